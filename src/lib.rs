@@ -1,0 +1,1 @@
+//! The forge-parity library.

@@ -1,0 +1,3 @@
+//! The forge-parity command.
+
+fn main() {}
