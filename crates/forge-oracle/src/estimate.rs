@@ -1,0 +1,120 @@
+//! Exact values, each with the range that rounding may move it through.
+
+use std::ops::{Add, Mul};
+
+use glam::DVec3;
+
+/// Largest relative error of one correctly rounded f32 operation, 2⁻²⁴.
+pub(crate) const ROUNDING: f64 = 1.0 / 16_777_216.0;
+
+/// An exact RGB value, and the interval in which a correct renderer's value lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    pub(crate) value: DVec3,
+    pub(crate) low: DVec3,
+    pub(crate) high: DVec3,
+}
+
+impl Estimate {
+    pub(crate) const ZERO: Self = Self::point(DVec3::ZERO);
+
+    /// `value`, somewhere from `low` to `high`.
+    pub fn new(value: [f64; 3], low: [f64; 3], high: [f64; 3]) -> Self {
+        Self { value: value.into(), low: low.into(), high: high.into() }
+    }
+
+    /// The exact value.
+    pub fn value(&self) -> [f64; 3] {
+        self.value.into()
+    }
+
+    /// The least acceptable value of each channel.
+    pub fn low(&self) -> [f64; 3] {
+        self.low.into()
+    }
+
+    /// The greatest acceptable value of each channel.
+    pub fn high(&self) -> [f64; 3] {
+        self.high.into()
+    }
+
+    pub(crate) const fn point(value: DVec3) -> Self {
+        Self { value, low: value, high: value }
+    }
+
+    pub(crate) fn widened(self, margin: DVec3) -> Self {
+        Self { value: self.value, low: self.low - margin, high: self.high + margin }
+    }
+
+    /// Grows the interval to hold `other`'s, and keeps the value.
+    pub(crate) fn include(&mut self, other: &Self) {
+        self.low = self.low.min(other.low);
+        self.high = self.high.max(other.high);
+    }
+}
+
+impl Add for Estimate {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { value: self.value + other.value, low: self.low + other.low, high: self.high + other.high }
+    }
+}
+
+/// Scales by a colour with no negative channel.
+impl Mul<DVec3> for Estimate {
+    type Output = Self;
+
+    fn mul(self, scale: DVec3) -> Self {
+        Self { value: self.value * scale, low: self.low * scale, high: self.high * scale }
+    }
+}
+
+impl Mul<Factor> for Estimate {
+    type Output = Self;
+
+    fn mul(self, factor: Factor) -> Self {
+        Self { value: self.value * factor.value, low: self.low * factor.low, high: self.high * factor.high }
+    }
+}
+
+/// A scalar that is never negative, with its range.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Factor {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Factor {
+    pub const ONE: Self = Self::exact(1.0);
+
+    pub const fn exact(value: f64) -> Self {
+        Self { value, low: value, high: value }
+    }
+
+    /// The range of a monotonic `curve` whose `input` is uncertain by `error`.
+    pub fn through(curve: impl Fn(f64) -> f64, input: f64, error: f64) -> Self {
+        let (below, above) = (curve(input - error), curve(input + error));
+        Self { value: curve(input), low: below.min(above), high: below.max(above) }
+    }
+}
+
+impl Mul for Factor {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        Self { value: self.value * other.value, low: self.low * other.low, high: self.high * other.high }
+    }
+}
+
+pub(crate) fn saturate(value: f64) -> f64 {
+    value.clamp(0.0, 1.0)
+}
+
+/// Relative error of f32 `pow`, from the accuracy that WGSL requires of `log2` and `exp2`.
+pub(crate) fn pow_error(base: f64, exponent: f64) -> f64 {
+    let log = libm::log2(base.max(f64::from(f32::MIN_POSITIVE))).abs();
+    let log_error = 8.0 * ROUNDING + 6.0 * ROUNDING * log;
+    std::f64::consts::LN_2 * exponent * log_error + 2.0 * ROUNDING * (3.0 + 2.0 * exponent * log)
+}

@@ -1,0 +1,184 @@
+//! The range of radiance over the patch of surface that a pixel may sample.
+
+use arrayvec::ArrayVec;
+use glam::{DVec2, DVec3};
+
+use crate::estimate::{Estimate, Factor};
+use crate::geometry::{Body, Facet, Patch, Polygon, Stage, View};
+use crate::scene::Material;
+use crate::shading::light::Source;
+use crate::shading::{Shader, SurfacePoint, roughness};
+
+/// A peak more than this many patch radii away is monotonic across the patch.
+const PEAK_REACH: f64 = 3.0;
+
+/// One facet as one pixel sees it.
+pub(crate) struct Footprint<'a> {
+    view: &'a View,
+    shader: &'a Shader,
+    body: &'a Body,
+    facet: &'a Facet,
+    patch: &'a Patch,
+    roughness: Factor,
+}
+
+impl<'a> Footprint<'a> {
+    pub fn new(stage: &'a Stage, shader: &'a Shader, patch: &'a Patch, pixel: DVec2) -> Self {
+        let facet = &stage.facets[patch.facet as usize];
+        let (view, body) = (&stage.view, &stage.bodies[facet.body]);
+        Self { view, shader, body, facet, patch, roughness: roughness::at_pixel(facet, body, view, pixel) }
+    }
+
+    pub fn object(&self) -> usize {
+        self.facet.body
+    }
+
+    pub fn surface_at(&self, position: DVec3) -> SurfacePoint {
+        SurfacePoint {
+            position,
+            normal: self.facet.shading_normal(self.body, position),
+            toward_eye: self.view.toward_eye(position),
+            material: self.body.material,
+            roughness: self.roughness,
+            position_error: self.body.position_error,
+        }
+    }
+
+    pub fn shade(&self, position: DVec3) -> Estimate {
+        self.shader.shade(&self.surface_at(position), self.view)
+    }
+
+    /// Radiance over the whole patch. The value is the central ray's if that hits it, else its middle's.
+    pub fn radiance(&self, is_hit: bool) -> Estimate {
+        let polygon = &self.patch.polygon;
+        let is_unlit = matches!(self.body.material, Material::Unlit { .. });
+        if is_unlit && self.shader.fog.is_none() {
+            return self.shade(polygon.centroid());
+        }
+        let centre = self.patch.centre.map(|point| self.shade(point));
+        let is_whole_box = polygon.original_edges().next().is_none();
+        let middle = centre.filter(|_| is_hit && is_whole_box).unwrap_or_else(|| self.shade(polygon.centroid()));
+
+        let mut range = self.over_grid(middle);
+        // Some rasterisers test coverage with snapped vertices but interpolate with exact ones.
+        if let Some(centre) = centre {
+            range.include(&centre);
+            range.value = if is_hit { centre.value } else { range.value };
+        }
+        if !is_unlit {
+            self.include_peaks(&mut range);
+        }
+        range
+    }
+
+    /// The hull of the middle, corners and edge midpoints, plus what a parabola can hide between them.
+    fn over_grid(&self, middle: Estimate) -> Estimate {
+        let polygon = &self.patch.polygon;
+        let corners: ArrayVec<Estimate, 12> = polygon.points().map(|point| self.shade(point)).collect();
+        let mut range = middle;
+        let mut rim = DVec3::ZERO;
+        for (index, (from, to)) in polygon.edges().enumerate() {
+            let (start, end) = (&corners[index], &corners[(index + 1) % corners.len()]);
+            let halfway = self.shade((from + to) / 2.0);
+            let mut edge = halfway;
+            edge.include(start);
+            edge.include(end);
+            range.include(&bulged(edge, overshoot(start.value, halfway.value, end.value)));
+            rim += halfway.value / corners.len() as f64;
+        }
+        // A dome's top is at most an eighth of both second differences above the best sample.
+        bulged(range, (middle.value - rim) / 2.0)
+    }
+
+    /// Shades the points at which a light, a cone or a highlight peaks, however narrow it is.
+    fn include_peaks(&self, range: &mut Estimate) {
+        let polygon = &self.patch.polygon;
+        let middle = self.surface_at(polygon.centroid());
+        let radius = polygon.extent(|point| point.distance(middle.position)).1;
+        let turning = polygon.extent(|point| self.facet.shading_normal(self.body, point).distance(middle.normal)).1;
+        let view_turning = radius / middle.position.length();
+
+        // `miss` is zero at the peak, and changes by at most `spread` from the middle of the patch.
+        let mut seek = |miss: &dyn Fn(DVec3) -> DVec3, spread: f64| {
+            if miss(middle.position).length() < PEAK_REACH * spread {
+                range.include(&self.shade(least_miss(polygon, miss)));
+            }
+        };
+        for lamp in &self.shader.lamps {
+            let toward_light = |point: DVec3| match lamp.source {
+                Source::Distant { toward_light } => toward_light,
+                Source::Local { position, .. } => (position - point).normalize_or_zero(),
+            };
+            let mut light_turning = 0.0;
+            if let Source::Local { position, range, cone } = &lamp.source {
+                let distance = position.distance(middle.position);
+                if range.is_some_and(|range| distance - radius > range) {
+                    continue;
+                }
+                light_turning = radius / distance;
+                // A range just longer than the light's height lights a small disc round its foot.
+                let foot = *position - self.facet.normal * self.facet.normal.dot(*position - middle.position);
+                seek(&|point| point - foot, radius);
+                if let Some(cone) = cone {
+                    seek(&|point| toward_light(point) + cone.axis, light_turning);
+                }
+            }
+            if matches!(self.body.material, Material::Standard { .. }) {
+                let off_mirror = |point: DVec3| {
+                    toward_light(point)
+                        + self.view.toward_eye(point).reflect(self.facet.shading_normal(self.body, point))
+                };
+                seek(&off_mirror, light_turning + view_turning + 2.0 * turning);
+            }
+        }
+    }
+}
+
+/// Raises the top of channels where `bulge` is positive, and lowers the bottom where it is negative.
+fn bulged(range: Estimate, bulge: DVec3) -> Estimate {
+    let low = (range.low + bulge.min(DVec3::ZERO)).max(range.low.min(DVec3::ZERO));
+    Estimate { value: range.value, low, high: range.high + bulge.max(DVec3::ZERO) }
+}
+
+/// How far the parabola through three evenly spaced values goes above (+) or below (−) all of them.
+fn overshoot(start: DVec3, halfway: DVec3, end: DVec3) -> DVec3 {
+    DVec3::from(std::array::from_fn(|channel| {
+        let (slope, bend) =
+            ((end[channel] - start[channel]) / 2.0, start[channel] + end[channel] - 2.0 * halfway[channel]);
+        if slope.abs() >= bend.abs() {
+            return 0.0;
+        }
+        let vertex = (slope / bend).abs();
+        let gap = vertex.min(1.0 - vertex);
+        -bend * gap * gap / 2.0
+    }))
+}
+
+/// The point of `polygon` at which a nearly linear `miss` is shortest.
+fn least_miss(polygon: &Polygon, miss: &dyn Fn(DVec3) -> DVec3) -> DVec3 {
+    let middle = polygon.centroid();
+    let at_middle = miss(middle);
+    let mut best = (at_middle.length_squared(), middle);
+    let mut consider = |point: DVec3| {
+        let length = miss(point).length_squared();
+        if length < best.0 {
+            best = (length, point);
+        }
+    };
+    for (from, to) in polygon.edges() {
+        let (at_from, at_to) = (miss(from), miss(to));
+        let step = at_to - at_from;
+        let along = -at_from.dot(step) / step.length_squared().max(f64::MIN_POSITIVE);
+        consider(from + (to - from) * along.clamp(0.0, 1.0));
+
+        // Least squares within the triangle that this edge makes with the middle.
+        let (a, b) = (at_from - at_middle, at_to - at_middle);
+        let normal = a.cross(b);
+        let (s, t) = (b.cross(at_middle).dot(normal), at_middle.cross(a).dot(normal));
+        let area = normal.length_squared();
+        if area > 0.0 && s >= 0.0 && t >= 0.0 && s + t <= area {
+            consider(middle + ((from - middle) * s + (to - middle) * t) / area);
+        }
+    }
+    best.1
+}

@@ -1,0 +1,191 @@
+//! A scene's objects as flat facets, with what an f32 rasteriser may do to each.
+
+use std::collections::HashMap;
+
+use glam::{DVec2, DVec3};
+
+use super::{Polygon, View};
+use crate::estimate::ROUNDING;
+use crate::scene::{Face, Material, Object, Scene, Shape};
+
+/// How far a 24-bit or f32 depth buffer may be off, after projection and interpolation.
+pub(super) const DEPTH_ERROR: f64 = 4.0 * ROUNDING;
+/// A scene that f32 cannot place within half a pixel gets no more slack than this.
+const MAX_SHIFT: f64 = 0.5;
+const BAND_ROWS: u32 = 8;
+
+/// One object, in view space.
+pub(crate) struct Body {
+    shape: Shape,
+    pub material: Material,
+    /// Metres by which f32 may misplace one of its points.
+    pub position_error: f64,
+    /// Pixels by which a rasteriser may shift one of its vertices, along each axis.
+    pub shift: f64,
+}
+
+/// One face that may be drawn.
+pub(crate) struct Facet {
+    pub body: usize,
+    face: Face,
+    pub normal: DVec3,
+    /// False for a back face so thin on screen that shifting its vertices may turn it round.
+    pub faces_eye: bool,
+    /// The front face of the same body across each edge. No crack can open there.
+    pub(super) neighbours: [Option<u32>; 4],
+    /// Relative change in a screen-space derivative along x and y when vertices shift.
+    pub distortion: DVec2,
+    pub(super) rows: (f64, f64),
+}
+
+/// Every facet in view, indexed by image row.
+pub(crate) struct Stage {
+    pub view: View,
+    pub bodies: Vec<Body>,
+    pub facets: Vec<Facet>,
+    bands: Vec<Vec<u32>>,
+}
+
+impl Stage {
+    pub fn new(scene: &Scene, subpixel_step: f64) -> Self {
+        let view = View::new(scene);
+        let bodies: Vec<Body> = scene.objects.iter().map(|object| Body::new(object, &view, subpixel_step)).collect();
+        let mut facets = Vec::new();
+        for (index, body) in bodies.iter().enumerate() {
+            let first = facets.len();
+            facets.extend(body.shape.faces.iter().filter_map(|face| Facet::new(index, body, face, &view)));
+            link_neighbours(&mut facets, first, body);
+        }
+        let mut bands = vec![Vec::new(); view.height.div_ceil(BAND_ROWS) as usize];
+        for (facet, index) in facets.iter().zip(0..) {
+            let band = |row: f64| ((row.max(0.0) as u32).min(view.height - 1) / BAND_ROWS) as usize;
+            bands[band(facet.rows.0)..=band(facet.rows.1)].iter_mut().for_each(|band| band.push(index));
+        }
+        Self { view, bodies, facets, bands }
+    }
+
+    /// Indices of facets that may touch row `y`, ascending.
+    pub(super) fn near_row(&self, y: u32) -> &[u32] {
+        self.bands.get((y / BAND_ROWS) as usize).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Body {
+    fn new(object: &Object, view: &View, subpixel_step: f64) -> Self {
+        let mut shape = object.shape();
+        let reach = shape.positions.iter().map(|position| position.length()).fold(0.0, f64::max);
+        shape.positions.iter_mut().for_each(|position| *position = view.point_to_view(*position));
+        shape.normals.iter_mut().flatten().for_each(|normal| *normal = view.direction_to_view(*normal));
+
+        // A vertex is stored, transformed twice and interpolated, at the magnitude of its coordinates.
+        let position_error = 4.0 * ROUNDING * (reach + view.eye.length());
+        let mut body = Self { shape, material: object.material, position_error, shift: subpixel_step };
+        let smallest_pixel = (body.shape.faces.iter())
+            .map(|face| on_screen(&body.between_clip_planes(face, view), view).extent(|point| view.pixel_size(point)).0)
+            .fold(f64::INFINITY, f64::min);
+        body.shift = (subpixel_step + position_error / smallest_pixel).min(MAX_SHIFT);
+        body
+    }
+
+    pub fn is_smooth(&self) -> bool {
+        self.shape.normals.is_some()
+    }
+
+    fn corners(&self, face: &Face) -> Polygon {
+        Polygon::new(face.iter().map(|&vertex| self.shape.positions[vertex as usize]))
+    }
+
+    /// The part of a face that may survive near and far clipping.
+    fn between_clip_planes(&self, face: &Face, view: &View) -> Polygon {
+        let near = (view.view_depth(-DEPTH_ERROR) - self.position_error).max(view.near / 2.0);
+        let far = (view.view_depth(1.0 + DEPTH_ERROR) + self.position_error).min(f64::MAX);
+        self.corners(face).clip(|point| -point.z - near).clip(|point| far + point.z)
+    }
+}
+
+/// The part of a polygon in the image, which holds every pixel centre and its surroundings.
+fn on_screen(polygon: &Polygon, view: &View) -> Polygon {
+    (polygon.clip(|point| view.right_of(0.0, point)))
+        .clip(|point| -view.right_of(f64::from(view.width), point))
+        .clip(|point| view.below(0.0, point))
+        .clip(|point| -view.below(f64::from(view.height), point))
+}
+
+impl Facet {
+    fn new(index: usize, body: &Body, face: &Face, view: &View) -> Option<Self> {
+        let normal = body.shape.face_normal(face)?;
+        let clipped = body.between_clip_planes(face, view);
+        let visible = on_screen(&clipped, view);
+        if visible.is_empty() {
+            return None;
+        }
+        let origin = view.project(clipped.centroid());
+        let (mut twice_area, mut perimeter) = (0.0, DVec2::ZERO);
+        for (from, to) in clipped.edges() {
+            let (from, to) = (view.project(from) - origin, view.project(to) - origin);
+            twice_area += from.perp_dot(to);
+            perimeter += (to - from).abs();
+        }
+        // The slope of a barycentric coordinate along x is the opposite edge's height over twice the area.
+        let distortion = body.shift * DVec2::new(perimeter.y, perimeter.x) / twice_area.abs().max(f64::MIN_POSITIVE);
+        let faces_eye = normal.dot(view.toward_eye(visible.centroid())) > 0.0;
+        let rows = visible.extent(|point| view.project(point).y);
+        (faces_eye || distortion.element_sum() >= 1.0).then(|| Self {
+            body: index,
+            face: face.clone(),
+            normal,
+            faces_eye,
+            neighbours: [None; 4],
+            distortion,
+            rows: (rows.0 - body.shift, rows.1 + body.shift),
+        })
+    }
+
+    pub(super) fn polygon(&self, body: &Body, view: &View) -> Polygon {
+        body.between_clip_planes(&self.face, view)
+    }
+
+    /// Where the line of sight through `pixel` meets this facet's plane.
+    pub fn cast(&self, body: &Body, view: &View, pixel: DVec2) -> Option<DVec3> {
+        view.cast(pixel, body.shape.positions[self.face[0] as usize], self.normal)
+    }
+
+    /// Whether a point of the facet's plane is on the facet. Its edges count, to f64 rounding.
+    pub(super) fn holds(&self, body: &Body, point: DVec3) -> bool {
+        let slack = body.position_error * 1e-6;
+        let inside =
+            |(from, to): (DVec3, DVec3)| (to - from).cross(point - from).dot(self.normal) >= -slack * from.distance(to);
+        body.corners(&self.face).edges().all(inside)
+    }
+
+    /// The unit shading normal at any point of the facet's plane.
+    pub fn shading_normal(&self, body: &Body, point: DVec3) -> DVec3 {
+        let Some(normals) = &body.shape.normals else { return self.normal };
+        let vertex = |corner: usize| self.face[corner % 3] as usize;
+        let toward = |corner: usize| body.shape.positions[vertex(corner)] - point;
+        let weighted =
+            |corner: usize| normals[vertex(corner)] * toward(corner + 1).cross(toward(corner + 2)).dot(self.normal);
+        (weighted(0) + weighted(1) + weighted(2)).normalize_or(self.normal)
+    }
+}
+
+/// Joins the front faces in `facets[first..]` that share both ends of an edge.
+fn link_neighbours(facets: &mut [Facet], first: usize, body: &Body) {
+    // Flat meshes repeat their vertices, so positions rather than indices say what is shared.
+    let mut first_at = HashMap::new();
+    let welded: Vec<u32> = (body.shape.positions.iter().zip(0..))
+        .map(|(position, vertex)| *first_at.entry((*position + 0.0).to_array().map(f64::to_bits)).or_insert(vertex))
+        .collect();
+    let ends = |face: &Face, edge: usize| (welded[face[edge] as usize], welded[face[(edge + 1) % face.len()] as usize]);
+
+    let mut owners = HashMap::new();
+    for (facet, index) in facets[first..].iter().zip(first as u32..).filter(|(facet, _)| facet.faces_eye) {
+        owners.extend((0..facet.face.len()).map(|edge| (ends(&facet.face, edge), index)));
+    }
+    for facet in facets[first..].iter_mut().filter(|facet| facet.faces_eye) {
+        for edge in 0..facet.face.len() {
+            let (from, to) = ends(&facet.face, edge);
+            facet.neighbours[edge] = owners.get(&(to, from)).copied();
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! What a case draws. Lengths are metres, colours are linear sRGB, and +Y is up.
+
+mod shape;
+mod validate;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+
+pub use shape::{Cuboid, Mesh, Quad, Sphere, Triangles};
+pub(crate) use shape::{Face, Shape};
+pub use validate::SceneError;
+
+/// A camera, and everything it may see.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Scene {
+    /// Pixels across, 1 to 8192.
+    #[serde(default = "default_side")]
+    #[schemars(range(min = 1, max = validate::MAX_SIDE))]
+    pub width: u32,
+    /// Pixels down, 1 to 8192.
+    #[serde(default = "default_side")]
+    #[schemars(range(min = 1, max = validate::MAX_SIDE))]
+    pub height: u32,
+    /// Linear RGB or RGBA where nothing is drawn. It is tone mapped, but not fogged.
+    #[serde(default = "opaque_black", deserialize_with = "rgb_or_rgba")]
+    #[schemars(with = "Vec<f64>", length(min = 3, max = 4))]
+    pub background: [f64; 4],
+    /// The view, and its tone mapping.
+    pub camera: Camera,
+    /// Surfaces to draw.
+    #[serde(default)]
+    pub objects: Vec<Object>,
+    /// Direct lights. There is no ambient light and no shadow.
+    #[serde(default)]
+    pub lights: Vec<Light>,
+    /// Height fog, if any.
+    #[serde(default)]
+    pub fog: Option<Fog>,
+}
+
+/// A view, and how its radiance is mapped for display.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Camera {
+    /// The kind of projection.
+    #[serde(rename = "type", default)]
+    pub projection: Projection,
+    /// Where the eye is.
+    pub position: [f64; 3],
+    /// The point at the centre of the image.
+    #[serde(default)]
+    pub target: [f64; 3],
+    /// Any direction that is upwards in the image.
+    #[serde(default = "world_up")]
+    pub up: [f64; 3],
+    /// Vertical field of view in degrees. A perspective camera needs it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fov_y_deg: Option<f64>,
+    /// Half the height of the view. An orthographic camera needs it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub half_height: Option<f64>,
+    /// Least view depth that is drawn.
+    #[serde(default = "default_near")]
+    pub near: f64,
+    /// Greatest view depth that is drawn.
+    #[serde(default = "default_far")]
+    pub far: f64,
+    /// The curve from `linearHdr` to `linearLdr`.
+    #[serde(default)]
+    pub tonemap: ToneCurve,
+    /// Gain ahead of the curve. The curve `none` ignores it.
+    #[serde(default = "one")]
+    pub exposure: f64,
+    /// The luminance that `reinhard-extended` maps to 1.
+    #[serde(default = "default_white_point")]
+    pub white_point: f64,
+}
+
+/// How a camera projects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Projection {
+    /// Rays fan out from the eye.
+    #[default]
+    Perspective,
+    /// Rays are parallel, and start on the camera's plane.
+    Orthographic,
+}
+
+/// A tone curve. All but `reinhard-extended` are three.js r184's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ToneCurve {
+    /// No exposure and no curve.
+    #[default]
+    None,
+    /// Clamps to 0..1.
+    Linear,
+    /// c / (1 + c) for each channel.
+    Reinhard,
+    /// A fit to Cineon film stock.
+    Cineon,
+    /// A fit to ACES.
+    AcesFilmic,
+    /// AgX.
+    Agx,
+    /// Khronos PBR Neutral.
+    Neutral,
+    /// Reinhard on luminance, with a white point.
+    ReinhardExtended,
+}
+
+/// Exactly one shape, and its material. Every shape is one-sided.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Object {
+    /// A parallelogram.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quad: Option<Quad>,
+    /// A box with flat faces.
+    #[serde(rename = "box", default, skip_serializing_if = "Option::is_none")]
+    pub cuboid: Option<Cuboid>,
+    /// A sphere of triangles with smooth normals.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sphere: Option<Sphere>,
+    /// Any triangles.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mesh: Option<Mesh>,
+    /// How the shape reflects light.
+    pub material: Material,
+}
+
+/// How a surface reflects light.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Material {
+    /// Ignores lights.
+    #[non_exhaustive]
+    Unlit {
+        /// The radiance; it may exceed 1.
+        #[serde(default = "white")]
+        color: [f64; 3],
+    },
+    /// Perfectly diffuse.
+    #[non_exhaustive]
+    Lambert {
+        /// The albedo.
+        #[serde(default = "white")]
+        color: [f64; 3],
+    },
+    /// three.js's `MeshStandardMaterial`.
+    #[non_exhaustive]
+    Standard {
+        /// A dielectric's albedo, or a metal's reflectance, 0 to 1.
+        #[serde(default = "white")]
+        base_color: [f64; 3],
+        /// 0 for a dielectric, to 1 for a metal.
+        #[serde(default)]
+        metalness: f64,
+        /// Perceptual roughness, 0 to 1.
+        #[serde(default = "one")]
+        roughness: f64,
+    },
+}
+
+/// A direct light. Intensity carries no factor of π.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Light {
+    /// Parallel rays.
+    #[non_exhaustive]
+    Directional {
+        /// Linear RGB.
+        #[serde(default = "white")]
+        color: [f64; 3],
+        /// Lux.
+        #[serde(default = "one")]
+        intensity: f64,
+        /// The way the light travels, of any length.
+        direction: [f64; 3],
+    },
+    /// Shines equally in all directions.
+    #[non_exhaustive]
+    Point {
+        /// Linear RGB.
+        #[serde(default = "white")]
+        color: [f64; 3],
+        /// Candela.
+        #[serde(default = "one")]
+        intensity: f64,
+        /// Where the light is.
+        position: [f64; 3],
+        /// The distance at which it fades out. Null, 0 and Infinity mean never.
+        #[serde(default, deserialize_with = "cut_off")]
+        #[schemars(extend("x-infinity-is-null" = true))]
+        range: Option<f64>,
+    },
+    /// A point light limited to a cone.
+    #[non_exhaustive]
+    Spot {
+        /// Linear RGB.
+        #[serde(default = "white")]
+        color: [f64; 3],
+        /// Candela, on the axis.
+        #[serde(default = "one")]
+        intensity: f64,
+        /// Where the light is.
+        position: [f64; 3],
+        /// The cone's axis, of any length.
+        direction: [f64; 3],
+        /// The distance at which it fades out. Null, 0 and Infinity mean never.
+        #[serde(default, deserialize_with = "cut_off")]
+        #[schemars(extend("x-infinity-is-null" = true))]
+        range: Option<f64>,
+        /// Degrees from the axis at which it starts to fade.
+        #[serde(default)]
+        inner_cone_deg: f64,
+        /// Degrees from the axis at which it ends, at most 90.
+        #[serde(default = "default_outer_cone")]
+        outer_cone_deg: f64,
+    },
+}
+
+/// Fog whose density at height y is `density · exp(−heightFalloff · y)`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+#[non_exhaustive]
+pub struct Fog {
+    /// Linear RGB; it may exceed 1.
+    pub color: [f64; 3],
+    /// Extinction per metre at y = 0.
+    pub density: f64,
+    /// Per metre of height; 0 is uniform fog.
+    pub height_falloff: f64,
+    /// The opacity of endless fog, 0 to 1.
+    pub max_opacity: f64,
+}
+
+impl Default for Fog {
+    fn default() -> Self {
+        Self { color: [0.5; 3], density: 0.01, height_falloff: 0.0, max_opacity: 1.0 }
+    }
+}
+
+fn default_side() -> u32 {
+    64
+}
+
+fn default_near() -> f64 {
+    0.1
+}
+
+fn default_far() -> f64 {
+    100.0
+}
+
+fn default_white_point() -> f64 {
+    4.0
+}
+
+fn default_outer_cone() -> f64 {
+    45.0
+}
+
+fn one() -> f64 {
+    1.0
+}
+
+fn white() -> [f64; 3] {
+    [1.0; 3]
+}
+
+fn opaque_black() -> [f64; 4] {
+    [0.0, 0.0, 0.0, 1.0]
+}
+
+fn world_up() -> [f64; 3] {
+    [0.0, 1.0, 0.0]
+}
+
+fn rgb_or_rgba<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[f64; 4], D::Error> {
+    match Vec::<f64>::deserialize(deserializer)?[..] {
+        [red, green, blue] => Ok([red, green, blue, 1.0]),
+        [red, green, blue, alpha] => Ok([red, green, blue, alpha]),
+        ref other => Err(serde::de::Error::invalid_length(other.len(), &"3 or 4 numbers")),
+    }
+}
+
+fn cut_off<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.filter(|&range| range != 0.0 && range != f64::INFINITY))
+}

@@ -1,0 +1,50 @@
+//! The roughness that three.js adds where a surface curves quickly across the screen.
+
+use glam::{DVec2, dvec2};
+
+use crate::estimate::Factor;
+use crate::geometry::{Body, Facet, View};
+use crate::scene::Material;
+
+/// three.js never goes below the roughness of a 256-texel cube map's top level.
+const FLOOR: f64 = 0.0525;
+
+/// The roughness with which `facet` is shaded at `pixel`, over every derivative a driver may take.
+pub(crate) fn at_pixel(facet: &Facet, body: &Body, view: &View, pixel: DVec2) -> Factor {
+    let Material::Standard { roughness, .. } = body.material else { return Factor::ONE };
+    let added = if body.is_smooth() { curvature(facet, body, view, pixel) } else { Factor::exact(0.0) };
+    let total = |added: f64| (roughness.max(FLOOR) + added).min(1.0);
+    Factor { value: total(added.value), low: total(added.low), high: total(added.high) }
+}
+
+/// The largest component of the normal's change from one pixel to the next.
+///
+/// A driver takes each difference along either side of the 2×2 quad that holds the pixel, with
+/// the other three pixels extrapolated on this facet.
+fn curvature(facet: &Facet, body: &Body, view: &View, pixel: DVec2) -> Factor {
+    let normal = |pixel: DVec2| facet.cast(body, view, pixel).map(|point| facet.shading_normal(body, point));
+    let change = |from: DVec2, to: DVec2| Some((normal(from)? - normal(to)?).abs().max_element());
+    let in_quad = |toward: DVec2| {
+        let (beside, above, opposite) = (pixel + toward.with_y(0.0), pixel + toward.with_x(0.0), pixel + toward);
+        let own = dvec2(change(pixel, beside)?, change(pixel, above)?);
+        let far = dvec2(change(above, opposite)?, change(beside, opposite)?);
+        Some((own, own.min(far), own.max(far)))
+    };
+    let toward = pixel.map(|coordinate| if (coordinate as u32).is_multiple_of(2) { 1.0 } else { -1.0 });
+    // OpenGL counts rows from the bottom, which pairs them the other way when the height is odd.
+    let from_bottom = if view.height.is_multiple_of(2) { toward } else { toward * dvec2(1.0, -1.0) };
+    let (Some((own, least, most)), Some((_, other_least, other_most))) = (in_quad(toward), in_quad(from_bottom)) else {
+        return Factor { value: 1.0, low: 0.0, high: 1.0 };
+    };
+
+    let (least, most) = (least.min(other_least), most.max(other_most));
+    let (value, total_distortion) = (own.max_element(), facet.distortion.element_sum());
+    let slope = most.element_sum();
+    if total_distortion >= 1.0 {
+        // A sliver may collapse, which leaves only a constant normal with a known derivative.
+        return Factor { value, low: 0.0, high: if slope < 1e-12 { value } else { value.max(1.0) } };
+    }
+    // Snapped vertices shear the gradient, and move the place where it is taken.
+    let error = slope * (facet.distortion / (1.0 - total_distortion) + body.shift * slope);
+    Factor { value, low: (least - error).max_element().max(0.0), high: (most + error).max_element() }
+}

@@ -1,0 +1,32 @@
+//! The sRGB transfer function.
+
+use crate::estimate::{Estimate, ROUNDING, pow_error};
+
+/// three.js rounds the standard's 1/2.4.
+const THREE_EXPONENT: f64 = 0.41666;
+const STANDARD_EXPONENT: f64 = 1.0 / 2.4;
+
+fn encode_with(linear: f64, exponent: f64) -> f64 {
+    if linear <= 0.0031308 { 12.92 * linear } else { 1.055 * libm::pow(linear, exponent) - 0.055 }
+}
+
+/// Encodes one linear channel as three.js r184 does.
+pub fn encode(linear: f64) -> f64 {
+    encode_with(linear, THREE_EXPONENT)
+}
+
+/// Encodes a colour and its interval, accepting either three's exponent or the standard's.
+pub fn carry(linear: Estimate) -> Estimate {
+    let bound = |channel: f64, side: f64| {
+        let (three, standard) = (encode(channel), encode_with(channel, STANDARD_EXPONENT));
+        let outermost = side * (side * three).max(side * standard);
+        // The power is 0.055 above the result, which is never more than 2.4 times the result.
+        let error = 2.4 * outermost.abs() * (pow_error(channel, STANDARD_EXPONENT) + 4.0 * ROUNDING);
+        outermost + side * error
+    };
+    Estimate {
+        value: linear.value.map(encode),
+        low: linear.low.map(|channel| bound(channel, -1.0)),
+        high: linear.high.map(|channel| bound(channel, 1.0)),
+    }
+}
