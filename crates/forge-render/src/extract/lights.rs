@@ -1,0 +1,91 @@
+//! The lights of every world, in one form.
+
+use glam::{DVec3, Vec3};
+
+use super::Checker;
+use crate::{DirectionalLight, PointLight, RenderError, SpotLight, World};
+
+/// Together they fit the 16 KiB uniform buffer that every device allows.
+pub(crate) const MAX_DIRECTIONAL_LIGHTS: usize = 64;
+pub(crate) const MAX_LOCAL_LIGHTS: usize = 256;
+
+/// A light in world space.
+#[derive(Clone, Copy)]
+pub(crate) struct Light {
+    /// Colour times intensity.
+    pub strength: Vec3,
+    pub position: DVec3,
+    /// The unit direction of travel.
+    pub direction: DVec3,
+    pub range: Option<f64>,
+    /// Cosines of a spot's inner and outer angles.
+    pub cone: Option<(f64, f64)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Lights {
+    pub directional: Vec<Light>,
+    /// Point lights, then spots, for each world in turn.
+    pub local: Vec<Light>,
+}
+
+impl Lights {
+    pub(super) fn extract(worlds: &[&World]) -> Result<Self, RenderError> {
+        let mut lights = Self::default();
+        for world in worlds {
+            for (entity, light) in world.all::<DirectionalLight>() {
+                let check = Checker(entity);
+                let direction = check.unit("DirectionalLight.direction", light.direction)?;
+                lights.directional.push(Light { direction, ..Light::new(check, light.color, light.intensity)? });
+            }
+            for (entity, light) in world.all::<PointLight>() {
+                lights.local.push(Light::local(Checker(entity), world, light)?);
+            }
+            for (entity, light) in world.all::<SpotLight>() {
+                lights.local.push(Light::spot(Checker(entity), world, light)?);
+            }
+        }
+        for (kind, actual, budget) in [
+            ("directional", lights.directional.len(), MAX_DIRECTIONAL_LIGHTS),
+            ("point or spot", lights.local.len(), MAX_LOCAL_LIGHTS),
+        ] {
+            if actual > budget {
+                return Err(RenderError::LightBudgetExceeded { kind, actual, budget });
+            }
+        }
+        Ok(lights)
+    }
+}
+
+impl Light {
+    fn new(check: Checker, color: Vec3, intensity: f32) -> Result<Self, RenderError> {
+        let strength = check.color("light color", color)? * check.amount("light intensity", intensity)?;
+        Ok(Self { strength, position: DVec3::ZERO, direction: DVec3::ZERO, range: None, cone: None })
+    }
+
+    fn local(check: Checker, world: &World, light: PointLight) -> Result<Self, RenderError> {
+        let range = light.range.filter(|&range| range != 0.0 && range != f32::INFINITY);
+        Ok(Self {
+            position: check.placement(world)?.0,
+            range: range.map(|range| check.amount("light range", range)).transpose()?.map(f64::from),
+            ..Self::new(check, light.color, light.intensity)?
+        })
+    }
+
+    fn spot(check: Checker, world: &World, light: SpotLight) -> Result<Self, RenderError> {
+        let SpotLight { color, intensity, range, direction, inner_cone_deg: inner, outer_cone_deg: outer } = light;
+        check.require(outer > 0.0 && outer <= 90.0, "SpotLight.outer_cone_deg", &outer, "above 0 and at most 90")?;
+        check.require(
+            (0.0..=outer).contains(&inner),
+            "SpotLight.inner_cone_deg",
+            &inner,
+            "from 0 to the outer angle",
+        )?;
+        let cosine = |degrees: f32| f64::from(degrees).to_radians().cos();
+        Ok(Self {
+            direction: check.unit("SpotLight.direction", direction)?,
+            cone: Some((cosine(inner), cosine(outer))),
+            ..Self::local(check, world, PointLight { color, intensity, range })?
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! Finding adapters, and ranking them.
+
+use crate::RenderError;
+
+/// A graphics API.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Vulkan.
+    Vulkan,
+    /// Metal.
+    Metal,
+    /// Direct3D 12.
+    Dx12,
+    /// OpenGL or OpenGL ES.
+    Gl,
+}
+
+impl Backend {
+    /// Every backend that draws, in order of preference.
+    pub const ALL: &[Self] = &[Self::Vulkan, Self::Metal, Self::Dx12, Self::Gl];
+
+    /// wgpu's lower-case name for it.
+    pub fn name(self) -> &'static str {
+        self.to_wgpu().to_str()
+    }
+
+    fn to_wgpu(self) -> wgpu::Backend {
+        match self {
+            Self::Vulkan => wgpu::Backend::Vulkan,
+            Self::Metal => wgpu::Backend::Metal,
+            Self::Dx12 => wgpu::Backend::Dx12,
+            Self::Gl => wgpu::Backend::Gl,
+        }
+    }
+}
+
+/// Whether an adapter is a real GPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AdapterClass {
+    /// A GPU, perhaps virtualised.
+    Hardware,
+    /// A rasteriser on the CPU, such as lavapipe, SwiftShader or WARP.
+    Software,
+}
+
+/// What an adapter says of itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AdapterInfo {
+    /// The device's name.
+    pub name: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// The API through which it is driven.
+    pub backend: Backend,
+    /// Hardware or software.
+    pub class: AdapterClass,
+    /// Whether [`ColorFormat::F32`](crate::ColorFormat::F32) can be used.
+    pub renders_f32: bool,
+}
+
+/// A GPU or software rasteriser, through one backend.
+///
+/// On OpenGL, use an adapter and its renderers from one thread at a time.
+#[derive(Clone, Debug)]
+pub struct Adapter {
+    pub(crate) inner: wgpu::Adapter,
+    info: AdapterInfo,
+}
+
+impl Adapter {
+    /// The first of [`Adapter::from_environment`].
+    ///
+    /// # Errors
+    /// `adapter-unavailable`.
+    pub fn best() -> Result<Self, RenderError> {
+        Self::from_environment().into_iter().next().ok_or(RenderError::AdapterUnavailable)
+    }
+
+    /// The adapters that `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` allow, best first.
+    pub fn from_environment() -> Vec<Self> {
+        let mut adapters = Self::enumerate(&Self::backends_from_environment());
+        if let Some(name) = Self::name_from_environment() {
+            adapters.retain(|adapter| adapter.info.name.to_lowercase().contains(&name.to_lowercase()));
+        }
+        adapters
+    }
+
+    /// The backends that `WGPU_BACKEND` allows; all of them if it is not set.
+    pub fn backends_from_environment() -> Vec<Backend> {
+        let allowed = wgpu::Backends::from_env().unwrap_or(wgpu::Backends::all());
+        Backend::ALL.iter().copied().filter(|backend| allowed.contains(backend.to_wgpu().into())).collect()
+    }
+
+    /// The part of an adapter's name that `WGPU_ADAPTER_NAME` asks for.
+    pub fn name_from_environment() -> Option<String> {
+        std::env::var("WGPU_ADAPTER_NAME").ok()
+    }
+
+    /// Every adapter of `backends`, hardware first. `WGPU_POWER_PREF=low` favours an integrated GPU.
+    pub fn enumerate(backends: &[Backend]) -> Vec<Self> {
+        let mut adapters = Vec::new();
+        for &backend in backends {
+            let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+            // Debug builds would otherwise load validation layers, and so run other code than releases.
+            descriptor.flags = wgpu::InstanceFlags::empty();
+            let descriptor = wgpu::InstanceDescriptor { backends: backend.to_wgpu().into(), ..descriptor.with_env() };
+            let found = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::all()));
+            adapters.extend(found.into_iter().map(|inner| Self::new(inner, backend)));
+        }
+        let saves_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
+        adapters.sort_by_cached_key(|adapter| {
+            let rank = match adapter.inner.get_info().device_type {
+                wgpu::DeviceType::DiscreteGpu => u8::from(saves_power),
+                wgpu::DeviceType::IntegratedGpu => u8::from(!saves_power),
+                wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+                wgpu::DeviceType::Cpu => 3,
+            };
+            (rank == 3, adapter.info.backend, rank)
+        });
+        adapters
+    }
+
+    /// What the adapter says of itself.
+    pub fn info(&self) -> &AdapterInfo {
+        &self.info
+    }
+
+    fn new(inner: wgpu::Adapter, backend: Backend) -> Self {
+        let reported = inner.get_info();
+        let f32_usages = inner.get_texture_format_features(wgpu::TextureFormat::Rgba32Float).allowed_usages;
+        let info = AdapterInfo {
+            name: reported.name,
+            driver: format!("{} {}", reported.driver, reported.driver_info).trim().to_owned(),
+            backend,
+            class: match reported.device_type {
+                wgpu::DeviceType::Cpu => AdapterClass::Software,
+                _ => AdapterClass::Hardware,
+            },
+            renders_f32: f32_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT),
+        };
+        Self { inner, info }
+    }
+}

@@ -1,0 +1,140 @@
+//! One device: opening it, catching its errors, and waiting for it.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use super::Adapter;
+use crate::RenderError;
+
+/// Long enough for a software rasteriser to finish the largest frame.
+const WAIT_LIMIT: Duration = Duration::from_secs(300);
+
+pub(crate) struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// Counts the devices that a renderer has had, from 1.
+    pub generation: u64,
+    lost: Arc<AtomicBool>,
+}
+
+impl Gpu {
+    /// Errors that no scope catches are sent to `late_errors`.
+    pub fn open(adapter: &Adapter, late_errors: mpsc::Sender<RenderError>) -> Result<Self, RenderError> {
+        // Some drivers refuse their own advertised limits, so ask only for what is used.
+        let offered = adapter.inner.limits();
+        let required_limits = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(offered);
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("forge-render"),
+            required_limits,
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.inner.request_device(&descriptor)).map_err(|error| {
+            RenderError::DeviceRequestFailed { adapter: adapter.info().name.clone(), driver_message: error.to_string() }
+        })?;
+
+        let lost = Arc::new(AtomicBool::new(false));
+        let flag = Arc::clone(&lost);
+        device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Release));
+        // wgpu's own handler panics. Sending fails only once the renderer is gone.
+        device.on_uncaptured_error(Arc::new(move |error| drop(late_errors.send(translate(error)))));
+        Ok(Self { device, queue, generation: 1, lost })
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Acquire)
+    }
+
+    /// Runs `work`, and fails if wgpu objected to any of it or the device is lost.
+    ///
+    /// A refused command leaves zeros behind, which look like a black frame, so no GPU call is made outside this.
+    pub fn checked<T>(&self, work: impl FnOnce() -> Result<T, RenderError>) -> Result<T, RenderError> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        let caught: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        // Loss is reported only by a poll.
+        drop(self.device.poll(wgpu::PollType::Poll));
+        if self.is_lost() {
+            return Err(RenderError::DeviceLost { generation: self.generation });
+        }
+        caught.into_iter().next().map_or(result, |error| Err(translate(error)))
+    }
+
+    /// Waits for all submitted work, then passes the contents of a `MAP_READ` buffer to `read`.
+    pub fn read_mapped<T>(&self, buffer: &wgpu::Buffer, read: impl FnOnce(&[u8]) -> T) -> Result<T, RenderError> {
+        let (sender, receiver) = mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
+        let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_LIMIT) };
+        self.device.poll(wait).map_err(|_| RenderError::GpuTimeout { limit: WAIT_LIMIT })?;
+        receiver.try_recv().ok().and_then(Result::ok).ok_or(RenderError::ReadbackMapFailed)?;
+        let result = read(&buffer.get_mapped_range(..).map_err(|_| RenderError::ReadbackMapFailed)?);
+        buffer.unmap();
+        Ok(result)
+    }
+
+    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// A buffer that holds `contents`. Unlike mapping at creation, this cannot panic on a lost device.
+    pub fn upload(&self, label: &str, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let buffer = self.buffer(label, contents.len() as u64, usage | wgpu::BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, contents);
+        buffer
+    }
+
+    pub fn texture(
+        &self,
+        label: &str,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        })
+    }
+
+    /// A bind group layout with one entry for each of `types`, numbered from 0.
+    pub fn layout(&self, visibility: wgpu::ShaderStages, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+        let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    }
+
+    /// A bind group with one entry for each of `resources`, numbered from 0.
+    pub fn bind<'a>(
+        &self,
+        label: &str,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
+        let entries: Vec<_> = resources.into_iter().zip(0..).map(entry).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+    }
+}
+
+fn translate(error: wgpu::Error) -> RenderError {
+    match error {
+        wgpu::Error::OutOfMemory { .. } => RenderError::GpuOutOfMemory,
+        wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
+            RenderError::GpuValidationFailed { driver_message: description }
+        }
+    }
+}

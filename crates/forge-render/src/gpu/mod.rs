@@ -1,0 +1,7 @@
+//! Adapters and devices.
+
+mod adapter;
+mod device;
+
+pub use adapter::{Adapter, AdapterClass, AdapterInfo, Backend};
+pub(crate) use device::Gpu;

@@ -1,0 +1,47 @@
+//! Read-only facts about a renderer. None holds a GPU handle, and all are bounded in size.
+
+use crate::{AdapterInfo, Entity, Fog, GraphListing, RenderError};
+
+/// The state of a renderer after its last accepted frame.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SceneInspection {
+    /// How many frames have been accepted.
+    pub frame: u64,
+    /// The fog in force.
+    pub fog: FogInspection,
+    /// The device.
+    pub gpu: GpuInspection,
+    /// What the last accepted frame ran.
+    pub graph: GraphListing,
+}
+
+/// The fog that the last accepted frame drew.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FogInspection {
+    /// Whether there was any.
+    pub enabled: bool,
+    /// The index of the world that it came from.
+    pub resource_owner: Option<usize>,
+    /// The entity that it came from.
+    pub entity: Option<Entity>,
+    /// Its parameters.
+    pub values: Option<Fog>,
+    /// Rises whenever the accepted values change.
+    pub revision: u64,
+    /// True on just the frame in which `revision` rose.
+    pub reactive: bool,
+    /// Why the world's own fog is being passed over for the last known good.
+    pub failure: Option<RenderError>,
+}
+
+/// The device that a renderer draws with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GpuInspection {
+    /// Its adapter.
+    pub adapter: AdapterInfo,
+    /// False once it is lost or disposed.
+    pub live: bool,
+}

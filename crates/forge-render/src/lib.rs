@@ -1,0 +1,48 @@
+//! A headless wgpu rasteriser with three.js r184's lights and tone curves, and height fog.
+//!
+//! Spawn entities in a [`World`], draw it with a [`Renderer`], and read back any [`ColorDomain`].
+//! A frame runs *extract* (world to validated snapshot), *prepare* (snapshot to GPU resources) and
+//! *record* (one graph, one submit). Nothing it proposes is accepted unless the submit succeeds.
+//!
+//! ```
+//! use forge_render::glam::Vec3;
+//! use forge_render::*;
+//!
+//! let mut world = World::new();
+//! let mesh = world.add_mesh(Mesh::cuboid(Vec3::ONE));
+//! let material = world.add_material(Material::unlit(Vec3::new(2.0, 1.0, 0.5)));
+//! world.spawn((MeshRenderer::new(mesh, material),));
+//! world.spawn((Camera::perspective(40.0), Transform::looking_at(Vec3::Z * 4.0, Vec3::ZERO, Vec3::Y)));
+//!
+//! let mut renderer = Renderer::new(&Adapter::best()?, FrameSettings::new(33, 33))?;
+//! renderer.draw(&[&world], Owners::default())?;
+//! let image = renderer.read_back(ColorDomain::LinearHdr)?;
+//! assert_eq!(image.pixels[16 * 33 + 16], [2.0, 1.0, 0.5, 1.0]);
+//! # Ok::<(), RenderError>(())
+//! ```
+
+mod error;
+mod extract;
+mod gpu;
+mod graph;
+mod inspect;
+mod pipeline;
+mod prepare;
+mod readback;
+mod renderer;
+mod settings;
+mod shaders;
+mod world;
+
+pub use error::RenderError;
+pub use glam;
+pub use gpu::{Adapter, AdapterClass, AdapterInfo, Backend};
+pub use graph::{GraphListing, PassListing};
+pub use inspect::{FogInspection, GpuInspection, SceneInspection};
+pub use readback::Readback;
+pub use renderer::{Owners, Renderer};
+pub use settings::{ColorDomain, ColorFormat, FrameSettings, PipelineId};
+pub use world::{
+    Camera, DirectionalLight, Entity, Fog, Handle, Material, Mesh, MeshRenderer, PointLight, Projection, SpotLight,
+    ToneCurve, Transform, World,
+};

@@ -1,0 +1,82 @@
+//! What a renderer draws into, and with which pipeline.
+
+/// A stage of the output chain. Values from different domains are never comparable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum ColorDomain {
+    /// Scene radiance, after lighting and fog.
+    LinearHdr,
+    /// After exposure and the tone curve.
+    LinearLdr,
+    /// After sRGB encoding.
+    DisplayEncoded,
+}
+
+/// How every colour target is stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ColorFormat {
+    /// `rgba16float`. Values are clamped to 65504 before they are stored.
+    #[default]
+    F16,
+    /// `rgba32float`, where [`AdapterInfo::renders_f32`](crate::AdapterInfo::renders_f32) holds.
+    F32,
+}
+
+impl ColorFormat {
+    pub(crate) fn texture_format(self) -> wgpu::TextureFormat {
+        match self {
+            Self::F16 => wgpu::TextureFormat::Rgba16Float,
+            Self::F32 => wgpu::TextureFormat::Rgba32Float,
+        }
+    }
+
+    /// Past this, some drivers store NaN or infinity.
+    pub(crate) fn ceiling(self) -> f32 {
+        match self {
+            Self::F16 => half::f16::MAX.to_f32(),
+            Self::F32 => f32::MAX,
+        }
+    }
+}
+
+/// A way to turn a snapshot into scene colour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PipelineId {
+    /// `forgeax::urp`: forward shading, with every light tested at every fragment.
+    #[default]
+    Urp,
+}
+
+impl PipelineId {
+    /// The pipeline's full name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Urp => "forgeax::urp",
+        }
+    }
+}
+
+/// Choices that hold from one frame to the next.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FrameSettings {
+    /// Pixels across.
+    pub width: u32,
+    /// Pixels down.
+    pub height: u32,
+    /// How colour is stored.
+    pub format: ColorFormat,
+    /// Which pipeline draws the scene.
+    pub pipeline: PipelineId,
+    /// The last domain to produce. Passes after it are not run.
+    pub output: ColorDomain,
+}
+
+impl FrameSettings {
+    /// Forward shading into f16, through to display encoding.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { width, height, format: ColorFormat::F16, pipeline: PipelineId::Urp, output: ColorDomain::DisplayEncoded }
+    }
+}

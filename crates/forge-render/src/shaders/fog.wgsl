@@ -1,0 +1,33 @@
+// Exponential height fog. Whatever draws part of the scene calls `apply_fog` once, in linear light.
+#import view
+
+// The mean of exp(-x) for x from 0 to `span`. The quotient cancels near 0, so a series takes over.
+fn mean_of_decay(span: f32) -> f32 {
+    if span < 0.1 {
+        return 1.0 - span / 2.0 * (1.0 - span / 3.0 * (1.0 - span / 4.0 * (1.0 - span / 5.0)));
+    }
+    return (1.0 - exp(-min(span, 80.0))) / span;
+}
+
+// `ray` runs from its start to `position`, both in view space.
+fn fog_opacity(position: vec3f, ray: vec3f) -> f32 {
+    let world_up = view.rotation[1];
+    let rise = dot(ray, world_up);
+    let start_height = view.eye.y + dot(position - ray, world_up);
+    let ray_length = length(ray);
+
+    // Integrating from the lower end keeps both exponentials in range for a high camera.
+    let lowest = start_height + min(rise, 0.0);
+    // The clamps keep a ray far below y = 0 finite, so that density 0 still gives no fog.
+    let densest = view.fog_density * exp(clamp(-view.fog_height_falloff * lowest, -80.0, 60.0));
+    let optical_depth = densest * mean_of_decay(view.fog_height_falloff * abs(rise)) * ray_length;
+    return view.fog_max_opacity * (1.0 - exp(-min(optical_depth, 80.0)));
+}
+
+fn apply_fog(color: vec3f, position: vec3f) -> vec3f {
+    if view.fog_density == 0.0 {
+        return color;
+    }
+    let opacity = saturate(fog_opacity(position, ray_to(position)));
+    return color * (1.0 - opacity) + view.fog_color * opacity;
+}

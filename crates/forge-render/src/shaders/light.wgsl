@@ -1,0 +1,52 @@
+// Light arriving at a point, as three.js r184 has it. Intensities are lux and candela.
+#import view
+
+struct Light {
+    position: vec3f,
+    // 0 for no range.
+    inverse_range: f32,
+    strength: vec3f,
+    cos_outer: f32,
+    // The unit direction of travel.
+    direction: vec3f,
+    // 1 / (cos inner - cos outer).
+    inverse_penumbra: f32,
+}
+
+// Point and spot lights come first, then directional ones.
+struct Lights {
+    slots: array<Light, 320>,
+}
+
+@group(0) @binding(1) var<uniform> lights: Lights;
+
+struct Incoming {
+    toward_light: vec3f,
+    illuminance: vec3f,
+}
+
+fn directional_light(index: u32) -> Incoming {
+    let light = lights.slots[view.local_light_count + index];
+    return Incoming(-light.direction, light.strength);
+}
+
+// Inverse square, held within 10 cm, times the squared window of Lagarde and de Rousiers 2014.
+fn attenuation(distance_squared: f32, inverse_range: f32) -> f32 {
+    let reach = min(distance_squared * inverse_range * inverse_range, 1.0);
+    let window = 1.0 - reach * reach;
+    return window * window / max(distance_squared, 0.01);
+}
+
+fn cone(light: Light, toward_light: vec3f) -> f32 {
+    let t = saturate((dot(-toward_light, light.direction) - light.cos_outer) * light.inverse_penumbra);
+    return t * t * (3.0 - 2.0 * t);
+}
+
+fn local_light(index: u32, position: vec3f) -> Incoming {
+    let light = lights.slots[index];
+    let offset = light.position - position;
+    let distance_squared = dot(offset, offset);
+    let toward_light = offset / sqrt(max(distance_squared, 1e-30));
+    let share = attenuation(distance_squared, light.inverse_range) * cone(light, toward_light);
+    return Incoming(toward_light, light.strength * share);
+}

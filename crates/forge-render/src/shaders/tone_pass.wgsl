@@ -1,0 +1,11 @@
+// linearHdr to linearLdr.
+#import full_screen
+#import tone
+
+@group(1) @binding(0) var scene: texture_2d<f32>;
+
+@fragment
+fn map_tone(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let color = textureLoad(scene, vec2i(pixel.xy), 0);
+    return vec4f(storable(tone_map(color.rgb)), color.a);
+}

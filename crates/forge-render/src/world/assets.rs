@@ -1,0 +1,50 @@
+//! Meshes and materials, shared between entities by handle.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::{Arc, Weak};
+
+/// Names a mesh or material in the [`World`](crate::World) that stored it.
+pub struct Handle<T> {
+    world: Weak<()>,
+    index: usize,
+    kind: PhantomData<fn() -> T>,
+}
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        Self { world: self.world.clone(), index: self.index, kind: PhantomData }
+    }
+}
+
+impl<T> fmt::Debug for Handle<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "Handle({})", self.index)
+    }
+}
+
+pub(crate) struct Assets<T> {
+    world: Weak<()>,
+    stored: Vec<Arc<T>>,
+}
+
+impl<T> Assets<T> {
+    pub fn new(world: &Arc<()>) -> Self {
+        Self { world: Arc::downgrade(world), stored: Vec::new() }
+    }
+
+    pub fn add(&mut self, asset: T) -> Handle<T> {
+        self.stored.push(Arc::new(asset));
+        Handle { world: self.world.clone(), index: self.stored.len() - 1, kind: PhantomData }
+    }
+
+    pub fn get(&self, handle: &Handle<T>) -> Option<&Arc<T>> {
+        self.stored.get(handle.index).filter(|_| self.world.ptr_eq(&handle.world))
+    }
+
+    pub fn replace(&mut self, handle: &Handle<T>, asset: T) -> Option<()> {
+        self.get(handle)?;
+        self.stored[handle.index] = Arc::new(asset);
+        Some(())
+    }
+}

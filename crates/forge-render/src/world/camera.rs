@@ -1,0 +1,79 @@
+//! The camera component.
+
+use glam::Vec4;
+
+/// How a camera projects.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Projection {
+    /// The vertical field of view, in degrees.
+    Perspective(f32),
+    /// Half the height of the view, in metres.
+    Orthographic(f32),
+}
+
+/// The curve from scene radiance to display light. All but the last are three.js r184's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ToneCurve {
+    /// No exposure and no curve.
+    #[default]
+    None = 0,
+    /// Clamps to 0..1.
+    Linear = 1,
+    /// c / (1 + c) for each channel.
+    Reinhard = 2,
+    /// A fit to Cineon film stock.
+    Cineon = 3,
+    /// A fit to ACES.
+    AcesFilmic = 4,
+    /// AgX.
+    Agx = 5,
+    /// Khronos PBR Neutral.
+    Neutral = 6,
+    /// Reinhard on luminance, reaching 1 at [`Camera::white_point`].
+    ReinhardExtended = 7,
+}
+
+/// A view down the −Z axis of the entity's [`Transform`](crate::Transform), whose scale is ignored.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Perspective or orthographic.
+    pub projection: Projection,
+    /// Least view depth that is drawn; 0.1 by default.
+    pub near: f32,
+    /// Greatest view depth that is drawn; 100 by default.
+    pub far: f32,
+    /// Linear RGBA where nothing is drawn. It is not fogged.
+    pub clear_color: Vec4,
+    /// The tone curve.
+    pub tonemap: ToneCurve,
+    /// Gain ahead of the tone curve; 1 by default.
+    pub exposure: f32,
+    /// For [`ToneCurve::ReinhardExtended`]; 4 by default.
+    pub white_point: f32,
+    /// A frame needs exactly one active camera in its camera owner.
+    pub active: bool,
+}
+
+impl Camera {
+    /// A camera with a vertical field of view in degrees.
+    pub fn perspective(fov_y_deg: f32) -> Self {
+        Self {
+            projection: Projection::Perspective(fov_y_deg),
+            near: 0.1,
+            far: 100.0,
+            clear_color: Vec4::W,
+            tonemap: ToneCurve::None,
+            exposure: 1.0,
+            white_point: 4.0,
+            active: true,
+        }
+    }
+
+    /// A camera that sees `half_height` metres above and below its axis.
+    pub fn orthographic(half_height: f32) -> Self {
+        Self { projection: Projection::Orthographic(half_height), ..Self::perspective(0.0) }
+    }
+}

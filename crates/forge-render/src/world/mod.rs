@@ -1,0 +1,137 @@
+//! Entities, their components, and the assets they draw.
+
+mod assets;
+mod camera;
+mod components;
+mod journal;
+mod mesh;
+
+use std::sync::Arc;
+
+use hecs::{Component, DynamicBundle};
+
+use crate::RenderError;
+use assets::Assets;
+pub use assets::Handle;
+pub use camera::{Camera, Projection, ToneCurve};
+pub use components::{DirectionalLight, Fog, Material, MeshRenderer, PointLight, SpotLight, Transform};
+pub(crate) use journal::{Change, Journal};
+pub use mesh::Mesh;
+
+/// Names an entity within its [`World`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Entity(pub(crate) hecs::Entity);
+
+/// A scene. Any `Send + Sync + 'static` type can be a component.
+///
+/// Components are written only through these methods, so a renderer learns of every change.
+pub struct World {
+    /// Its address tells worlds apart, with no global counter.
+    pub(crate) identity: Arc<()>,
+    entities: hecs::World,
+    pub(crate) journal: Journal,
+    pub(crate) meshes: Assets<Mesh>,
+    pub(crate) materials: Assets<Material>,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl World {
+    /// An empty world.
+    pub fn new() -> Self {
+        let identity = Arc::new(());
+        Self {
+            entities: hecs::World::new(),
+            journal: Journal::default(),
+            meshes: Assets::new(&identity),
+            materials: Assets::new(&identity),
+            identity,
+        }
+    }
+
+    /// Creates an entity from a tuple of components, each of a different type.
+    pub fn spawn(&mut self, components: impl DynamicBundle) -> Entity {
+        let entity = Entity(self.entities.spawn(components));
+        self.journal.record(Change::Entity(entity));
+        entity
+    }
+
+    /// Destroys an entity.
+    ///
+    /// # Errors
+    /// `entity-missing`.
+    pub fn despawn(&mut self, entity: Entity) -> Result<(), RenderError> {
+        self.write(entity, |entities| entities.despawn(entity.0).ok())
+    }
+
+    /// Adds a component, or replaces the one of the same type.
+    ///
+    /// # Errors
+    /// `entity-missing`.
+    pub fn insert(&mut self, entity: Entity, component: impl Component) -> Result<(), RenderError> {
+        self.write(entity, |entities| entities.insert_one(entity.0, component).ok())
+    }
+
+    /// Takes a component off an entity.
+    ///
+    /// # Errors
+    /// `entity-missing`.
+    pub fn remove<C: Component>(&mut self, entity: Entity) -> Result<C, RenderError> {
+        self.write(entity, |entities| entities.remove_one(entity.0).ok())
+    }
+
+    /// Edits a component in place.
+    ///
+    /// # Errors
+    /// `entity-missing`.
+    pub fn update<C: Component>(&mut self, entity: Entity, edit: impl FnOnce(&mut C)) -> Result<(), RenderError> {
+        self.write(entity, |entities| entities.query_one_mut::<&mut C>(entity.0).ok().map(edit))
+    }
+
+    /// A copy of a component.
+    pub fn get<C: Component + Clone>(&self, entity: Entity) -> Option<C> {
+        self.entities.get::<&C>(entity.0).ok().map(|component| C::clone(&component))
+    }
+
+    /// Stores a mesh for this world's entities to draw.
+    pub fn add_mesh(&mut self, mesh: Mesh) -> Handle<Mesh> {
+        self.meshes.add(mesh)
+    }
+
+    /// Stores a material for this world's entities to use.
+    pub fn add_material(&mut self, material: Material) -> Handle<Material> {
+        self.materials.add(material)
+    }
+
+    /// Changes a material for every entity that uses it.
+    ///
+    /// # Errors
+    /// `asset-missing`, for another world's handle.
+    pub fn set_material(&mut self, handle: &Handle<Material>, material: Material) -> Result<(), RenderError> {
+        self.materials.replace(handle, material).ok_or(RenderError::AssetMissing { kind: "material", entity: None })?;
+        self.journal.record(Change::Asset);
+        Ok(())
+    }
+
+    /// Every `C`, in entity order.
+    pub(crate) fn all<C: Component + Clone>(&self) -> Vec<(Entity, C)> {
+        let mut query = self.entities.query::<(hecs::Entity, &C)>();
+        let mut found: Vec<_> = query.iter().map(|(entity, component)| (Entity(entity), component.clone())).collect();
+        found.sort_unstable_by_key(|(entity, _)| *entity);
+        found
+    }
+
+    fn write<T>(
+        &mut self,
+        entity: Entity,
+        write: impl FnOnce(&mut hecs::World) -> Option<T>,
+    ) -> Result<T, RenderError> {
+        let result = write(&mut self.entities).ok_or(RenderError::EntityMissing { entity })?;
+        self.journal.record(Change::Entity(entity));
+        Ok(result)
+    }
+}

@@ -1,0 +1,251 @@
+//! The engine through its public API, on a real adapter. With no adapter these tests fail.
+
+use std::sync::mpsc;
+
+use approx::assert_relative_eq;
+use forge_render::glam::{Quat, Vec3, Vec4};
+use forge_render::*;
+
+const SIDE: u32 = 9;
+const WALL_DISTANCE: f32 = 10.0;
+
+/// A black wall, with the camera looking straight at it.
+struct Stage {
+    world: World,
+    camera: Entity,
+    wall: Entity,
+    renderer: Renderer,
+}
+
+impl Stage {
+    fn new() -> Self {
+        let mut world = World::new();
+        let mesh = world.add_mesh(Mesh::rectangle(4.0, 4.0));
+        let material = world.add_material(Material::unlit(Vec3::ZERO));
+        let wall = world.spawn((MeshRenderer::new(mesh, material), Transform::at(Vec3::NEG_Z * WALL_DISTANCE)));
+        let camera = world.spawn((Camera::perspective(50.0),));
+        let renderer = Renderer::new(&Adapter::best().unwrap(), FrameSettings::new(SIDE, SIDE)).unwrap();
+        Self { world, camera, wall, renderer }
+    }
+
+    fn draw(&mut self) -> Result<u64, RenderError> {
+        self.renderer.draw(&[&self.world], Owners::default())
+    }
+
+    fn middle(&self) -> [f32; 4] {
+        self.renderer.read_back(ColorDomain::LinearHdr).unwrap().pixels[(SIDE * SIDE / 2) as usize]
+    }
+
+    #[track_caller]
+    fn assert_shows_density(&self, density: f32) {
+        assert_relative_eq!(self.middle()[0], 0.5 * (1.0 - (-density * WALL_DISTANCE).exp()), max_relative = 1e-3);
+    }
+
+    fn paint_wall(&mut self, material: Material) {
+        let handle = self.world.get::<MeshRenderer>(self.wall).unwrap().material;
+        self.world.set_material(&handle, material).unwrap();
+    }
+}
+
+fn fog(edit: impl FnOnce(&mut Fog)) -> Fog {
+    let mut fog = Fog::default();
+    edit(&mut fog);
+    fog
+}
+
+#[test]
+fn fog_revision_rises_and_is_reactive_only_when_values_change() {
+    let mut stage = Stage::new();
+    let step = |stage: &mut Stage| {
+        stage.draw().unwrap();
+        let fog = stage.renderer.scene().fog;
+        (fog.enabled, fog.revision, fog.reactive)
+    };
+    assert_eq!(step(&mut stage), (false, 0, false));
+    let entity = stage.world.spawn((Fog::default(),));
+    assert_eq!(step(&mut stage), (true, 1, true));
+    stage.assert_shows_density(0.01);
+    stage.world.insert(entity, Fog::default()).unwrap();
+    assert_eq!(step(&mut stage), (true, 1, false));
+    stage.world.update(entity, |fog: &mut Fog| fog.density = 0.1).unwrap();
+    assert_eq!(step(&mut stage), (true, 2, true));
+    stage.assert_shows_density(0.1);
+    stage.world.despawn(entity).unwrap();
+    assert_eq!(step(&mut stage), (false, 3, true));
+    assert_eq!(stage.middle(), [0.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn each_bad_fog_field_is_reported_once_and_keeps_the_last_known_good() {
+    let mut stage = Stage::new();
+    let (sender, heard) = mpsc::channel();
+    stage.renderer.on_error(move |error| sender.send(error.clone()).unwrap());
+    let entity = stage.world.spawn((fog(|fog| fog.density = 0.05),));
+    stage.draw().unwrap();
+
+    for (name, bad) in [
+        ("color", fog(|fog| fog.color.y = -1.0)),
+        ("density", fog(|fog| fog.density = f32::NAN)),
+        ("height_falloff", fog(|fog| fog.height_falloff = f32::INFINITY)),
+        ("max_opacity", fog(|fog| fog.max_opacity = 1.5)),
+    ] {
+        stage.world.insert(entity, bad).unwrap();
+        stage.draw().unwrap();
+        stage.draw().unwrap();
+        stage.assert_shows_density(0.05);
+        let failure = stage.renderer.scene().fog.failure.unwrap();
+        assert!(
+            matches!(failure, RenderError::FogParametersInvalid { field, entity: at, .. } if field == name && at == entity)
+        );
+        assert_eq!(heard.try_iter().map(|error| error.code()).collect::<Vec<_>>(), ["fog-parameters-invalid"]);
+    }
+    stage.world.insert(entity, fog(|fog| fog.density = 0.2)).unwrap();
+    stage.draw().unwrap();
+    stage.assert_shows_density(0.2);
+    assert_eq!((stage.renderer.scene().fog.failure, stage.renderer.scene().fog.revision), (None, 2));
+}
+
+#[test]
+fn rival_fog_entities_pick_no_winner() {
+    let mut stage = Stage::new();
+    let first = stage.world.spawn((fog(|fog| fog.density = 0.05),));
+    stage.draw().unwrap();
+    stage.world.insert(first, fog(|fog| fog.density = 0.3)).unwrap();
+    for _ in 0..10 {
+        stage.world.spawn((Fog::default(),));
+    }
+    stage.draw().unwrap();
+    stage.assert_shows_density(0.05);
+    let Some(RenderError::FogOwnerConflict { resource_owner, entities, omitted, .. }) =
+        stage.renderer.scene().fog.failure
+    else {
+        panic!("no conflict was reported");
+    };
+    assert_eq!((resource_owner, entities.len(), omitted), (0, 8, 3));
+}
+
+#[test]
+fn fog_comes_from_the_resource_owner_alone() {
+    let mut stage = Stage::new();
+    stage.world.spawn((fog(|fog| fog.density = 0.05),));
+    let mut other = World::new();
+    other.spawn((fog(|fog| fog.density = 0.2),));
+    stage.renderer.draw(&[&other, &stage.world], Owners::new(1, 0)).unwrap();
+    stage.assert_shows_density(0.2);
+    assert_eq!(stage.renderer.draw(&[&other], Owners::new(1, 0)).unwrap_err().code(), "owner-missing");
+}
+
+#[test]
+fn a_failed_frame_accepts_nothing_and_a_repair_recovers() {
+    let mut stage = Stage::new();
+    let entity = stage.world.spawn((fog(|fog| fog.density = 0.05),));
+    stage.draw().unwrap();
+    let before = stage.renderer.scene();
+
+    let good = stage.renderer.shader_source("fog").unwrap().to_owned();
+    stage.renderer.replace_shader("fog", "fn broken(".into()).unwrap();
+    stage.world.insert(entity, fog(|fog| fog.density = 0.2)).unwrap();
+    assert_eq!(stage.draw().unwrap_err().code(), "gpu-validation-failed");
+    assert_eq!(stage.renderer.scene(), before);
+    stage.assert_shows_density(0.05);
+
+    stage.renderer.replace_shader("fog", good).unwrap();
+    assert_eq!(stage.draw(), Ok(2));
+    stage.assert_shows_density(0.2);
+    assert_eq!(stage.renderer.replace_shader("smog", String::new()).unwrap_err().code(), "shader-unknown");
+}
+
+#[test]
+fn fog_adds_nothing_to_the_graph_and_unread_domains_are_culled() {
+    let mut stage = Stage::new();
+    stage.draw().unwrap();
+    let clear = stage.renderer.scene().graph;
+    assert_eq!(clear.passes.iter().map(|pass| &pass.name).collect::<Vec<_>>(), ["urp-forward", "tone", "encode"]);
+    stage.world.spawn((Fog::default(),));
+    stage.draw().unwrap();
+    assert_eq!(stage.renderer.scene().graph, clear);
+
+    let mut settings = stage.renderer.settings().clone();
+    settings.output = ColorDomain::LinearHdr;
+    stage.renderer.configure(settings).unwrap();
+    stage.draw().unwrap();
+    assert_eq!(stage.renderer.scene().graph.resources, ["linear-hdr", "depth"]);
+    assert_eq!(stage.renderer.read_back(ColorDomain::LinearLdr).unwrap_err().code(), "readback-unavailable");
+}
+
+#[test]
+fn readback_has_no_padding_at_any_size_and_keeps_the_top_row_first() {
+    let mut stage = Stage::new();
+    stage.paint_wall(Material::unlit(Vec3::X));
+    let mut upper_half = Transform::at(Vec3::new(0.0, 2.0, -5.0));
+    upper_half.scale.x = 1000.0;
+    stage.world.insert(stage.wall, upper_half).unwrap();
+    stage.world.insert(stage.camera, Camera::orthographic(1.0)).unwrap();
+    // The last size needs more than one band.
+    for (width, height) in [(1, 2), (31, 4), (33, 4), (2047, 1100)] {
+        stage.renderer.configure(FrameSettings::new(width, height)).unwrap();
+        let frame = stage.draw().unwrap();
+        let image = stage.renderer.read_back(ColorDomain::LinearLdr).unwrap();
+        assert_eq!((image.frame, image.generation, image.pixels.len()), (frame, 1, (width * height) as usize));
+        let (top, bottom) = image.pixels.split_at(image.pixels.len() / 2);
+        assert!(top.iter().all(|&pixel| pixel == [1.0, 0.0, 0.0, 1.0]), "{width}×{height}");
+        assert!(bottom.iter().all(|&pixel| pixel == [0.0, 0.0, 0.0, 1.0]), "{width}×{height}");
+    }
+}
+
+#[test]
+fn radiance_past_f16_is_clamped_before_it_is_stored() {
+    let mut stage = Stage::new();
+    stage.paint_wall(Material::unlit(Vec3::splat(1e6)));
+    stage.world.update(stage.camera, |camera: &mut Camera| camera.clear_color = Vec4::new(1e6, 0.0, 0.0, 1.0)).unwrap();
+    stage.draw().unwrap();
+    assert_eq!(stage.middle(), [65504.0, 65504.0, 65504.0, 1.0]);
+    assert_eq!(stage.renderer.read_back(ColorDomain::LinearHdr).unwrap().pixels[0], [65504.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn a_rotated_stretched_and_mirrored_mesh_is_lit_by_its_true_normal() {
+    let mut stage = Stage::new();
+    let slope =
+        Mesh::new(&[[-1.0, -1.0, 1.0], [1.0, -1.0, -1.0], [0.0, 1.0, 0.0]], &[[1.0, 0.0, 1.0]; 3], vec![[0, 1, 2]]);
+    let slope = stage.world.add_mesh(slope.unwrap());
+    stage.world.update(stage.wall, |renderer: &mut MeshRenderer| renderer.mesh = slope).unwrap();
+    stage.paint_wall(Material::lambert(Vec3::ONE));
+    let reshape = |transform: &mut Transform| {
+        transform.scale = Vec3::new(-2.0, 1.0, 1.0);
+        transform.rotation = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
+    };
+    stage.world.update(stage.wall, reshape).unwrap();
+    stage.world.spawn((DirectionalLight::new(Vec3::ONE, std::f32::consts::PI, Vec3::Y * 3.0),));
+    stage.draw().unwrap();
+    // The normal (1, 0, 1) becomes (−1, 0, 2), and then (0, −1, 2).
+    assert_relative_eq!(stage.middle()[0], 1.0 / 5_f32.sqrt(), max_relative = 1e-3);
+}
+
+#[test]
+fn bad_input_is_a_coded_error_that_ends_when_it_is_corrected() {
+    let mut stage = Stage::new();
+    let mut foreign = World::new();
+    let foreign =
+        MeshRenderer::new(foreign.add_mesh(Mesh::cuboid(Vec3::ONE)), foreign.add_material(Material::unlit(Vec3::ONE)));
+    let mut refuses = |code: &str, spawn: &dyn Fn(&mut World) -> Vec<Entity>| {
+        let entities = spawn(&mut stage.world);
+        assert_eq!(stage.draw().unwrap_err().code(), code);
+        entities.into_iter().for_each(|entity| stage.world.despawn(entity).unwrap());
+        stage.draw().unwrap();
+    };
+    refuses("camera-count-invalid", &|world| vec![world.spawn((Camera::orthographic(1.0),))]);
+    refuses("component-invalid", &|world| vec![world.spawn((SpotLight::new(Vec3::ONE, 1.0, Vec3::ZERO),))]);
+    refuses("component-invalid", &|world| vec![world.spawn((PointLight::new(Vec3::ONE, -1.0),))]);
+    refuses("asset-missing", &|world| vec![world.spawn((foreign.clone(),))]);
+    refuses("light-budget-exceeded", &|world| {
+        (0..257).map(|_| world.spawn((PointLight::new(Vec3::ONE, 1.0),))).collect()
+    });
+
+    assert_eq!(stage.renderer.configure(FrameSettings::new(0, 8)).unwrap_err().code(), "target-size-invalid");
+    assert_eq!(stage.world.remove::<Fog>(stage.wall).unwrap_err().code(), "entity-missing");
+    assert_eq!(Mesh::new(&[[0.0; 3]], &[[1.0; 3]], vec![[0, 0, 1]]).unwrap_err().code(), "mesh-invalid");
+    stage.renderer.dispose();
+    stage.renderer.dispose();
+    assert_eq!(stage.draw().unwrap_err().code(), "renderer-disposed");
+}
