@@ -1,0 +1,145 @@
+//! A case: one scene, and how its image is to be judged.
+
+mod select;
+#[cfg(test)]
+mod tests;
+
+use std::sync::LazyLock;
+
+use forge_oracle::scene::Scene;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
+use crate::error::Result;
+pub use select::{Entry, bundled, select};
+
+const MAX_ID_CHARACTERS: usize = 200;
+
+/// A forge-parity case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Case {
+    /// Where an editor finds this schema. It has no other effect.
+    #[serde(rename = "$schema", default, skip_serializing, deserialize_with = "ignored")]
+    #[schemars(with = "Option<String>")]
+    editor_schema: (),
+    /// The version of the format: 1.
+    pub schema_version: u32,
+    /// The case's name, unique within a run.
+    pub case_id: String,
+    /// One sentence on what it proves.
+    #[serde(default)]
+    pub about: String,
+    /// Whether its verdict counts towards the run's.
+    #[serde(default = "yes")]
+    pub required: bool,
+    /// The stage of the output chain that is judged.
+    #[serde(default)]
+    pub color_domain: ColorDomain,
+    /// Whether a capture of real three.js must back it.
+    #[serde(default)]
+    pub paired: bool,
+    /// Declares that darkness is the point, so that the case is not blocked as insensitive.
+    #[serde(default)]
+    pub expect_dark: bool,
+    /// Words that `--case` can select.
+    #[serde(default)]
+    pub tags: Vec<String>,
+    /// Conditions on top of the derived intervals.
+    #[serde(default)]
+    pub budget: Budget,
+    /// What to draw.
+    pub scene: Scene,
+}
+
+/// Limits that can fail a capture but never pass one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct Budget {
+    /// The largest absolute difference allowed anywhere.
+    pub analytic_max: Option<f64>,
+    /// The largest absolute difference allowed on the subject.
+    pub roi_max: Option<f64>,
+    /// How many 8-bit codes may lie outside their interval.
+    pub byte_max: Option<u64>,
+}
+
+/// A stage of the output chain. Domains are never compared with one another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum ColorDomain {
+    /// Scene radiance, after lighting and fog.
+    #[default]
+    LinearHdr,
+    /// After exposure and the tone curve.
+    LinearLdr,
+    /// After sRGB encoding.
+    DisplayEncoded,
+}
+
+impl ColorDomain {
+    /// Every domain that an image passes through to reach this one, itself last.
+    pub fn chain(self) -> &'static [Self] {
+        &[Self::LinearHdr, Self::LinearLdr, Self::DisplayEncoded][..=self as usize]
+    }
+}
+
+impl Case {
+    /// The hash of the whole case.
+    pub fn hash(&self) -> String {
+        document::canonical_hash(Self::schema(), &document::to_value(self))
+    }
+
+    /// The hash of all that decides the image, so that rewording a case keeps its paired capture.
+    pub fn scene_hash(&self) -> String {
+        document::canonical_hash(Self::schema(), &json!({ "colorDomain": self.color_domain, "scene": self.scene }))
+    }
+
+    pub fn pixel_count(&self) -> usize {
+        self.scene.width as usize * self.scene.height as usize
+    }
+}
+
+impl Document for Case {
+    const KIND: &str = "case";
+    const MAX_MIB: u64 = 16;
+
+    fn schema() -> &'static Schema {
+        static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Case>);
+        &SCHEMA
+    }
+
+    fn check(&self) -> Result<(), Flaw> {
+        if self.schema_version != SCHEMA_VERSION {
+            return Err(Flaw::value("schemaVersion", self.schema_version, SCHEMA_VERSION, "use a later forge-parity"));
+        }
+        let id = &self.case_id;
+        if id.trim().is_empty() || id.chars().count() > MAX_ID_CHARACTERS || id.contains(char::is_control) {
+            let shown = format!("{:?}", id.chars().take(60).collect::<String>());
+            let allowed = format!("1 to {MAX_ID_CHARACTERS} printable characters");
+            return Err(Flaw::value("caseId", shown, allowed, "use a short name, such as fog-valley"));
+        }
+        for (name, limit) in [("budget.analyticMax", self.budget.analytic_max), ("budget.roiMax", self.budget.roi_max)]
+        {
+            if let Some(limit) = limit.filter(|&limit| limit < 0.0) {
+                return Err(Flaw::value(name, limit, "a finite number >= 0", "leave it out for no extra condition"));
+            }
+        }
+        check_scene(&self.scene)
+    }
+}
+
+/// Checks the `scene` field of a document.
+pub fn check_scene(scene: &Scene) -> Result<(), Flaw> {
+    scene.validate().map_err(|error| Flaw::value(&error.field, error.actual, error.allowed, error.hint).within("scene"))
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn ignored<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
+    serde::de::IgnoredAny::deserialize(deserializer).map(drop)
+}

@@ -1,0 +1,83 @@
+//! `forge-parity explain`
+
+use forge_oracle::{Convention, ToneMapper, srgb};
+
+use super::Console;
+use super::flags::ConventionFlag;
+use crate::capture::{Format, Store};
+use crate::case::{self, Case, ColorDomain};
+use crate::error::{Error, Result, Status};
+use crate::judge::{self, Chain, Pixel};
+use crate::present::explanation::{Accepted, Account, Stage};
+use crate::present::word;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A case id or a case file
+    #[arg(long, value_name = "SEL")]
+    case: String,
+    /// Counted from 0,0 at the top left
+    #[arg(long, value_name = "X,Y", value_parser = parse_pixel, allow_hyphen_values = true)]
+    pixel: Pixel,
+    /// The storage that the accepted range allows for
+    #[arg(long, default_value = "f16", ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    convention: ConventionFlag,
+}
+
+fn parse_pixel(text: &str) -> Result<Pixel, &'static str> {
+    let parse = |(x, y): (&str, &str)| Some(Pixel { x: x.trim().parse().ok()?, y: y.trim().parse().ok()? });
+    text.split_once(',').and_then(parse).ok_or("expected two whole numbers from 0, such as 32,20")
+}
+
+pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
+    let selected = case::select(std::slice::from_ref(&arguments.case))?;
+    let case = &selected[0].case;
+    if selected.len() > 1 {
+        let detail = format!("{:?} selects {} cases, and explain takes one", arguments.case, selected.len());
+        return Err(Error::input(
+            "selection-ambiguous",
+            detail,
+            "one case",
+            format!("name one, such as {}", case.case_id),
+        ));
+    }
+    let (Pixel { x, y }, width, height) = (arguments.pixel, case.scene.width, case.scene.height);
+    if x >= width || y >= height {
+        let allowed = format!("0,0 to {},{}", width - 1, height - 1);
+        let detail = format!("--pixel is {x},{y}, but must be from {allowed}");
+        return Err(Error::input("pixel-out-of-range", detail, allowed, "pixels are counted from 0 at the top left"));
+    }
+    let account = account(case, arguments.convention.get(), arguments.pixel, arguments.format);
+    console.show(&account, || account.to_text(&word(&arguments.format)))?;
+    Ok(Status::Pass)
+}
+
+fn account(case: &Case, convention: Convention, pixel: Pixel, format: Format) -> Account {
+    let oracle = judge::oracle(case, convention);
+    let terms = oracle.explain(pixel.x, pixel.y);
+    let mut expected = terms.radiance;
+    let advance = |&domain: &ColorDomain| {
+        let [red, green, blue, alpha] = expected;
+        let [red, green, blue] = match domain {
+            ColorDomain::LinearHdr => [red, green, blue],
+            ColorDomain::LinearLdr => ToneMapper::new(&case.scene.camera, convention).apply([red, green, blue]),
+            ColorDomain::DisplayEncoded => [red, green, blue].map(srgb::encode),
+        };
+        expected = [red, green, blue, alpha];
+        Stage { domain, value: expected }
+    };
+    let stages = case.color_domain.chain().iter().map(advance).collect();
+
+    let stores = Store::throughout(case.color_domain, format);
+    let (chain, mut accepted) = (Chain::new(case, convention, &stores), Vec::new());
+    oracle.scan(pixel.y, pixel.x..pixel.x + 1, |_, candidates| {
+        accepted.extend(candidates.iter().map(|candidate| {
+            let interval = chain.carry(candidate);
+            Accepted { object: candidate.object, low: interval.low, high: interval.high }
+        }));
+    });
+    let (case_id, color_domain) = (case.case_id.clone(), case.color_domain);
+    Account { case_id, pixel, convention: convention.name().into(), color_domain, expected, stages, accepted, terms }
+}

@@ -1,0 +1,38 @@
+//! `forge-parity generate-manifest`
+
+use std::path::PathBuf;
+
+use super::Console;
+use super::flags::{Plan, SourceHeadFlag, Where, distinct};
+use crate::error::{Error, Result, Status};
+use crate::evidence::{Source, write_manifest};
+use crate::present::{counted, printable};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    plan: Plan,
+    /// The manifest to write
+    #[arg(long, alias = "output-root", value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    adapters: Where,
+    #[command(flatten)]
+    source: SourceHeadFlag,
+}
+
+pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
+    let choice = arguments.adapters.choice();
+    if choice.every_backend {
+        let (detail, hint) =
+            ("--backend all depends on the machine that runs it", "name them, or give --backend all to `run`");
+        return Err(Error::input("usage-invalid", detail, "backends by name, such as vulkan,gl", hint));
+    }
+    let mut manifest = arguments.plan.manifest(Source::detect(arguments.source.source_head).head)?;
+    (manifest.backends, manifest.adapters) = (choice.backends, distinct(choice.names));
+    write_manifest(&arguments.output, &manifest)?;
+
+    let (cases, file) = (counted(manifest.cases.len(), "case"), printable(&arguments.output.to_string_lossy()));
+    console.show(&manifest, || if console.quiet { String::new() } else { format!("declared {cases} in {file}\n") })?;
+    Ok(Status::Pass)
+}

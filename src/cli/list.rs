@@ -1,0 +1,36 @@
+//! `forge-parity list`
+
+use serde_json::json;
+
+use super::Console;
+use crate::case::{self, Entry};
+use crate::error::{Result, Status};
+use crate::present::Table;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A group, case id, tag, glob, case file or folder [default: every bundled case]
+    #[arg(long = "case", value_name = "SEL", num_args = 1..)]
+    cases: Vec<String>,
+}
+
+pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
+    let entries = case::select(&arguments.cases)?;
+    let describe = |Entry { case, group, .. }: &Entry| {
+        json!({
+            "caseId": case.case_id, "group": group, "about": case.about, "tags": case.tags,
+            "colorDomain": case.color_domain, "required": case.required, "paired": case.paired,
+            "width": case.scene.width, "height": case.scene.height,
+            "caseHash": case.hash(), "sceneHash": case.scene_hash(),
+        })
+    };
+    console.show(&json!({ "cases": entries.iter().map(describe).collect::<Vec<_>>() }), || {
+        let mut table = Table::new(&["case", "group", "paired", "about"]);
+        for Entry { case, group, .. } in &entries {
+            let paired = if case.paired { "yes" } else { "no" };
+            table.row([&*case.case_id, group.unwrap_or("-"), paired, &case.about].map(String::from));
+        }
+        table.to_string()
+    })?;
+    Ok(Status::Pass)
+}

@@ -1,0 +1,120 @@
+//! The command line. Each command parses, calls the library and prints.
+
+mod adapters;
+mod explain;
+mod flags;
+mod generate_manifest;
+mod list;
+mod run;
+mod validate;
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result, Status};
+use crate::{document, present};
+
+/// Checks that a renderer's lighting, fog and tone mapping are numerically right.
+#[derive(Parser)]
+#[command(
+    name = "forge-parity",
+    version,
+    after_help = "Exit status: 0 pass, 1 a case failed, 2 bad usage or input, 3 blocked, 4 evidence invalid."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    console: Console,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Render cases, judge them, and write evidence
+    Run(run::Arguments),
+    /// Declare all that a run must produce, before it runs
+    GenerateManifest(generate_manifest::Arguments),
+    /// Check evidence again, with no GPU
+    Validate(validate::Arguments),
+    /// Show the oracle's value at a pixel, and every term behind it
+    Explain(explain::Arguments),
+    /// List cases
+    List(list::Arguments),
+    /// List graphics adapters, best first
+    Adapters,
+}
+
+#[derive(clap::Args, Clone, Copy)]
+#[command(next_help_heading = "Output")]
+struct Console {
+    /// Print one JSON document instead of text
+    #[arg(long, global = true)]
+    json: bool,
+    /// Print only what did not pass
+    #[arg(long, short, global = true)]
+    quiet: bool,
+}
+
+impl Console {
+    /// Prints whichever form was asked for.
+    fn show(self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let text = if self.json { document::to_text(json) } else { text() };
+        let mut stdout = anstream::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            // A reader that has seen enough changes no verdict.
+            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::unwritable("standard output".as_ref(), cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn complain(self, text: &str) {
+        let _ = anstream::stderr().write_all(text.as_bytes());
+    }
+
+    fn fail(self, error: &Error) -> Status {
+        self.complain(&present::error(error));
+        let _ = self.show(&json!({ "error": error_json(error) }), String::new);
+        error.status
+    }
+}
+
+fn error_json(error: &Error) -> Value {
+    let reason = &error.reason;
+    json!({ "code": reason.code, "detail": error.to_string(), "expected": reason.expected, "hint": reason.hint, "place": error.place })
+}
+
+/// Runs the command line, whose first word is the program's name, and returns its exit status.
+pub fn run(command_line: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let words: Vec<OsString> = command_line.into_iter().collect();
+    let Arguments { command, console } = match Arguments::try_parse_from(&words) {
+        Ok(arguments) => arguments,
+        Err(refusal) => return usage(&refusal, words.iter().any(|word| word == "--json")).into(),
+    };
+    let ended = match command {
+        Command::Run(arguments) => run::execute(arguments, console, &words),
+        Command::GenerateManifest(arguments) => generate_manifest::execute(arguments, console),
+        Command::Validate(arguments) => validate::execute(arguments, console),
+        Command::Explain(arguments) => explain::execute(arguments, console),
+        Command::List(arguments) => list::execute(arguments, console),
+        Command::Adapters => adapters::execute(console),
+    };
+    ended.unwrap_or_else(|error| console.fail(&error)).into()
+}
+
+fn usage(refusal: &clap::Error, json: bool) -> Status {
+    if !refusal.use_stderr() || !json {
+        let _ = refusal.print();
+        return if refusal.use_stderr() { Status::BadInput } else { Status::Pass };
+    }
+    let message = refusal.to_string();
+    let detail: Vec<&str> = message.split("\n\n").next().unwrap_or_default().split_whitespace().skip(1).collect();
+    let error = Error::input("usage-invalid", detail.join(" "), "a valid command line", "see --help");
+    Console { json, quiet: false }.fail(&error)
+}

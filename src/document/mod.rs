@@ -1,0 +1,153 @@
+//! JSON files as people save them: read against a type's schema, with errors that give a position.
+
+mod canonical;
+mod conform;
+mod schema;
+mod syntax;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::error::{Error, Reason, Result, Status};
+pub use canonical::{canonical_hash, sha256};
+pub use schema::Schema;
+
+/// The version of the case, manifest, report and calibration formats.
+pub const SCHEMA_VERSION: u32 = 1;
+
+/// A type that is stored as a JSON file.
+pub trait Document: Serialize + DeserializeOwned {
+    /// What messages and error codes call it.
+    const KIND: &str;
+    /// The size limit, in MiB.
+    const MAX_MIB: u64;
+
+    fn schema() -> &'static Schema;
+
+    /// Checks what the schema cannot express.
+    fn check(&self) -> Result<(), Flaw> {
+        Ok(())
+    }
+}
+
+/// A fault at one place in a document.
+#[derive(Debug)]
+pub struct Flaw {
+    /// Such as `scene.lights[2].direction`.
+    pub path: String,
+    code: Code,
+    /// What follows the path in the message.
+    complaint: String,
+    allowed: String,
+    hint: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Code {
+    Value,
+    UnknownField,
+    MissingField,
+}
+
+impl Flaw {
+    pub fn value(path: &str, actual: impl ToString, allowed: impl ToString, hint: impl ToString) -> Self {
+        let (allowed, hint) = (allowed.to_string(), hint.to_string());
+        let complaint = format!("is {}, but must be {allowed}", actual.to_string());
+        Self { path: path.into(), code: Code::Value, complaint, allowed, hint }
+    }
+
+    /// The same flaw, seen from the value that holds this one at `step`.
+    pub fn within(self, step: &str) -> Self {
+        let joint = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
+        Self { path: format!("{step}{joint}{}", self.path), ..self }
+    }
+
+    fn into_error(self, kind: &str) -> Error {
+        let field = self.path.strip_prefix("scene.").unwrap_or(&self.path);
+        let code = match self.code {
+            Code::Value if field.starts_with("fog.") => "fog-parameters-invalid".into(),
+            Code::Value => format!("{kind}-value-invalid"),
+            Code::UnknownField => format!("{kind}-field-unknown"),
+            Code::MissingField => format!("{kind}-field-missing"),
+        };
+        let subject = if field.is_empty() { format!("the {kind}") } else { field.into() };
+        Reason::new(&code, format!("{subject} {}", self.complaint), self.allowed, self.hint).ending(Status::BadInput)
+    }
+}
+
+/// The bytes of a file, which is refused unread if it is larger than `max_bytes`.
+pub fn read_limited(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    let unreadable = |cause| Error::unreadable(path, cause);
+    let too_large = || {
+        let limit = format!("at most {} MiB", max_bytes.div_ceil(1 << 20));
+        let detail = format!("{} is too large: the limit is {limit}", path.display());
+        Error::input("file-too-large", detail, limit, "check that it is the right file, or split it")
+    };
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    if size > max_bytes {
+        return Err(too_large());
+    }
+    // A pipe has no size to check first.
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(max_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > max_bytes { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub fn read<T: Document>(path: &Path) -> Result<T> {
+    parse(&read_limited(path, T::MAX_MIB << 20)?, &path.display().to_string())
+}
+
+/// A file that may be of any version, or damaged in any way but its syntax.
+pub fn read_untyped<T: Document>(path: &Path) -> Result<Value> {
+    syntax::parse(&decode(&read_limited(path, T::MAX_MIB << 20)?, T::KIND)?, T::KIND, &path.display().to_string())
+}
+
+/// `name` is what errors call the file.
+pub fn parse<T: Document>(bytes: &[u8], name: &str) -> Result<T> {
+    let text = decode(bytes, T::KIND).map_err(|error| error.at(name))?;
+    let mut value = syntax::parse(&text, T::KIND, name)?;
+    let typed = check_version(&value).and_then(|()| conform::conform(T::schema(), &mut value)).and_then(|()| {
+        let typed: T = serde_json::from_value(value)
+            .map_err(|cause| Flaw::value("", format!("wrong ({cause})"), "what its schema says", "see schemas/"))?;
+        typed.check().map(|()| typed)
+    });
+    typed.map_err(|flaw| {
+        let (line, column) = syntax::locate(&text, &flaw.path, flaw.code == Code::UnknownField);
+        flaw.into_error(T::KIND).at(format!("{name}:{line}:{column}"))
+    })
+}
+
+fn decode<'a>(bytes: &'a [u8], kind: &str) -> Result<std::borrow::Cow<'a, str>> {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    if is_damaged || text.contains('\0') {
+        let expected = "UTF-8, or UTF-16 with a byte-order mark";
+        let detail = format!("the file's encoding is not {expected}");
+        return Err(Error::input(&format!("{kind}-encoding-invalid"), detail, expected, "save it as UTF-8"));
+    }
+    Ok(text)
+}
+
+/// Comes first, since a later version's new fields would otherwise be reported as slips.
+fn check_version(value: &Value) -> Result<(), Flaw> {
+    match value.get("schemaVersion").and_then(Value::as_f64) {
+        Some(version) if version != f64::from(SCHEMA_VERSION) => {
+            Err(Flaw::value("schemaVersion", version, SCHEMA_VERSION, "a later version needs a later forge-parity"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn to_value(value: &impl Serialize) -> Value {
+    serde_json::to_value(value).expect("our types have string keys and no failing serialiser")
+}
+
+/// Indented JSON that ends with a newline.
+pub fn to_text(value: &impl Serialize) -> String {
+    format!("{:#}\n", to_value(value))
+}

@@ -1,0 +1,175 @@
+//! Replaces the evidence in a folder so that, whenever the process dies, one whole report is there.
+//!
+//! Artifacts are named for their contents, so new ones never overwrite what the old report needs.
+//! Renaming `report.json` is the one step that switches from the old evidence to the new.
+
+use std::collections::HashSet;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{Artifact, MANIFEST_FILE, Manifest, PREVIOUS_MANIFEST_FILE, REPORT_FILE, Report, manifest, report};
+use crate::document::{self, Document};
+use crate::error::{Error, Result};
+
+const LOCK_FILE: &str = ".forge-parity.lock";
+const STAGING_FOLDER: &str = ".forge-parity-staging";
+
+pub struct Folder {
+    root: PathBuf,
+    previous: Option<Value>,
+    /// The system releases the lock when the process ends, however it ends.
+    _lock: File,
+}
+
+impl Folder {
+    /// Takes the folder for this process, and refuses one in which someone else's file is in the way.
+    pub fn open(path: &Path) -> Result<Self> {
+        let unwritable = |cause| Error::unwritable(path, cause);
+        let check_ownership = || {
+            read_ours::<Manifest>(&path.join(MANIFEST_FILE), manifest::Kind::Manifest)?;
+            read_ours::<Report>(&path.join(REPORT_FILE), report::Kind::Report)
+        };
+        fs::create_dir_all(path).map_err(unwritable)?;
+        let lock = path.join(LOCK_FILE);
+        if !lock.exists() {
+            check_ownership()?;
+        }
+        let lock = File::options().create(true).append(true).open(lock).map_err(unwritable)?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            let detail = format!("another run is writing to {}", path.display());
+            return Err(Error::input("output-busy", detail, "one run to a folder", "wait, or change --output"));
+        }
+        let folder = Self { previous: check_ownership()?, root: path.canonicalize().map_err(unwritable)?, _lock: lock };
+        folder.clear_staging();
+        fs::create_dir(folder.root.join(STAGING_FOLDER)).map_err(unwritable)?;
+        Ok(folder)
+    }
+
+    /// Writes `{stem}-{hash}.{ending}`.
+    pub fn stage(&self, stem: &str, ending: &str, contents: &[u8]) -> Result<Artifact> {
+        self.stage_at(format!("{stem}-{}.{ending}", &document::sha256(contents)[..12]), contents)
+    }
+
+    /// Writes files that belong together into the folder `{stem}-{hash}`.
+    pub fn stage_together<const N: usize>(&self, stem: &str, files: [(&str, Vec<u8>); N]) -> Result<[Artifact; N]> {
+        let mut artifacts = files.each_ref().map(|(name, contents)| Artifact::describing((*name).into(), contents));
+        let hashes: String = artifacts.iter().map(|artifact| artifact.sha256.as_str()).collect();
+        let folder = format!("{stem}-{}", &document::sha256(hashes.as_bytes())[..12]);
+        for (artifact, (name, contents)) in artifacts.iter_mut().zip(&files) {
+            artifact.path = format!("{folder}/{name}");
+            self.write_staged(&artifact.path, contents)?;
+        }
+        Ok(artifacts)
+    }
+
+    fn stage_at(&self, path: String, contents: &[u8]) -> Result<Artifact> {
+        self.write_staged(&path, contents).map(|()| Artifact::describing(path, contents))
+    }
+
+    fn write_staged(&self, path: &str, contents: &[u8]) -> Result<()> {
+        let file = self.staged(path);
+        create_parent(&file)
+            .and_then(|()| fs::write(&file, contents))
+            .map_err(|cause| Error::unwritable(&self.root, cause))
+    }
+
+    fn staged(&self, path: &str) -> PathBuf {
+        self.root.join(STAGING_FOLDER).join(path)
+    }
+
+    pub fn commit(self, manifest: &Manifest, report: &Report) -> Result<()> {
+        let report = document::to_value(report);
+        let artifacts = Artifact::all_in(&report);
+        self.publish(manifest, &report, &artifacts).map_err(|cause| Error::unwritable(&self.root, cause))?;
+
+        // Only what the old report lists, and only if nobody has changed it since.
+        let kept: HashSet<&str> = artifacts.iter().map(|artifact| artifact.path.as_str()).collect();
+        for old in self.previous.iter().flat_map(Artifact::all_in) {
+            if !kept.contains(old.path.as_str()) && old.read(&self.root).is_ok() {
+                let _ = fs::remove_file(self.root.join(&old.path));
+                let folders = Path::new(&old.path).ancestors().skip(1).filter(|folder| *folder != Path::new(""));
+                let _ = folders.into_iter().try_for_each(|folder| fs::remove_dir(self.root.join(folder)));
+            }
+        }
+        Ok(())
+    }
+
+    fn publish(&self, manifest: &Manifest, report: &Value, artifacts: &[Artifact]) -> io::Result<()> {
+        // All that needs disk space is written before anything is moved.
+        for (name, text) in [(MANIFEST_FILE, document::to_text(manifest)), (REPORT_FILE, document::to_text(report))] {
+            let mut file = File::create(self.staged(name))?;
+            file.write_all(text.as_bytes())?;
+            file.sync_all()?;
+        }
+        let (current, previous) = (self.root.join(MANIFEST_FILE), self.root.join(PREVIOUS_MANIFEST_FILE));
+        let put_in_place = |path: &str| {
+            let file = self.root.join(path);
+            create_parent(&file).and_then(|()| fs::rename(self.staged(path), file))
+        };
+        artifacts.iter().try_for_each(|artifact| put_in_place(&artifact.path))?;
+        // If a run died between the two renames below, the spare is the one that the old report needs.
+        if current.exists() && !self.is_needed_by_previous(&previous) {
+            fs::copy(&current, self.staged(PREVIOUS_MANIFEST_FILE))?;
+            put_in_place(PREVIOUS_MANIFEST_FILE)?;
+        }
+        put_in_place(MANIFEST_FILE)?;
+        put_in_place(REPORT_FILE)?;
+        let _ = fs::remove_file(previous);
+        Ok(())
+    }
+
+    fn is_needed_by_previous(&self, file: &Path) -> bool {
+        let hash = document::read::<Manifest>(file).map(|manifest| manifest.hash());
+        self.previous.as_ref().is_some_and(|report| hash.is_ok_and(|hash| report["manifestHash"] == hash))
+    }
+
+    fn clear_staging(&self) {
+        let _ = fs::remove_dir_all(self.root.join(STAGING_FOLDER));
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        self.clear_staging();
+    }
+}
+
+/// Writes a manifest by itself, over nothing but an earlier manifest.
+pub fn write_manifest(path: &Path, manifest: &Manifest) -> Result<()> {
+    read_ours::<Manifest>(path, manifest::Kind::Manifest)?;
+    let write = || {
+        create_parent(path)?;
+        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let mut file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+        file.write_all(document::to_text(manifest).as_bytes())?;
+        file.as_file().sync_all()?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(|cause| Error::unwritable(path, cause))
+}
+
+fn create_parent(file: &Path) -> io::Result<()> {
+    file.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+/// The contents of a file that we may replace; none if it is absent or empty.
+fn read_ours<T: Document>(path: &Path, kind: impl serde::Serialize) -> Result<Option<Value>> {
+    match path.metadata() {
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        Ok(metadata) if metadata.is_file() && metadata.len() == 0 => return Ok(None),
+        _ => {}
+    }
+    let ours = document::read_untyped::<T>(path).ok().filter(|value| value["kind"] == document::to_value(&kind));
+    ours.map(Some).ok_or_else(|| {
+        let detail = format!("{} exists, and is not a forge-parity {}", path.display(), T::KIND);
+        Error::input(
+            "output-not-ours",
+            detail,
+            "a new path, or our own earlier output",
+            "change --output, or move it away",
+        )
+    })
+}

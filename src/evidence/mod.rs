@@ -1,0 +1,22 @@
+//! The files that a run leaves, and how they are checked again.
+
+mod artifact;
+mod folder;
+mod manifest;
+mod outcome;
+mod report;
+mod source;
+mod validate;
+
+pub use artifact::Artifact;
+pub use folder::{Folder, write_manifest};
+pub use manifest::Manifest;
+pub use outcome::{Outcome, Verdict};
+pub use report::{Artifacts, AuthorityRecord, CaseResult, Key, Provenance, Report, RunFacts};
+pub use source::Source;
+pub use validate::{Demands, Problem, Validation, validate};
+
+const MANIFEST_FILE: &str = "manifest.json";
+const REPORT_FILE: &str = "report.json";
+/// Exists only while a new manifest stands beside the old report.
+const PREVIOUS_MANIFEST_FILE: &str = ".previous-manifest.json";

@@ -1,0 +1,87 @@
+//! The verdict on one result. A run and `validate` both reach it here.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::calibration::Backing;
+use crate::case::Case;
+use crate::error::{Reason, Status};
+use crate::judge::{Diagnosis, Figures, Judgement};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[must_use]
+pub enum Verdict {
+    Pass,
+    Blocked,
+    Fail,
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Pass,
+            Verdict::Blocked => Self::Blocked,
+            Verdict::Fail => Self::Failed,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    /// A capture of real three.js drawing the same case also fits the oracle.
+    High,
+    /// The oracle alone.
+    Medium,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// Why the result is blocked; otherwise null.
+    pub reason: Option<Reason>,
+    pub confidence: Confidence,
+    /// True only for a pass with high confidence.
+    pub parity: bool,
+    /// Absent if nothing was captured.
+    #[serde(flatten)]
+    pub figures: Option<Figures>,
+    /// Null unless the capture is wrong.
+    pub diagnosis: Option<Diagnosis>,
+}
+
+impl Outcome {
+    pub fn judged(case: &Case, backing: &Backing, judgement: &Judgement) -> Self {
+        let (verdict, reason) = match backing {
+            Backing::Missing(reason) => (Verdict::Blocked, Some(reason.clone())),
+            _ if judgement.diagnosis.is_some() => (Verdict::Fail, None),
+            _ if judgement.is_sensitive || case.expect_dark => (Verdict::Pass, None),
+            _ => (Verdict::Blocked, Some(insensitive())),
+        };
+        let is_paired = matches!(backing, Backing::Paired(_));
+        Self {
+            verdict,
+            reason,
+            confidence: if is_paired { Confidence::High } else { Confidence::Medium },
+            parity: is_paired && verdict == Verdict::Pass,
+            figures: Some(judgement.figures.clone()),
+            diagnosis: judgement.diagnosis.clone(),
+        }
+    }
+
+    /// The producer gave no capture.
+    pub fn not_captured(reason: Reason) -> Self {
+        let (verdict, confidence) = (Verdict::Blocked, Confidence::Medium);
+        Self { verdict, reason: Some(reason), confidence, parity: false, figures: None, diagnosis: None }
+    }
+}
+
+fn insensitive() -> Reason {
+    Reason::new(
+        "case-insensitive",
+        "a correct frame of this case is black, empty or clipped, so a pass would prove nothing",
+        "a visible subject on which a 5% error would fail",
+        "check that objects face the camera and lights reach them; if darkness is the point, set \"expectDark\": true",
+    )
+}

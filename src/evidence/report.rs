@@ -1,0 +1,264 @@
+//! `report.json`.
+
+use std::fmt::{self, Display};
+use std::sync::LazyLock;
+
+use forge_oracle::COARSEST_SUBPIXEL_STEP;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Artifact, Manifest, Outcome, Source, Verdict};
+use crate::calibration::Calibration;
+use crate::capture::{Format, Store};
+use crate::case::{Case, ColorDomain};
+use crate::document::{Document, SCHEMA_VERSION, Schema};
+use crate::judge::JUDGE_VERSION;
+use crate::present::word;
+use crate::producer::{AdapterRecord, Backend, Pipeline};
+
+/// A forge-parity report.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Report {
+    pub kind: Kind,
+    pub schema_version: u32,
+    /// Figures are reproduced exactly only by the same version of the judge.
+    pub judge_version: u32,
+    /// The commit that was run; null outside a repository.
+    pub source_head: Option<String>,
+    /// Whether tracked files differed from that commit; null if that is not known.
+    pub source_dirty: Option<bool>,
+    /// The hash of the manifest's canonical form.
+    pub manifest_hash: String,
+    /// The worst verdict of the required results.
+    pub verdict: Verdict,
+    pub counts: Counts,
+    /// Null if the authority was missing.
+    pub authority: Option<AuthorityRecord>,
+    pub adapters: Vec<AdapterRecord>,
+    pub results: Vec<CaseResult>,
+    pub run: RunFacts,
+}
+
+/// Marks the file as ours, so that a later run may replace it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub enum Kind {
+    #[serde(rename = "forge-parity-report")]
+    Report,
+}
+
+/// Results, by verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Counts {
+    pub total: u64,
+    pub pass: u64,
+    pub fail: u64,
+    pub blocked: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AuthorityRecord {
+    /// Null unless it is ready.
+    pub id: Option<String>,
+    /// `ready` or `blocked`.
+    pub status: String,
+    /// A copy of the file.
+    pub artifact: Artifact,
+}
+
+/// The only part of a report that differs between equal runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct RunFacts {
+    /// RFC 3339, in UTC.
+    pub started_at: String,
+    pub seconds: f64,
+    pub host: String,
+    pub command: Vec<String>,
+}
+
+/// What tells one result from every other.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Key {
+    pub case_id: String,
+    pub producer: String,
+    pub adapter_label: String,
+    pub backend: Backend,
+    pub pipeline: Pipeline,
+    pub format: Format,
+    pub convention: String,
+}
+
+/// One case, drawn one way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(deny_unknown_fields)]
+pub struct CaseResult {
+    #[serde(flatten)]
+    pub key: Key,
+    pub case_hash: String,
+    pub color_domain: ColorDomain,
+    /// Whether it counts towards the report's verdict.
+    pub required: bool,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub provenance: Provenance,
+    /// The SHA-256 of the capture's RGBA as little-endian f32, top row first.
+    pub raw_hash: Option<String>,
+    pub artifacts: Artifacts,
+    /// Every image that was judged.
+    pub captures: Vec<CaptureRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(deny_unknown_fields)]
+pub struct Provenance {
+    #[serde(flatten)]
+    pub adapter: AdapterRecord,
+    pub format: Format,
+    /// Each store that the image passed through. Each widens the intervals.
+    pub stages: Vec<Store>,
+    /// Pixels to which the rasteriser may snap a vertex.
+    pub subpixel_step: f64,
+    /// Null if nothing was captured.
+    pub device_generation: Option<u64>,
+    pub authority_id: Option<String>,
+    pub authority_hash: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Artifacts {
+    /// The case, with every default filled in.
+    pub case: Artifact,
+    /// The EXR file behind the result's numbers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub capture: Option<Artifact>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Artifact>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub observed: Option<Artifact>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub difference: Option<Artifact>,
+    /// Real three.js drawing the same case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paired_capture: Option<Artifact>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CaptureRecord {
+    /// Counted from 0.
+    pub frame: u32,
+    pub stage: String,
+    pub domain: ColorDomain,
+    pub artifact: Artifact,
+}
+
+impl Document for Report {
+    const KIND: &str = "report";
+    const MAX_MIB: u64 = 256;
+
+    fn schema() -> &'static Schema {
+        static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Report>);
+        &SCHEMA
+    }
+}
+
+impl Report {
+    pub fn new(
+        manifest: &Manifest,
+        source: Source,
+        authority: Option<AuthorityRecord>,
+        adapters: Vec<AdapterRecord>,
+        results: Vec<CaseResult>,
+        run: RunFacts,
+    ) -> Self {
+        let (verdict, counts) = summarise(&results);
+        Self {
+            kind: Kind::Report,
+            schema_version: SCHEMA_VERSION,
+            judge_version: JUDGE_VERSION,
+            source_head: source.head,
+            source_dirty: source.is_dirty,
+            manifest_hash: manifest.hash(),
+            verdict,
+            counts,
+            authority,
+            adapters,
+            results,
+            run,
+        }
+    }
+}
+
+pub(super) fn summarise(results: &[CaseResult]) -> (Verdict, Counts) {
+    let count = |verdict| results.iter().filter(|result| result.outcome.verdict == verdict).count() as u64;
+    let [pass, fail, blocked] = [Verdict::Pass, Verdict::Fail, Verdict::Blocked].map(count);
+    let worst = results.iter().filter(|result| result.required).map(|result| result.outcome.verdict).max();
+    (worst.unwrap_or(Verdict::Pass), Counts { total: results.len() as u64, pass, fail, blocked })
+}
+
+impl AuthorityRecord {
+    pub fn new(calibration: &Calibration, artifact: Artifact) -> Self {
+        let id = calibration.authority().map(|authority| authority.authority_id.clone());
+        Self { status: if id.is_some() { "ready" } else { "blocked" }.into(), id, artifact }
+    }
+}
+
+impl Provenance {
+    /// The precision follows from the key, so no report can claim itself a wider tolerance.
+    pub fn new(
+        case: &Case,
+        key: &Key,
+        adapter: &AdapterRecord,
+        device_generation: Option<u64>,
+        authority: Option<&AuthorityRecord>,
+    ) -> Self {
+        Self {
+            adapter: adapter.clone(),
+            format: key.format,
+            stages: Store::throughout(case.color_domain, key.format),
+            subpixel_step: COARSEST_SUBPIXEL_STEP,
+            device_generation,
+            authority_id: authority.and_then(|authority| authority.id.clone()),
+            authority_hash: authority.map(|authority| authority.artifact.sha256.clone()),
+        }
+    }
+}
+
+impl CaseResult {
+    pub fn new(
+        case: &Case,
+        key: Key,
+        outcome: Outcome,
+        provenance: Provenance,
+        raw_hash: Option<String>,
+        artifacts: Artifacts,
+    ) -> Self {
+        let domain = case.color_domain;
+        let record = |artifact| CaptureRecord { frame: 0, stage: "output".into(), domain, artifact };
+        Self {
+            key,
+            case_hash: case.hash(),
+            color_domain: domain,
+            required: case.required,
+            outcome,
+            provenance,
+            raw_hash,
+            captures: artifacts.capture.clone().map(record).into_iter().collect(),
+            artifacts,
+        }
+    }
+}
+
+impl Display for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let (pipeline, backend, format) = (word(&self.pipeline), word(&self.backend), word(&self.format));
+        write!(formatter, "{} ({pipeline}, {}, {backend}, {format})", self.case_id, self.adapter_label)
+    }
+}

@@ -1,0 +1,143 @@
+//! Checks stored evidence with no GPU: its form, its completeness, its hashes, and every verdict again.
+
+mod coverage;
+mod rejudge;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::report::summarise;
+use super::{MANIFEST_FILE, Manifest, PREVIOUS_MANIFEST_FILE, REPORT_FILE, Report, Source};
+use crate::document;
+use crate::error::{Error, Result, Status};
+use crate::judge::JUDGE_VERSION;
+
+/// The one problem that is nobody's fault, and so blocks rather than invalidates.
+const JUDGE_CHANGED: &str = "judge-changed";
+
+/// One way in which evidence is not what it claims to be.
+#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Problem {
+    pub code: String,
+    /// A file, or a field of the report.
+    pub path: String,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(code: &str, path: impl Display, message: impl Display) -> Self {
+        Self { code: code.into(), path: path.to_string(), message: message.to_string() }
+    }
+
+    pub fn status(&self) -> Status {
+        if self.code == JUDGE_CHANGED { Status::Blocked } else { Status::Invalid }
+    }
+}
+
+/// What the caller knows that the evidence must be of.
+#[derive(Default)]
+pub struct Demands {
+    pub manifest: Option<Manifest>,
+    pub source_head: Option<String>,
+}
+
+pub struct Validation {
+    /// As the user named it.
+    pub folder: PathBuf,
+    /// None if it could not be read.
+    pub report: Option<Report>,
+    pub problems: Vec<Problem>,
+}
+
+/// `path` is a report, or the folder that holds one.
+pub fn validate(path: &Path, demands: &Demands) -> Result<Validation> {
+    let metadata = path.metadata().map_err(|cause| Error::unreadable(path, cause))?;
+    let file = if metadata.is_dir() { path.join(REPORT_FILE) } else { path.into() };
+    let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")).to_owned();
+    let root = folder.canonicalize().map_err(|cause| Error::unreadable(&folder, cause))?;
+
+    let (report, problems) = match document::read::<Report>(&file) {
+        Err(error) => (None, vec![unreadable(&file, error)]),
+        Ok(report) => {
+            let problems = match read_manifest(&folder, &report) {
+                Ok(manifest) => check(&root, &manifest, &report, demands, JUDGE_VERSION),
+                Err(problem) => vec![problem],
+            };
+            (Some(report), problems)
+        }
+    };
+    Ok(Validation { folder, report, problems })
+}
+
+fn unreadable(file: &Path, error: Error) -> Problem {
+    Problem::new(&error.reason.code, error.place.unwrap_or_else(|| file.display().to_string()), error.reason.detail)
+}
+
+fn read_manifest(folder: &Path, report: &Report) -> Result<Manifest, Problem> {
+    let read = |name: &str| {
+        let file = folder.join(name);
+        let manifest: Manifest = document::read(&file).map_err(|error| unreadable(&file, error))?;
+        if manifest.hash() != report.manifest_hash {
+            return Err(Problem::new("manifest-mismatch", name, "it is not the manifest that the report was made for"));
+        }
+        Ok(manifest)
+    };
+    read(MANIFEST_FILE).or_else(|problem| read(PREVIOUS_MANIFEST_FILE).map_err(|_| problem))
+}
+
+fn check(root: &Path, manifest: &Manifest, report: &Report, demands: &Demands, judge_version: u32) -> Vec<Problem> {
+    if !(1..=judge_version).contains(&report.judge_version) {
+        let message =
+            format!("it is {}, and this forge-parity knows versions up to {judge_version}", report.judge_version);
+        return vec![Problem::new("judge-version-unknown", "judgeVersion", message)];
+    }
+    let mut problems = Vec::new();
+    if demands.manifest.as_ref().is_some_and(|demanded| demanded.hash() != report.manifest_hash) {
+        problems.push(Problem::new("manifest-mismatch", "manifestHash", "the report was made for another manifest"));
+    }
+    for demanded in [&manifest.source_head, &demands.source_head].into_iter().flatten() {
+        if !report.source_head.as_ref().is_some_and(|head| Source::is_same_commit(head, demanded)) {
+            let message = format!("it is {}, but must be {demanded}", report.source_head.as_deref().unwrap_or("null"));
+            problems.push(Problem::new("source-head-mismatch", "sourceHead", message));
+        }
+    }
+    problems.extend(coverage::check(manifest, report));
+    problems.extend(rejudge::check(root, manifest, report, report.judge_version == judge_version));
+
+    let (verdict, counts) = summarise(&report.results);
+    problems.extend(compare("summary-mismatch", "verdict", &report.verdict, &verdict));
+    problems.extend(compare("summary-mismatch", "counts", &report.counts, &counts));
+    problems.dedup();
+    problems
+}
+
+/// Names the first field in which what is stored differs from what the evidence gives.
+pub fn compare<T: Serialize + PartialEq>(code: &str, path: &str, stored: &T, derived: &T) -> Option<Problem> {
+    if stored == derived {
+        return None;
+    }
+    let (stored, derived) = (document::to_value(stored), document::to_value(derived));
+    let (mut path, mut stored, mut derived) = (path.to_owned(), &stored, &derived);
+    loop {
+        match (stored, derived) {
+            (Value::Object(ours), Value::Object(theirs)) => {
+                let Some(name) = theirs.keys().chain(ours.keys()).find(|&name| stored[name] != derived[name]) else {
+                    break;
+                };
+                (path, stored, derived) = (format!("{path}.{name}"), &stored[name], &derived[name]);
+            }
+            (Value::Array(ours), Value::Array(theirs)) => {
+                let length = ours.len().max(theirs.len());
+                let Some(index) = (0..length).find(|&index| stored[index] != derived[index]) else { break };
+                (path, stored, derived) = (format!("{path}[{index}]"), &stored[index], &derived[index]);
+            }
+            _ => break,
+        }
+    }
+    let [stored, derived] = [stored, derived].map(|value| value.to_string().chars().take(100).collect::<String>());
+    Some(Problem::new(code, path, format!("the report says {stored}, but the evidence gives {derived}")))
+}

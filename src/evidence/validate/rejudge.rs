@@ -1,0 +1,177 @@
+//! Derives each result again from its files, and compares it with what the report says.
+
+use std::collections::HashMap;
+use std::io::Cursor;
+use std::path::Path;
+
+use forge_oracle::Convention;
+use image::codecs::png::PngDecoder;
+use image::{DynamicImage, ImageDecoder, RgbImage};
+use rayon::prelude::*;
+
+use super::{JUDGE_CHANGED, Problem, compare};
+use crate::calibration::{AUTHORITY_FILE, Backing, Calibration};
+use crate::capture::exr;
+use crate::case::Case;
+use crate::document;
+use crate::evidence::{Artifact, Artifacts, AuthorityRecord, CaseResult, Manifest, Outcome, Provenance, Report};
+use crate::judge::{Previews, judge};
+use crate::present::word;
+use crate::suite::LARGE_PIXELS;
+
+struct Evidence<'a> {
+    root: &'a Path,
+    report: &'a Report,
+    calibration: Calibration,
+    convention: Convention,
+    /// An earlier judge's figures and pictures need not match to the bit.
+    is_same_judge: bool,
+}
+
+pub(super) fn check(root: &Path, manifest: &Manifest, report: &Report, is_same_judge: bool) -> Vec<Problem> {
+    let file = match report.authority.as_ref().map(|authority| authority.artifact.read(root)).transpose() {
+        Ok(file) => file,
+        Err(problem) => return vec![problem],
+    };
+    let calibration = Calibration::new(file.as_deref(), AUTHORITY_FILE);
+    let derived = report.authority.as_ref().map(|stored| AuthorityRecord::new(&calibration, stored.artifact.clone()));
+    let code = if is_same_judge { "authority-mismatch" } else { JUDGE_CHANGED };
+    let mut problems = Vec::from_iter(compare(code, "authority", &report.authority, &derived));
+
+    let mut results_of = HashMap::<&str, Vec<usize>>::new();
+    for (index, result) in report.results.iter().enumerate() {
+        results_of.entry(&result.key.case_id).or_default().push(index);
+    }
+    let evidence = Evidence { root, report, calibration, convention: manifest.convention(), is_same_judge };
+    let check_case = |case: &Case| evidence.check_case(case, results_of.get(&*case.case_id).map_or(&[], Vec::as_slice));
+    // Large images are judged one at a time, so that memory does not grow with the number of cores.
+    let (large, small): (Vec<_>, Vec<_>) =
+        manifest.cases.iter().map(|declared| &declared.case).partition(|case| case.pixel_count() > LARGE_PIXELS);
+    problems.par_extend(small.into_par_iter().flat_map_iter(check_case));
+    problems.extend(large.into_iter().flat_map(check_case));
+    problems
+}
+
+impl Evidence<'_> {
+    fn check_case(&self, case: &Case, indices: &[usize]) -> Vec<Problem> {
+        let mut shared: Option<((&Artifact, &Option<Artifact>), Result<Backing, Problem>)> = None;
+        let check = |&index: &usize| {
+            let (stored, at) = (&self.report.results[index], format!("results[{index}]"));
+            let files = (&stored.artifacts.case, &stored.artifacts.paired_capture);
+            shared.take_if(|(checked, _)| *checked != files);
+            let (_, backing) = shared.get_or_insert_with(|| (files, self.backing(case, &stored.artifacts)));
+            backing
+                .as_ref()
+                .map_err(Problem::clone)
+                .and_then(|backing| self.check_result(case, backing, stored, &at))
+                .err()
+        };
+        indices.iter().filter_map(check).collect()
+    }
+
+    /// Checks the files that every result of a case shares.
+    fn backing(&self, case: &Case, artifacts: &Artifacts) -> Result<Backing, Problem> {
+        let resolved = document::parse::<Case>(&artifacts.case.read(self.root)?, &artifacts.case.path);
+        if !resolved.is_ok_and(|resolved| resolved == *case) {
+            return Err(Problem::new("case-mismatch", &artifacts.case.path, "it is not the case in the manifest"));
+        }
+        let paired = artifacts.paired_capture.as_ref().map(|artifact| artifact.read(self.root)).transpose()?;
+        let backing = self.calibration.back(case, |_| paired.map(Into::into));
+        match (&artifacts.paired_capture, &backing) {
+            (Some(artifact), Backing::Oracle | Backing::Missing(_)) if self.is_same_judge => Err(Problem::new(
+                "paired-capture-mismatch",
+                &artifact.path,
+                "the authority does not pair it with this case",
+            )),
+            _ => Ok(backing),
+        }
+    }
+
+    fn check_result(&self, case: &Case, backing: &Backing, stored: &CaseResult, at: &str) -> Result<(), Problem> {
+        let key = &stored.key;
+        let adapter = (self.report.adapters.iter())
+            .find(|adapter| (&adapter.adapter_label, adapter.backend) == (&key.adapter_label, key.backend));
+        let Some(adapter) = adapter else { return Ok(()) };
+        let generation =
+            stored.artifacts.capture.as_ref().map(|_| stored.provenance.device_generation.unwrap_or(0).max(1));
+        let provenance = Provenance::new(case, key, adapter, generation, self.report.authority.as_ref());
+
+        let (mut outcome, mut raw_hash, mut previews, mut artifacts) = (None, None, None, stored.artifacts.clone());
+        if let Some(artifact) = &stored.artifacts.capture {
+            let wrong = |message| Problem::new("capture-mismatch", &artifact.path, message);
+            let capture =
+                exr::decode(&artifact.read(self.root)?, case.scene.width, case.scene.height).map_err(wrong)?;
+            if capture.format != key.format {
+                return Err(wrong(format!(
+                    "it holds {}, and the result is for {}",
+                    word(&capture.format),
+                    word(&key.format)
+                )));
+            }
+            let judgement = judge(case, self.convention, &capture, &provenance.stages);
+            (outcome, raw_hash) = (Some(Outcome::judged(case, backing, &judgement)), Some(capture.raw_hash()));
+            previews = Some(judgement.previews);
+        } else {
+            (artifacts.expected, artifacts.observed, artifacts.difference) = (None, None, None);
+        }
+        let outcome = outcome.or_else(|| stored.outcome.reason.clone().map(Outcome::not_captured));
+        let outcome =
+            outcome.ok_or_else(|| Problem::new("artifact-missing", at, "only a blocked result may have no capture"))?;
+
+        let outcome = self.as_stored(outcome, &stored.outcome, at)?;
+        let derived = CaseResult::new(case, key.clone(), outcome, provenance, raw_hash, artifacts);
+        compare("result-mismatch", at, stored, &derived).map_or(Ok(()), Err)?;
+        previews.map_or(Ok(()), |previews| self.check_previews(&previews, &stored.artifacts, at))
+    }
+
+    /// Takes from `stored` whatever may honestly differ from what today's judge finds.
+    fn as_stored(&self, mut derived: Outcome, stored: &Outcome, at: &str) -> Result<Outcome, Problem> {
+        if !self.is_same_judge && derived.figures.is_some() {
+            let claims = |outcome: &Outcome| (outcome.verdict, outcome.parity);
+            if claims(&derived) != claims(stored) {
+                let message = format!(
+                    "an earlier judge said {}, and today's says {}",
+                    word(&stored.verdict),
+                    word(&derived.verdict)
+                );
+                return Err(Problem::new(JUDGE_CHANGED, at, message));
+            }
+            return Ok(stored.clone());
+        }
+        // Wording changes between releases. A capture that was missing or rejected is not in the evidence to tell which.
+        let family = |outcome: &Outcome| {
+            outcome
+                .reason
+                .as_ref()
+                .map(|reason| if reason.code.starts_with("paired-") { "paired".into() } else { reason.code.clone() })
+        };
+        if family(&derived) == family(stored) {
+            derived.reason.clone_from(&stored.reason);
+        }
+        Ok(derived)
+    }
+
+    /// Pixels are compared rather than bytes, since PNG encoders change.
+    fn check_previews(&self, previews: &Previews, artifacts: &Artifacts, at: &str) -> Result<(), Problem> {
+        for (artifact, derived) in [
+            (&artifacts.expected, &previews.expected),
+            (&artifacts.observed, &previews.observed),
+            (&artifacts.difference, &previews.difference),
+        ] {
+            let artifact =
+                artifact.as_ref().ok_or_else(|| Problem::new("artifact-missing", at, "a picture is not listed"))?;
+            let file = artifact.read(self.root)?;
+            if self.is_same_judge && !shows(&file, derived) {
+                return Err(Problem::new("preview-mismatch", &artifact.path, "it is not the picture of this result"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn shows(png: &[u8], image: &RgbImage) -> bool {
+    let decoder = PngDecoder::new(Cursor::new(png)).ok().filter(|decoder| decoder.dimensions() == image.dimensions());
+    decoder
+        .and_then(|decoder| DynamicImage::from_decoder(decoder).ok())
+        .is_some_and(|decoded| decoded.as_rgb8() == Some(image))
+}

@@ -1,0 +1,74 @@
+//! What the judge measured, as a report stores it. A number that is not finite is null.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Measurements of one capture.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Figures {
+    /// The pixel that used most of its interval, counted from the top left.
+    pub worst_pixel: Pixel,
+    /// The oracle's RGBA there.
+    pub expected: [f64; 4],
+    /// The capture's RGBA there.
+    pub observed: [Option<f64>; 4],
+    /// Observed minus expected.
+    pub delta: [Option<f64>; 4],
+    /// How far each channel was allowed to go in that direction.
+    pub tolerance: [f64; 4],
+    /// The largest delta over its tolerance. Above 1 fails.
+    pub tolerance_used: Option<f64>,
+    /// The largest finite absolute difference in the frame.
+    pub analytic_max: f64,
+    /// The largest finite absolute difference on the subject.
+    pub roi_max: f64,
+    /// Pixels that fit no interval.
+    pub failed_pixels: u64,
+    /// Channels whose 8-bit code is outside the codes of their interval.
+    pub failed_bytes: u64,
+    /// The smallest gain error, up or down, that would fail an otherwise exact capture. Null if none would.
+    pub sensitivity: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Pixel {
+    pub x: u32,
+    pub y: u32,
+}
+
+/// What is known of why a capture failed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Diagnosis {
+    /// Faults that explain the capture.
+    pub causes: Vec<Cause>,
+    /// The fields of the case's budget that were exceeded.
+    pub budgets_exceeded: Vec<String>,
+    /// The pixels that failed; null if only a budget did.
+    pub residual: Option<Residual>,
+}
+
+/// A fault with which the oracle accepts the capture.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Cause {
+    pub id: String,
+    pub parameters: serde_json::Map<String, serde_json::Value>,
+    pub hint: String,
+}
+
+/// Where a capture is wrong, and by how much.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Residual {
+    /// The top left of the box round the failed pixels.
+    pub from: Pixel,
+    /// Its bottom right, inclusive.
+    pub to: Pixel,
+    /// Observed over expected RGB, each summed over the failed pixels that are finite.
+    pub ratio: [Option<f64>; 3],
+    /// Pixels with a NaN or an infinity.
+    pub non_finite_pixels: u64,
+}

@@ -1,0 +1,147 @@
+//! Carries the oracle's range through each store and curve to the domain that is judged.
+
+use forge_oracle::{Candidate, Convention, Estimate, ToneMapper, srgb};
+
+use crate::capture::{Format, Store};
+use crate::case::{Case, ColorDomain};
+
+const HALF_MAX: f64 = 65504.0;
+
+/// An exact RGBA value, and the least and greatest that a correct renderer may give for it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub value: [f64; 4],
+    pub low: [f64; 4],
+    pub high: [f64; 4],
+}
+
+impl Interval {
+    /// NaN is in no interval.
+    pub fn holds(&self, observed: [f64; 4]) -> bool {
+        (0..4).all(|channel| (self.low[channel]..=self.high[channel]).contains(&observed[channel]))
+    }
+
+    /// How far `channel` may go from the exact value, on the side where `observed` is.
+    pub fn tolerance(&self, observed: [f64; 4], channel: usize) -> f64 {
+        let value = self.value[channel];
+        if observed[channel] < value { value - self.low[channel] } else { self.high[channel] - value }
+    }
+
+    /// The largest share of its tolerance that a channel uses; negative if that channel is too low.
+    pub fn share_used(&self, observed: [f64; 4]) -> f64 {
+        let share = |channel: usize| match observed[channel] - self.value[channel] {
+            0.0 => 0.0,
+            error if error.is_nan() => f64::INFINITY,
+            error => error / self.tolerance(observed, channel),
+        };
+        (0..4).map(share).fold(0.0, |worst, share| if share.abs() > worst.abs() { share } else { worst })
+    }
+
+    /// Grows to hold `other`, and keeps the value.
+    pub fn include(&mut self, other: &Self) {
+        for channel in 0..4 {
+            self.low[channel] = self.low[channel].min(other.low[channel]);
+            self.high[channel] = self.high[channel].max(other.high[channel]);
+        }
+    }
+
+    /// One whole unit in the last place each way, since drivers may truncate.
+    fn stored(self, format: Format) -> Self {
+        let (mantissa_bits, least_normal, ceiling) = match format {
+            Format::F16 => (10, 1.0 / 16384.0, HALF_MAX),
+            Format::F32 => (23, f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX)),
+        };
+        let unit = |value: f64| {
+            let binade = f64::from_bits(value.abs().max(least_normal).to_bits() >> 52 << 52);
+            binade / f64::from(1 << mantissa_bits)
+        };
+        Self {
+            value: self.value.map(|value| value.min(ceiling)),
+            low: self.low.map(|low| (low - unit(low)).min(ceiling)),
+            high: self.high.map(|high| (high + unit(high)).min(ceiling)),
+        }
+    }
+
+    /// Curves leave alpha alone.
+    fn with_color(mut self, color: Estimate) -> Self {
+        self.value[..3].copy_from_slice(&color.value());
+        self.low[..3].copy_from_slice(&color.low());
+        self.high[..3].copy_from_slice(&color.high());
+        self
+    }
+
+    fn color(&self) -> Estimate {
+        let rgb = |[red, green, blue, _]: [f64; 4]| [red, green, blue];
+        Estimate::new(rgb(self.value), rgb(self.low), rgb(self.high))
+    }
+}
+
+/// What happens to radiance between the shader and the capture.
+pub struct Chain<'a> {
+    domain: ColorDomain,
+    tone: ToneMapper,
+    stores: &'a [Store],
+}
+
+impl<'a> Chain<'a> {
+    pub fn new(case: &Case, convention: Convention, stores: &'a [Store]) -> Self {
+        Self { domain: case.color_domain, tone: ToneMapper::new(&case.scene.camera, convention), stores }
+    }
+
+    pub fn carry(&self, candidate: &Candidate) -> Interval {
+        self.carry_radiance(candidate.radiance, candidate.alpha)
+    }
+
+    /// The exact result for a surface that is `gain` times too bright.
+    pub fn with_gain(&self, candidate: &Candidate, gain: f64) -> [f64; 4] {
+        let radiance = candidate.radiance.value().map(|channel| channel * gain);
+        self.carry_radiance(Estimate::new(radiance, radiance, radiance), candidate.alpha).value
+    }
+
+    fn carry_radiance(&self, radiance: Estimate, alpha: f64) -> Interval {
+        let mut interval = Interval { value: [alpha; 4], low: [alpha; 4], high: [alpha; 4] };
+        for &domain in self.domain.chain() {
+            interval = interval.with_color(match domain {
+                ColorDomain::LinearHdr => radiance,
+                ColorDomain::LinearLdr => self.tone.carry(interval.color()),
+                ColorDomain::DisplayEncoded => srgb::carry(interval.color()),
+            });
+            let stores = self.stores.iter().filter(|store| store.domain == domain);
+            interval = stores.fold(interval, |interval, store| interval.stored(store.format));
+        }
+        interval
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use half::f16;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn stored(value: f64) -> Interval {
+        Interval { value: [value; 4], low: [value; 4], high: [value; 4] }.stored(Format::F16)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_half_store_admits_both_neighbours_and_no_others(bits in 2..0x7bfd_u16, between in 0.01..0.99) {
+            let half = |offset: i16| f16::from_bits(bits.wrapping_add_signed(offset)).to_f64();
+            let interval = stored(half(0) + (half(1) - half(0)) * between);
+            prop_assert!(interval.holds([half(0); 4]) && interval.holds([half(1); 4]));
+            prop_assert!(!interval.holds([half(-2); 4]) && !interval.holds([half(2); 4]));
+        }
+    }
+
+    #[test]
+    fn radiance_past_the_half_ceiling_must_be_the_ceiling() {
+        assert!(stored(1e6).holds([HALF_MAX; 4]));
+        for wrong in [65472.0, f64::INFINITY, f64::NAN] {
+            assert!(!stored(1e6).holds([wrong; 4]));
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Running totals over judged pixels.
+
+use std::array::from_fn;
+
+use forge_oracle::srgb;
+
+use super::Interval;
+use super::figures::{Diagnosis, Figures, Pixel, Residual};
+use crate::case::{Budget, ColorDomain};
+
+pub(super) struct Tally {
+    domain: ColorDomain,
+    worst: Option<Worst>,
+    analytic_max: f64,
+    roi_max: f64,
+    failed_pixels: u64,
+    failed_bytes: u64,
+    non_finite_pixels: u64,
+    /// Least and greatest x and y of the failed pixels.
+    failed_box: [[u32; 2]; 2],
+    /// Observed and expected RGB, summed over the failed pixels.
+    failed_sums: [[f64; 3]; 2],
+    /// The least loss and the least gain that would fail.
+    margins: [f64; 2],
+    pub is_sensitive: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Worst {
+    share: f64,
+    place: [u32; 2],
+    interval: Interval,
+    observed: [f64; 4],
+}
+
+impl Tally {
+    pub fn new(domain: ColorDomain) -> Self {
+        Self {
+            domain,
+            worst: None,
+            analytic_max: 0.0,
+            roi_max: 0.0,
+            failed_pixels: 0,
+            failed_bytes: 0,
+            non_finite_pixels: 0,
+            failed_box: [[u32::MAX; 2], [0; 2]],
+            failed_sums: [[0.0; 3]; 2],
+            margins: [f64::INFINITY; 2],
+            is_sensitive: false,
+        }
+    }
+
+    pub fn count(&mut self, place: [u32; 2], interval: &Interval, observed: [f64; 4], is_subject: bool) {
+        self.keep_worst(Worst { share: interval.share_used(observed).abs(), place, interval: *interval, observed });
+        let errors = (0..4).map(|channel| (observed[channel] - interval.value[channel]).abs());
+        let error = errors.filter(|error| error.is_finite()).fold(0.0, f64::max);
+        self.analytic_max = self.analytic_max.max(error);
+        if is_subject {
+            self.roi_max = self.roi_max.max(error);
+        }
+        if !interval.holds(observed) {
+            self.count_failure(place, interval, observed);
+        }
+    }
+
+    fn count_failure(&mut self, place: [u32; 2], interval: &Interval, observed: [f64; 4]) {
+        self.failed_pixels += 1;
+        self.grow_failed_box([place, place]);
+        if observed.iter().all(|channel| channel.is_finite()) {
+            self.add_failed_sums([observed, interval.value].map(|color| from_fn(|channel| color[channel])));
+        } else {
+            self.non_finite_pixels += 1;
+        }
+        for channel in 0..4 {
+            let is_linear = channel < 3 && self.domain != ColorDomain::DisplayEncoded;
+            let code = |color: [f64; 4]| {
+                let encoded = if is_linear { srgb::encode(color[channel]) } else { color[channel] };
+                (encoded.clamp(0.0, 1.0) * 255.0).round()
+            };
+            self.failed_bytes += u64::from(!(code(interval.low)..=code(interval.high)).contains(&code(observed)));
+        }
+    }
+
+    /// `hull` holds everything that a pixel of the subject may be.
+    pub fn measure_sensitivity(&mut self, hull: &Interval) {
+        for channel in (0..3).filter(|&channel| hull.value[channel] > 0.0) {
+            let value = hull.value[channel];
+            self.narrow_margins([(value - hull.low[channel]) / value, (hull.high[channel] - value) / value]);
+        }
+    }
+
+    /// Of equally bad pixels, the first is kept.
+    pub fn merge(mut self, later: Self) -> Self {
+        later.worst.into_iter().for_each(|worst| self.keep_worst(worst));
+        self.analytic_max = self.analytic_max.max(later.analytic_max);
+        self.roi_max = self.roi_max.max(later.roi_max);
+        self.failed_pixels += later.failed_pixels;
+        self.failed_bytes += later.failed_bytes;
+        self.non_finite_pixels += later.non_finite_pixels;
+        self.grow_failed_box(later.failed_box);
+        self.add_failed_sums(later.failed_sums);
+        self.narrow_margins(later.margins);
+        self.is_sensitive |= later.is_sensitive;
+        self
+    }
+
+    fn keep_worst(&mut self, pixel: Worst) {
+        if self.worst.is_none_or(|worst| pixel.share > worst.share) {
+            self.worst = Some(pixel);
+        }
+    }
+
+    fn grow_failed_box(&mut self, [least, most]: [[u32; 2]; 2]) {
+        let [own_least, own_most] = self.failed_box;
+        self.failed_box =
+            [from_fn(|axis| own_least[axis].min(least[axis])), from_fn(|axis| own_most[axis].max(most[axis]))];
+    }
+
+    fn add_failed_sums(&mut self, sums: [[f64; 3]; 2]) {
+        self.failed_sums = from_fn(|side| from_fn(|channel| self.failed_sums[side][channel] + sums[side][channel]));
+    }
+
+    fn narrow_margins(&mut self, margins: [f64; 2]) {
+        self.margins = from_fn(|side| self.margins[side].min(margins[side]));
+    }
+
+    pub fn figures(&self) -> Figures {
+        let Worst { share, place: [x, y], interval, observed } = self.worst.expect("an image has a pixel");
+        Figures {
+            worst_pixel: Pixel { x, y },
+            expected: interval.value,
+            observed: observed.map(finite),
+            delta: from_fn(|channel| finite(observed[channel] - interval.value[channel])),
+            tolerance: from_fn(|channel| interval.tolerance(observed, channel)),
+            tolerance_used: finite(share),
+            analytic_max: self.analytic_max,
+            roi_max: self.roi_max,
+            failed_pixels: self.failed_pixels,
+            failed_bytes: self.failed_bytes,
+            sensitivity: finite(self.margins[0].max(self.margins[1])),
+        }
+    }
+
+    /// None if the capture is right.
+    pub fn diagnosis(&self, budget: &Budget) -> Option<Diagnosis> {
+        let budgets = [
+            ("analyticMax", budget.analytic_max.is_some_and(|limit| self.analytic_max > limit)),
+            ("roiMax", budget.roi_max.is_some_and(|limit| self.roi_max > limit)),
+            ("byteMax", budget.byte_max.is_some_and(|limit| self.failed_bytes > limit)),
+        ];
+        let budgets_exceeded: Vec<String> =
+            budgets.iter().filter(|budget| budget.1).map(|budget| budget.0.into()).collect();
+        let [from, to] = self.failed_box.map(|[x, y]| Pixel { x, y });
+        let residual = (self.failed_pixels > 0).then(|| Residual {
+            from,
+            to,
+            ratio: from_fn(|channel| finite(self.failed_sums[0][channel] / self.failed_sums[1][channel])),
+            non_finite_pixels: self.non_finite_pixels,
+        });
+        (residual.is_some() || !budgets_exceeded.is_empty()).then_some(Diagnosis {
+            causes: Vec::new(),
+            budgets_exceeded,
+            residual,
+        })
+    }
+}
+
+fn finite(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
+}

@@ -1,0 +1,163 @@
+//! A report, for the terminal.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anstyle::Style;
+
+use super::{BAD, GOOD, Table, WARY, command_line, counted, number, numbers, printable, word};
+use crate::case;
+use crate::evidence::{CaseResult, Problem, Report, Verdict};
+use crate::judge::{Diagnosis, Figures};
+
+const MAX_PROBLEMS_SHOWN: usize = 20;
+
+fn style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Pass => GOOD,
+        Verdict::Blocked => WARY,
+        Verdict::Fail => BAD,
+    }
+}
+
+/// A table of results for each adapter.
+pub fn tables(report: &Report) -> String {
+    let mut text = String::new();
+    for adapter in &report.adapters {
+        let (backend, class) = (word(&adapter.backend), word(&adapter.adapter_class));
+        text += &printable(&format!("{} on {backend} ({class}), driver {}", adapter.adapter, adapter.driver));
+        let mut table = Table::new(&[
+            "verdict",
+            "case",
+            "pipeline",
+            "format",
+            ">tolerance used",
+            ">max error",
+            ">sensitivity",
+            "confidence",
+        ]);
+        for CaseResult { key, outcome, required, .. } in
+            report.results.iter().filter(|result| result.provenance.adapter == *adapter)
+        {
+            let measures = outcome.figures.as_ref().map_or(["-"; 3].map(String::from), measures);
+            let case = format!("{}{}", key.case_id, if *required { "" } else { " (optional)" });
+            let cells = [word(&outcome.verdict), case, word(&key.pipeline), word(&key.format)];
+            table.styled_row(
+                style(outcome.verdict),
+                cells.into_iter().chain(measures).chain([word(&outcome.confidence)]),
+            );
+        }
+        text += &format!("\n{table}\n");
+    }
+    text
+}
+
+fn measures(figures: &Figures) -> [String; 3] {
+    let used = match figures.tolerance_used {
+        Some(share) if share < 10.0 => format!("{:.0}%", share * 100.0),
+        Some(share) if share < 1e6 => format!("{share:.0}x"),
+        _ => "over 1e6x".into(),
+    };
+    let sensitivity = figures.sensitivity.map_or("none".into(), |gain| format!("{:.3}%", gain * 100.0));
+    [used, format!("{:.1e}", figures.analytic_max), sensitivity]
+}
+
+/// Each failure in detail, and each reason for being blocked once.
+pub fn findings(report: &Report, folder: &Path) -> String {
+    let mut text = String::new();
+    let mut failed = report.results.iter().filter(|result| result.outcome.verdict == Verdict::Fail).peekable();
+    let bundled = if failed.peek().is_some() { case::bundled().unwrap_or_default() } else { Vec::new() };
+    let bundled: HashSet<String> = bundled.iter().map(|entry| entry.case.hash()).collect();
+    for result in failed {
+        text += &format!("{BAD}fail{BAD:#}: {}\n", printable(&result.key.to_string()));
+        if let (Some(figures), Some(diagnosis)) = (&result.outcome.figures, &result.outcome.diagnosis) {
+            text += &failure(figures, diagnosis);
+        }
+        if let Some(pictures) =
+            result.artifacts.difference.as_ref().and_then(|picture| Path::new(&picture.path).parent())
+        {
+            text += &format!("  pictures:  {}\n", printable(&folder.join(pictures).to_string_lossy()));
+        }
+        text += &format!("  reproduce: {}\n\n", reproduction(result, folder, bundled.contains(&result.case_hash)));
+    }
+
+    let blocked = || report.results.iter().filter_map(|result| Some((result.outcome.reason.as_ref()?, &result.key)));
+    let mut shown = HashSet::new();
+    for (reason, key) in blocked().filter(|(reason, _)| shown.insert(&reason.detail)) {
+        let others = blocked().filter(|(other, _)| other.detail == reason.detail).count() - 1;
+        let others = if others > 0 { format!(" and {}", counted(others, "other result")) } else { String::new() };
+        let [code, detail, hint, key] =
+            [&reason.code, &reason.detail, &reason.hint, &key.to_string()].map(|text| printable(text));
+        text += &format!("{WARY}blocked[{code}]{WARY:#}: {detail}\n  in {key}{others}\n  hint: {hint}\n\n");
+    }
+    text
+}
+
+fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
+    let mut text = String::new();
+    if let Some(residual) = &diagnosis.residual {
+        let (count, from, to) = (counted(figures.failed_pixels as usize, "pixel"), residual.from, residual.to);
+        text += &format!("  {count} wrong, between {},{} and {},{}", from.x, from.y, to.x, to.y);
+        if residual.non_finite_pixels > 0 {
+            text += &format!("; {} not finite", residual.non_finite_pixels);
+        }
+        if residual.ratio.iter().all(Option::is_some) {
+            text += &format!("; observed / expected RGB there is {}", numbers(residual.ratio));
+        }
+        text += "\n";
+    }
+    if !diagnosis.budgets_exceeded.is_empty() {
+        let (budgets, largest) = (printable(&diagnosis.budgets_exceeded.join(" and ")), number(figures.analytic_max));
+        text += &format!("  over the case's budget for {budgets}; the largest difference is {largest}\n");
+    }
+    text += &format!("  worst pixel {},{}\n", figures.worst_pixel.x, figures.worst_pixel.y);
+    text += &format!("    expected  {}\n    observed  {}\n", numbers(figures.expected), numbers(figures.observed));
+    text + &format!("    tolerance {}\n", numbers(figures.tolerance))
+}
+
+/// The case comes from the evidence unless it is bundled, so the command still works once its file has changed.
+fn reproduction(result: &CaseResult, folder: &Path, is_bundled: bool) -> String {
+    let key = &result.key;
+    let resolved = folder.join(&result.artifacts.case.path);
+    let case = if is_bundled { key.case_id.as_str().into() } else { resolved.to_string_lossy() };
+    let [pipeline, backend, format] = [word(&key.pipeline), word(&key.backend), word(&key.format)];
+    let flags = [
+        ("--case", &*case),
+        ("--pipeline", &pipeline),
+        ("--backend", &backend),
+        ("--adapter", &key.adapter_label),
+        ("--format", &format),
+        ("--convention", &key.convention),
+        ("--output", "reports/repro"),
+    ];
+    let drivers = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].into_iter();
+    let drivers = drivers.filter_map(|name| Some(format!("{name}={} ", command_line([&*std::env::var(name).ok()?]))));
+    let program = std::env::args_os().next().unwrap_or_default();
+    let program = program.to_string_lossy();
+    let words = [&*program, "run"].into_iter().chain(flags.into_iter().flat_map(<[&str; 2]>::from));
+    drivers.collect::<String>() + &command_line(words)
+}
+
+/// Such as "pass: 18 passed, 0 failed, 0 blocked".
+pub fn summary(report: &Report) -> String {
+    let (counts, style) = (report.counts, style(report.verdict));
+    let optional =
+        report.results.iter().filter(|result| !result.required && result.outcome.verdict != Verdict::Pass).count();
+    let optional = if optional > 0 { format!(" ({optional} of those optional)") } else { String::new() };
+    let verdict = word(&report.verdict);
+    format!(
+        "{style}{verdict}{style:#}: {} passed, {} failed, {} blocked{optional}",
+        counts.pass, counts.fail, counts.blocked
+    )
+}
+
+pub fn problems(problems: &[Problem]) -> String {
+    let line = |problem: &Problem| {
+        format!("{BAD}error[{}]{BAD:#}: {}: {}\n", problem.code, printable(&problem.path), printable(&problem.message))
+    };
+    let mut text: String = problems.iter().take(MAX_PROBLEMS_SHOWN).map(line).collect();
+    if problems.len() > MAX_PROBLEMS_SHOWN {
+        text += &format!("and {} more; --json lists them all\n", problems.len() - MAX_PROBLEMS_SHOWN);
+    }
+    text
+}

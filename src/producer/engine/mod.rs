@@ -1,0 +1,68 @@
+//! Our own renderer, driven through its public API as any application would.
+
+mod adapter;
+mod spawn;
+
+use forge_render::{self as render, FrameSettings, Owners, RenderError, Renderer};
+
+use super::{AdapterChoice, AdapterRecord, Pipeline, Produced, Producer};
+use crate::capture::{Capture, Format};
+use crate::case::{Case, ColorDomain};
+use crate::error::{Reason, Result};
+pub use adapter::adapters;
+
+pub struct Engine {
+    record: AdapterRecord,
+    /// One adapter that gives no device must not end a run.
+    pub renderer: Result<Renderer, RenderError>,
+}
+
+pub fn open(choice: &AdapterChoice) -> Result<Vec<Box<dyn Producer>>> {
+    Ok(adapter::choose(choice)?.iter().map(|adapter| Box::new(Engine::new(adapter)) as _).collect())
+}
+
+impl Engine {
+    pub fn new(adapter: &render::Adapter) -> Self {
+        Self { record: adapter::describe(adapter.info()), renderer: Renderer::new(adapter, FrameSettings::new(1, 1)) }
+    }
+
+    fn draw(&mut self, case: &Case, settings: FrameSettings) -> Result<render::Readback, RenderError> {
+        let (renderer, domain) = (self.renderer.as_mut().map_err(|error| error.clone())?, settings.output);
+        renderer.configure(settings)?;
+        renderer.draw(&[&spawn::world(&case.scene)?], Owners::default())?;
+        renderer.read_back(domain)
+    }
+}
+
+impl Producer for Engine {
+    fn adapter(&self) -> &AdapterRecord {
+        &self.record
+    }
+
+    fn produce(&mut self, case: &Case, pipeline: Pipeline, format: Format) -> Result<Produced, Reason> {
+        let readback = self.draw(case, settings(case, pipeline, format)).map_err(reason)?;
+        let capture = Capture { width: readback.width, height: readback.height, format, pixels: readback.pixels };
+        Ok(Produced { capture, generation: readback.generation })
+    }
+}
+
+fn settings(case: &Case, pipeline: Pipeline, format: Format) -> FrameSettings {
+    let mut settings = FrameSettings::new(case.scene.width, case.scene.height);
+    settings.pipeline = match pipeline {
+        Pipeline::Urp => render::PipelineId::Urp,
+    };
+    settings.format = match format {
+        Format::F16 => render::ColorFormat::F16,
+        Format::F32 => render::ColorFormat::F32,
+    };
+    settings.output = match case.color_domain {
+        ColorDomain::LinearHdr => render::ColorDomain::LinearHdr,
+        ColorDomain::LinearLdr => render::ColorDomain::LinearLdr,
+        ColorDomain::DisplayEncoded => render::ColorDomain::DisplayEncoded,
+    };
+    settings
+}
+
+fn reason(error: RenderError) -> Reason {
+    Reason::new(error.code(), &error, error.expected(), error.hint())
+}

@@ -1,0 +1,17 @@
+//! Stands where the engine would, in a build that only judges and validates.
+
+use super::{AdapterChoice, AdapterRecord, Producer};
+use crate::error::{Error, Reason, Result, Status};
+
+fn absent() -> Error {
+    let (detail, expected) = ("this build of forge-parity cannot render", "a build with the `engine` feature");
+    Reason::new("engine-not-built", detail, expected, "build without --no-default-features").ending(Status::Blocked)
+}
+
+pub fn adapters() -> Result<Vec<(AdapterRecord, bool)>> {
+    Err(absent())
+}
+
+pub fn open(_: &AdapterChoice) -> Result<Vec<Box<dyn Producer>>> {
+    Err(absent())
+}

@@ -1,0 +1,158 @@
+//! Runs a manifest: produces, judges and stores each result, with cases in parallel.
+
+use std::io::Cursor;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use image::{ImageFormat, RgbImage};
+use indicatif::ProgressBar;
+
+use crate::calibration::{AUTHORITY_FILE, Backing, Calibration, Shelf};
+use crate::capture::exr;
+use crate::case::Case;
+use crate::document;
+use crate::error::{Error, Reason, Result, Status};
+use crate::evidence::{Artifacts, AuthorityRecord, CaseResult, Folder, Key, Manifest, Outcome, Provenance};
+use crate::judge::judge;
+use crate::present::{slug, word};
+use crate::producer::{AdapterRecord, Produced, Producer};
+
+/// A case with more pixels than this keeps every core busy by itself, so it runs alone to save memory.
+pub const LARGE_PIXELS: usize = 1 << 20;
+
+pub struct Suite<'a> {
+    manifest: &'a Manifest,
+    folder: &'a Folder,
+    shelf: &'a Shelf,
+    calibration: Calibration,
+    pub authority: Option<AuthorityRecord>,
+    pub adapters: Vec<AdapterRecord>,
+    producers: Vec<Mutex<Box<dyn Producer>>>,
+}
+
+pub fn interrupted() -> Error {
+    let (detail, hint) = ("the run was interrupted", "any earlier report in the folder is unchanged");
+    Reason::new("interrupted", detail, "a run that finishes", hint).ending(Status::Interrupted)
+}
+
+impl<'a> Suite<'a> {
+    pub fn new(
+        manifest: &'a Manifest,
+        producers: Vec<Box<dyn Producer>>,
+        shelf: &'a Shelf,
+        folder: &'a Folder,
+    ) -> Result<Self> {
+        let file = shelf.read(AUTHORITY_FILE);
+        let calibration = Calibration::new(file.as_deref(), &shelf.name_of(AUTHORITY_FILE));
+        let artifact = file.map(|file| folder.stage("calibration/authority", "json", &file)).transpose()?;
+        Ok(Self {
+            manifest,
+            folder,
+            shelf,
+            authority: artifact.map(|artifact| AuthorityRecord::new(&calibration, artifact)),
+            calibration,
+            adapters: producers.iter().map(|producer| producer.adapter().clone()).collect(),
+            producers: producers.into_iter().map(Mutex::new).collect(),
+        })
+    }
+
+    /// Results in the manifest's order. Setting `stop` ends the run after the cases in hand.
+    pub fn run(&self, progress: &ProgressBar, stop: &AtomicBool) -> Result<Vec<CaseResult>> {
+        let cases = &self.manifest.cases;
+        let (next, large_turn) = (AtomicUsize::new(0), Mutex::new(()));
+        let work = || {
+            let mut done = Vec::new();
+            while let index = next.fetch_add(1, Ordering::Relaxed)
+                && let Some(declared) = cases.get(index)
+            {
+                let _turn = (declared.case.pixel_count() > LARGE_PIXELS).then(|| lock(&large_turn));
+                progress.set_message(declared.case_id.clone());
+                let results =
+                    if stop.load(Ordering::Relaxed) { Err(interrupted()) } else { self.run_case(&declared.case) };
+                if results.is_err() {
+                    next.store(cases.len(), Ordering::Relaxed);
+                }
+                done.push((index, results));
+                progress.inc(1);
+            }
+            done
+        };
+        // Plain threads rather than rayon's, which would start further cases while they wait for rows.
+        let mut done: Vec<_> = thread::scope(|scope| {
+            let workers: Vec<_> = (0..rayon::current_num_threads().min(8)).map(|_| scope.spawn(work)).collect();
+            workers
+                .into_iter()
+                .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        done.sort_by_key(|&(index, _)| index);
+        Ok(done.into_iter().map(|(_, results)| results).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn run_case(&self, case: &Case) -> Result<Vec<CaseResult>> {
+        let name = slug(&case.case_id);
+        let backing = self.calibration.back(case, |pair| self.shelf.read(&pair.path));
+        let shared = Artifacts {
+            case: self.folder.stage(&format!("resolved/{name}"), "json", document::to_text(case).as_bytes())?,
+            paired_capture: match &backing {
+                Backing::Paired(file) => Some(self.folder.stage(&format!("calibration/{name}"), "exr", file)?),
+                _ => None,
+            },
+            capture: None,
+            expected: None,
+            observed: None,
+            difference: None,
+        };
+        let mut results = Vec::new();
+        for (adapter, producer) in self.adapters.iter().zip(&self.producers) {
+            for key in self.manifest.keys(case, adapter) {
+                let produced = lock(producer).produce(case, key.pipeline, key.format);
+                results.push(self.record(case, key, adapter, &backing, produced, shared.clone())?);
+            }
+        }
+        Ok(results)
+    }
+
+    fn record(
+        &self,
+        case: &Case,
+        key: Key,
+        adapter: &AdapterRecord,
+        backing: &Backing,
+        produced: Result<Produced, Reason>,
+        mut artifacts: Artifacts,
+    ) -> Result<CaseResult> {
+        let generation = produced.as_ref().ok().map(|produced| produced.generation);
+        let provenance = Provenance::new(case, &key, adapter, generation, self.authority.as_ref());
+        let capture = match produced {
+            Ok(produced) => produced.capture,
+            Err(reason) => {
+                return Ok(CaseResult::new(case, key, Outcome::not_captured(reason), provenance, None, artifacts));
+            }
+        };
+        let judgement = judge(case, self.manifest.convention(), &capture, &provenance.stages);
+        let files = [
+            ("capture.exr", exr::encode(&capture)),
+            ("expected.png", png(&judgement.previews.expected)),
+            ("observed.png", png(&judgement.previews.observed)),
+            ("difference.png", png(&judgement.previews.difference)),
+        ];
+        let way = [word(&key.pipeline), slug(&key.adapter_label), word(&key.backend), word(&key.format)].join("-");
+        let staged = self.folder.stage_together(&format!("results/{}/{way}", slug(&case.case_id)), files)?;
+        [artifacts.capture, artifacts.expected, artifacts.observed, artifacts.difference] = staged.map(Some);
+        let outcome = Outcome::judged(case, backing, &judgement);
+        Ok(CaseResult::new(case, key, outcome, provenance, Some(capture.raw_hash()), artifacts))
+    }
+}
+
+/// A panic in one worker is raised again when it is joined, so poison adds nothing.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn png(image: &RgbImage) -> Vec<u8> {
+    let mut file = Cursor::new(Vec::new());
+    image.write_to(&mut file, ImageFormat::Png).expect("an RGB image encodes into memory");
+    file.into_inner()
+}
