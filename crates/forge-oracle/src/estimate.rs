@@ -46,6 +46,12 @@ impl Estimate {
         Self { value: self.value, low: self.low - margin, high: self.high + margin }
     }
 
+    /// Raises the top of channels where `bulge` is positive, and lowers the bottom, not past 0, where it is negative.
+    pub(crate) fn bulged(self, bulge: DVec3) -> Self {
+        let low = (self.low + bulge.min(DVec3::ZERO)).max(self.low.min(DVec3::ZERO));
+        Self { value: self.value, low, high: self.high + bulge.max(DVec3::ZERO) }
+    }
+
     /// Grows the interval to hold `other`'s, and keeps the value.
     pub(crate) fn include(&mut self, other: &Self) {
         self.low = self.low.min(other.low);
@@ -106,6 +112,20 @@ impl Mul for Factor {
     fn mul(self, other: Self) -> Self {
         Self { value: self.value * other.value, low: self.low * other.low, high: self.high * other.high }
     }
+}
+
+/// How far the parabola through three evenly spaced values goes above (+) or below (−) all of them.
+pub(crate) fn overshoot(start: DVec3, halfway: DVec3, end: DVec3) -> DVec3 {
+    DVec3::from(std::array::from_fn(|channel| {
+        let (slope, bend) =
+            ((end[channel] - start[channel]) / 2.0, start[channel] + end[channel] - 2.0 * halfway[channel]);
+        if slope.abs() >= bend.abs() {
+            return 0.0;
+        }
+        let vertex = (slope / bend).abs();
+        let gap = vertex.min(1.0 - vertex);
+        -bend * gap * gap / 2.0
+    }))
 }
 
 pub(crate) fn saturate(value: f64) -> f64 {

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 
-use crate::estimate::{Estimate, Factor};
+use crate::estimate::{Estimate, Factor, overshoot};
 use crate::geometry::{Body, Facet, Patch, Polygon, Stage, View};
 use crate::scene::Material;
 use crate::shading::light::Source;
@@ -11,6 +11,8 @@ use crate::shading::{Shader, SurfacePoint, roughness};
 
 /// A peak more than this many patch radii away is monotonic across the patch.
 const PEAK_REACH: f64 = 3.0;
+/// A cone that changes by more than this across a patch is an edge, which no parabola follows.
+const ABRUPT_CONE_CHANGE: f64 = 0.5;
 
 /// One facet as one pixel sees it.
 pub(crate) struct Footprint<'a> {
@@ -20,13 +22,22 @@ pub(crate) struct Footprint<'a> {
     facet: &'a Facet,
     patch: &'a Patch,
     roughness: Factor,
+    cone_blur: f64,
 }
 
 impl<'a> Footprint<'a> {
     pub fn new(stage: &'a Stage, shader: &'a Shader, patch: &'a Patch, pixel: DVec2) -> Self {
         let facet = &stage.facets[patch.facet as usize];
         let (view, body) = (&stage.view, &stage.bodies[facet.body]);
-        Self { view, shader, body, facet, patch, roughness: roughness::at_pixel(facet, body, view, pixel) }
+        Self {
+            view,
+            shader,
+            body,
+            facet,
+            patch,
+            roughness: roughness::at_pixel(facet, body, view, pixel),
+            cone_blur: 0.0,
+        }
     }
 
     pub fn object(&self) -> usize {
@@ -41,6 +52,7 @@ impl<'a> Footprint<'a> {
             material: self.body.material,
             roughness: self.roughness,
             position_error: self.body.position_error,
+            cone_blur: self.cone_blur,
         }
     }
 
@@ -50,30 +62,49 @@ impl<'a> Footprint<'a> {
 
     /// Radiance over the whole patch. The value is the central ray's if that hits it, else its middle's.
     pub fn radiance(&self, is_hit: bool) -> Estimate {
-        let polygon = &self.patch.polygon;
+        self.blurred(&self.patch.polygon).over(&self.patch.polygon, self.patch.centre, is_hit)
+    }
+
+    /// Radiance over each other place that may be shaded.
+    pub fn strays(&self) -> impl Iterator<Item = Estimate> {
+        self.patch.strays.iter().map(|polygon| self.blurred(polygon).over(polygon, None, false))
+    }
+
+    /// Where a cone's edge cuts the patch, other lights may be at their extreme on either side of it.
+    fn blurred(&self, polygon: &Polygon) -> Self {
+        let is_cut = self.shader.lamps.iter().any(|lamp| {
+            let Source::Local { position, cone: Some(cone), .. } = &lamp.source else { return false };
+            let (least, most) =
+                polygon.extent(|point| cone.share((point - *position).normalize_or_zero().dot(cone.axis)));
+            most - least > ABRUPT_CONE_CHANGE
+        });
+        let middle = polygon.centroid();
+        Self { cone_blur: if is_cut { 2.0 * polygon.extent(|point| point.distance(middle)).1 } else { 0.0 }, ..*self }
+    }
+
+    fn over(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Estimate {
         let is_unlit = matches!(self.body.material, Material::Unlit { .. });
         if is_unlit && self.shader.fog.is_none() {
             return self.shade(polygon.centroid());
         }
-        let centre = self.patch.centre.map(|point| self.shade(point));
+        let centre = centre.map(|point| self.shade(point));
         let is_whole_box = polygon.original_edges().next().is_none();
         let middle = centre.filter(|_| is_hit && is_whole_box).unwrap_or_else(|| self.shade(polygon.centroid()));
 
-        let mut range = self.over_grid(middle);
+        let mut range = self.over_grid(polygon, middle);
         // Some rasterisers test coverage with snapped vertices but interpolate with exact ones.
         if let Some(centre) = centre {
             range.include(&centre);
             range.value = if is_hit { centre.value } else { range.value };
         }
         if !is_unlit {
-            self.include_peaks(&mut range);
+            self.include_peaks(polygon, &mut range);
         }
         range
     }
 
     /// The hull of the middle, corners and edge midpoints, plus what a parabola can hide between them.
-    fn over_grid(&self, middle: Estimate) -> Estimate {
-        let polygon = &self.patch.polygon;
+    fn over_grid(&self, polygon: &Polygon, middle: Estimate) -> Estimate {
         let corners: ArrayVec<Estimate, 12> = polygon.points().map(|point| self.shade(point)).collect();
         let mut range = middle;
         let mut rim = DVec3::ZERO;
@@ -83,16 +114,15 @@ impl<'a> Footprint<'a> {
             let mut edge = halfway;
             edge.include(start);
             edge.include(end);
-            range.include(&bulged(edge, overshoot(start.value, halfway.value, end.value)));
+            range.include(&edge.bulged(overshoot(start.value, halfway.value, end.value)));
             rim += halfway.value / corners.len() as f64;
         }
         // A dome's top is at most an eighth of both second differences above the best sample.
-        bulged(range, (middle.value - rim) / 2.0)
+        range.bulged((middle.value - rim) / 2.0)
     }
 
     /// Shades the points at which a light, a cone or a highlight peaks, however narrow it is.
-    fn include_peaks(&self, range: &mut Estimate) {
-        let polygon = &self.patch.polygon;
+    fn include_peaks(&self, polygon: &Polygon, range: &mut Estimate) {
         let middle = self.surface_at(polygon.centroid());
         let radius = polygon.extent(|point| point.distance(middle.position)).1;
         let turning = polygon.extent(|point| self.facet.shading_normal(self.body, point).distance(middle.normal)).1;
@@ -132,26 +162,6 @@ impl<'a> Footprint<'a> {
             }
         }
     }
-}
-
-/// Raises the top of channels where `bulge` is positive, and lowers the bottom where it is negative.
-fn bulged(range: Estimate, bulge: DVec3) -> Estimate {
-    let low = (range.low + bulge.min(DVec3::ZERO)).max(range.low.min(DVec3::ZERO));
-    Estimate { value: range.value, low, high: range.high + bulge.max(DVec3::ZERO) }
-}
-
-/// How far the parabola through three evenly spaced values goes above (+) or below (−) all of them.
-fn overshoot(start: DVec3, halfway: DVec3, end: DVec3) -> DVec3 {
-    DVec3::from(std::array::from_fn(|channel| {
-        let (slope, bend) =
-            ((end[channel] - start[channel]) / 2.0, start[channel] + end[channel] - 2.0 * halfway[channel]);
-        if slope.abs() >= bend.abs() {
-            return 0.0;
-        }
-        let vertex = (slope / bend).abs();
-        let gap = vertex.min(1.0 - vertex);
-        -bend * gap * gap / 2.0
-    }))
 }
 
 /// The point of `polygon` at which a nearly linear `miss` is shortest.

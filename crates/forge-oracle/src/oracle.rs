@@ -94,15 +94,23 @@ impl Oracle {
 
     fn collect(&self, sight: &Sight, candidates: &mut Vec<Candidate>) {
         candidates.clear();
-        candidates.extend(sight.patches.iter().enumerate().map(|(index, patch)| {
-            let footprint = Footprint::new(&self.stage, &self.shader, patch, sight.pixel);
-            let radiance = with_arithmetic(footprint.radiance(sight.hit == Some(index)));
-            Candidate { object: Some(footprint.object()), radiance, alpha: 1.0 }
-        }));
+        let mut central = None;
+        for (index, patch) in sight.patches.iter().enumerate() {
+            let (footprint, is_hit) =
+                (Footprint::new(&self.stage, &self.shader, patch, sight.pixel), sight.hit == Some(index));
+            central = central.or(is_hit.then_some(candidates.len()));
+            let surface = |radiance| Candidate {
+                object: Some(footprint.object()),
+                radiance: with_arithmetic(radiance),
+                alpha: 1.0,
+            };
+            candidates.push(surface(footprint.radiance(is_hit)));
+            candidates.extend(footprint.strays().map(surface));
+        }
         if sight.may_be_background {
             candidates.push(self.background());
         }
-        let central = sight.hit.unwrap_or(candidates.len() - 1);
+        let central = central.unwrap_or(candidates.len() - 1);
         candidates.swap(0, central);
     }
 }

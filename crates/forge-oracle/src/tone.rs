@@ -3,11 +3,15 @@
 use glam::{BVec3, DVec3, dvec3};
 
 use crate::Convention;
-use crate::estimate::{Estimate, ROUNDING, pow_error};
+use crate::estimate::{Estimate, ROUNDING, overshoot, pow_error};
 use crate::scene::{Camera, ToneCurve};
 
 /// Relative error of a short run of products, sums of like sign, and one division.
 const SHORT_FORMULA: f64 = 16.0 * ROUNDING;
+
+/// Across a box this narrow, relative to its brightest channel, a curve bends by less than f32 rounds.
+const NARROW_BOX: f64 = 1.0 / 256.0;
+const MAX_SPLITS: u32 = 6;
 
 /// A camera's exposure and tone curve: the step from `linearHdr` to `linearLdr`.
 #[derive(Clone, Copy, Debug)]
@@ -31,14 +35,45 @@ impl ToneMapper {
 
     /// Maps a colour and its interval.
     ///
-    /// Curves mix channels, so the output is bounded over all eight corners of the input.
+    /// Curves mix channels, so the output is bounded over the whole box of inputs.
     pub fn carry(&self, radiance: Estimate) -> Estimate {
-        let mut mapped = self.evaluate(radiance.value);
+        let Estimate { value, low, high } = radiance;
+        let mut mapped = self.evaluate(value);
         for corner in 0..8 {
             let takes_high = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
-            mapped.include(&self.evaluate(DVec3::select(takes_high, radiance.high, radiance.low)));
+            mapped.include(&self.evaluate(DVec3::select(takes_high, high, low)));
+        }
+        let may_turn = matches!(self.curve, ToneCurve::AcesFilmic | ToneCurve::Agx | ToneCurve::Neutral);
+        if may_turn && (high - low).max_element() > NARROW_BOX * high.max_element() + 1e-6 {
+            self.include_interior(low.max(DVec3::ZERO), high, MAX_SPLITS, &mut mapped);
         }
         mapped
+    }
+
+    /// For curves in which one channel first lowers another and then raises it, so that corners miss the extreme.
+    fn include_interior(&self, low: DVec3, high: DVec3, splits: u32, mapped: &mut Estimate) {
+        let (axis, floor) = ((high - low).max_position(), low.max_element().max(1e-3 * high.max_element()));
+        if splits > 0 && high[axis] - low[axis] > floor / 2.0 {
+            // Curves bend by ratios, so the split is geometric.
+            let middle = ((low[axis] + floor) * (high[axis] + floor)).sqrt() - floor;
+            let (mut lower_top, mut upper_bottom) = (high, low);
+            (lower_top[axis], upper_bottom[axis]) = (middle, middle);
+            self.include_interior(low, lower_top, splits - 1, mapped);
+            return self.include_interior(upper_bottom, high, splits - 1, mapped);
+        }
+        let steps = |index: usize| dvec3((index % 3) as f64, (index / 3 % 3) as f64, (index / 9) as f64);
+        let lattice: [Estimate; 27] =
+            std::array::from_fn(|index| self.evaluate(low + (high - low) * steps(index) / 2.0));
+        for (index, point) in lattice.iter().enumerate() {
+            mapped.include(point);
+            for stride in [1, 3, 9].into_iter().filter(|stride| index / stride % 3 == 1) {
+                let (before, after) = (&lattice[index - stride], &lattice[index + stride]);
+                let mut line = *point;
+                line.include(before);
+                line.include(after);
+                mapped.include(&line.bulged(overshoot(before.value, point.value, after.value)));
+            }
+        }
     }
 
     fn evaluate(&self, radiance: DVec3) -> Estimate {

@@ -34,9 +34,10 @@ pub(crate) fn read_pixels(
     format: ColorFormat,
 ) -> Result<Vec<[f32; 4]>, RenderError> {
     let (width, height) = (texture.width(), texture.height());
-    let (pixel_bytes, decode): (u32, fn(&[u8]) -> [f32; 4]) = match format {
-        ColorFormat::F16 => (8, |bytes| bytemuck::pod_read_unaligned::<[f16; 4]>(bytes).map(f16::to_f32)),
-        ColorFormat::F32 => (16, bytemuck::pod_read_unaligned),
+    let pixel_bytes = if format == ColorFormat::F16 { 8 } else { 16 };
+    let decode = |bytes: &[u8]| match format {
+        ColorFormat::F16 => bytemuck::pod_read_unaligned::<[f16; 4]>(bytes).map(f16::to_f32),
+        ColorFormat::F32 => bytemuck::pod_read_unaligned(bytes),
     };
     let stride = (width * pixel_bytes).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let band_rows = (BAND_BYTES / stride).clamp(1, height);

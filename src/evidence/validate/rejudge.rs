@@ -14,7 +14,7 @@ use crate::calibration::{AUTHORITY_FILE, Backing, Calibration};
 use crate::capture::exr;
 use crate::case::Case;
 use crate::document;
-use crate::evidence::{Artifact, Artifacts, AuthorityRecord, CaseResult, Manifest, Outcome, Provenance, Report};
+use crate::evidence::{Artifacts, AuthorityRecord, CaseResult, Manifest, Outcome, Provenance, Report};
 use crate::judge::{Previews, judge};
 use crate::present::word;
 use crate::suite::LARGE_PIXELS;
@@ -54,7 +54,7 @@ pub(super) fn check(root: &Path, manifest: &Manifest, report: &Report, is_same_j
 
 impl Evidence<'_> {
     fn check_case(&self, case: &Case, indices: &[usize]) -> Vec<Problem> {
-        let mut shared: Option<((&Artifact, &Option<Artifact>), Result<Backing, Problem>)> = None;
+        let mut shared = None;
         let check = |&index: &usize| {
             let (stored, at) = (&self.report.results[index], format!("results[{index}]"));
             let files = (&stored.artifacts.case, &stored.artifacts.paired_capture);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec2, DVec3};
 
+use super::drift::Drift;
 use super::{Polygon, View};
 use crate::estimate::ROUNDING;
 use crate::scene::{Face, Material, Object, Scene, Shape};
@@ -36,6 +37,9 @@ pub(crate) struct Facet {
     /// Relative change in a screen-space derivative along x and y when vertices shift.
     pub distortion: DVec2,
     pub(super) rows: (f64, f64),
+    /// Whether any of it is outside the frustum.
+    pub(super) is_clipped: bool,
+    pub(super) drifts: Box<[Drift]>,
 }
 
 /// Every facet in view, indexed by image row.
@@ -53,7 +57,8 @@ impl Stage {
         let mut facets = Vec::new();
         for (index, body) in bodies.iter().enumerate() {
             let first = facets.len();
-            facets.extend(body.shape.faces.iter().filter_map(|face| Facet::new(index, body, face, &view)));
+            facets
+                .extend(body.shape.faces.iter().filter_map(|face| Facet::new(index, body, face, &view, subpixel_step)));
             link_neighbours(&mut facets, first, body);
         }
         let mut bands = vec![Vec::new(); view.height.div_ceil(BAND_ROWS) as usize];
@@ -92,7 +97,7 @@ impl Body {
     }
 
     fn corners(&self, face: &Face) -> Polygon {
-        Polygon::new(face.iter().map(|&vertex| self.shape.positions[vertex as usize]))
+        face.iter().map(|&vertex| self.shape.positions[vertex as usize]).collect()
     }
 
     /// The part of a face that may survive near and far clipping.
@@ -112,7 +117,7 @@ fn on_screen(polygon: &Polygon, view: &View) -> Polygon {
 }
 
 impl Facet {
-    fn new(index: usize, body: &Body, face: &Face, view: &View) -> Option<Self> {
+    fn new(index: usize, body: &Body, face: &Face, view: &View, subpixel_step: f64) -> Option<Self> {
         let normal = body.shape.face_normal(face)?;
         let clipped = body.between_clip_planes(face, view);
         let visible = on_screen(&clipped, view);
@@ -138,6 +143,8 @@ impl Facet {
             neighbours: [None; 4],
             distortion,
             rows: (rows.0 - body.shift, rows.1 + body.shift),
+            is_clipped: !body.corners(face).points().all(|corner| view.sees(corner)),
+            drifts: Drift::all(&body.corners(face), view, subpixel_step),
         })
     }
 

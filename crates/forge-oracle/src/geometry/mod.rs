@@ -1,5 +1,6 @@
 //! Which surfaces a pixel may show. Everything here is in view space: the eye looks down −Z.
 
+mod drift;
 mod facet;
 mod polygon;
 mod view;

@@ -14,11 +14,13 @@ struct Corner {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Polygon(ArrayVec<Corner, 12>);
 
-impl Polygon {
-    pub fn new(points: impl Iterator<Item = DVec3>) -> Self {
-        Self(points.zip(0..).map(|(point, edge)| Corner { point, edge: Some(edge) }).collect())
+impl FromIterator<DVec3> for Polygon {
+    fn from_iter<I: IntoIterator<Item = DVec3>>(points: I) -> Self {
+        Self(points.into_iter().zip(0..).map(|(point, edge)| Corner { point, edge: Some(edge) }).collect())
     }
+}
 
+impl Polygon {
     pub fn is_empty(&self) -> bool {
         self.0.len() < 3
     }

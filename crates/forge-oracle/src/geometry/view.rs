@@ -70,6 +70,11 @@ impl View {
         dvec2(point.x, -point.y) / self.pixel_size(point) + self.middle()
     }
 
+    pub fn sees(&self, point: DVec3) -> bool {
+        (self.near..=self.far).contains(&-point.z)
+            && (self.project(point) - self.middle()).abs().cmple(self.middle()).all()
+    }
+
     /// Positive for points right of pixel coordinate `x`, and linear in the point.
     pub fn right_of(&self, x: f64, point: DVec3) -> f64 {
         point.x - (x - self.middle().x) * self.pixel_size(point)

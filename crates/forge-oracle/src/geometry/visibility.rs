@@ -16,6 +16,8 @@ pub(crate) struct Patch {
     pub polygon: Polygon,
     /// Where the central ray meets the facet's plane, which may be off the facet.
     pub centre: Option<DVec3>,
+    /// Other parts of the facet's plane that may be shaded instead, if the facet is clipped.
+    pub strays: Vec<Polygon>,
     /// Least and greatest value that the depth buffer may be offered.
     depths: (f64, f64),
 }
@@ -83,11 +85,28 @@ impl Patch {
         let body = &stage.bodies[facet.body];
         let polygon = (span.polygon.clip(|point| view.right_of(pixel.x - body.shift, point)))
             .clip(|point| -view.right_of(pixel.x + body.shift, point));
-        let (nearest, farthest) = polygon.extent(|point| -point.z);
-        (!polygon.is_empty()).then(|| Self {
+        if polygon.is_empty() {
+            return None;
+        }
+        let cast = |pixel| facet.cast(body, view, pixel).filter(|point| -point.z >= view.near / 2.0);
+        let mut strays = Vec::new();
+        if facet.is_clipped {
+            // Clipping makes new vertices, which decide coverage, while the old ones may still decide interpolation.
+            let corners = [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)];
+            let is_cut = polygon.original_edges().next().is_some() || !polygon.points().all(|point| view.sees(point));
+            let whole_box =
+                is_cut.then(|| corners.into_iter().map(|corner| cast(pixel + corner * body.shift)).collect()).flatten();
+            let drifts = facet.drifts.iter().filter(|drift| drift.overlaps(&polygon));
+            strays.extend(drifts.filter_map(|drift| drift.apply(whole_box.as_ref().unwrap_or(&polygon), view)));
+            strays.extend(whole_box);
+        }
+        let depths = strays.iter().map(|polygon| polygon.extent(|point| -point.z));
+        let (nearest, farthest) = depths.fold(polygon.extent(|point| -point.z), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        Some(Self {
             facet: span.facet,
             polygon,
-            centre: facet.cast(body, view, pixel).filter(|point| -point.z >= view.near / 2.0),
+            strays,
+            centre: cast(pixel),
             depths: (
                 view.buffer_depth(nearest - body.position_error) - DEPTH_ERROR,
                 view.buffer_depth(farthest + body.position_error) + DEPTH_ERROR,

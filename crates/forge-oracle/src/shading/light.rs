@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::DIRECTION_ERROR;
+use super::{DIRECTION_ERROR, SurfacePoint};
 use crate::estimate::{Factor, ROUNDING, saturate};
 use crate::geometry::View;
 use crate::scene::Light;
@@ -75,7 +75,7 @@ impl Lamp {
         Self { strength: DVec3::from(color) * intensity, source }
     }
 
-    pub fn arrival(&self, point: DVec3, position_error: f64) -> Arrival {
+    pub fn arrival(&self, &SurfacePoint { position: point, position_error, cone_blur, .. }: &SurfacePoint) -> Arrival {
         let (position, range, cone) = match &self.source {
             Source::Local { position, range, cone } => (*position, range, cone),
             &Source::Distant { toward_light } => {
@@ -104,7 +104,8 @@ impl Lamp {
             cone: cone.as_ref().map_or(Factor::ONE, |cone| {
                 let cosine = -toward_light.dot(cone.axis);
                 let sine = saturate(1.0 - cosine * cosine).sqrt();
-                Factor::through(|cosine| cone.share(cosine), cosine, DIRECTION_ERROR + sine * direction_error)
+                let turn = direction_error + cone_blur / distance.max(f64::MIN_POSITIVE);
+                Factor::through(|cosine| cone.share(cosine), cosine, DIRECTION_ERROR + sine * turn)
             }),
         }
     }
@@ -112,7 +113,7 @@ impl Lamp {
 
 impl Cone {
     /// A smoothstep in the cosine. Equal angles give a hard edge.
-    fn share(&self, cosine: f64) -> f64 {
+    pub fn share(&self, cosine: f64) -> f64 {
         let t = saturate((cosine - self.cos_outer) / (self.cos_inner - self.cos_outer).max(f64::MIN_POSITIVE));
         t * t * (3.0 - 2.0 * t)
     }

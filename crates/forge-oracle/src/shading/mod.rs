@@ -28,6 +28,8 @@ pub(crate) struct SurfacePoint {
     pub roughness: Factor,
     /// Metres by which f32 may misplace the point.
     pub position_error: f64,
+    /// Metres within which the point may be on either side of a cone's edge.
+    pub cone_blur: f64,
 }
 
 /// What one light adds to one point.
@@ -68,7 +70,7 @@ impl Shader {
     }
 
     pub fn contribution(&self, lamp: &Lamp, point: &SurfacePoint) -> Contribution {
-        let arrival = lamp.arrival(point.position, point.position_error);
+        let arrival = lamp.arrival(point);
         let angle_error = DIRECTION_ERROR + arrival.direction_error;
         let incidence = Factor::through(saturate, point.normal.dot(arrival.toward_light), angle_error);
         let share = arrival.falloff * arrival.window * arrival.cone * incidence;
