@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use anyhow::{bail, ensure};
 use exr::meta::MetaData;
 use exr::prelude::*;
 
@@ -33,17 +34,16 @@ pub fn encode(capture: &Capture) -> Vec<u8> {
 }
 
 /// Refuses any other size before it allocates.
-pub fn decode(bytes: &[u8], width: u32, height: u32) -> std::result::Result<Capture, String> {
-    let metadata = MetaData::read_from_buffered(bytes, false).map_err(|cause| cause.to_string())?;
-    let [header] = &metadata.headers[..] else { return Err("it has several parts".into()) };
+pub fn decode(bytes: &[u8], width: u32, height: u32) -> anyhow::Result<Capture> {
+    let metadata = MetaData::read_from_buffered(bytes, false)?;
+    let [header] = &metadata.headers[..] else { bail!("it has several parts") };
     let Vec2(found_width, found_height) = header.layer_size;
-    if (found_width, found_height) != (width as usize, height as usize) {
-        return Err(format!("it is {found_width}×{found_height}, and the case is {width}×{height}"));
-    }
+    let is_expected_size = (found_width, found_height) == (width as usize, height as usize);
+    ensure!(is_expected_size, "it is {found_width}×{found_height}, and the case is {width}×{height}");
     let format = match header.channels.uniform_sample_type {
         Some(SampleType::F16) => Format::F16,
         Some(SampleType::F32) => Format::F32,
-        _ => return Err("its channels are not all half or all float".into()),
+        _ => bail!("its channels are not all half or all float"),
     };
     let image = (read().no_deep_data().largest_resolution_level())
         .rgba_channels(
@@ -53,7 +53,6 @@ pub fn decode(bytes: &[u8], width: u32, height: u32) -> std::result::Result<Capt
         .first_valid_layer()
         .all_attributes()
         .non_parallel()
-        .from_buffered(Cursor::new(bytes))
-        .map_err(|cause| cause.to_string())?;
+        .from_buffered(Cursor::new(bytes))?;
     Ok(Capture { width, height, format, pixels: image.layer_data.channel_data.pixels })
 }

@@ -97,6 +97,12 @@ impl Case {
         document::canonical_hash(Self::schema(), &json!({ "colorDomain": self.color_domain, "scene": self.scene }))
     }
 
+    #[cfg(test)]
+    pub fn bundled(id: &str) -> Self {
+        static CASES: LazyLock<Vec<Entry>> = LazyLock::new(|| bundled().unwrap());
+        CASES.iter().find(|entry| entry.case.case_id == id).unwrap().case.clone()
+    }
+
     pub fn pixel_count(&self) -> usize {
         self.scene.width as usize * self.scene.height as usize
     }

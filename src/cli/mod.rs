@@ -6,6 +6,7 @@ mod flags;
 mod generate_manifest;
 mod list;
 mod run;
+mod schema;
 mod validate;
 
 use std::ffi::OsString;
@@ -47,6 +48,8 @@ enum Command {
     List(list::Arguments),
     /// List graphics adapters, best first
     Adapters,
+    /// Print the JSON Schema of a file format
+    Schema(schema::Arguments),
 }
 
 #[derive(clap::Args, Clone, Copy)]
@@ -103,6 +106,7 @@ pub fn run(command_line: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Validate(arguments) => validate::execute(arguments, console),
         Command::Explain(arguments) => explain::execute(arguments, console),
         Command::List(arguments) => list::execute(arguments, console),
+        Command::Schema(arguments) => schema::execute(arguments, console),
         Command::Adapters => adapters::execute(console),
     };
     ended.unwrap_or_else(|error| console.fail(&error)).into()

@@ -2,6 +2,8 @@
 
 mod coverage;
 mod rejudge;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};

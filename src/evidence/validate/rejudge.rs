@@ -99,8 +99,8 @@ impl Evidence<'_> {
         let (mut outcome, mut raw_hash, mut previews, mut artifacts) = (None, None, None, stored.artifacts.clone());
         if let Some(artifact) = &stored.artifacts.capture {
             let wrong = |message| Problem::new("capture-mismatch", &artifact.path, message);
-            let capture =
-                exr::decode(&artifact.read(self.root)?, case.scene.width, case.scene.height).map_err(wrong)?;
+            let capture = exr::decode(&artifact.read(self.root)?, case.scene.width, case.scene.height)
+                .map_err(|cause| wrong(cause.to_string()))?;
             if capture.format != key.format {
                 return Err(wrong(format!(
                     "it holds {}, and the result is for {}",

@@ -1,0 +1,121 @@
+//! Intervals against brute force.
+
+use forge_oracle::scene::{Camera, Scene};
+use forge_oracle::{Convention, Estimate, Oracle, ToneMapper};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+const SIDE: u32 = 12;
+/// At this many times the size, the three middle pixels of each block are within 1/16 of its centre.
+const ZOOM: u32 = 17;
+
+fn vector(reach: f64) -> impl Strategy<Value = [f64; 3]> {
+    [-reach..reach, -reach..reach, -reach..reach]
+}
+
+fn color() -> impl Strategy<Value = [f64; 3]> {
+    [0.05..1.0, 0.05..1.0, 0.05..1.0]
+}
+
+/// Flat shapes only, since a curved surface's roughness depends on the size of a pixel.
+fn object() -> impl Strategy<Value = Value> {
+    let material = (color(), 0.0..1.0, 0.0..1.0).prop_map(|(color, metalness, roughness)| {
+        json!({ "type": "standard", "baseColor": color, "metalness": metalness, "roughness": roughness })
+    });
+    (any::<bool>(), vector(1.0), vector(3.0), vector(3.0), material).prop_map(|(is_box, center, u, v, material)| {
+        let (size, turn) = (u.map(|side| side.abs() + 0.01), v.map(|angle| angle * 60.0));
+        match is_box {
+            true => json!({ "box": { "center": center, "size": size, "rotationDeg": turn }, "material": material }),
+            false => json!({ "quad": { "center": center, "u": u, "v": v }, "material": material }),
+        }
+    })
+}
+
+fn light() -> impl Strategy<Value = Value> {
+    (0..3, vector(3.0), 1.0..8.0, 5.0..60.0_f64, 0.0..1.5_f64).prop_map(|(kind, position, range, outer, inner)| {
+        let direction = position.map(|axis| -axis);
+        match kind {
+            0 => json!({ "type": "directional", "direction": direction }),
+            1 => json!({ "type": "point", "position": position, "range": range, "intensity": 9 }),
+            _ => json!({
+                "type": "spot", "position": position, "direction": direction, "intensity": 9,
+                "outerConeDeg": outer, "innerConeDeg": outer * inner.min(1.0),
+            }),
+        }
+    })
+}
+
+fn oracle(scene: &Value, side: u32) -> Oracle {
+    let mut scene: Scene = serde_json::from_value(scene.clone()).unwrap();
+    (scene.width, scene.height) = (side, side);
+    Oracle::new(&scene, Convention::THREE_WEBGPU).unwrap()
+}
+
+fn holds(range: &Estimate, color: &[f64]) -> bool {
+    (0..3).all(|channel| (range.low()[channel]..=range.high()[channel]).contains(&color[channel]))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_ray_near_a_pixel_centre_is_in_one_of_its_intervals(
+        objects in prop::collection::vec(object(), 1..4),
+        lights in prop::collection::vec(light(), 1..4),
+        density in prop_oneof![Just(0.0), 0.0..0.3],
+    ) {
+        let scene = json!({
+            "camera": { "position": [0.3, 1, 4], "fovYDeg": 50, "near": 2, "far": 6 },
+            "objects": objects, "lights": lights, "fog": { "density": density, "heightFalloff": 0.4 },
+        });
+        let (coarse, fine) = (oracle(&scene, SIDE), oracle(&scene, SIDE * ZOOM));
+        let mut missed = Vec::new();
+        for y in 0..SIDE {
+            coarse.scan(y, 0..SIDE, |x, candidates| {
+                for ray in 0..9 {
+                    let color = fine.radiance(x * ZOOM + 7 + ray % 3, y * ZOOM + 7 + ray / 3);
+                    if !candidates.iter().any(|candidate| holds(&candidate.radiance, &color)) {
+                        missed.push((x, y, color));
+                    }
+                }
+            });
+        }
+        prop_assert_eq!(missed, []);
+    }
+
+    #[test]
+    fn a_tone_curve_maps_every_colour_of_a_box_into_its_interval(
+        stops in [-8.0..6.0, -8.0..6.0, -8.0..6.0],
+        width in prop_oneof![0.0..0.01, 0.0..0.2, 0.0..4.0],
+        shares in prop::collection::vec([0.0..1.0, 0.0..1.0, 0.0..1.0], 50),
+    ) {
+        let low: [f64; 3] = stops.map(libm::exp2);
+        let radiance = Estimate::new(low, low, low.map(|channel| channel * (1.0 + width)));
+        for curve in ["linear", "reinhard", "cineon", "aces-filmic", "agx", "neutral", "reinhard-extended"] {
+            let camera: Camera = serde_json::from_value(json!({ "position": [0, 0, 1], "tonemap": curve })).unwrap();
+            let mapper = ToneMapper::new(&camera, Convention::THREE_WEBGPU);
+            let range = mapper.carry(radiance);
+            for share in &shares {
+                let inside = std::array::from_fn(|channel| low[channel] * (1.0 + width * share[channel]));
+                prop_assert!(holds(&range, &mapper.apply(inside)), "{curve}: {inside:?} is outside {range:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_triangle_far_smaller_than_the_box_is_a_candidate_and_one_outside_it_is_not() {
+    let objects_at = |offset: f64| {
+        let corners = [[offset, 0.01, 0.0], [offset + 1e-3, 0.01, 0.0], [offset, 0.011, 0.0]];
+        let scene = json!({
+            "camera": { "type": "orthographic", "position": [0, 0, 1], "halfHeight": 0.5 },
+            "objects": [{ "mesh": { "positions": corners }, "material": { "type": "unlit" } }],
+        });
+        let mut objects = Vec::new();
+        oracle(&scene, 1).scan(0, 0..1, |_, candidates| objects.extend(candidates.iter().map(|found| found.object)));
+        objects
+    };
+    assert_eq!(objects_at(0.02), [None, Some(0)]);
+    assert_eq!(objects_at(0.07), [None]);
+}

@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# Shared by the scripts beside it, which run from the repository's root.
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "Install the equivalent of these Debian packages, then run this again: $*" >&2
+    exit 3
+  fi
+  local as_root=()
+  [ "$(id -u)" -eq 0 ] || as_root=(sudo)
+  echo "Installing with apt-get: $*" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+# The arguments are a command that runs forge-parity.
+ensure_adapter() {
+  local status=0
+  "$@" adapters >/dev/null 2>&1 || status=$?
+  if [ "$status" -eq 3 ]; then
+    echo "There is no graphics adapter, so Mesa's software drivers will be used." >&2
+    install_packages mesa-vulkan-drivers libvulkan1 libegl1 libgl1-mesa-dri
+  fi
+}

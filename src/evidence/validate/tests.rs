@@ -1,0 +1,22 @@
+use super::*;
+
+/// The problems that the next judge would find in the stored report, once it is edited.
+fn codes_under_a_later_judge(edit: impl FnOnce(&mut Report)) -> Vec<String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("reports/v1").canonicalize().unwrap();
+    let mut report: Report = document::read(&root.join(REPORT_FILE)).unwrap();
+    edit(&mut report);
+    (report.verdict, report.counts) = summarise(&report.results);
+    let manifest = read_manifest(&root, &report).unwrap();
+    let problems = check(&root, &manifest, &report, &Demands::default(), JUDGE_VERSION + 1);
+    problems.into_iter().map(|problem| problem.code).collect()
+}
+
+#[test]
+fn a_later_judge_forgives_figures_but_not_verdicts_or_files() {
+    let refigured = |report: &mut Report| report.results[0].outcome.figures.as_mut().unwrap().roi_max *= 2.0;
+    assert_eq!(codes_under_a_later_judge(refigured), [""; 0]);
+    let overturned = |report: &mut Report| report.results[0].outcome.verdict = crate::evidence::Verdict::Fail;
+    assert_eq!(codes_under_a_later_judge(overturned), [JUDGE_CHANGED]);
+    let resized = |report: &mut Report| report.results[0].artifacts.capture.as_mut().unwrap().bytes += 1;
+    assert_eq!(codes_under_a_later_judge(resized), ["artifact-changed"]);
+}

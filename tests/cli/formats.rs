@@ -1,0 +1,26 @@
+use crate::support::*;
+
+#[test]
+fn committed_schemas_are_current() {
+    for format in ["case", "manifest", "report", "authority"] {
+        let printed = Desk::new().run(&format!("schema {format}")).exits(0).json();
+        let file = format!("schemas/{format}.schema.json");
+        assert!(printed == read(&project(&file)), "run: forge-parity schema {format} > {file}");
+    }
+}
+
+#[test]
+fn an_independent_validator_accepts_our_files_and_rejects_an_unknown_field() {
+    for (format, file) in [
+        ("case", "cases/fog/fog-lit-surfaces.json"),
+        ("manifest", "reports/v1/manifest.json"),
+        ("report", "reports/v1/report.json"),
+        ("authority", "calibration/three-r184-finite-range-authority.json"),
+    ] {
+        let schema = jsonschema::validator_for(&read(&project(&format!("schemas/{format}.schema.json")))).unwrap();
+        let mut document = read(&project(file));
+        schema.validate(&document).unwrap();
+        document["surprise"] = 1.into();
+        assert!(!schema.is_valid(&document), "{format}");
+    }
+}

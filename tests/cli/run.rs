@@ -1,0 +1,143 @@
+use std::fs;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn write_case(desk: &Desk, file: &str, edit: impl FnOnce(&mut Value)) {
+    let mut case = read(&project("cases/geometry/box.json"));
+    edit(&mut case);
+    desk.write(file, &case);
+}
+
+#[test]
+fn every_bundled_case_passes_and_validates_on_every_backend() {
+    let desk = Desk::new();
+    let report = desk.run("run --backend all --json").exits(0).json();
+    let cases = desk.run("list --json").json()["cases"].take();
+    assert_eq!(report["counts"]["pass"], report["counts"]["total"]);
+    for case in cases.as_array().unwrap() {
+        let result = report["results"].as_array().unwrap().iter().find(|result| result["caseId"] == case["caseId"]);
+        assert_eq!(result.unwrap()["parity"], case["paired"], "{}", case["caseId"]);
+    }
+    desk.run("validate reports/latest").exits(0);
+}
+
+#[test]
+fn every_bundled_case_passes_in_f32_where_that_can_be_drawn() {
+    let desk = Desk::new();
+    if desk.run("adapters --json").exits(0).json()["adapters"][0]["formats"] == json!(["f16", "f32"]) {
+        desk.run("run --format f32 --quiet").exits(0);
+    } else {
+        let report = desk.run("run --case box --format f32 --json").exits(3).json();
+        assert_eq!(report["results"][0]["reason"]["code"], "format-unsupported");
+    }
+}
+
+#[test]
+fn equal_runs_write_equal_bytes_and_a_manifest_runs_what_it_declares() {
+    let desk = Desk::new();
+    desk.run("generate-manifest --case box --case grazing --source-head abcdef012 --output m.json").exits(0);
+    for folder in ["a", "b"] {
+        desk.run(&format!("run --manifest m.json --output-root={folder}")).exits(0);
+        desk.run(&format!("validate {folder} --manifest m.json --source-head abcdef0")).exits(0);
+        desk.edit(&format!("{folder}/report.json"), |report| report["run"] = Value::Null);
+    }
+    assert!(files(&desk.path("a")) == files(&desk.path("b")));
+    desk.run("run --manifest m.json --source-head 111111111").refuses(2, "source-head-mismatch");
+}
+
+#[test]
+fn a_failure_prints_a_command_that_reproduces_it_and_cannot_be_edited_into_a_pass() {
+    let desk = Desk::new();
+    write_case(&desk, "it's tight.json", |case| case["budget"] = json!({ "roiMax": 1e-12 }));
+    let printed = desk.run("run --case \"it's tight.json\" --output 'my out'").exits(1).stdout;
+    let (_, command) = printed.lines().find(|line| line.contains("reproduce:")).unwrap().split_once(" run ").unwrap();
+    desk.run(&format!("run {command}")).exits(1);
+
+    desk.run("validate 'my out'").exits(1);
+    desk.edit("my out/report.json", |report| {
+        for result in report["results"].as_array_mut().unwrap() {
+            (result["verdict"], result["diagnosis"]) = (json!("pass"), Value::Null);
+        }
+        report["verdict"] = json!("pass");
+        (report["counts"]["pass"], report["counts"]["fail"]) = (report["counts"]["total"].clone(), json!(0));
+    });
+    desk.run("validate 'my out'").refuses(4, "result-mismatch");
+}
+
+#[test]
+fn missing_evidence_blocks() {
+    let desk = Desk::new();
+    write_case(&desk, "dark.json", |case| case["scene"]["lights"] = json!([]));
+    write_case(&desk, "unpaired.json", |case| case["paired"] = json!(true));
+    fs::create_dir(desk.path("empty")).unwrap();
+    for (flags, code) in [
+        ("--case dark.json", "case-insensitive"),
+        ("--case unpaired.json", "paired-capture-missing"),
+        ("--case box --calibration empty", "authority-missing"),
+    ] {
+        assert_eq!(desk.run(&format!("run --json {flags}")).exits(3).json()["results"][0]["reason"]["code"], code);
+        desk.run("validate").exits(3);
+    }
+    for (field, value) in [("expectDark", true), ("required", false)] {
+        write_case(&desk, "dark.json", |case| (case["scene"]["lights"], case[field]) = (json!([]), json!(value)));
+        desk.run("run --case dark.json").exits(0);
+    }
+}
+
+#[test]
+fn with_no_adapter_the_run_is_blocked_and_writes_nothing() {
+    let desk = Desk::new();
+    let ended = finish(desk.command("run --case fog").env("WGPU_BACKEND", "none"));
+    assert!(ended.stderr.contains("install"), "{}", ended.stderr);
+    ended.refuses(3, "adapter-unavailable");
+    assert!(!desk.path("reports").exists());
+}
+
+#[test]
+fn a_new_run_removes_its_own_old_files_and_no_others() {
+    let desk = Desk::new();
+    desk.run("run --case box --output out").exits(0);
+    desk.write("out/results/notes.json", &json!("mine"));
+    desk.run("run --case grazing --output out").exits(0);
+    assert!(!desk.path("out/results/box").exists());
+    assert_eq!(desk.read("out/results/notes.json"), "mine");
+
+    desk.write("report.json", &json!({ "mine": true }));
+    desk.run("run --case box --output .").refuses(2, "output-not-ours");
+    assert_eq!(desk.read("report.json"), json!({ "mine": true }));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_refused_interrupted_or_killed_run_leaves_the_previous_report_whole() {
+    let desk = Desk::new();
+    desk.run("run --case box --output out").exits(0);
+    let before = fs::read(desk.path("out/report.json")).unwrap();
+    write_case(&desk, "bad.json", |case| case["scene"]["width"] = json!(0));
+    desk.run("run --case fog --case bad.json --output out").exits(2);
+
+    write_case(&desk, "slow.json", |case| {
+        case["caseId"] = json!("slow");
+        (case["scene"]["width"], case["scene"]["height"]) = (json!(1200), json!(1200));
+    });
+    for (signal, status) in [("-INT", Some(130)), ("-KILL", None)] {
+        let mut child = desk.command("run --case slow.json fog --output out").stderr(Stdio::null()).spawn().unwrap();
+        while !desk.path("out/.forge-parity-staging/resolved").exists() {
+            assert!(child.try_wait().unwrap().is_none(), "the run ended before it could be stopped");
+            std::thread::yield_now();
+        }
+        std::process::Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().code(), status);
+        assert!(fs::read(desk.path("out/report.json")).unwrap() == before);
+        desk.run("validate out").exits(0);
+    }
+
+    let lock = fs::File::open(desk.path("out/.forge-parity.lock")).unwrap();
+    lock.lock().unwrap();
+    desk.run("run --case box --output out").refuses(2, "output-busy");
+    lock.unlock().unwrap();
+    desk.run("run --case box --output out").exits(0);
+}

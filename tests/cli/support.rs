@@ -1,0 +1,105 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// An empty folder outside any repository, in which commands run.
+pub struct Desk(TempDir);
+
+pub struct Ended {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.0.path().join(path)
+    }
+
+    /// Words are split as a shell would.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_forge-parity"));
+        command.args(shlex::split(line).unwrap()).current_dir(&self.0);
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Ended {
+        finish(&mut self.command(line))
+    }
+
+    pub fn read(&self, path: &str) -> Value {
+        read(&self.path(path))
+    }
+
+    pub fn write(&self, path: &str, value: &Value) {
+        fs::write(self.path(path), value.to_string()).unwrap();
+    }
+
+    pub fn edit(&self, path: &str, edit: impl FnOnce(&mut Value)) {
+        let mut value = self.read(path);
+        edit(&mut value);
+        self.write(path, &value);
+    }
+
+    pub fn copy_in(&self, folder: &Path, to: &str) {
+        for (path, contents) in files(folder) {
+            let file = self.path(to).join(path);
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, contents).unwrap();
+        }
+    }
+}
+
+impl Ended {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{:.3000}{}", self.stdout, self.stderr);
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn refuses(self, status: i32, code: &str) {
+        let ended = self.exits(status);
+        assert!(ended.stderr.contains(&format!("error[{code}]")), "{}", ended.stderr);
+    }
+}
+
+pub fn finish(command: &mut Command) -> Ended {
+    let output = command.output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ended { status: output.status.code().unwrap(), stdout, stderr }
+}
+
+pub fn read(file: &Path) -> Value {
+    serde_json::from_slice(&fs::read(file).unwrap()).unwrap()
+}
+
+/// Every file under `folder`, by its path from there.
+pub fn files(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let found = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
+    (found.filter(|found| found.file_type().is_file()))
+        .map(|file| (file.path().strip_prefix(folder).unwrap().into(), fs::read(file.path()).unwrap()))
+        .collect()
+}
+
+/// An artifact's descriptor, as a forger would recompute it.
+pub fn describe(folder: &Path, path: &str) -> Value {
+    let contents = fs::read(folder.join(path)).unwrap();
+    let hash = hex::encode(<sha2::Sha256 as sha2::Digest>::digest(&contents));
+    serde_json::json!({ "path": path, "bytes": contents.len(), "sha256": hash })
+}
