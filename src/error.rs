@@ -79,7 +79,12 @@ impl Error {
 
     pub fn unwritable(path: &Path, cause: impl Display) -> Self {
         let detail = format!("cannot write {}: {cause}", path.display());
-        Self::input("output-unwritable", detail, "a writable place with room", "free some space, or change --output")
+        Self::input(
+            "output-unwritable",
+            detail,
+            "a writable place with room",
+            "change --output, or make that place writable and give it room",
+        )
     }
 
     pub fn at(self, place: impl Display) -> Self {
@@ -99,7 +104,11 @@ impl std::error::Error for Error {}
 /// Up to three of `names` that `typed` may be a slip for, nearest first.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let typed: String = typed.to_lowercase().chars().take(100).collect();
-    let likeness = |name: &str| strsim::jaro_winkler(&typed, &name.to_lowercase());
+    // Jaro's measure gives a short word little credit for two swapped letters.
+    let likeness = |name: &str| match name.to_lowercase() {
+        name if strsim::damerau_levenshtein(&typed, &name) == 1 => 0.99,
+        name => strsim::jaro_winkler(&typed, &name),
+    };
     let mut scored: Vec<_> = names.into_iter().map(|name| (likeness(name), name)).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     let threshold = scored.first().map_or(0.0, |best| (best.0 - 0.05).max(0.7));

@@ -12,6 +12,7 @@ mod document;
 mod error;
 mod evidence;
 mod judge;
+mod membership;
 mod present;
 mod producer;
 mod suite;

@@ -13,8 +13,9 @@ use crate::capture::exr;
 use crate::case::Case;
 use crate::document;
 use crate::error::{Error, Reason, Result, Status};
-use crate::evidence::{Artifacts, AuthorityRecord, CaseResult, Folder, Key, Manifest, Outcome, Provenance};
+use crate::evidence::{Artifacts, AuthorityRecord, CaseResult, Distance, Folder, Key, Manifest, Outcome, Provenance};
 use crate::judge::judge;
+use crate::membership::{self, Context, Membership};
 use crate::present::{slug, word};
 use crate::producer::{AdapterRecord, Produced, Producer};
 
@@ -90,6 +91,29 @@ impl<'a> Suite<'a> {
         Ok(done.into_iter().map(|(_, results)| results).collect::<Result<Vec<_>>>()?.concat())
     }
 
+    /// The timing matrix, if one is declared. It follows the cases, whose `results` vouch for its frames.
+    pub fn run_matrix(
+        &self,
+        source_head: Option<&str>,
+        results: &[CaseResult],
+        progress: &ProgressBar,
+        stop: &AtomicBool,
+    ) -> Result<Option<Membership>> {
+        let (manifest, adapters, producer) = (self.manifest, &self.adapters[..], lock(&self.producers[0]));
+        let (Some(plan), Some(rig)) = (&manifest.membership, producer.rig()) else { return Ok(None) };
+        progress.inc_length((plan.attempts.len() + plan.references.len()) as u64);
+        let collected = membership::run(
+            (rig, &adapters[0]),
+            (plan, manifest.formats[0], source_head),
+            self.folder,
+            progress,
+            stop,
+        )?;
+        let assessment =
+            collected.assess(Context { root: &self.folder.staging(), manifest, plan, source_head, adapters, results });
+        Ok(Some(Membership { assessment, collected }))
+    }
+
     fn run_case(&self, case: &Case) -> Result<Vec<CaseResult>> {
         let name = slug(&case.case_id);
         let backing = self.calibration.back(case, |pair| self.shelf.read(&pair.path));
@@ -106,9 +130,16 @@ impl<'a> Suite<'a> {
         };
         let mut results = Vec::new();
         for (adapter, producer) in self.adapters.iter().zip(&self.producers) {
+            let mut previous: Option<(Key, Produced)> = None;
             for key in self.manifest.keys(case, adapter) {
                 let produced = lock(producer).produce(case, key.pipeline, key.format);
-                results.push(self.record(case, key, adapter, &backing, produced, shared.clone())?);
+                let baseline = previous.take().filter(|(other, _)| Distance::baseline(&key).as_ref() == Some(other));
+                let pipeline_distance = baseline
+                    .zip(produced.as_ref().ok())
+                    .map(|((_, other), ours)| Distance::between(&ours.capture, &other.capture));
+                let result = self.record(case, key.clone(), adapter, &backing, &produced, shared.clone())?;
+                results.push(CaseResult { pipeline_distance, ..result });
+                previous = produced.ok().map(|produced| (key, produced));
             }
         }
         Ok(results)
@@ -120,20 +151,27 @@ impl<'a> Suite<'a> {
         key: Key,
         adapter: &AdapterRecord,
         backing: &Backing,
-        produced: Result<Produced, Reason>,
+        produced: &Result<Produced, Reason>,
         mut artifacts: Artifacts,
     ) -> Result<CaseResult> {
         let generation = produced.as_ref().ok().map(|produced| produced.generation);
         let provenance = Provenance::new(case, &key, adapter, generation, self.authority.as_ref());
         let capture = match produced {
-            Ok(produced) => produced.capture,
+            Ok(produced) => &produced.capture,
             Err(reason) => {
-                return Ok(CaseResult::new(case, key, Outcome::not_captured(reason), provenance, None, artifacts));
+                return Ok(CaseResult::new(
+                    case,
+                    key,
+                    Outcome::not_captured(reason.clone()),
+                    provenance,
+                    None,
+                    artifacts,
+                ));
             }
         };
-        let judgement = judge(case, self.manifest.convention(), &capture, &provenance.stages);
+        let judgement = judge(case, self.manifest.convention(), capture, &provenance.stages);
         let files = [
-            ("capture.exr", exr::encode(&capture)),
+            ("capture.exr", exr::encode(capture)),
             ("expected.png", png(&judgement.previews.expected)),
             ("observed.png", png(&judgement.previews.observed)),
             ("difference.png", png(&judgement.previews.difference)),

@@ -3,17 +3,18 @@
 mod select;
 #[cfg(test)]
 mod tests;
+pub mod workload;
 
 use std::sync::LazyLock;
 
-use forge_oracle::scene::Scene;
+use forge_oracle::scene::{Scene, ToneCurve};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::error::Result;
-pub use select::{Entry, bundled, select};
+pub use select::{Entry, bundled, known, select};
 
 const MAX_ID_CHARACTERS: usize = 200;
 
@@ -50,6 +51,9 @@ pub struct Case {
     /// Conditions on top of the derived intervals.
     #[serde(default)]
     pub budget: Budget,
+    /// The engine's clusters across, up and in depth, each 1 to 64. No correct image depends on it.
+    #[serde(default = "default_grid")]
+    pub cluster_grid: [u32; 3],
     /// What to draw.
     pub scene: Scene,
 }
@@ -103,6 +107,10 @@ impl Case {
         CASES.iter().find(|entry| entry.case.case_id == id).unwrap().case.clone()
     }
 
+    pub fn has_unjudged_curve(&self) -> bool {
+        self.color_domain == ColorDomain::LinearHdr && self.scene.camera.tonemap != ToneCurve::None
+    }
+
     pub fn pixel_count(&self) -> usize {
         self.scene.width as usize * self.scene.height as usize
     }
@@ -133,6 +141,10 @@ impl Document for Case {
                 return Err(Flaw::value(name, limit, "a finite number >= 0", "leave it out for no extra condition"));
             }
         }
+        if !self.cluster_grid.iter().all(|cells| (1..=64).contains(cells)) {
+            let (grid, hint) = (format!("{:?}", self.cluster_grid), "leave it out for [16, 9, 24]");
+            return Err(Flaw::value("clusterGrid", grid, "three whole numbers from 1 to 64", hint));
+        }
         check_scene(&self.scene)
     }
 }
@@ -140,6 +152,10 @@ impl Document for Case {
 /// Checks the `scene` field of a document.
 pub fn check_scene(scene: &Scene) -> Result<(), Flaw> {
     scene.validate().map_err(|error| Flaw::value(&error.field, error.actual, error.allowed, error.hint).within("scene"))
+}
+
+fn default_grid() -> [u32; 3] {
+    [16, 9, 24]
 }
 
 fn yes() -> bool {

@@ -7,9 +7,11 @@ use globset::{GlobBuilder, GlobMatcher};
 use include_dir::{Dir, include_dir};
 use walkdir::WalkDir;
 
-use super::Case;
+use super::{Case, workload};
 use crate::document;
 use crate::error::{Error, Result, nearest};
+use crate::evidence::is_evidence;
+use crate::membership::ProfileName;
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
@@ -44,12 +46,18 @@ pub fn bundled() -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
+/// The bundled cases, and those of the timing workload.
+pub fn known(profile: ProfileName) -> Result<Vec<Entry>> {
+    let entry = |case: Case| Entry { file: case.case_id.clone().into(), case, group: Some(workload::GROUP) };
+    Ok(bundled()?.into_iter().chain(profile.cases().map(entry)).collect())
+}
+
 /// The cases that any of `selectors` names, each once; with no selector, every bundled case.
-pub fn select(selectors: &[String]) -> Result<Vec<Entry>> {
-    let bundled = bundled()?;
+pub fn select(selectors: &[String], profile: ProfileName) -> Result<Vec<Entry>> {
     if selectors.is_empty() {
-        return Ok(bundled);
+        return bundled();
     }
+    let bundled = known(profile)?;
     let (mut selected, mut index_of) = (Vec::<Entry>::new(), HashMap::new());
     for selector in selectors {
         for entry in resolve(selector, &bundled)? {
@@ -103,13 +111,13 @@ fn is_case_file(path: &Path) -> bool {
         .is_some_and(|ending| ["json", "json5", "jsonc"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
-/// Hidden files are skipped: editors and macOS leave them beside the real ones.
+/// Hidden files are skipped, since editors and macOS leave them beside the real ones, and so are folders of evidence.
 fn files_under(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(folder).max_depth(depth).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
-    for found in
-        walk.filter_entry(|found| found.depth() == 0 || !found.file_name().as_encoded_bytes().starts_with(b"."))
-    {
+    let is_skipped =
+        |found: &walkdir::DirEntry| found.file_name().as_encoded_bytes().starts_with(b".") || is_evidence(found.path());
+    for found in walk.filter_entry(|found| found.depth() == 0 || !is_skipped(found)) {
         let found = found.map_err(|cause| Error::unreadable(folder, cause))?;
         if found.file_type().is_file() && is_case_file(found.path()) {
             files.push(found.into_path());

@@ -77,12 +77,14 @@ fn bundled_cases_are_described_named_for_their_files_and_unchanged_by_being_stor
 
 #[test]
 fn selectors_name_groups_ids_tags_and_globs_and_a_slip_gets_a_hint() {
-    let count =
-        |selectors: &[&str]| select(&Vec::from_iter(selectors.iter().map(|&word| word.into()))).map(|all| all.len());
+    let count = |selectors: &[&str]| {
+        select(&Vec::from_iter(selectors.iter().map(|&word| word.into())), Default::default()).map(|all| all.len())
+    };
     assert_eq!(count(&["tone-map"]).unwrap(), 42);
     assert_eq!(count(&["agx", "tone-agx-unit-ldr", "box"]).unwrap(), 7);
     assert_eq!(count(&["fog-rays-*"]).unwrap(), 3);
     assert_eq!(count(&["direct-lihgt"]).unwrap_err().reason.hint, "did you mean direct-light?");
+    assert_eq!(count(&["fgo"]).unwrap_err().reason.hint, "did you mean fog?");
     assert_eq!(count(&["fog", "none-*"]).unwrap_err().reason.code, "selection-empty");
 }
 

@@ -32,7 +32,7 @@ fn parse_pixel(text: &str) -> Result<Pixel, &'static str> {
 }
 
 pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
-    let selected = case::select(std::slice::from_ref(&arguments.case))?;
+    let selected = case::select(std::slice::from_ref(&arguments.case), Default::default())?;
     let case = &selected[0].case;
     if selected.len() > 1 {
         let detail = format!("{:?} selects {} cases, and explain takes one", arguments.case, selected.len());

@@ -4,10 +4,13 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 use clap::{Args, ValueEnum};
 use forge_oracle::Convention;
 
+use super::Console;
 use crate::capture::Format;
-use crate::case;
-use crate::error::Result;
+use crate::case::{self, workload};
+use crate::error::{Error, Result};
 use crate::evidence::Manifest;
+use crate::membership::{self, ProfileName};
+use crate::present::printable;
 use crate::producer::{AdapterChoice, Backend, Pipeline};
 
 /// The flags that decide what a manifest declares.
@@ -22,15 +25,35 @@ pub struct Plan {
     /// How the engine stores colour [default: f16]
     #[arg(long, value_delimiter = ',', ignore_case = true)]
     format: Vec<Format>,
+    /// The size of the membership-timing workload [default: standard]
+    #[arg(long, ignore_case = true)]
+    profile: Option<ProfileName>,
     #[command(flatten)]
     convention: ConventionFlag,
 }
 
 impl Plan {
-    pub const FLAGS: [&str; 4] = ["cases", "pipeline", "format", "convention"];
+    pub const FLAGS: [&str; 5] = ["cases", "pipeline", "format", "profile", "convention"];
 
-    pub fn manifest(self, source_head: Option<String>) -> Result<Manifest> {
-        let mut manifest = Manifest::new(case::select(&self.cases)?.into_iter().map(|entry| entry.case), source_head);
+    /// With no selection, `times_by_default` adds the timing matrix to the bundled cases.
+    pub fn manifest(self, source_head: Option<String>, times_by_default: bool, console: Console) -> Result<Manifest> {
+        let (profile, has_hdrp) = (self.profile.unwrap_or_default(), self.pipeline != [Pipeline::Urp]);
+        let is_everything = self.cases.is_empty() && times_by_default && has_hdrp;
+        let is_timed =
+            is_everything || self.cases.iter().any(|selector| selector.eq_ignore_ascii_case(workload::GROUP));
+        if is_timed && !has_hdrp {
+            let detail = "membership-timing times a pass that only hdrp has";
+            return Err(Error::input("usage-invalid", detail, "the hdrp pipeline", "leave out --pipeline"));
+        }
+        let entries = if is_everything { case::known(profile)? } else { case::select(&self.cases, profile)? };
+        for entry in entries.iter().filter(|entry| entry.case.has_unjudged_curve() && !console.quiet) {
+            let file = printable(&entry.file.to_string_lossy());
+            console.complain(&format!(
+                "note: the tone curve of {file} is not judged, since its colorDomain is linearHdr\n"
+            ));
+        }
+        let mut manifest = Manifest::new(entries.into_iter().map(|entry| entry.case), source_head.clone());
+        manifest.membership = is_timed.then(|| membership::Plan::new(profile, source_head));
         manifest.convention = self.convention.get().name().into();
         if !self.pipeline.is_empty() {
             manifest.pipelines = distinct(self.pipeline);

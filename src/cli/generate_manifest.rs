@@ -28,11 +28,13 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
             ("--backend all depends on the machine that runs it", "name them, or give --backend all to `run`");
         return Err(Error::input("usage-invalid", detail, "backends by name, such as vulkan,gl", hint));
     }
-    let mut manifest = arguments.plan.manifest(Source::detect(arguments.source.source_head).head)?;
+    let mut manifest = arguments.plan.manifest(Source::detect(arguments.source.source_head).head, true, console)?;
     (manifest.backends, manifest.adapters) = (choice.backends, distinct(choice.names));
     write_manifest(&arguments.output, &manifest)?;
 
-    let (cases, file) = (counted(manifest.cases.len(), "case"), printable(&arguments.output.to_string_lossy()));
+    let matrix = if manifest.membership.is_some() { " and the timing matrix" } else { "" };
+    let (cases, file) =
+        (counted(manifest.cases.len(), "case") + matrix, printable(&arguments.output.to_string_lossy()));
     console.show(&manifest, || if console.quiet { String::new() } else { format!("declared {cases} in {file}\n") })?;
     Ok(Status::Pass)
 }

@@ -15,7 +15,10 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
-    let entries = case::select(&arguments.cases)?;
+    let entries = match &arguments.cases[..] {
+        [] => case::known(Default::default())?,
+        selectors => case::select(selectors, Default::default())?,
+    };
     let describe = |Entry { case, group, .. }: &Entry| {
         json!({
             "caseId": case.case_id, "group": group, "about": case.about, "tags": case.tags,

@@ -50,7 +50,8 @@ pub fn execute(arguments: Arguments, console: Console, command: &[OsString]) -> 
             (manifest, producers)
         }
         None => {
-            let (mut manifest, producers) = (arguments.plan.manifest(source.head.clone())?, engine::open(&choice)?);
+            let (mut manifest, producers) =
+                (arguments.plan.manifest(source.head.clone(), false, console)?, engine::open(&choice)?);
             manifest.backends = distinct(producers.iter().map(|producer| producer.adapter().backend));
             manifest.adapters = distinct(producers.iter().map(|producer| producer.adapter().adapter_label.clone()));
             (manifest, producers)
@@ -61,7 +62,8 @@ pub fn execute(arguments: Arguments, console: Console, command: &[OsString]) -> 
     let (folder, shelf) = (Folder::open(&arguments.output)?, Shelf(arguments.calibration));
     let suite = Suite::new(&manifest, producers, &shelf, &folder)?;
     let progress = progress_bar(manifest.cases.len(), console);
-    let results = suite.run(&progress, &STOP);
+    let ran = (suite.run(&progress, &STOP))
+        .and_then(|results| Ok((suite.run_matrix(source.head.as_deref(), &results, &progress, &STOP)?, results)));
     progress.finish_and_clear();
     if STOP.load(Ordering::Relaxed) {
         return Err(interrupted());
@@ -72,7 +74,8 @@ pub fn execute(arguments: Arguments, console: Console, command: &[OsString]) -> 
         host: gethostname::gethostname().to_string_lossy().into(),
         command: command.iter().map(|word| word.to_string_lossy().into()).collect(),
     };
-    let report = Report::new(&manifest, source, suite.authority, suite.adapters, results?, facts);
+    let (membership, results) = ran?;
+    let report = Report::new(&manifest, source, suite.authority, suite.adapters, results, membership, facts);
     folder.commit(&manifest, &report)?;
 
     console.show(&report, || {
@@ -86,7 +89,8 @@ pub fn execute(arguments: Arguments, console: Console, command: &[OsString]) -> 
             false => results::tables(&report) + &findings + &summary,
         }
     })?;
-    Ok(report.verdict.into())
+    let is_invalid = report.membership.is_some_and(|membership| !membership.assessment.valid);
+    Ok(if is_invalid { Status::Invalid } else { report.verdict.into() })
 }
 
 fn agree_on_source(manifest: &Manifest, source: &mut Source) -> Result<()> {

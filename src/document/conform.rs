@@ -59,7 +59,8 @@ fn walk_fields(schema: &Schema, node: &Value, fields: &mut Map<String, Value>) -
     if let Some(name) = fields.keys().find(|&name| !properties.contains_key(name)) {
         let known: Vec<&str> = properties.keys().map(String::as_str).collect();
         let allowed = format!("one of {}", known.join(", "));
-        let hint = suggest(name, &known).unwrap_or_else(|| format!("remove it; a field here is {allowed}"));
+        let absent: Vec<&str> = known.iter().copied().filter(|&known| !fields.contains_key(known)).collect();
+        let hint = suggest(name, &absent).unwrap_or_else(|| format!("remove it; a field here is {allowed}"));
         return Err(Flaw {
             path: name.clone(),
             code: Code::UnknownField,
@@ -155,6 +156,7 @@ fn type_hint(declared: &Value, value: &Value) -> String {
         Value::String(text) if text.trim().parse::<f64>().is_ok_and(f64::is_finite) || text.parse::<bool>().is_ok() => {
             "remove the quotes".into()
         }
+        Value::String(text) if text.starts_with('#') => "colours are linear RGB, such as [1, 0.5, 0]".into(),
         Value::Null => "give a value or leave the field out; some scripts write NaN as null".into(),
         _ => summary(declared).into(),
     }

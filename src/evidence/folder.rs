@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -44,7 +44,7 @@ impl Folder {
         }
         let folder = Self { previous: check_ownership()?, root: path.canonicalize().map_err(unwritable)?, _lock: lock };
         folder.clear_staging();
-        fs::create_dir(folder.root.join(STAGING_FOLDER)).map_err(unwritable)?;
+        fs::create_dir(folder.staging()).map_err(unwritable)?;
         Ok(folder)
     }
 
@@ -76,8 +76,13 @@ impl Folder {
             .map_err(|cause| Error::unwritable(&self.root, cause))
     }
 
+    /// Where artifacts are until they are committed.
+    pub fn staging(&self) -> PathBuf {
+        self.root.join(STAGING_FOLDER)
+    }
+
     fn staged(&self, path: &str) -> PathBuf {
-        self.root.join(STAGING_FOLDER).join(path)
+        self.staging().join(path)
     }
 
     pub fn commit(self, manifest: &Manifest, report: &Report) -> Result<()> {
@@ -127,7 +132,7 @@ impl Folder {
     }
 
     fn clear_staging(&self) {
-        let _ = fs::remove_dir_all(self.root.join(STAGING_FOLDER));
+        let _ = fs::remove_dir_all(self.staging());
     }
 }
 
@@ -137,12 +142,21 @@ impl Drop for Folder {
     }
 }
 
+pub fn is_evidence(folder: &Path) -> bool {
+    folder.join(LOCK_FILE).exists() || [MANIFEST_FILE, REPORT_FILE].iter().all(|name| folder.join(name).exists())
+}
+
 /// Writes a manifest by itself, over nothing but an earlier manifest.
 pub fn write_manifest(path: &Path, manifest: &Manifest) -> Result<()> {
     read_ours::<Manifest>(path, manifest::Kind::Manifest)?;
     let write = || {
         create_parent(path)?;
         let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let spare = folder.join(PREVIOUS_MANIFEST_FILE);
+        // A report beside it must stay valid until a run replaces it.
+        if path.ends_with(MANIFEST_FILE) && path.exists() && folder.join(REPORT_FILE).exists() && !spare.exists() {
+            fs::copy(path, spare)?;
+        }
         let mut file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
         file.write_all(document::to_text(manifest).as_bytes())?;
         file.as_file().sync_all()?;
@@ -162,7 +176,16 @@ fn read_ours<T: Document>(path: &Path, kind: impl serde::Serialize) -> Result<Op
         Ok(metadata) if metadata.is_file() && metadata.len() == 0 => return Ok(None),
         _ => {}
     }
-    let ours = document::read_untyped::<T>(path).ok().filter(|value| value["kind"] == document::to_value(&kind));
+    let kind = document::to_value(&kind);
+    let is_ours_but_damaged = || {
+        let (opening, mut start) = (format!("{{\n  \"kind\": {kind}"), Vec::new());
+        File::open(path).and_then(|file| file.take(opening.len() as u64).read_to_end(&mut start)).is_ok()
+            && start == opening.as_bytes()
+    };
+    let ours = match document::read_untyped::<T>(path) {
+        Err(_) if is_ours_but_damaged() => return Ok(None),
+        read => read.ok().filter(|value| value["kind"] == kind),
+    };
     ours.map(Some).ok_or_else(|| {
         let detail = format!("{} exists, and is not a forge-parity {}", path.display(), T::KIND);
         Error::input(

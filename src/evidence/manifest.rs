@@ -1,6 +1,6 @@
 //! All that a run must produce, declared before it runs.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::hash::Hash;
 use std::sync::LazyLock;
 
@@ -12,6 +12,7 @@ use super::Key;
 use crate::capture::Format;
 use crate::case::Case;
 use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
+use crate::membership::Plan;
 use crate::producer::{AdapterRecord, Backend, ENGINE, Pipeline};
 
 /// A forge-parity manifest. Each adapter of a run owes a result for every case, pipeline and format.
@@ -33,6 +34,9 @@ pub struct Manifest {
     #[serde(default)]
     pub adapters: Vec<String>,
     pub cases: Vec<Declared>,
+    /// The timing matrix, which runs on the first adapter and in the first format.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub membership: Option<Plan>,
 }
 
 /// Marks the file as ours, so that a later run may replace it.
@@ -66,6 +70,7 @@ impl Manifest {
             backends: Vec::new(),
             adapters: Vec::new(),
             cases: cases.into_iter().map(declare).collect(),
+            membership: None,
         }
     }
 
@@ -88,10 +93,8 @@ impl Manifest {
             format,
             convention: self.convention.clone(),
         };
-        self.formats
-            .iter()
-            .flat_map(|&format| self.pipelines.iter().map(move |&pipeline| key(format, pipeline)))
-            .collect()
+        let pipelines = BTreeSet::from_iter(&self.pipelines);
+        self.formats.iter().flat_map(|&format| pipelines.iter().map(move |&&pipeline| key(format, pipeline))).collect()
     }
 }
 
@@ -125,6 +128,15 @@ impl Document for Manifest {
                     return Err(Flaw::value(field, format!("{stated:?}"), allowed, REGENERATE).within(&at));
                 }
             }
+        }
+        let Some(plan) = &self.membership else { return Ok(()) };
+        let is_declared = |hash: &String| self.cases.iter().any(|declared| declared.case_hash == *hash);
+        if *plan != Plan::new(plan.identity.profile.name, self.source_head.clone())
+            || !plan.identity.artifact_hashes.values().all(is_declared)
+            || !self.pipelines.contains(&Pipeline::Hdrp)
+        {
+            let allowed = "the whole matrix, with the manifest's sourceHead, its four cases and the hdrp pipeline";
+            return Err(Flaw::value("membership", "altered", allowed, "run generate-manifest again"));
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The files that a run leaves, and how they are checked again.
 
 mod artifact;
+mod distance;
 mod folder;
 mod manifest;
 mod outcome;
@@ -9,12 +10,13 @@ mod source;
 mod validate;
 
 pub use artifact::Artifact;
-pub use folder::{Folder, write_manifest};
+pub use distance::Distance;
+pub use folder::{Folder, is_evidence, write_manifest};
 pub use manifest::Manifest;
 pub use outcome::{Outcome, Verdict};
 pub use report::{Artifacts, AuthorityRecord, CaseResult, Key, Provenance, Report, RunFacts};
 pub use source::Source;
-pub use validate::{Demands, Problem, Validation, validate};
+pub use validate::{Demands, Problem, Validation, compare, validate};
 
 const MANIFEST_FILE: &str = "manifest.json";
 const REPORT_FILE: &str = "report.json";

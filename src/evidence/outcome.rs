@@ -80,8 +80,9 @@ impl Outcome {
 fn insensitive() -> Reason {
     Reason::new(
         "case-insensitive",
-        "a correct frame of this case is black, empty or clipped, so a pass would prove nothing",
+        "no pixel of this case would show a 5% error in its subject, so a pass would prove nothing",
         "a visible subject on which a 5% error would fail",
-        "check that objects face the camera and lights reach them; if darkness is the point, set \"expectDark\": true",
+        "look at expected.png. If it is black or empty, check that objects face the camera and lights reach them, or set \
+         \"expectDark\": true. If it is clipped, dim the lights or use --format f32. Otherwise give it more pixels",
     )
 }

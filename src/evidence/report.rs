@@ -7,12 +7,13 @@ use forge_oracle::COARSEST_SUBPIXEL_STEP;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Artifact, Manifest, Outcome, Source, Verdict};
+use super::{Artifact, Distance, Manifest, Outcome, Source, Verdict};
 use crate::calibration::Calibration;
 use crate::capture::{Format, Store};
 use crate::case::{Case, ColorDomain};
 use crate::document::{Document, SCHEMA_VERSION, Schema};
 use crate::judge::JUDGE_VERSION;
+use crate::membership::Membership;
 use crate::present::word;
 use crate::producer::{AdapterRecord, Backend, Pipeline};
 
@@ -30,13 +31,16 @@ pub struct Report {
     pub source_dirty: Option<bool>,
     /// The hash of the manifest's canonical form.
     pub manifest_hash: String,
-    /// The worst verdict of the required results.
+    /// The worst verdict of the required results and the timing matrix.
     pub verdict: Verdict,
     pub counts: Counts,
     /// Null if the authority was missing.
     pub authority: Option<AuthorityRecord>,
     pub adapters: Vec<AdapterRecord>,
     pub results: Vec<CaseResult>,
+    /// The timing matrix, if the manifest declares one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub membership: Option<Membership>,
     pub run: RunFacts,
 }
 
@@ -68,7 +72,7 @@ pub struct AuthorityRecord {
     pub artifact: Artifact,
 }
 
-/// The only part of a report that differs between equal runs.
+/// With measured timings, the only part of a report that differs between equal runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct RunFacts {
@@ -105,6 +109,9 @@ pub struct CaseResult {
     pub required: bool,
     #[serde(flatten)]
     pub outcome: Outcome,
+    /// On an hdrp result whose case urp also drew.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pipeline_distance: Option<Distance>,
     pub provenance: Provenance,
     /// The SHA-256 of the capture's RGBA as little-endian f32, top row first.
     pub raw_hash: Option<String>,
@@ -176,9 +183,10 @@ impl Report {
         authority: Option<AuthorityRecord>,
         adapters: Vec<AdapterRecord>,
         results: Vec<CaseResult>,
+        membership: Option<Membership>,
         run: RunFacts,
     ) -> Self {
-        let (verdict, counts) = summarise(&results);
+        let (verdict, counts) = summarise(&results, membership.as_ref());
         Self {
             kind: Kind::Report,
             schema_version: SCHEMA_VERSION,
@@ -191,15 +199,17 @@ impl Report {
             authority,
             adapters,
             results,
+            membership,
             run,
         }
     }
 }
 
-pub(super) fn summarise(results: &[CaseResult]) -> (Verdict, Counts) {
+pub(super) fn summarise(results: &[CaseResult], membership: Option<&Membership>) -> (Verdict, Counts) {
     let count = |verdict| results.iter().filter(|result| result.outcome.verdict == verdict).count() as u64;
     let [pass, fail, blocked] = [Verdict::Pass, Verdict::Fail, Verdict::Blocked].map(count);
-    let worst = results.iter().filter(|result| result.required).map(|result| result.outcome.verdict).max();
+    let worst = results.iter().filter(|result| result.required).map(|result| result.outcome.verdict);
+    let worst = worst.chain(membership.map(|membership| membership.assessment.verdict())).max();
     (worst.unwrap_or(Verdict::Pass), Counts { total: results.len() as u64, pass, fail, blocked })
 }
 
@@ -248,6 +258,7 @@ impl CaseResult {
             color_domain: domain,
             required: case.required,
             outcome,
+            pipeline_distance: None,
             provenance,
             raw_hash,
             captures: artifacts.capture.clone().map(record).into_iter().collect(),

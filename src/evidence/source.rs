@@ -6,19 +6,19 @@ use std::process::Command;
 pub struct Source {
     /// None outside a git repository.
     pub head: Option<String>,
-    /// Whether a tracked file differs from the commit. None if git was not asked.
+    /// Whether a tracked file differs from the commit. None unless that commit is checked out here.
     pub is_dirty: Option<bool>,
 }
 
 impl Source {
     /// `declared`, or else what git says of the current folder.
     pub fn detect(declared: Option<String>) -> Self {
-        if declared.is_some() {
+        let is_meant = |head: &String| declared.as_ref().is_none_or(|declared| Self::is_same_commit(head, declared));
+        let Some(head) = git(&["rev-parse", "--verify", "HEAD"]).filter(is_meant) else {
             return Self { head: declared, is_dirty: None };
-        }
-        let Some(head) = git(&["rev-parse", "--verify", "HEAD"]) else { return Self::default() };
+        };
         let changes = git(&["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"]);
-        Self { head: Some(head), is_dirty: changes.map(|changes| !changes.is_empty()) }
+        Self { head: declared.or(Some(head)), is_dirty: changes.map(|changes| !changes.is_empty()) }
     }
 
     /// Either may be abbreviated, as git does, to seven digits or more.

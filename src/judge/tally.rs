@@ -81,9 +81,9 @@ impl Tally {
         }
     }
 
-    /// `hull` holds everything that a pixel of the subject may be.
+    /// `hull` holds everything that a pixel of the subject may be. A channel at its format's ceiling shows no gain.
     pub fn measure_sensitivity(&mut self, hull: &Interval) {
-        for channel in (0..3).filter(|&channel| hull.value[channel] > 0.0) {
+        for channel in (0..3).filter(|&channel| hull.value[channel] > 0.0 && hull.value[channel] < hull.high[channel]) {
             let value = hull.value[channel];
             self.narrow_margins([(value - hull.low[channel]) / value, (hull.high[channel] - value) / value]);
         }

@@ -200,14 +200,14 @@ mod planted {
     fn assert_caught(case: &Case, module: &str, right: &str, wrong: &str) {
         let mut engine = Engine::new(&forge_render::Adapter::best().unwrap());
         let fails = |engine: &mut Engine| {
-            let produced = engine.produce(case, Pipeline::Urp, Format::F16).unwrap();
+            let produced = engine.produce(case, Pipeline::Hdrp, Format::F16).unwrap();
             verdict(case, WEBGPU, &produced.capture).diagnosis.is_some()
         };
         assert!(!fails(&mut engine), "the correct engine failed");
         let renderer = engine.renderer.as_mut().unwrap();
         let source = renderer.shader_source(module).unwrap().replace(right, wrong);
         renderer.replace_shader(module, source).unwrap();
-        assert!(fails(&mut engine), "the fault survived");
+        assert!(fails(&mut engine), "{wrong} survived {}", case.case_id);
     }
 
     #[test]
@@ -221,6 +221,27 @@ mod planted {
     #[test]
     fn an_unsquared_range_window_fails() {
         assert_caught(&Case::bundled("point-lambert-range"), "light", "window * window", "window");
+    }
+
+    #[test]
+    fn a_wrong_binner_fails_the_clustered_cases() {
+        for (id, module, right, wrong) in [
+            ("one-light", "deferred_pass", "clip.xy / clip.w", "vec2f(clip.x, -clip.y) / clip.w"),
+            ("tall-image", "deferred_pass", "cell.z * grid.size.y", "cell.z * grid.size.x"),
+            ("orthographic", "deferred_pass", "/ clip.w", "/ -position.z"),
+            ("overflow", "deferred_pass", "select(view.local_light_count,", "select(0u,"),
+            ("one-cluster", "membership_pass", "+ 1u] = count;", "+ 1u] = count & 0xffu;"),
+            ("33-lights", "membership_pass", "(grid.light_count + 31u) / 32u", "1u"),
+            ("boundaries", "membership_pass", "cell < (span >> 16u)", "cell + 1u < (span >> 16u)"),
+            (
+                "near-plane",
+                "membership_pass",
+                "let span = grid.boxes[light][axis];",
+                "let span = grid.boxes[light][axis] | u32(axis == 2u);",
+            ),
+        ] {
+            assert_caught(&Case::bundled(&format!("clustered-{id}")), module, right, wrong);
+        }
     }
 
     #[test]

@@ -67,7 +67,9 @@ impl Account {
         }
         text += "\nexpected\n";
         text.extend(self.stages.iter().map(|stage| line(&word(&stage.domain), numbers(stage.value))));
-        text += &format!("accepted from an {format} target\n");
+        let is_clamped = format == "f16" && terms.radiance.iter().any(|&channel| channel > half::f16::MAX.to_f64());
+        let clamp = if is_clamped { ", which holds no radiance above 65504" } else { "" };
+        text += &format!("accepted from an {format} target{clamp}\n");
         for Accepted { object, low, high } in &self.accepted {
             let name = object.map_or("background".into(), |index| format!("objects[{index}]"));
             text += &line(&name, format!("{} to {}", numbers(*low), numbers(*high)));

@@ -1,6 +1,7 @@
 //! Text for people.
 
 pub mod explanation;
+pub mod membership;
 pub mod results;
 mod table;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anstyle::Style;
 
-use super::{BAD, GOOD, Table, WARY, command_line, counted, number, numbers, printable, word};
+use super::{BAD, GOOD, Table, WARY, command_line, counted, membership, number, numbers, printable, word};
 use crate::case;
 use crate::evidence::{CaseResult, Problem, Report, Verdict};
 use crate::judge::{Diagnosis, Figures};
@@ -49,7 +49,25 @@ pub fn tables(report: &Report) -> String {
         }
         text += &format!("\n{table}\n");
     }
+    text.extend(distance(report));
+    text.extend(report.membership.as_ref().map(membership::timings));
     text
+}
+
+fn distance(report: &Report) -> Option<String> {
+    let pairs = || report.results.iter().filter_map(|result| Some((result.pipeline_distance?, &result.key.case_id)));
+    let (farthest, case) = pairs().max_by(|a, b| a.0.max_relative.total_cmp(&b.0.max_relative))?;
+    let (equal, all) = (pairs().filter(|pair| pair.0.differing_pixels == 0).count(), pairs().count());
+    let rest = format!(
+        "; the rest differ by at most {:.1e} of a pixel's value, in {}",
+        farthest.max_relative,
+        printable(case)
+    );
+    Some(format!(
+        "urp and hdrp drew equal frames in {equal} of {}{}\n\n",
+        counted(all, "pair"),
+        if equal < all { &rest } else { "" }
+    ))
 }
 
 fn measures(figures: &Figures) -> [String; 3] {
@@ -58,7 +76,11 @@ fn measures(figures: &Figures) -> [String; 3] {
         Some(share) if share < 1e6 => format!("{share:.0}x"),
         _ => "over 1e6x".into(),
     };
-    let sensitivity = figures.sensitivity.map_or("none".into(), |gain| format!("{:.3}%", gain * 100.0));
+    let sensitivity = match figures.sensitivity {
+        Some(gain) if gain < 1e-5 => "<0.001%".into(),
+        Some(gain) if gain < 1.0 => format!("{:.3}%", gain * 100.0),
+        _ => "none".into(),
+    };
     [used, format!("{:.1e}", figures.analytic_max), sensitivity]
 }
 
@@ -90,6 +112,7 @@ pub fn findings(report: &Report, folder: &Path) -> String {
             [&reason.code, &reason.detail, &reason.hint, &key.to_string()].map(|text| printable(text));
         text += &format!("{WARY}blocked[{code}]{WARY:#}: {detail}\n  in {key}{others}\n  hint: {hint}\n\n");
     }
+    text.extend(report.membership.as_ref().map(membership::findings));
     text
 }
 

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::capture::{Capture, Format};
 use crate::case::Case;
 use crate::error::Reason;
+use crate::membership::Rig;
 
 /// The name of our own renderer, in manifests and reports.
 pub const ENGINE: &str = "engine";
@@ -23,6 +24,11 @@ pub trait Producer: Send {
 
     /// A failure blocks this result alone.
     fn produce(&mut self, case: &Case, pipeline: Pipeline, format: Format) -> Result<Produced, Reason>;
+
+    /// What runs the timing matrix, if this producer can.
+    fn rig(&self) -> Option<&dyn Rig> {
+        None
+    }
 }
 
 pub struct Produced {
@@ -37,6 +43,8 @@ pub struct Produced {
 pub enum Pipeline {
     /// Forward shading.
     Urp,
+    /// Clustered deferred shading.
+    Hdrp,
 }
 
 /// A graphics API.

@@ -3,6 +3,8 @@
 mod commands;
 mod formats;
 #[cfg(feature = "engine")]
+mod membership;
+#[cfg(feature = "engine")]
 mod run;
 mod support;
 mod validate;

@@ -17,11 +17,29 @@ fn every_bundled_case_passes_and_validates_on_every_backend() {
     let report = desk.run("run --backend all --json").exits(0).json();
     let cases = desk.run("list --json").json()["cases"].take();
     assert_eq!(report["counts"]["pass"], report["counts"]["total"]);
-    for case in cases.as_array().unwrap() {
+    for case in cases.as_array().unwrap().iter().filter(|case| case["group"] != "membership-timing") {
         let result = report["results"].as_array().unwrap().iter().find(|result| result["caseId"] == case["caseId"]);
         assert_eq!(result.unwrap()["parity"], case["paired"], "{}", case["caseId"]);
     }
+    for result in report["results"].as_array().unwrap() {
+        assert_eq!(result["pipelineDistance"].is_object(), result["pipeline"] == "hdrp");
+    }
     desk.run("validate reports/latest").exits(0);
+}
+
+#[test]
+fn extreme_but_legal_values_pass() {
+    let desk = Desk::new();
+    write_case(&desk, "thin.json", |case| {
+        case["scene"]["fog"] = json!({ "density": 1e-30, "heightFalloff": 75 });
+    });
+    write_case(&desk, "blinding.json", |case| {
+        (case["caseId"], case["scene"]["lights"][0]["intensity"]) = (json!("blinding"), json!(1e7));
+    });
+    let report = desk.run("run --case . --output out --json").exits(0).json();
+    assert!(report["results"].as_array().unwrap().iter().all(|result| result["sensitivity"].as_f64() > Some(1e-4)));
+    // The evidence is now among the cases, and is not taken for any.
+    desk.run("run --case . --output out").exits(0);
 }
 
 #[test]
@@ -104,6 +122,11 @@ fn a_new_run_removes_its_own_old_files_and_no_others() {
     desk.run("run --case grazing --output out").exits(0);
     assert!(!desk.path("out/results/box").exists());
     assert_eq!(desk.read("out/results/notes.json"), "mine");
+
+    desk.run("generate-manifest --case box --output out/manifest.json").exits(0);
+    desk.run("validate out").exits(0);
+    fs::File::options().write(true).open(desk.path("out/report.json")).unwrap().set_len(100).unwrap();
+    desk.run("run --manifest out/manifest.json --output out").exits(0);
 
     desk.write("report.json", &json!({ "mine": true }));
     desk.run("run --case box --output .").refuses(2, "output-not-ours");

@@ -83,6 +83,7 @@ fn any_edited_claim_is_found() {
         ("/results/0/provenance/adapterClass", json!("hardware"), "result-mismatch"),
         ("/results/0/provenance/subpixelStep", json!(0.5), "result-mismatch"),
         ("/results/0/format", json!("f32"), "result-undeclared"),
+        ("/results/1/pipelineDistance/maxAbsolute", json!(0.5), "result-mismatch"),
         ("/verdict", json!("blocked"), "summary-mismatch"),
         ("/counts/pass", json!(99), "summary-mismatch"),
         ("/manifestHash", json!("00"), "manifest-mismatch"),
@@ -121,5 +122,6 @@ fn evidence_of_another_manifest_or_commit_is_refused() {
     desk.run("generate-manifest --case box --output other.json").exits(0);
     desk.run("validate out --manifest other.json").refuses(4, "manifest-mismatch");
     desk.run("validate out --source-head 0123456789").refuses(4, "source-head-mismatch");
+    desk.run("validate out --require-gate valid").refuses(3, "gate-not-ready");
     desk.run("validate nowhere").refuses(2, "file-unreadable");
 }

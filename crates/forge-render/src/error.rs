@@ -70,6 +70,24 @@ pub enum RenderError {
     #[error("the frame has {actual} {kind} lights, and the budget is {budget}")]
     #[non_exhaustive]
     LightBudgetExceeded { kind: &'static str, actual: usize, budget: usize },
+    /// `hdrp-light-budget-exceeded`
+    #[error("the frame has {actual} point or spot lights, and clusters hold {budget}")]
+    #[non_exhaustive]
+    HdrpLightBudgetExceeded { actual: usize, budget: usize },
+    /// `hdrp-index-list-overflow`. It goes to listeners, since the frame is still drawn.
+    #[error("the light lists need {actual} entries, and hold {capacity}")]
+    #[non_exhaustive]
+    HdrpIndexListOverflow { actual: u32, capacity: u32 },
+    /// `hdrp-grid-invalid`
+    #[error("the cluster grid is {grid:?}")]
+    #[non_exhaustive]
+    HdrpGridInvalid { grid: [u32; 3] },
+    /// `clusters-unavailable`
+    #[error("the last frame left no light lists")]
+    ClustersUnavailable,
+    /// `null-backend`
+    #[error("the null backend draws nothing, so it has nothing to read back")]
+    NullBackend,
     /// `fog-owner-conflict`. At most 8 entities are listed, and `omitted` counts the rest.
     #[error("world {resource_owner} has {} Fog entities", entities.len() + omitted)]
     #[non_exhaustive]
@@ -163,6 +181,21 @@ impl RenderError {
             Self::LightBudgetExceeded { .. } => {
                 ("light-budget-exceeded", "at most 64 directional and 256 point or spot lights", "remove some lights")
             }
+            Self::HdrpLightBudgetExceeded { .. } => {
+                ("hdrp-light-budget-exceeded", "at most 256 point or spot lights", "remove some lights")
+            }
+            Self::HdrpIndexListOverflow { .. } => (
+                "hdrp-index-list-overflow",
+                "light lists that fit",
+                "shorten ranges or coarsen the grid; until then every pixel tries every light",
+            ),
+            Self::HdrpGridInvalid { .. } => {
+                ("hdrp-grid-invalid", "1 to 64 cells along each axis", "the default is 16×9×24")
+            }
+            Self::ClustersUnavailable => {
+                ("clusters-unavailable", "a frame drawn by forgeax::hdrp", "choose that pipeline and draw")
+            }
+            Self::NullBackend => ("null-backend", "an adapter that draws", "choose another adapter"),
             Self::FogOwnerConflict { .. } => (
                 "fog-owner-conflict",
                 "at most one Fog in the resource owner",

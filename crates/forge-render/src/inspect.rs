@@ -1,6 +1,6 @@
 //! Read-only facts about a renderer. None holds a GPU handle, and all are bounded in size.
 
-use crate::{AdapterInfo, Entity, Fog, GraphListing, RenderError};
+use crate::{AdapterInfo, Binner, Entity, Fog, GraphListing, RenderError};
 
 /// The state of a renderer after its last accepted frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,6 +10,8 @@ pub struct SceneInspection {
     pub frame: u64,
     /// The fog in force.
     pub fog: FogInspection,
+    /// The light lists, if the pipeline has any.
+    pub clusters: Option<ClusterInspection>,
     /// The device.
     pub gpu: GpuInspection,
     /// What the last accepted frame ran.
@@ -36,6 +38,18 @@ pub struct FogInspection {
     pub failure: Option<RenderError>,
 }
 
+/// How the last accepted frame binned its lights.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClusterInspection {
+    /// On the GPU or the CPU.
+    pub binner: Binner,
+    /// The entries that all lists need together.
+    pub demand: u32,
+    /// `hdrp-index-list-overflow` if they did not fit. The frame is still right, but slower.
+    pub failure: Option<RenderError>,
+}
+
 /// The device that a renderer draws with.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -44,4 +58,10 @@ pub struct GpuInspection {
     pub adapter: AdapterInfo,
     /// False once it is lost or disposed.
     pub live: bool,
+    /// Whether it has compute shaders and storage buffers.
+    pub has_compute: bool,
+    /// Whether it has real timestamp queries.
+    pub has_timestamps: bool,
+    /// How many timestamp queries have been made on it.
+    pub timestamp_queries: u64,
 }

@@ -21,6 +21,7 @@
 //! # Ok::<(), RenderError>(())
 //! ```
 
+mod clusters;
 mod error;
 mod extract;
 mod gpu;
@@ -32,16 +33,19 @@ mod readback;
 mod renderer;
 mod settings;
 mod shaders;
+mod timing;
 mod world;
 
+pub use clusters::{Binner, ClusterMembership};
 pub use error::RenderError;
 pub use glam;
 pub use gpu::{Adapter, AdapterClass, AdapterInfo, Backend};
 pub use graph::{GraphListing, PassListing};
-pub use inspect::{FogInspection, GpuInspection, SceneInspection};
+pub use inspect::{ClusterInspection, FogInspection, GpuInspection, SceneInspection};
 pub use readback::Readback;
 pub use renderer::{Owners, Renderer};
 pub use settings::{ColorDomain, ColorFormat, FrameSettings, PipelineId};
+pub use timing::{GpuInterval, Timing, TimingCapture, TimingFailure, TimingMode, TimingOptions};
 pub use world::{
     Camera, DirectionalLight, Entity, Fog, Handle, Material, Mesh, MeshRenderer, PointLight, Projection, SpotLight,
     ToneCurve, Transform, World,

@@ -1,4 +1,4 @@
-//! Copies a colour target to the CPU.
+//! Copies colour targets and buffers to the CPU.
 
 use half::f16;
 
@@ -28,6 +28,14 @@ pub struct Readback {
     pub pixels: Vec<[f32; 4]>,
 }
 
+pub(crate) fn read_words(gpu: &Gpu, source: &wgpu::Buffer) -> Result<Vec<u32>, RenderError> {
+    let buffer = gpu.buffer("readback", source.size(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+    let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("readback") });
+    encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, source.size());
+    let decode = |bytes: &[u8]| bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
+    gpu.read_mapped(&buffer, gpu.submit(encoder.finish())?, decode)
+}
+
 pub(crate) fn read_pixels(
     gpu: &Gpu,
     texture: &wgpu::Texture,
@@ -55,8 +63,7 @@ pub(crate) fn read_pixels(
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
         );
-        gpu.queue.submit([encoder.finish()]);
-        gpu.read_mapped(&buffer, |bytes| {
+        gpu.read_mapped(&buffer, gpu.submit(encoder.finish())?, |bytes| {
             for row in bytes.chunks_exact(stride as usize).take(rows as usize) {
                 pixels.extend(row.chunks_exact(pixel_bytes as usize).take(width as usize).map(decode));
             }

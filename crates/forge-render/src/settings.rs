@@ -47,6 +47,8 @@ pub enum PipelineId {
     /// `forgeax::urp`: forward shading, with every light tested at every fragment.
     #[default]
     Urp,
+    /// `forgeax::hdrp`: deferred shading, with only the lights of each pixel's cluster.
+    Hdrp,
 }
 
 impl PipelineId {
@@ -54,6 +56,7 @@ impl PipelineId {
     pub fn name(self) -> &'static str {
         match self {
             Self::Urp => "forgeax::urp",
+            Self::Hdrp => "forgeax::hdrp",
         }
     }
 }
@@ -70,6 +73,8 @@ pub struct FrameSettings {
     pub format: ColorFormat,
     /// Which pipeline draws the scene.
     pub pipeline: PipelineId,
+    /// Clusters across, up and in depth for [`PipelineId::Hdrp`], each 1 to 64; 16×9×24 by default.
+    pub cluster_grid: [u32; 3],
     /// The last domain to produce. Passes after it are not run.
     pub output: ColorDomain,
 }
@@ -77,6 +82,13 @@ pub struct FrameSettings {
 impl FrameSettings {
     /// Forward shading into f16, through to display encoding.
     pub fn new(width: u32, height: u32) -> Self {
-        Self { width, height, format: ColorFormat::F16, pipeline: PipelineId::Urp, output: ColorDomain::DisplayEncoded }
+        Self {
+            width,
+            height,
+            format: ColorFormat::F16,
+            pipeline: PipelineId::Urp,
+            cluster_grid: [16, 9, 24],
+            output: ColorDomain::DisplayEncoded,
+        }
     }
 }

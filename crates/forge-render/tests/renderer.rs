@@ -249,3 +249,49 @@ fn bad_input_is_a_coded_error_that_ends_when_it_is_corrected() {
     stage.renderer.dispose();
     assert_eq!(stage.draw().unwrap_err().code(), "renderer-disposed");
 }
+
+#[test]
+fn hdrp_draws_the_same_on_any_binner_and_when_its_lists_overflow() {
+    let mut stage = Stage::new();
+    stage.paint_wall(Material::lambert(Vec3::ONE));
+    for _ in 0..200 {
+        stage.world.spawn((PointLight::new(Vec3::ONE, std::f32::consts::PI),));
+    }
+    let native = Adapter::best().unwrap();
+    for (adapter, binner) in [(native.clone(), Binner::Gpu), (native.limited_to_webgl2(), Binner::Cpu)] {
+        stage.renderer = Renderer::new(&adapter, stage.renderer.settings().clone()).unwrap();
+        let (sender, heard) = mpsc::channel();
+        stage.renderer.on_error(move |error| sender.send(error.to_string()).unwrap());
+        for (slices, overflows) in [(64, true), (64, true), (24, false)] {
+            let mut settings = stage.renderer.settings().clone();
+            (settings.pipeline, settings.cluster_grid) = (PipelineId::Hdrp, [16, 9, slices]);
+            stage.renderer.configure(settings).unwrap();
+            stage.draw().unwrap();
+            assert_relative_eq!(stage.middle()[0], 200.0 / (WALL_DISTANCE * WALL_DISTANCE), max_relative = 1e-3);
+
+            let SceneInspection { clusters, graph, .. } = stage.renderer.scene();
+            let clusters = clusters.unwrap();
+            assert_eq!((clusters.binner, clusters.failure.is_some()), (binner, overflows));
+            assert_eq!(graph.passes.iter().any(|pass| pass.name == "hdrp-cluster-membership"), binner == Binner::Gpu);
+        }
+        assert_eq!(Vec::from_iter(heard.try_iter()), ["the light lists need 1843200 entries, and hold 1048576"]);
+    }
+
+    for _ in 0..57 {
+        stage.world.spawn((PointLight::new(Vec3::ONE, 1.0),));
+    }
+    assert_eq!(stage.draw().unwrap_err().code(), "hdrp-light-budget-exceeded");
+    let mut settings = stage.renderer.settings().clone();
+    settings.cluster_grid[1] = 65;
+    assert_eq!(stage.renderer.configure(settings).unwrap_err().code(), "hdrp-grid-invalid");
+}
+
+#[test]
+fn the_null_backend_is_never_chosen_and_gives_no_pixels() {
+    assert!(Adapter::from_environment().iter().all(|adapter| adapter.info().backend != Backend::Null));
+    let mut stage = Stage::new();
+    stage.renderer = Renderer::new(&Adapter::null().unwrap(), FrameSettings::new(SIDE, SIDE)).unwrap();
+    stage.draw().unwrap();
+    assert_eq!(stage.renderer.read_back(ColorDomain::LinearHdr).unwrap_err().code(), "null-backend");
+    assert_eq!(stage.renderer.read_clusters().unwrap_err().code(), "clusters-unavailable");
+}

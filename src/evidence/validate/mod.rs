@@ -16,6 +16,7 @@ use super::{MANIFEST_FILE, Manifest, PREVIOUS_MANIFEST_FILE, REPORT_FILE, Report
 use crate::document;
 use crate::error::{Error, Result, Status};
 use crate::judge::JUDGE_VERSION;
+use crate::membership::Context;
 
 /// The one problem that is nobody's fault, and so blocks rather than invalidates.
 const JUDGE_CHANGED: &str = "judge-changed";
@@ -109,12 +110,36 @@ fn check(root: &Path, manifest: &Manifest, report: &Report, demands: &Demands, j
     }
     problems.extend(coverage::check(manifest, report));
     problems.extend(rejudge::check(root, manifest, report, report.judge_version == judge_version));
+    problems.extend(check_membership(root, manifest, report));
 
-    let (verdict, counts) = summarise(&report.results);
+    let (verdict, counts) = summarise(&report.results, report.membership.as_ref());
     problems.extend(compare("summary-mismatch", "verdict", &report.verdict, &verdict));
     problems.extend(compare("summary-mismatch", "counts", &report.counts, &counts));
     problems.dedup();
     problems
+}
+
+fn check_membership(root: &Path, manifest: &Manifest, report: &Report) -> Vec<Problem> {
+    let (plan, stored) = match (&manifest.membership, &report.membership) {
+        (Some(plan), Some(stored)) => (plan, stored),
+        (None, None) => return Vec::new(),
+        (Some(_), None) => {
+            return vec![Problem::new("result-missing", "membership", "the manifest declares a timing matrix")];
+        }
+        (None, Some(_)) => {
+            return vec![Problem::new("result-undeclared", "membership", "the manifest declares no timing matrix")];
+        }
+    };
+    let (source_head, adapters, results) = (report.source_head.as_deref(), &report.adapters, &report.results);
+    let mut derived = stored.collected.assess(Context { root, manifest, plan, source_head, adapters, results });
+    if !derived.errors.is_empty() {
+        return derived.errors;
+    }
+    // Wording changes between releases.
+    if let (Some(derived), Some(stored)) = (&mut derived.blocker, &stored.assessment.blocker) {
+        (derived.expected, derived.hint) = (stored.expected.clone(), stored.hint.clone());
+    }
+    compare("summary-mismatch", "membership", &stored.assessment, &derived).into_iter().collect()
 }
 
 /// Names the first field in which what is stored differs from what the evidence gives.

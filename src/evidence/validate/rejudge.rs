@@ -14,7 +14,7 @@ use crate::calibration::{AUTHORITY_FILE, Backing, Calibration};
 use crate::capture::exr;
 use crate::case::Case;
 use crate::document;
-use crate::evidence::{Artifacts, AuthorityRecord, CaseResult, Manifest, Outcome, Provenance, Report};
+use crate::evidence::{Artifacts, AuthorityRecord, CaseResult, Distance, Manifest, Outcome, Provenance, Report};
 use crate::judge::{Previews, judge};
 use crate::present::word;
 use crate::suite::LARGE_PIXELS;
@@ -55,6 +55,7 @@ pub(super) fn check(root: &Path, manifest: &Manifest, report: &Report, is_same_j
 impl Evidence<'_> {
     fn check_case(&self, case: &Case, indices: &[usize]) -> Vec<Problem> {
         let mut shared = None;
+        let siblings: Vec<&CaseResult> = indices.iter().map(|&index| &self.report.results[index]).collect();
         let check = |&index: &usize| {
             let (stored, at) = (&self.report.results[index], format!("results[{index}]"));
             let files = (&stored.artifacts.case, &stored.artifacts.paired_capture);
@@ -63,7 +64,7 @@ impl Evidence<'_> {
             backing
                 .as_ref()
                 .map_err(Problem::clone)
-                .and_then(|backing| self.check_result(case, backing, stored, &at))
+                .and_then(|backing| self.check_result(case, backing, stored, &siblings, &at))
                 .err()
         };
         indices.iter().filter_map(check).collect()
@@ -87,7 +88,14 @@ impl Evidence<'_> {
         }
     }
 
-    fn check_result(&self, case: &Case, backing: &Backing, stored: &CaseResult, at: &str) -> Result<(), Problem> {
+    fn check_result(
+        &self,
+        case: &Case,
+        backing: &Backing,
+        stored: &CaseResult,
+        siblings: &[&CaseResult],
+        at: &str,
+    ) -> Result<(), Problem> {
         let key = &stored.key;
         let adapter = (self.report.adapters.iter())
             .find(|adapter| (&adapter.adapter_label, adapter.backend) == (&key.adapter_label, key.backend));
@@ -97,6 +105,7 @@ impl Evidence<'_> {
         let provenance = Provenance::new(case, key, adapter, generation, self.report.authority.as_ref());
 
         let (mut outcome, mut raw_hash, mut previews, mut artifacts) = (None, None, None, stored.artifacts.clone());
+        let mut pipeline_distance = None;
         if let Some(artifact) = &stored.artifacts.capture {
             let wrong = |message| Problem::new("capture-mismatch", &artifact.path, message);
             let capture = exr::decode(&artifact.read(self.root)?, case.scene.width, case.scene.height)
@@ -111,6 +120,16 @@ impl Evidence<'_> {
             let judgement = judge(case, self.convention, &capture, &provenance.stages);
             (outcome, raw_hash) = (Some(Outcome::judged(case, backing, &judgement)), Some(capture.raw_hash()));
             previews = Some(judgement.previews);
+            let baseline =
+                Distance::baseline(key).and_then(|baseline| siblings.iter().find(|other| other.key == baseline));
+            pipeline_distance = baseline.and_then(|other| other.artifacts.capture.as_ref()).and_then(|artifact| {
+                // A baseline that cannot be read is reported with its own result.
+                let other = artifact
+                    .read(self.root)
+                    .ok()
+                    .and_then(|file| exr::decode(&file, capture.width, capture.height).ok());
+                other.map(|other| Distance::between(&capture, &other)).or(stored.pipeline_distance)
+            });
         } else {
             (artifacts.expected, artifacts.observed, artifacts.difference) = (None, None, None);
         }
@@ -119,7 +138,10 @@ impl Evidence<'_> {
             outcome.ok_or_else(|| Problem::new("artifact-missing", at, "only a blocked result may have no capture"))?;
 
         let outcome = self.as_stored(outcome, &stored.outcome, at)?;
-        let derived = CaseResult::new(case, key.clone(), outcome, provenance, raw_hash, artifacts);
+        let derived = CaseResult {
+            pipeline_distance,
+            ..CaseResult::new(case, key.clone(), outcome, provenance, raw_hash, artifacts)
+        };
         compare("result-mismatch", at, stored, &derived).map_or(Ok(()), Err)?;
         previews.map_or(Ok(()), |previews| self.check_previews(&previews, &stored.artifacts, at))
     }

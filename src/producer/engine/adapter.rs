@@ -75,6 +75,8 @@ fn unavailable(which: &str, found: &[Adapter]) -> Error {
     let overrides = ["WGPU_BACKEND", "VK_ICD_FILENAMES", "VK_DRIVER_FILES"]
         .into_iter()
         .filter(|name| std::env::var_os(name).is_some());
+    let everywhere = if found.is_empty() { Adapter::from_environment() } else { found.to_vec() };
+    let found = &everywhere[..];
     let hint = match found {
         [] => overrides.map(|name| format!("check {name}, or ")).collect::<String>() + INSTALL_HINT,
         _ => format!("choose one of {}", found.iter().map(present).collect::<Vec<_>>().join(", ")),
@@ -92,11 +94,12 @@ pub(super) fn describe(info: &AdapterInfo) -> AdapterRecord {
         adapter_label: label(&info.name),
         adapter: info.name.clone(),
         driver: info.driver.clone(),
-        adapter_class: match info.class {
-            render::AdapterClass::Hardware => AdapterClass::Hardware,
-            _ => AdapterClass::Software,
-        },
+        adapter_class: class(info),
     }
+}
+
+pub(super) fn class(info: &AdapterInfo) -> AdapterClass {
+    if info.class == render::AdapterClass::Hardware { AdapterClass::Hardware } else { AdapterClass::Software }
 }
 
 /// Drivers put versions and trademark signs in brackets.

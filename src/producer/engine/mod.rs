@@ -1,6 +1,7 @@
 //! Our own renderer, driven through its public API as any application would.
 
 mod adapter;
+mod rig;
 mod spawn;
 
 use forge_render::{self as render, FrameSettings, Owners, RenderError, Renderer};
@@ -9,9 +10,11 @@ use super::{AdapterChoice, AdapterRecord, Pipeline, Produced, Producer};
 use crate::capture::{Capture, Format};
 use crate::case::{Case, ColorDomain};
 use crate::error::{Reason, Result};
+use crate::membership::Rig;
 pub use adapter::adapters;
 
 pub struct Engine {
+    adapter: render::Adapter,
     record: AdapterRecord,
     /// One adapter that gives no device must not end a run.
     pub renderer: Result<Renderer, RenderError>,
@@ -23,7 +26,11 @@ pub fn open(choice: &AdapterChoice) -> Result<Vec<Box<dyn Producer>>> {
 
 impl Engine {
     pub fn new(adapter: &render::Adapter) -> Self {
-        Self { record: adapter::describe(adapter.info()), renderer: Renderer::new(adapter, FrameSettings::new(1, 1)) }
+        Self {
+            adapter: adapter.clone(),
+            record: adapter::describe(adapter.info()),
+            renderer: Renderer::new(adapter, FrameSettings::new(1, 1)),
+        }
     }
 
     fn draw(&mut self, case: &Case, settings: FrameSettings) -> Result<render::Readback, RenderError> {
@@ -41,16 +48,26 @@ impl Producer for Engine {
 
     fn produce(&mut self, case: &Case, pipeline: Pipeline, format: Format) -> Result<Produced, Reason> {
         let readback = self.draw(case, settings(case, pipeline, format)).map_err(reason)?;
-        let capture = Capture { width: readback.width, height: readback.height, format, pixels: readback.pixels };
-        Ok(Produced { capture, generation: readback.generation })
+        Ok(Produced { generation: readback.generation, capture: capture(readback) })
     }
+
+    fn rig(&self) -> Option<&dyn Rig> {
+        Some(self)
+    }
+}
+
+fn capture(readback: render::Readback) -> Capture {
+    let format = if readback.format == render::ColorFormat::F32 { Format::F32 } else { Format::F16 };
+    Capture { width: readback.width, height: readback.height, format, pixels: readback.pixels }
 }
 
 fn settings(case: &Case, pipeline: Pipeline, format: Format) -> FrameSettings {
     let mut settings = FrameSettings::new(case.scene.width, case.scene.height);
     settings.pipeline = match pipeline {
         Pipeline::Urp => render::PipelineId::Urp,
+        Pipeline::Hdrp => render::PipelineId::Hdrp,
     };
+    settings.cluster_grid = case.cluster_grid;
     settings.format = match format {
         Format::F16 => render::ColorFormat::F16,
         Format::F32 => render::ColorFormat::F32,

@@ -45,15 +45,22 @@ impl Lights {
                 lights.local.push(Light::spot(Checker(entity), world, light)?);
             }
         }
+        Ok(lights)
+    }
+
+    pub fn check_budgets(&self, is_clustered: bool) -> Result<(), RenderError> {
+        if is_clustered && self.local.len() > MAX_LOCAL_LIGHTS {
+            return Err(RenderError::HdrpLightBudgetExceeded { actual: self.local.len(), budget: MAX_LOCAL_LIGHTS });
+        }
         for (kind, actual, budget) in [
-            ("directional", lights.directional.len(), MAX_DIRECTIONAL_LIGHTS),
-            ("point or spot", lights.local.len(), MAX_LOCAL_LIGHTS),
+            ("directional", self.directional.len(), MAX_DIRECTIONAL_LIGHTS),
+            ("point or spot", self.local.len(), MAX_LOCAL_LIGHTS),
         ] {
             if actual > budget {
                 return Err(RenderError::LightBudgetExceeded { kind, actual, budget });
             }
         }
-        Ok(lights)
+        Ok(())
     }
 }
 

@@ -14,6 +14,8 @@ pub enum Backend {
     Dx12,
     /// OpenGL or OpenGL ES.
     Gl,
+    /// wgpu's noop backend, which accepts work and does none.
+    Null,
 }
 
 impl Backend {
@@ -31,6 +33,7 @@ impl Backend {
             Self::Metal => wgpu::Backend::Metal,
             Self::Dx12 => wgpu::Backend::Dx12,
             Self::Gl => wgpu::Backend::Gl,
+            Self::Null => wgpu::Backend::Noop,
         }
     }
 }
@@ -68,6 +71,7 @@ pub struct AdapterInfo {
 pub struct Adapter {
     pub(crate) inner: wgpu::Adapter,
     info: AdapterInfo,
+    pub(crate) is_webgl2_class: bool,
 }
 
 impl Adapter {
@@ -106,7 +110,9 @@ impl Adapter {
             let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
             // Debug builds would otherwise load validation layers, and so run other code than releases.
             descriptor.flags = wgpu::InstanceFlags::empty();
-            let descriptor = wgpu::InstanceDescriptor { backends: backend.to_wgpu().into(), ..descriptor.with_env() };
+            let mut descriptor =
+                wgpu::InstanceDescriptor { backends: backend.to_wgpu().into(), ..descriptor.with_env() };
+            descriptor.backend_options.noop.enable = backend == Backend::Null;
             let found = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::all()));
             adapters.extend(found.into_iter().map(|inner| Self::new(inner, backend)));
         }
@@ -121,6 +127,20 @@ impl Adapter {
             (rank == 3, adapter.info.backend, rank)
         });
         adapters
+    }
+
+    /// An adapter of [`Backend::Null`]. Its renderers validate frames, and refuse to give pixels or timings.
+    ///
+    /// # Errors
+    /// `adapter-unavailable`.
+    pub fn null() -> Result<Self, RenderError> {
+        Self::enumerate(&[Backend::Null]).pop().ok_or(RenderError::AdapterUnavailable)
+    }
+
+    /// The same adapter, whose devices have WebGL2's limits and no optional feature.
+    #[must_use]
+    pub fn limited_to_webgl2(self) -> Self {
+        Self { is_webgl2_class: true, ..self }
     }
 
     /// What the adapter says of itself.
@@ -141,6 +161,6 @@ impl Adapter {
             },
             renders_f32: f32_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT),
         };
-        Self { inner, info }
+        Self { inner, info, is_webgl2_class: false }
     }
 }

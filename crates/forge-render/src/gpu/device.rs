@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use super::Adapter;
-use crate::RenderError;
+use crate::{Backend, RenderError};
 
 /// Long enough for a software rasteriser to finish the largest frame.
 const WAIT_LIMIT: Duration = Duration::from_secs(300);
@@ -15,6 +15,8 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     /// Counts the devices that a renderer has had, from 1.
     pub generation: u64,
+    is_null: bool,
+    has_compute: bool,
     lost: Arc<AtomicBool>,
 }
 
@@ -22,15 +24,28 @@ impl Gpu {
     /// Errors that no scope catches are sent to `late_errors`.
     pub fn open(adapter: &Adapter, late_errors: mpsc::Sender<RenderError>) -> Result<Self, RenderError> {
         // Some drivers refuse their own advertised limits, so ask only for what is used.
-        let offered = adapter.inner.limits();
-        let required_limits = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(offered);
-        let descriptor = wgpu::DeviceDescriptor {
-            label: Some("forge-render"),
-            required_limits,
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..Default::default()
+        let (offered, abilities) = (adapter.inner.limits(), adapter.inner.get_downlevel_capabilities().flags);
+        let has_compute = !adapter.is_webgl2_class
+            && abilities.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::FRAGMENT_STORAGE)
+            && wgpu::Limits::downlevel_defaults().check_limits(&offered);
+        let mut limits =
+            if has_compute { wgpu::Limits::downlevel_defaults() } else { wgpu::Limits::downlevel_webgl2_defaults() };
+        let mut features = wgpu::Features::empty();
+        if !adapter.is_webgl2_class {
+            (limits, features) =
+                (limits.using_resolution(offered), adapter.inner.features() & wgpu::Features::TIMESTAMP_QUERY);
+        }
+        let request = |required_features| {
+            pollster::block_on(adapter.inner.request_device(&wgpu::DeviceDescriptor {
+                label: Some("forge-render"),
+                required_features,
+                required_limits: limits.clone(),
+                memory_hints: wgpu::MemoryHints::MemoryUsage,
+                ..Default::default()
+            }))
         };
-        let (device, queue) = pollster::block_on(adapter.inner.request_device(&descriptor)).map_err(|error| {
+        // NVIDIA's OpenGL adapter has refused timestamps that it advertised, and frames need none.
+        let (device, queue) = request(features).or_else(|_| request(wgpu::Features::empty())).map_err(|error| {
             RenderError::DeviceRequestFailed { adapter: adapter.info().name.clone(), driver_message: error.to_string() }
         })?;
 
@@ -39,7 +54,16 @@ impl Gpu {
         device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Release));
         // wgpu's own handler panics. Sending fails only once the renderer is gone.
         device.on_uncaptured_error(Arc::new(move |error| drop(late_errors.send(translate(error)))));
-        Ok(Self { device, queue, generation: 1, lost })
+        Ok(Self { device, queue, generation: 1, is_null: adapter.info().backend == Backend::Null, has_compute, lost })
+    }
+
+    pub fn has_compute(&self) -> bool {
+        self.has_compute
+    }
+
+    /// The null backend claims timestamps, and makes them up.
+    pub fn has_timestamps(&self) -> bool {
+        !self.is_null && self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
     }
 
     pub fn is_lost(&self) -> bool {
@@ -54,19 +78,34 @@ impl Gpu {
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let result = work();
         let caught: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        // Loss is reported only by a poll.
-        drop(self.device.poll(wgpu::PollType::Poll));
+        // Loss is reported only by a poll that finds the queue empty, so a failure waits to learn its true cause.
+        let has_failed = !caught.is_empty() || result.as_ref().is_err_and(|error| error.code() != "gpu-timeout");
+        let until_idle = wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_LIMIT) };
+        drop(self.device.poll(if has_failed { until_idle } else { wgpu::PollType::Poll }));
         if self.is_lost() {
             return Err(RenderError::DeviceLost { generation: self.generation });
         }
         caught.into_iter().next().map_or(result, |error| Err(translate(error)))
     }
 
-    /// Waits for all submitted work, then passes the contents of a `MAP_READ` buffer to `read`.
-    pub fn read_mapped<T>(&self, buffer: &wgpu::Buffer, read: impl FnOnce(&[u8]) -> T) -> Result<T, RenderError> {
+    pub fn submit(&self, commands: wgpu::CommandBuffer) -> Result<wgpu::SubmissionIndex, RenderError> {
+        let refused = || RenderError::GpuValidationFailed { driver_message: "the queue took no work".into() };
+        self.queue.submit([commands]).ok_or_else(refused)
+    }
+
+    /// Waits for `submission`, then passes the contents of a `MAP_READ` buffer to `read`.
+    pub fn read_mapped<T>(
+        &self,
+        buffer: &wgpu::Buffer,
+        submission: wgpu::SubmissionIndex,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, RenderError> {
+        if self.is_null {
+            return Err(RenderError::NullBackend);
+        }
         let (sender, receiver) = mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
-        let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_LIMIT) };
+        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(WAIT_LIMIT) };
         self.device.poll(wait).map_err(|_| RenderError::GpuTimeout { limit: WAIT_LIMIT })?;
         receiver.try_recv().ok().and_then(Result::ok).ok_or(RenderError::ReadbackMapFailed)?;
         let result = read(&buffer.get_mapped_range(..).map_err(|_| RenderError::ReadbackMapFailed)?);

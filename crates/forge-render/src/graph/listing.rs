@@ -1,6 +1,6 @@
 //! A read-only account of what a frame ran.
 
-use super::{Graph, Pass};
+use super::{Graph, Pass, ResourceId};
 
 /// The passes and resources of one frame.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -26,8 +26,8 @@ pub struct PassListing {
 
 impl GraphListing {
     pub(super) fn new(graph: &Graph, order: &[&Pass]) -> Self {
-        let name = |resource: usize| graph.resources[resource].name.to_owned();
-        let is_used = |resource: &usize| order.iter().any(|pass| pass.resources().any(|used| used == *resource));
+        let name = |id: ResourceId| graph.resource(id).name.to_owned();
+        let is_used = |resource: &ResourceId| order.iter().any(|pass| pass.resources().any(|used| used == *resource));
         let describe = |pass: &&Pass| PassListing {
             name: pass.name.to_owned(),
             reads: pass.reads.iter().copied().map(name).collect(),
@@ -35,7 +35,7 @@ impl GraphListing {
         };
         Self {
             passes: order.iter().map(describe).collect(),
-            resources: (0..graph.resources.len()).filter(is_used).map(name).collect(),
+            resources: (0..graph.resources.len()).map(ResourceId).filter(is_used).map(name).collect(),
         }
     }
 }

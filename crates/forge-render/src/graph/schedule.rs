@@ -36,7 +36,7 @@ impl Graph {
         for creates in [true, false] {
             for (index, pass) in self.passes.iter().enumerate() {
                 for write in pass.writes.iter().filter(|write| write.clear.is_some() == creates) {
-                    let earlier = &mut writers[write.resource];
+                    let earlier = &mut writers[write.resource.0];
                     match (creates, earlier.is_empty()) {
                         (true, false) => {
                             return Err(self.invalid(pass.name, "is the second to create", write.resource));
@@ -51,7 +51,7 @@ impl Graph {
     }
 
     fn invalid(&self, pass: &'static str, rule: &'static str, resource: ResourceId) -> RenderError {
-        RenderError::GraphInvalid { pass, rule, resource: self.resources[resource].name }
+        RenderError::GraphInvalid { pass, rule, resource: self.resource(resource).name }
     }
 }
 
@@ -63,10 +63,10 @@ impl Scheduler<'_> {
         writer: Option<usize>,
         needed_by: &'static str,
     ) -> Result<(), RenderError> {
-        if self.writers[resource].is_empty() {
+        if self.writers[resource.0].is_empty() && self.graph.upload_of(resource).is_none() {
             return Err(self.graph.invalid(needed_by, "needs a pass to create", resource));
         }
-        for index in self.writers[resource].clone().into_iter().take_while(|&index| Some(index) != writer) {
+        for index in self.writers[resource.0].clone().into_iter().take_while(|&index| Some(index) != writer) {
             match self.marks[index] {
                 Mark::Scheduled => {}
                 Mark::Open => return Err(self.graph.invalid(needed_by, "depends on itself through", resource)),

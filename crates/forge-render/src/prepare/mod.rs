@@ -28,11 +28,7 @@ impl Prepared {
         let lights = gpu.buffer("lights", (size_of::<LightUniform>() * LightUniform::SLOTS) as u64, usage);
         let table = albedo_table::upload(gpu);
 
-        let uniform = wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
+        let uniform = buffer_binding(wgpu::BufferBindingType::Uniform);
         let layout = gpu.layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform, uniform, texel_binding(FLOAT_TEXELS)]);
         let resources = [view.as_entire_binding(), lights.as_entire_binding(), BindingResource::TextureView(&table)];
         Self { bindings: gpu.bind("frame", &layout, resources), layout, geometry: Geometry::default(), view, lights }
@@ -46,6 +42,10 @@ impl Prepared {
 }
 
 pub(crate) const FLOAT_TEXELS: wgpu::TextureSampleType = wgpu::TextureSampleType::Float { filterable: false };
+
+pub(crate) fn buffer_binding(ty: wgpu::BufferBindingType) -> wgpu::BindingType {
+    wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
 
 /// A 2D texture that shaders read with `textureLoad`.
 pub(crate) fn texel_binding(sample_type: wgpu::TextureSampleType) -> wgpu::BindingType {

@@ -23,16 +23,18 @@ pub(crate) struct ViewUniform {
     pub exposure: f32,
     pub white_point: f32,
     pub color_ceiling: f32,
+    pub middle: [f32; 2],
+    pub pitch: f32,
+    padding: u32,
 }
 
 impl ViewUniform {
     pub(super) fn new(snapshot: &Snapshot, settings: &FrameSettings) -> Self {
         let (view, camera) = (&snapshot.view, &snapshot.view.camera);
         let fog = snapshot.fog.values().unwrap_or(Fog { density: 0.0, ..Fog::default() });
+        let half_extent = view.half_extent(settings.width, settings.height);
         Self {
-            projection: projection(view, view.half_extent(settings.width, settings.height))
-                .as_mat4()
-                .to_cols_array_2d(),
+            projection: projection(view, half_extent).as_mat4().to_cols_array_2d(),
             rotation: view.rotation.as_mat3().to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]),
             eye: view.eye.as_vec3().into(),
             is_perspective: view.is_perspective().into(),
@@ -46,6 +48,9 @@ impl ViewUniform {
             exposure: camera.exposure,
             white_point: camera.white_point,
             color_ceiling: settings.format.ceiling(),
+            middle: [settings.width, settings.height].map(|side| side as f32 / 2.0),
+            pitch: (2.0 * half_extent.y / f64::from(settings.height)) as f32,
+            padding: 0,
         }
     }
 }

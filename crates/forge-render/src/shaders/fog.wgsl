@@ -18,8 +18,9 @@ fn fog_opacity(position: vec3f, ray: vec3f) -> f32 {
 
     // Integrating from the lower end keeps both exponentials in range for a high camera.
     let lowest = start_height + min(rise, 0.0);
-    // The clamps keep a ray far below y = 0 finite, so that density 0 still gives no fog.
-    let densest = view.fog_density * exp(clamp(-view.fog_height_falloff * lowest, -80.0, 60.0));
+    // Far below y = 0 the exponential overflows before its product with a thin density does, so it comes in two halves.
+    let half_growth = exp(clamp(-0.5 * view.fog_height_falloff * lowest, -40.0, 50.0));
+    let densest = min(view.fog_density * half_growth, 1e9) * half_growth;
     let optical_depth = densest * mean_of_decay(view.fog_height_falloff * abs(rise)) * ray_length;
     return view.fog_max_opacity * (1.0 - exp(-min(optical_depth, 80.0)));
 }

@@ -10,11 +10,19 @@ macro_rules! modules {
 
 const MODULES: &[(&str, &str)] = modules![
     "brdf",
+    "cluster_grid",
+    "cluster_list",
+    "cluster_list_texels",
+    "deferred_pass",
     "encode_pass",
     "fog",
     "forward_pass",
     "full_screen",
+    "gbuffer",
+    "gbuffer_pass",
+    "known_load_pass",
     "light",
+    "membership_pass",
     "mesh",
     "surface",
     "tone",
@@ -46,12 +54,13 @@ impl ShaderLibrary {
     }
 
     /// A module and all that it imports, once each. WGSL lets declarations come in any order.
-    pub fn compose(&self, root: &str) -> Result<String, RenderError> {
+    pub fn compose(&self, root: &str, has_storage: bool) -> Result<String, RenderError> {
         let (mut names, mut composed) = (vec![root], String::new());
+        let for_device = |import| if import == "cluster_list" && !has_storage { "cluster_list_texels" } else { import };
         let mut next = 0;
         while let Some(name) = names.get(next) {
             for line in self.source(name)?.lines() {
-                match line.strip_prefix("#import ").map(str::trim) {
+                match line.strip_prefix("#import ").map(str::trim).map(for_device) {
                     Some(import) if names.contains(&import) => {}
                     Some(import) => names.push(import),
                     None => composed.extend([line, "\n"]),
@@ -70,10 +79,11 @@ mod tests {
     use wgpu::naga;
 
     use super::*;
+    use crate::clusters::GridUniform;
     use crate::prepare::{LightUniform, ViewUniform};
 
     fn parse(name: &str) -> naga::Module {
-        let source = ShaderLibrary::default().compose(name).unwrap();
+        let source = ShaderLibrary::default().compose(name, true).unwrap();
         naga::front::wgsl::parse_str(&source)
             .unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(&source)))
     }
@@ -105,11 +115,15 @@ mod tests {
             wgsl_layout("view", "View"),
             rust_layout!(ViewUniform: projection, rotation, eye, is_perspective, fog_color, fog_density,
                 fog_height_falloff, fog_max_opacity, local_light_count, directional_light_count, tone_curve,
-                exposure, white_point, color_ceiling)
+                exposure, white_point, color_ceiling, middle, pitch)
         );
         assert_eq!(
             wgsl_layout("light", "Light"),
             rust_layout!(LightUniform: position, inverse_range, strength, cos_outer, direction, inverse_penumbra)
+        );
+        assert_eq!(
+            wgsl_layout("cluster_grid", "ClusterGrid"),
+            rust_layout!(GridUniform: size, capacity, near, slices_per_log, light_count, boxes)
         );
         assert_eq!(wgsl_layout("light", "Lights").1, size_of::<LightUniform>() * LightUniform::SLOTS);
     }

@@ -59,12 +59,12 @@ fn neutral(color: vec3f) -> vec3f {
 fn reinhard_extended(color: vec3f) -> vec3f {
     let luminance = dot(color, vec3f(0.2126, 0.7152, 0.0722));
     let gain = (1.0 + luminance / (view.white_point * view.white_point)) / (1.0 + luminance);
-    return color * (gain * luminance / max(luminance, 1e-5));
+    return color * (gain * (luminance / max(luminance, 1e-5)));
 }
 
 // The cases are the values of `ToneCurve`.
 fn tone_map(radiance: vec3f) -> vec3f {
-    // The curves square their input, which must stay within f32.
+    // Some curves square their input, which must stay within f32.
     let color = min(radiance * view.exposure, vec3f(1e18));
     switch view.tone_curve {
         case 1u: { return saturate(color); }
@@ -73,7 +73,7 @@ fn tone_map(radiance: vec3f) -> vec3f {
         case 4u: { return aces_filmic(color); }
         case 5u: { return agx(color); }
         case 6u: { return neutral(color); }
-        case 7u: { return reinhard_extended(color); }
+        case 7u: { return reinhard_extended(radiance * view.exposure); }
         default: { return radiance; }
     }
 }

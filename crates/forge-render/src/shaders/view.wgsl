@@ -16,6 +16,10 @@ struct View {
     exposure: f32,
     white_point: f32,
     color_ceiling: f32,
+    // The centre of the target, in pixels.
+    middle: vec2f,
+    // The side of a pixel in metres; at a depth of one metre if perspective.
+    pitch: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
@@ -23,6 +27,15 @@ struct View {
 // From the start of the ray that sees `position` to that position.
 fn ray_to(position: vec3f) -> vec3f {
     return select(vec3f(0.0, 0.0, position.z), position, view.is_perspective != 0u);
+}
+
+fn pixel_size(z: f32) -> f32 {
+    return select(1.0, -z, view.is_perspective != 0u) * view.pitch;
+}
+
+// Where the ray through `pixel` crosses a plane of constant z.
+fn on_ray(pixel: vec2f, z: f32) -> vec2f {
+    return (pixel - view.middle) * vec2f(1.0, -1.0) * pixel_size(z);
 }
 
 // Past the target's range, SwiftShader stores NaN.

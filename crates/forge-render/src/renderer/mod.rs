@@ -1,17 +1,21 @@
 //! The renderer: one device, and the frame transaction.
 
+mod device_state;
+mod timing;
+
 use std::sync::mpsc;
 
-use crate::extract::{Extractor, FogState, Snapshot};
+use crate::clusters::CAPACITY;
+use crate::extract::{Extractor, FogState};
 use crate::gpu::Gpu;
-use crate::graph::Recorder;
-use crate::prepare::Prepared;
 use crate::readback::read_pixels;
 use crate::shaders::ShaderLibrary;
+use crate::timing::{Captures, Submitted};
 use crate::{
-    Adapter, AdapterInfo, ColorDomain, ColorFormat, FrameSettings, GpuInspection, GraphListing, Readback, RenderError,
-    SceneInspection, World, pipeline,
+    Adapter, AdapterInfo, ClusterInspection, ClusterMembership, ColorDomain, ColorFormat, FrameSettings, GpuInspection,
+    GraphListing, PipelineId, Readback, RenderError, SceneInspection, TimingFailure, World,
 };
+use device_state::DeviceState;
 
 /// Which of the worlds being drawn supply what a frame has only one of. By default, the first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,21 +43,13 @@ pub struct Renderer {
     shaders: ShaderLibrary,
     extractor: Extractor,
     fog: FogState,
+    captures: Captures,
     frame: u64,
     listing: GraphListing,
     listeners: Vec<Listener>,
     late_errors: mpsc::Receiver<RenderError>,
     /// None once disposed.
     device: Option<DeviceState>,
-}
-
-/// Everything that lives on one device.
-struct DeviceState {
-    gpu: Gpu,
-    /// None until the first frame, and after a failed one, which may have left broken resources.
-    resources: Option<(Prepared, Recorder)>,
-    /// The last accepted frame's images.
-    outputs: Vec<(ColorDomain, ColorFormat, wgpu::Texture)>,
 }
 
 impl Renderer {
@@ -69,11 +65,12 @@ impl Renderer {
             shaders: ShaderLibrary::default(),
             extractor: Extractor::default(),
             fog: FogState::default(),
+            captures: Captures::default(),
             frame: 0,
             listing: GraphListing::default(),
             listeners: Vec::new(),
             late_errors,
-            device: Some(DeviceState { gpu: Gpu::open(adapter, sender)?, resources: None, outputs: Vec::new() }),
+            device: Some(DeviceState::new(Gpu::open(adapter, sender)?)),
         };
         renderer.configure(settings)?;
         Ok(renderer)
@@ -87,7 +84,7 @@ impl Renderer {
     /// Changes the size, format or pipeline of later frames.
     ///
     /// # Errors
-    /// `target-size-invalid`, `format-unsupported` or `renderer-disposed`. The old settings then stay.
+    /// `target-size-invalid`, `format-unsupported`, `hdrp-grid-invalid` or `renderer-disposed`. The old settings stay.
     pub fn configure(&mut self, settings: FrameSettings) -> Result<(), RenderError> {
         let limit =
             self.device.as_ref().ok_or(RenderError::RendererDisposed)?.gpu.device.limits().max_texture_dimension_2d;
@@ -97,6 +94,9 @@ impl Renderer {
         }
         if format == ColorFormat::F32 && !self.adapter.renders_f32 {
             return Err(RenderError::FormatUnsupported { format });
+        }
+        if !settings.cluster_grid.iter().all(|cells| (1..=64).contains(cells)) {
+            return Err(RenderError::HdrpGridInvalid { grid: settings.cluster_grid });
         }
         self.settings = settings;
         Ok(())
@@ -109,15 +109,49 @@ impl Renderer {
     /// # Errors
     /// Any other invalid component, or a GPU failure. The last accepted frame and its fog then stay.
     pub fn draw(&mut self, worlds: &[&World], owners: Owners) -> Result<u64, RenderError> {
+        let capture = self.captures.armed();
+        let submitted = self.transact(worlds, owners, capture.is_some());
+        let drawn = submitted.as_ref().map(|_| self.frame).map_err(RenderError::clone);
+        if let Some(capture) = capture {
+            let measured = |work: &Submitted| work.stopwatch.is_some() || work.binning.is_some();
+            let work = submitted.map_err(timing::submit_failure);
+            capture.frame.get_or_init(|| {
+                work.and_then(|work| Some(work).filter(measured).ok_or(TimingFailure::TimestampWriteUnavailable))
+            });
+        }
+        drawn
+    }
+
+    fn transact(&mut self, worlds: &[&World], owners: Owners, is_captured: bool) -> Result<Submitted, RenderError> {
+        let overflowed = self.clusters().and_then(|clusters| clusters.failure).is_some();
         let device = self.device.as_mut().ok_or(RenderError::RendererDisposed)?;
         let snapshot = self.extractor.extract(worlds, owners, &self.fog)?;
-        self.listing = device.submit(&snapshot, &self.settings, &self.shaders)?;
+        snapshot.lights.check_budgets(self.settings.pipeline == PipelineId::Hdrp)?;
+        let mode = self.captures.options().mode;
+        let (listing, submitted) = device.draw(&snapshot, &self.settings, &self.shaders, mode, is_captured)?;
 
-        self.frame += 1;
-        for error in self.fog.accept(snapshot.fog).into_iter().chain(self.late_errors.try_iter()) {
+        (self.frame, self.listing) = (self.frame + 1, listing);
+        let bad_fog = self.fog.accept(snapshot.fog);
+        let overflow = self.clusters().and_then(|clusters| clusters.failure).filter(|_| !overflowed);
+        for error in bad_fog.into_iter().chain(overflow).chain(self.late_errors.try_iter()) {
             self.listeners.iter_mut().for_each(|listener| listener(&error));
         }
-        Ok(self.frame)
+        Ok(submitted)
+    }
+
+    /// Waits for the last accepted frame, and returns the light lists that it was shaded with.
+    ///
+    /// # Errors
+    /// `clusters-unavailable` unless the last frame was drawn, and by [`PipelineId::Hdrp`]; or a GPU failure.
+    pub fn read_clusters(&self) -> Result<ClusterMembership, RenderError> {
+        self.device.as_ref().ok_or(RenderError::RendererDisposed)?.read_clusters()
+    }
+
+    fn clusters(&self) -> Option<ClusterInspection> {
+        let (binning, _) = self.device.as_ref()?.binning.as_ref()?;
+        let demand = binning.boxes.demand();
+        let overflow = RenderError::HdrpIndexListOverflow { actual: demand, capacity: CAPACITY };
+        Some(ClusterInspection { binner: binning.binner, demand, failure: (demand > CAPACITY).then_some(overflow) })
     }
 
     /// Waits for the last accepted frame, and returns one of its images.
@@ -135,11 +169,18 @@ impl Renderer {
 
     /// What the renderer is drawing, and with what.
     pub fn scene(&self) -> SceneInspection {
-        let live = self.device.as_ref().is_some_and(|device| !device.gpu.is_lost());
+        let holds = |fact: fn(&Gpu) -> bool| self.device.as_ref().is_some_and(|device| fact(&device.gpu));
         SceneInspection {
             frame: self.frame,
             fog: self.fog.inspect(),
-            gpu: GpuInspection { adapter: self.adapter.clone(), live },
+            clusters: self.clusters(),
+            gpu: GpuInspection {
+                adapter: self.adapter.clone(),
+                live: holds(|gpu| !gpu.is_lost()),
+                has_compute: holds(Gpu::has_compute),
+                has_timestamps: holds(Gpu::has_timestamps),
+                timestamp_queries: self.device.as_ref().map_or(0, |device| device.timestamp_queries),
+            },
             graph: self.listing.clone(),
         }
     }
@@ -174,37 +215,16 @@ impl Renderer {
         Ok(())
     }
 
+    #[cfg(test)]
+    pub(crate) fn destroy_device(&self) {
+        self.device.iter().for_each(|device| device.gpu.device.destroy());
+    }
+
     /// Frees the device and all that is on it. Calling it again does nothing.
     pub fn dispose(&mut self) {
         self.device = None;
         self.extractor = Extractor::default();
         self.listeners.clear();
-    }
-}
-
-impl DeviceState {
-    /// Prepares, records and submits one frame. Nothing is submitted unless all of it is valid.
-    fn submit(
-        &mut self,
-        snapshot: &Snapshot,
-        settings: &FrameSettings,
-        shaders: &ShaderLibrary,
-    ) -> Result<GraphListing, RenderError> {
-        let gpu = &self.gpu;
-        let (graph, domains) = pipeline::build(snapshot, settings);
-        let (prepared, recorder, (commands, listing)) = gpu.checked(|| {
-            let (mut prepared, mut recorder) =
-                self.resources.take().unwrap_or_else(|| (Prepared::new(gpu), Recorder::default()));
-            prepared.update(gpu, snapshot, settings);
-            let recorded = recorder.record(gpu, shaders, &prepared, &graph)?;
-            Ok((prepared, recorder, recorded))
-        })?;
-        gpu.checked(|| Ok(gpu.queue.submit([commands])))?;
-
-        let output = |(domain, texture)| Some((domain, settings.format, recorder.texture(&graph, texture)?));
-        self.outputs = domains.into_iter().filter_map(output).collect();
-        self.resources = Some((prepared, recorder));
-        Ok(listing)
     }
 }
 
@@ -220,7 +240,7 @@ mod tests {
         let mut renderer = Renderer::new(&Adapter::best().unwrap(), FrameSettings::new(8, 8)).unwrap();
         renderer.draw(&[&world], Owners::default()).unwrap();
 
-        renderer.device.as_ref().unwrap().gpu.device.destroy();
+        renderer.destroy_device();
         assert_eq!(renderer.read_back(ColorDomain::LinearHdr).unwrap_err().code(), "device-lost");
         assert_eq!(renderer.draw(&[&world], Owners::default()).unwrap_err().code(), "device-lost");
         assert!(!renderer.scene().gpu.live);

@@ -1,0 +1,84 @@
+//! The renderer's timing methods.
+
+use super::Renderer;
+use crate::graph::{Graph, Pass, Recorder, Work};
+use crate::prepare::Prepared;
+use crate::timing::Stopwatch;
+use crate::{RenderError, Timing, TimingCapture, TimingFailure, TimingOptions};
+
+impl Renderer {
+    /// Chooses what later captures time.
+    ///
+    /// # Errors
+    /// `invalid-options`, or `capture-already-active`. The old options then stay.
+    pub fn set_timing(&mut self, options: TimingOptions) -> Result<(), TimingFailure> {
+        self.captures.configure(options)
+    }
+
+    /// Asks for the next frame to be timed.
+    ///
+    /// ```
+    /// # use forge_render::*;
+    /// # let mut world = World::new();
+    /// # world.spawn((Camera::perspective(45.0),));
+    /// let mut settings = FrameSettings::new(64, 64);
+    /// settings.pipeline = PipelineId::Hdrp;
+    /// let mut renderer = Renderer::new(&Adapter::best()?, settings)?;
+    /// renderer.set_timing(TimingOptions::new(TimingMode::Gpu))?;
+    ///
+    /// let capture = renderer.begin_capture()?;
+    /// renderer.draw(&[&world], Owners::default())?;
+    /// match renderer.finish_capture(capture) {
+    ///     Ok(timing) => println!("{:?} ns", timing.gpu.map(|interval| interval.nanoseconds())),
+    ///     Err(failure) => println!("not timed: {failure}"),
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the device cannot do what the mode needs, or there is no room for another capture.
+    pub fn begin_capture(&mut self) -> Result<TimingCapture, TimingFailure> {
+        let gpu = &self.device.as_ref().ok_or(TimingFailure::CaptureDisposed)?.gpu;
+        if gpu.is_lost() {
+            return Err(TimingFailure::DeviceLost);
+        }
+        self.captures.begin(gpu)
+    }
+
+    /// Waits for a capture's frame, until its timeout at most, and returns what was measured.
+    ///
+    /// # Errors
+    /// Whatever else ended the capture.
+    pub fn finish_capture(&self, capture: TimingCapture) -> Result<Timing, TimingFailure> {
+        self.captures.finish(&self.device.as_ref().ok_or(TimingFailure::CaptureDisposed)?.gpu, capture)
+    }
+
+    /// Times a compute pass whose work is in proportion to `load`, to find whether the GPU's clock follows work.
+    ///
+    /// Some drivers' timestamps are positive and vary, and yet measure nothing.
+    ///
+    /// # Errors
+    /// As for a capture.
+    pub fn time_known_load(&mut self, load: u16) -> Result<Timing, TimingFailure> {
+        let device = self.device.as_mut().ok_or(TimingFailure::CaptureDisposed)?;
+        Stopwatch::check_support(&device.gpu)?;
+        let mut graph = Graph::new(1, 1);
+        let sink = graph.words("sink", 1);
+        let pass = Pass::new("known-load", Work::Compute("known_load_pass"));
+        graph.add(pass.dispatches("churn", load.into()).fills(sink).timed());
+        graph.export(sink);
+
+        let kept = device.load_resources.take();
+        let prepare = |gpu: &_| kept.unwrap_or_else(|| (Prepared::new(gpu), Recorder::default()));
+        let (resources, _, submitted) = device.submit(prepare, &self.shaders, &graph, true).map_err(submit_failure)?;
+        device.load_resources = Some(resources);
+        submitted.wait(&device.gpu, self.captures.options().timeout)
+    }
+}
+
+pub(super) fn submit_failure(error: RenderError) -> TimingFailure {
+    match error {
+        RenderError::DeviceLost { .. } => TimingFailure::DeviceLost,
+        _ => TimingFailure::QueueSubmitFailed,
+    }
+}

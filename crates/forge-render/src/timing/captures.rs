@@ -1,0 +1,119 @@
+//! The life of a capture: begun, given a frame, and finished.
+
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::{Duration, Instant};
+
+use super::{Stopwatch, Timing, TimingFailure, TimingMode, TimingOptions};
+use crate::gpu::Gpu;
+
+/// A request to time one frame. Pass it to [`Renderer::finish_capture`](crate::Renderer::finish_capture), or drop it.
+#[must_use]
+pub struct TimingCapture(pub(super) Arc<Slot>);
+
+pub(crate) struct Slot {
+    pub options: TimingOptions,
+    generation: u64,
+    /// Empty until the next frame is submitted, or fails.
+    pub frame: OnceLock<Result<Submitted, TimingFailure>>,
+}
+
+/// Work that is on the queue.
+pub(crate) struct Submitted {
+    pub index: wgpu::SubmissionIndex,
+    pub at: Instant,
+    pub stopwatch: Option<Stopwatch>,
+    pub binning: Option<Duration>,
+    pub encode: Duration,
+    pub submit: Duration,
+}
+
+pub(crate) struct Captures {
+    options: TimingOptions,
+    /// A capture that is dropped frees its place and its buffers.
+    pending: Vec<Weak<Slot>>,
+}
+
+impl Default for Captures {
+    fn default() -> Self {
+        Self { options: TimingOptions::new(TimingMode::Omitted), pending: Vec::new() }
+    }
+}
+
+impl Captures {
+    pub fn options(&self) -> TimingOptions {
+        self.options
+    }
+
+    pub fn configure(&mut self, options: TimingOptions) -> Result<(), TimingFailure> {
+        if !(1..=8).contains(&options.max_pending) || options.timeout.is_zero() {
+            return Err(TimingFailure::InvalidOptions);
+        }
+        if self.armed().is_some() {
+            return Err(TimingFailure::CaptureAlreadyActive);
+        }
+        self.options = options;
+        Ok(())
+    }
+
+    pub fn begin(&mut self, gpu: &Gpu) -> Result<TimingCapture, TimingFailure> {
+        match self.options.mode {
+            TimingMode::Omitted => return Err(TimingFailure::InvalidOptions),
+            TimingMode::Gpu => Stopwatch::check_support(gpu)?,
+            TimingMode::CpuControl => {}
+        }
+        self.pending.retain(|slot| slot.strong_count() > 0);
+        if self.armed().is_some() {
+            return Err(TimingFailure::CaptureAlreadyActive);
+        }
+        if self.pending.len() >= self.options.max_pending {
+            return Err(TimingFailure::CaptureCapacityExhausted);
+        }
+        let slot = Arc::new(Slot { options: self.options, generation: gpu.generation, frame: OnceLock::new() });
+        self.pending.push(Arc::downgrade(&slot));
+        Ok(TimingCapture(slot))
+    }
+
+    /// The capture that is waiting for a frame.
+    pub fn armed(&self) -> Option<Arc<Slot>> {
+        self.pending.last()?.upgrade().filter(|slot| slot.frame.get().is_none())
+    }
+
+    pub fn finish(&self, gpu: &Gpu, TimingCapture(slot): TimingCapture) -> Result<Timing, TimingFailure> {
+        let is_ours = self.pending.iter().any(|pending| pending.as_ptr() == Arc::as_ptr(&slot));
+        if !is_ours || slot.generation != gpu.generation {
+            return Err(TimingFailure::StaleDeviceGeneration);
+        }
+        let submitted = slot.frame.get().unwrap_or(&Err(TimingFailure::QueueSubmitFailed));
+        unless_lost(
+            gpu,
+            submitted.as_ref().map_err(|&failure| failure).and_then(|work| work.wait(gpu, slot.options.timeout)),
+        )
+    }
+}
+
+/// A dead device fails in many ways, or returns zeros, so loss outranks whatever else was seen.
+fn unless_lost<T>(gpu: &Gpu, result: Result<T, TimingFailure>) -> Result<T, TimingFailure> {
+    gpu.checked(|| Ok(result)).unwrap_or(Err(TimingFailure::DeviceLost))
+}
+
+impl Submitted {
+    pub fn wait(&self, gpu: &Gpu, timeout: Duration) -> Result<Timing, TimingFailure> {
+        let started = Instant::now();
+        let timeout = Some(timeout.saturating_sub(self.at.elapsed()));
+        gpu.device
+            .poll(wgpu::PollType::Wait { submission_index: Some(self.index.clone()), timeout })
+            .map_err(|error| poll_failure(&error))?;
+        let queue_wait = started.elapsed();
+        let interval = self.stopwatch.as_ref().map(|stopwatch| stopwatch.read(gpu, self.index.clone())).transpose()?;
+        let Self { binning, encode, submit, .. } = *self;
+        let readback_wait = interval.map(|_| started.elapsed() - queue_wait);
+        Ok(Timing { generation: gpu.generation, gpu: interval, binning, encode, submit, queue_wait, readback_wait })
+    }
+}
+
+pub(super) fn poll_failure(error: &wgpu::PollError) -> TimingFailure {
+    match error {
+        wgpu::PollError::Timeout => TimingFailure::CaptureTimeout,
+        _ => TimingFailure::QueueCompletionFailed,
+    }
+}
