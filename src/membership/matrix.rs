@@ -25,7 +25,8 @@ pub type Timer = Box<dyn FnMut(u16) -> Option<Sample>>;
 pub trait Rig {
     fn attempt(&self, declared: &Declared, case: &Case, format: Format, profile: Profile) -> Trial;
 
-    fn timer(&self) -> Option<Timer>;
+    /// On a device that has drawn `case`.
+    fn timer(&self, case: &Case, format: Format) -> Option<Timer>;
 }
 
 pub struct Trial {
@@ -61,7 +62,9 @@ pub fn run(
     };
     let records = plan.attempts.iter().map(&mut attempt).collect::<Result<_>>()?;
     let references = plan.references.iter().map(&mut attempt).collect::<Result<_>>()?;
-    Ok(Collected { adapter: adapter.clone(), timer: rig.timer().and_then(TimerProbe::measure), records, references })
+    let timer =
+        rig.timer(&workload::case(workload::LIGHT_COUNTS[0], profile.side), format).and_then(TimerProbe::measure);
+    Ok(Collected { adapter: adapter.clone(), timer, records, references })
 }
 
 fn file(declared: &Declared, trial: Trial, plan: &Plan, source_head: Option<&str>, folder: &Folder) -> Result<Record> {

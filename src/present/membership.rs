@@ -34,7 +34,7 @@ pub fn timings(Membership { assessment, collected }: &Membership) -> String {
         let finding = if assessment.timer_responsive {
             "it follows work"
         } else {
-            "it does not follow work, so the GPU times above mean nothing"
+            "it does not follow work, so the GPU times above cannot be trusted"
         };
         text += &format!(
             "timer: {} for a small load, and {} for one that took {}; {finding}\n",

@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use forge_render::{
-    self as render, Adapter, FrameSettings, Owners, RenderError, Renderer, TimingFailure, TimingMode, TimingOptions,
-};
+use forge_render::{self as render, Adapter, Owners, RenderError, Renderer, TimingFailure, TimingMode, TimingOptions};
 
 use super::{Engine, adapter, capture, settings, spawn};
 use crate::capture::Format;
@@ -35,8 +33,11 @@ impl Rig for Engine {
         }
     }
 
-    fn timer(&self) -> Option<Timer> {
-        let mut renderer = Renderer::new(&self.adapter, FrameSettings::new(1, 1)).ok()?;
+    fn timer(&self, case: &Case, format: Format) -> Option<Timer> {
+        let mut renderer = Renderer::new(&self.adapter, settings(case, Pipeline::Hdrp, format)).ok()?;
+        // The clock is tested as it is used. lavapipe 22's follows work only until the device first draws.
+        renderer.draw(&[&spawn::world(&case.scene).ok()?], Owners::default()).ok()?;
+        renderer.read_clusters().ok()?;
         renderer.set_timing(options(Mode::Gpu)).ok()?;
         Some(Box::new(move |load| renderer.time_known_load(load).ok().map(sample)))
     }

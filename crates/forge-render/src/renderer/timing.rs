@@ -55,7 +55,8 @@ impl Renderer {
 
     /// Times a compute pass whose work is in proportion to `load`, to find whether the GPU's clock follows work.
     ///
-    /// Some drivers' timestamps are positive and vary, and yet measure nothing.
+    /// Some drivers' timestamps are positive and vary, and yet measure nothing. Draw a frame first, since that can change how
+    /// a driver takes them.
     ///
     /// # Errors
     /// As for a capture.
