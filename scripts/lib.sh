@@ -22,3 +22,9 @@ ensure_adapter() {
     install_packages mesa-vulkan-drivers libvulkan1 libegl1 libgl1-mesa-dri
   fi
 }
+
+# The tests run real three.js, which needs Node.js 20 or later, and Chromium or its SwiftShader.
+ensure_node() {
+  command -v node >/dev/null && command -v npm >/dev/null || install_packages nodejs npm
+  [ -n "${FORGE_PARITY_CHROMIUM:-}" ] || command -v chromium google-chrome >/dev/null || install_packages chromium
+}

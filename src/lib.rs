@@ -8,6 +8,7 @@ mod calibration;
 mod capture;
 mod case;
 mod cli;
+mod convention;
 mod document;
 mod error;
 mod evidence;

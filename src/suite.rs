@@ -13,10 +13,12 @@ use crate::capture::exr;
 use crate::case::Case;
 use crate::document;
 use crate::error::{Error, Reason, Result, Status};
-use crate::evidence::{Artifacts, AuthorityRecord, CaseResult, Distance, Folder, Key, Manifest, Outcome, Provenance};
-use crate::judge::judge;
+use crate::evidence::{
+    Artifact, Artifacts, AuthorityRecord, CaseResult, Distance, Folder, Key, Manifest, Outcome, Provenance,
+};
+use crate::judge::Judge;
 use crate::membership::{self, Context, Membership};
-use crate::present::{slug, word};
+use crate::present::slug;
 use crate::producer::{AdapterRecord, Produced, Producer};
 
 /// A case with more pixels than this keeps every core busy by itself, so it runs alone to save memory.
@@ -29,6 +31,7 @@ pub struct Suite<'a> {
     calibration: Calibration,
     pub authority: Option<AuthorityRecord>,
     pub adapters: Vec<AdapterRecord>,
+    pub producer_log: Option<Artifact>,
     producers: Vec<Mutex<Box<dyn Producer>>>,
 }
 
@@ -47,7 +50,9 @@ impl<'a> Suite<'a> {
         let file = shelf.read(AUTHORITY_FILE);
         let calibration = Calibration::new(file.as_deref(), &shelf.name_of(AUTHORITY_FILE));
         let artifact = file.map(|file| folder.stage("calibration/authority", "json", &file)).transpose()?;
+        let log = Some(producers[0].log()).filter(|log| !log.is_empty());
         Ok(Self {
+            producer_log: log.map(|log| folder.stage("logs/producer", "txt", log)).transpose()?,
             manifest,
             folder,
             shelf,
@@ -115,8 +120,9 @@ impl<'a> Suite<'a> {
     }
 
     fn run_case(&self, case: &Case) -> Result<Vec<CaseResult>> {
-        let name = slug(&case.case_id);
-        let backing = self.calibration.back(case, |pair| self.shelf.read(&pair.path));
+        let (name, judge) = (slug(&case.case_id), Judge::new(case));
+        let standing = self.manifest.standing(&self.adapters[0].producer, case);
+        let backing = self.calibration.back(&judge, standing, |pair| self.shelf.read(&pair.path));
         let shared = Artifacts {
             case: self.folder.stage(&format!("resolved/{name}"), "json", document::to_text(case).as_bytes())?,
             paired_capture: match &backing {
@@ -132,12 +138,12 @@ impl<'a> Suite<'a> {
         for (adapter, producer) in self.adapters.iter().zip(&self.producers) {
             let mut previous: Option<(Key, Produced)> = None;
             for key in self.manifest.keys(case, adapter) {
-                let produced = lock(producer).produce(case, key.pipeline, key.format);
+                let produced = lock(producer).produce(case, &key);
                 let baseline = previous.take().filter(|(other, _)| Distance::baseline(&key).as_ref() == Some(other));
                 let pipeline_distance = baseline
                     .zip(produced.as_ref().ok())
                     .map(|((_, other), ours)| Distance::between(&ours.capture, &other.capture));
-                let result = self.record(case, key.clone(), adapter, &backing, &produced, shared.clone())?;
+                let result = self.record(&judge, key.clone(), adapter, &backing, &produced, shared.clone())?;
                 results.push(CaseResult { pipeline_distance, ..result });
                 previous = produced.ok().map(|produced| (key, produced));
             }
@@ -147,39 +153,48 @@ impl<'a> Suite<'a> {
 
     fn record(
         &self,
-        case: &Case,
+        judge: &Judge,
         key: Key,
         adapter: &AdapterRecord,
         backing: &Backing,
         produced: &Result<Produced, Reason>,
         mut artifacts: Artifacts,
     ) -> Result<CaseResult> {
-        let generation = produced.as_ref().ok().map(|produced| produced.generation);
-        let provenance = Provenance::new(case, &key, adapter, generation, self.authority.as_ref());
-        let capture = match produced {
-            Ok(produced) => &produced.capture,
-            Err(reason) => {
-                return Ok(CaseResult::new(
-                    case,
-                    key,
-                    Outcome::not_captured(reason.clone()),
-                    provenance,
-                    None,
-                    artifacts,
-                ));
-            }
+        let case = judge.case;
+        let provenance =
+            |format, generation| Provenance::new(case, &key, adapter, format, generation, self.authority.as_ref());
+        let blocked = |reason, artifacts| {
+            Ok(CaseResult::new(
+                case,
+                key.clone(),
+                Outcome::not_captured(reason),
+                provenance(None, None),
+                None,
+                artifacts,
+            ))
         };
-        let judgement = judge(case, self.manifest.convention(), capture, &provenance.stages);
+        let (capture, provenance) = match produced {
+            Ok(Produced { capture, generation }) => (capture, provenance(Some(capture.format), *generation)),
+            Err(reason) => return blocked(reason.clone(), artifacts),
+        };
+        let judgement = judge.judge(self.manifest.convention(), capture, &provenance.stages, adapter.subpixel_bits);
+        if let Some(compression) = capture.lossy.filter(|_| judgement.diagnosis.is_some()) {
+            let detail = format!("the image does not fit, but its lossy {compression} compression may be the cause");
+            return blocked(
+                Reason::new("capture-lossy", detail, "a lossless file", "save it with ZIP or PIZ"),
+                artifacts,
+            );
+        }
         let files = [
             ("capture.exr", exr::encode(capture)),
             ("expected.png", png(&judgement.previews.expected)),
             ("observed.png", png(&judgement.previews.observed)),
             ("difference.png", png(&judgement.previews.difference)),
         ];
-        let way = [word(&key.pipeline), slug(&key.adapter_label), word(&key.backend), word(&key.format)].join("-");
+        let way = slug(&key.way().join("-"));
         let staged = self.folder.stage_together(&format!("results/{}/{way}", slug(&case.case_id)), files)?;
         [artifacts.capture, artifacts.expected, artifacts.observed, artifacts.difference] = staged.map(Some);
-        let outcome = Outcome::judged(case, backing, &judgement);
+        let outcome = Outcome::judged(case, &key.convention, backing, &judgement);
         Ok(CaseResult::new(case, key, outcome, provenance, Some(capture.raw_hash()), artifacts))
     }
 }

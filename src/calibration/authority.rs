@@ -3,20 +3,30 @@
 use std::sync::LazyLock;
 
 use forge_oracle::scene::{Camera, Scene};
-use forge_oracle::{Convention, Oracle, ToneMapper, distance_falloff, range_window};
+use forge_oracle::{Convention, Oracle, ToneMapper};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::capture::Store;
-use crate::document::{Document, Schema};
+use crate::document::{Document, SCHEMA_VERSION, Schema};
+use crate::producer::AdapterRecord;
 
 const VERSION: &str = "0.184.0";
 const SOURCE_SHA256: &str = "a129fdeb6a255b4a659f9e915bc40cff8b05ce8e65a04bf858fc47a0f2950ff2";
+const INTEGRITY: &str =
+    "sha512-wtTRjG92pM5eUg/KuUnHsqSAlPM296brTOcLgMRqEeylYTh/CdtvKUvCyyCQTzFuStieWxvZb8mVTMvdPyUpxg==";
+const CONFIG: Config = Config { decay_exponent: 2.0, world_unit_meters: 1.0, intensity_scale: 1.0 };
+
+/// Values of the formula in the file that `SOURCE_SHA256` pins.
+const WINDOW: [(f64, f64); 6] =
+    [(0.0, 1.0), (0.25, 0.9922027587890625), (0.5, 0.87890625), (0.75, 0.4673004150390625), (1.0, 0.0), (1.25, 0.0)];
+const FALLOFF: [(f64, f64); 6] = [(0.0, 100.0), (0.1, 100.0), (0.5, 4.0), (1.0, 1.0), (2.0, 0.25), (10.0, 0.01)];
 
 /// The calibration of forge-parity's oracle against three.js.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Authority {
+    pub kind: Kind,
     pub schema_version: u32,
     pub authority_id: String,
     /// `ready` or `blocked`. Readers work it out again, and `ready` alone earns nothing.
@@ -37,8 +47,15 @@ pub struct Authority {
     pub captures: Vec<PairedCapture>,
 }
 
+/// Marks the file as ours, so that a later calibration may replace it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub enum Kind {
+    #[serde(rename = "forge-parity-authority")]
+    Authority,
+}
+
 /// Where three.js defines its falloff.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Source {
     pub package: String,
@@ -117,19 +134,50 @@ impl Document for Authority {
 }
 
 impl Authority {
+    /// For the three.js that `producer` ran, with nothing drawn yet.
+    pub(super) fn of(producer: &AdapterRecord) -> Self {
+        let samples = |points: [(f64, f64); 6]| points.map(|(input, expected)| CurveSample { input, expected }).into();
+        let ran = producer.source.as_ref();
+        Self {
+            kind: Kind::Authority,
+            schema_version: SCHEMA_VERSION,
+            authority_id: "three-r184-finite-range".into(),
+            status: "ready".into(),
+            revision: ran.map(|source| source.revision.clone()).unwrap_or_default(),
+            source: Source {
+                package: "three".into(),
+                version: producer.producer_version.clone(),
+                integrity: INTEGRITY.into(),
+                path: ran.and_then(|source| source.path.clone()).unwrap_or_default(),
+                symbol: "getDistanceAttenuation".into(),
+                sha256: ran.and_then(|source| source.hash.clone()).unwrap_or_default(),
+            },
+            config: CONFIG,
+            window_samples: samples(WINDOW),
+            distance_samples: samples(FALLOFF),
+            lit_samples: Vec::new(),
+            tone_samples: Vec::new(),
+            captures: Vec::new(),
+        }
+    }
+
     /// Why it is not ready, if it is not.
     pub fn objection(&self) -> Option<&'static str> {
-        let config = Config { decay_exponent: 2.0, world_unit_meters: 1.0, intensity_scale: 1.0 };
-        let follows = |samples: &[CurveSample], curve: fn(f64) -> f64| {
-            all_of(samples, |sample| is_near(curve(sample.input), sample.expected, 1e-12, 1e-12))
+        let follows = |samples: &[CurveSample], curve: fn(&Convention, f64) -> f64| {
+            all_of(samples, |sample| {
+                is_near(curve(&Convention::THREE_WEBGPU, sample.input), sample.expected, 1e-12, 1e-12)
+            })
         };
         let conditions = [
             (self.status == "ready", "its status is not ready"),
             (self.revision == "184" && self.source.version == VERSION, "it is not of three.js r184"),
             (self.source.sha256 == SOURCE_SHA256, "its source hash is not that of three.js r184"),
-            (self.config == config, "its configuration is not the one that the oracle models"),
-            (follows(&self.window_samples, range_window), "its window samples are missing or not reproduced"),
-            (follows(&self.distance_samples, distance_falloff), "its distance samples are missing or not reproduced"),
+            (self.config == CONFIG, "its configuration is not the one that the oracle models"),
+            (follows(&self.window_samples, Convention::window), "its window samples are missing or not reproduced"),
+            (
+                follows(&self.distance_samples, Convention::distance_falloff),
+                "its distance samples are missing or not reproduced",
+            ),
             (all_of(&self.lit_samples, LitSamples::are_reproduced), "its lit samples are missing or not reproduced"),
             (all_of(&self.tone_samples, ToneSamples::are_reproduced), "its tone samples are missing or not reproduced"),
         ];

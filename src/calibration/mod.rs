@@ -1,6 +1,7 @@
 //! What ties the oracle to real three.js: an authority file, and captures paired with cases.
 
 mod authority;
+mod recording;
 #[cfg(test)]
 mod tests;
 
@@ -11,11 +12,11 @@ use forge_oracle::Convention;
 use include_dir::{Dir, include_dir};
 
 use crate::capture::exr;
-use crate::case::Case;
 use crate::document::{self, Document, sha256};
 use crate::error::Reason;
-use crate::judge::judge;
+use crate::judge::Judge;
 pub use authority::{Authority, PairedCapture};
+pub use recording::Recording;
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/calibration");
 
@@ -29,7 +30,7 @@ impl Shelf {
     pub fn read(&self, name: &str) -> Option<Cow<'static, [u8]>> {
         match &self.0 {
             None => BUNDLED.get_file(name).map(|file| file.contents().into()),
-            Some(folder) => document::read_limited(&folder.join(name), Authority::MAX_MIB << 20).ok().map(Cow::from),
+            Some(folder) => document::read_limited(&folder.join(name), Authority::MAX_MIB << 26).ok().map(Cow::from),
         }
     }
 
@@ -47,6 +48,15 @@ pub enum Backing {
     /// Real three.js drew this EXR file of the same case, and the oracle accepts it.
     Paired(Cow<'static, [u8]>),
     Missing(Reason),
+}
+
+/// Who is being judged.
+#[derive(Clone, Copy)]
+pub struct Standing<'a> {
+    /// Nothing is paired with its own producer.
+    pub producer: &'a str,
+    /// Whether the lack of a paired capture blocks the result.
+    pub is_bound: bool,
 }
 
 impl Calibration {
@@ -71,10 +81,15 @@ impl Calibration {
     }
 
     /// `read` fetches the file of a capture that the authority lists.
-    pub fn back(&self, case: &Case, read: impl FnOnce(&PairedCapture) -> Option<Cow<'static, [u8]>>) -> Backing {
-        match self.0.as_ref().map(|authority| paired_file(authority, case, read)) {
+    pub fn back(
+        &self,
+        judge: &Judge,
+        standing: Standing,
+        read: impl FnOnce(&PairedCapture) -> Option<Cow<'static, [u8]>>,
+    ) -> Backing {
+        match self.0.as_ref().map(|authority| paired_file(authority, judge, standing.producer, read)) {
             Ok(Ok(file)) => Backing::Paired(file),
-            Ok(Err(reason)) if case.paired => Backing::Missing(reason),
+            Ok(Err(reason)) if standing.is_bound => Backing::Missing(reason),
             Ok(Err(_)) => Backing::Oracle,
             Err(reason) => Backing::Missing(reason.clone()),
         }
@@ -83,15 +98,17 @@ impl Calibration {
 
 fn paired_file(
     authority: &Authority,
-    case: &Case,
+    judge: &Judge,
+    producer: &str,
     read: impl FnOnce(&PairedCapture) -> Option<Cow<'static, [u8]>>,
 ) -> Result<Cow<'static, [u8]>, Reason> {
     let refuse = |code, detail: &str| {
-        let hint = "restore the case and its capture, or set \"paired\": false to judge by the oracle alone";
+        let hint = "pair it with `forge-parity calibrate --case` and pass --calibration, or set \"paired\": false to judge by the oracle alone";
         Reason::new(code, detail, "a three.js capture of this very scene that the oracle accepts", hint)
     };
-    let scene_hash = case.scene_hash();
-    let Some(pair) = authority.captures.iter().find(|pair| pair.scene_hash == scene_hash) else {
+    let (case, scene_hash) = (judge.case, judge.case.scene_hash());
+    let Some(pair) = authority.captures.iter().find(|pair| pair.scene_hash == scene_hash && pair.producer != producer)
+    else {
         return Err(if authority.captures.iter().any(|pair| pair.case_id == case.case_id) {
             refuse("paired-capture-stale", "the three.js capture was made for another version of this case")
         } else {
@@ -101,9 +118,9 @@ fn paired_file(
     let file = read(pair).filter(|file| sha256(file) == pair.sha256);
     let file = file.ok_or_else(|| refuse("paired-capture-missing", &format!("{} is missing or changed", pair.path)))?;
 
-    let capture = exr::decode(&file, case.scene.width, case.scene.height).ok();
+    let capture = exr::decode(&file, [case.scene.width, case.scene.height], None).ok();
     let is_accepted = (capture.zip(Convention::named(&pair.producer)))
-        .is_some_and(|(capture, convention)| judge(case, convention, &capture, &pair.stages).diagnosis.is_none());
+        .is_some_and(|(capture, convention)| judge.judge(convention, &capture, &pair.stages, None).diagnosis.is_none());
     if !is_accepted {
         return Err(refuse("paired-capture-rejected", &format!("{} does not fit the oracle", pair.path)));
     }

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::case::Case;
 
 fn bundled(name: &str) -> Value {
     serde_json::from_slice(&Shelf::default().read(name).unwrap()).unwrap()
@@ -11,7 +12,9 @@ fn backing(case: &Case, edit: impl FnOnce(&mut Value)) -> String {
     let mut authority = bundled(AUTHORITY_FILE);
     edit(&mut authority);
     let calibration = Calibration::new(Some(authority.to_string().as_bytes()), AUTHORITY_FILE);
-    match calibration.back(case, |pair| Shelf::default().read(&pair.path)) {
+    match calibration.back(&Judge::new(case), Standing { producer: "engine", is_bound: case.paired }, |pair| {
+        Shelf::default().read(&pair.path)
+    }) {
         Backing::Paired(_) => "paired".into(),
         Backing::Oracle => "oracle".into(),
         Backing::Missing(reason) => reason.code,
@@ -25,7 +28,7 @@ fn pair<'a>(authority: &'a mut Value, id: &str) -> &'a mut Value {
 #[test]
 fn an_authority_is_ready_only_if_the_oracle_reproduces_all_of_it() {
     let case = Case::bundled("fog-uniform");
-    assert_eq!(backing(&case, |_| ()), "oracle");
+    assert_eq!(backing(&case, |_| ()), "paired");
     let unsquared = bundled("three-r184-khr-calibration.json")["windowSamples"].take();
     for (pointer, wrong) in [
         ("/windowSamples", unsquared),

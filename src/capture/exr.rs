@@ -2,57 +2,171 @@
 
 use std::io::Cursor;
 
-use anyhow::{bail, ensure};
-use exr::meta::MetaData;
-use exr::prelude::*;
+use exr::block::lines::LineRef;
+use exr::block::reader::ChunksReader;
+use exr::meta::BlockDescription;
+use exr::meta::header::Header;
+use exr::prelude::{Compression, Encoding, Image, SampleType, SpecificChannels, Vec2, WritableImage, f16};
 
+use super::read::{check_size, damaged, unsupported};
 use super::{Capture, Format};
+use crate::error::Reason;
 
-/// A lossless RGBA file in the capture's own format.
+/// Twice the largest image, to leave room for overscan.
+const MAX_STORED_SIDE: usize = 16384;
+
+/// A lossless file, with alpha if the capture has it.
 pub fn encode(capture: &Capture) -> Vec<u8> {
-    let size = (capture.width as usize, capture.height as usize);
-    let at = |Vec2(x, y): Vec2<usize>| capture.pixels[y * size.0 + x];
-    let mut file = Cursor::new(Vec::new());
-    let written = match capture.format {
-        Format::F16 => {
-            let channels = SpecificChannels::rgba(|place| <(_, _, _, _)>::from(at(place).map(f16::from_f32)));
-            Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels)
-                .write()
-                .non_parallel()
-                .to_buffered(&mut file)
-        }
-        Format::F32 => {
-            let channels = SpecificChannels::rgba(|place| <(_, _, _, _)>::from(at(place)));
-            Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels)
-                .write()
-                .non_parallel()
-                .to_buffered(&mut file)
-        }
+    let (size, mut file) = ((capture.width as usize, capture.height as usize), Cursor::new(Vec::new()));
+    macro_rules! write_as {
+        ($channels:ident, $sample:expr, $($channel:literal),*) => {{
+            let pixel = |Vec2(x, y): Vec2<usize>| ($($sample(capture.pixels[y * size.0 + x][$channel])),*);
+            let image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, SpecificChannels::$channels(pixel));
+            image.write().non_parallel().to_buffered(&mut file)
+        }};
+    }
+    let written = match (capture.format.filed_as(), capture.has_alpha) {
+        (Format::F16, true) => write_as!(rgba, f16::from_f32, 0, 1, 2, 3),
+        (Format::F16, false) => write_as!(rgb, f16::from_f32, 0, 1, 2),
+        (_, true) => write_as!(rgba, f32::from, 0, 1, 2, 3),
+        (_, false) => write_as!(rgb, f32::from, 0, 1, 2),
     };
     written.expect("an image of a valid size encodes into memory");
     file.into_inner()
 }
 
+/// Red, green and blue channels that share a part and a prefix.
+struct Layer {
+    name: String,
+    part: usize,
+    /// Indices into the part's channels, with alpha's last if there is one.
+    channels: Vec<usize>,
+}
+
 /// Refuses any other size before it allocates.
-pub fn decode(bytes: &[u8], width: u32, height: u32) -> anyhow::Result<Capture> {
-    let metadata = MetaData::read_from_buffered(bytes, false)?;
-    let [header] = &metadata.headers[..] else { bail!("it has several parts") };
-    let Vec2(found_width, found_height) = header.layer_size;
-    let is_expected_size = (found_width, found_height) == (width as usize, height as usize);
-    ensure!(is_expected_size, "it is {found_width}×{found_height}, and the case is {width}×{height}");
-    let format = match header.channels.uniform_sample_type {
-        Some(SampleType::F16) => Format::F16,
-        Some(SampleType::F32) => Format::F32,
-        _ => bail!("its channels are not all half or all float"),
+pub fn decode(bytes: &[u8], size: [u32; 2], layer: Option<&str>) -> Result<Capture, Reason> {
+    let reader = exr::block::read(Cursor::new(bytes), false).map_err(refusal)?;
+    let Layer { part, channels, .. } = choose(reader.headers(), layer)?;
+    let header = reader.headers()[part].clone();
+    let (format, lossy) = precision(&header, &channels)?;
+    let corner = place(&header, size)?;
+
+    let [width, height] = size.map(|side| side as usize);
+    // Outside its data window an image is transparent black.
+    let mut pixels = vec![[0.0, 0.0, 0.0, if channels.len() == 4 { 0.0 } else { 1.0 }]; width * height];
+    let mut samples_read = 0;
+    let mut store = |line: LineRef| {
+        let Some(channel) = channels.iter().position(|&index| index == line.location.channel) else { return Ok(()) };
+        samples_read += line.location.sample_count;
+        let [x, y] =
+            [0, 1].map(|axis| corner[axis] + <[usize; 2]>::from(<(_, _)>::from(line.location.position))[axis] as i64);
+        let Some(row) = usize::try_from(y).ok().and_then(|y| pixels.chunks_mut(width).nth(y)) else { return Ok(()) };
+        let (targets, skipped) = (row.iter_mut().skip(x.max(0) as usize), (-x).max(0) as usize);
+        let kept = |value: f32| if format == Format::F16 { f16::from_f32(value).to_f32() } else { value };
+        if header.channels.list[line.location.channel].sample_type == SampleType::F16 {
+            targets
+                .zip(line.read_samples::<f16>().skip(skipped))
+                .try_for_each(|(pixel, sample)| sample.map(|sample| pixel[channel] = sample.to_f32()))
+        } else {
+            targets
+                .zip(line.read_samples::<f32>().skip(skipped))
+                .try_for_each(|(pixel, sample)| sample.map(|sample| pixel[channel] = kept(sample)))
+        }
     };
-    let image = (read().no_deep_data().largest_resolution_level())
-        .rgba_channels(
-            |size, _| vec![[f32::NAN; 4]; size.area()],
-            move |pixels, Vec2(x, y), pixel: (f32, f32, f32, f32)| pixels[y * found_width + x] = pixel.into(),
-        )
-        .first_valid_layer()
-        .all_attributes()
-        .non_parallel()
-        .from_buffered(Cursor::new(bytes))?;
-    Ok(Capture { width, height, format, pixels: image.layer_data.channel_data.pixels })
+    (reader.filter_chunks(false, |_, _, block| block.layer == part && block.level == Vec2(0, 0)))
+        .and_then(|chunks| {
+            chunks.decompress_sequential(false, |_, block| block.lines(&header.channels).try_for_each(&mut store))
+        })
+        .map_err(refusal)?;
+    if samples_read != header.layer_size.area() * channels.len() {
+        return Err(damaged("some of its blocks are missing"));
+    }
+    Ok(Capture { lossy, ..Capture::new(size, format, channels.len() == 4, pixels) })
+}
+
+fn refusal(error: exr::error::Error) -> Reason {
+    match error {
+        exr::error::Error::NotSupported(what) => {
+            unsupported(format!("it uses a part of EXR that cannot be read: {what}"))
+        }
+        other => damaged(other),
+    }
+}
+
+fn layers(headers: &[Header]) -> Vec<Layer> {
+    let mut layers = Vec::new();
+    for (part, header) in headers.iter().enumerate() {
+        let names: Vec<String> = header.channels.list.iter().map(|channel| channel.name.to_string()).collect();
+        let split: Vec<(&str, &str)> = names.iter().map(|name| name.rsplit_once('.').unwrap_or(("", name))).collect();
+        let is = |ending: &str, color: &str| [color, &color[..1]].iter().any(|name| ending.eq_ignore_ascii_case(name));
+        for &(prefix, _) in split.iter().filter(|(_, ending)| is(ending, "red")) {
+            let find = |color| split.iter().position(|&(other, ending)| other == prefix && is(ending, color));
+            let channels: Vec<usize> = ["red", "green", "blue", "alpha"].into_iter().map_while(find).collect();
+            let part_name =
+                header.own_attributes.layer_name.as_ref().filter(|_| headers.len() > 1 && prefix.is_empty());
+            let name = part_name.map_or(prefix.to_owned(), ToString::to_string);
+            layers.extend((channels.len() >= 3).then_some(Layer { name, part, channels }));
+        }
+    }
+    layers
+}
+
+/// Channels with no prefix are a file's main image.
+fn choose(headers: &[Header], wanted: Option<&str>) -> Result<Layer, Reason> {
+    let mut layers = layers(headers);
+    let only = (layers.len() == 1 && wanted.is_none()).then_some(0);
+    if let Some(index) = only.or_else(|| layers.iter().position(|layer| layer.name == wanted.unwrap_or_default())) {
+        return Ok(layers.swap_remove(index));
+    }
+    if layers.is_empty() {
+        let channels =
+            headers.iter().flat_map(|header| &header.channels.list).take(20).map(|channel| channel.name.to_string());
+        return Err(unsupported(format!(
+            "it has no R, G and B channels, only {}",
+            Vec::from_iter(channels).join(", ")
+        )));
+    }
+    let names = layers.iter().take(20).map(|layer| format!("{:?}", layer.name)).collect::<Vec<_>>().join(", ");
+    let (code, detail) = match wanted {
+        Some(wanted) => ("capture-layer-missing", format!("it has no layer {wanted:?}, only {names}")),
+        None => ("capture-layer-ambiguous", format!("it has several colour layers: {names}")),
+    };
+    Err(Reason::new(code, detail, "one colour layer", "name one with --layer, or as \"layer\" in producer.json"))
+}
+
+fn precision(header: &Header, channels: &[usize]) -> Result<(Format, Option<&'static str>), Reason> {
+    let has = |kind, channels: &[usize]| channels.iter().any(|&index| header.channels.list[index].sample_type == kind);
+    if header.deep || has(SampleType::U32, channels) {
+        return Err(unsupported(if header.deep {
+            "it holds deep data"
+        } else {
+            "its colour channels are 32-bit integers"
+        }));
+    }
+    let is_half = has(SampleType::F16, &channels[..3]);
+    let format = if is_half { Format::F16 } else { Format::F32 };
+    Ok(match header.compression {
+        Compression::PXR24 if !is_half => (Format::F24, None),
+        Compression::B44 | Compression::B44A if is_half => (format, Some("B44")),
+        Compression::DWAA(_) | Compression::DWAB(_) => (format, Some("DWA")),
+        _ => (format, None),
+    })
+}
+
+/// Where the data window's corner is in the image, which is the display window or else the data window itself.
+fn place(header: &Header, size: [u32; 2]) -> Result<[i64; 2], Reason> {
+    let (display, data) = (header.shared_attributes.display_window, header.data_window());
+    let sides = |Vec2(width, height): Vec2<usize>| [width as u64, height as u64];
+    let tile = if let BlockDescription::Tiles(tiles) = header.blocks { tiles.tile_size } else { Vec2(1, 1) };
+    if [data.size, tile].iter().any(|size| size.0.max(size.1) > MAX_STORED_SIDE) {
+        check_size(sides(data.size), size)?;
+        return Err(unsupported(format!("its tiles are {}×{}", tile.0, tile.1)));
+    }
+    match check_size(sides(display.size), size) {
+        Ok(()) => Ok([
+            i64::from(data.position.0) - i64::from(display.position.0),
+            i64::from(data.position.1) - i64::from(display.position.1),
+        ]),
+        Err(reason) => check_size(sides(data.size), size).map(|()| [0, 0]).map_err(|_| reason),
+    }
 }

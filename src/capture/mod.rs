@@ -1,6 +1,12 @@
 //! An image that a renderer made, and the precision that it was made with.
 
 pub mod exr;
+mod npy;
+mod pfm;
+mod png;
+mod read;
+#[cfg(test)]
+mod tests;
 
 use clap::ValueEnum;
 use schemars::JsonSchema;
@@ -8,18 +14,27 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::case::ColorDomain;
+pub use read::{ENDINGS, read};
 
 /// RGBA pixels, top row first.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Capture {
     pub width: u32,
     pub height: u32,
-    /// How the pixels were stored. Widening them to f32 is exact.
+    /// How the pixels were stored.
     pub format: Format,
+    /// Without it, alpha is 1 and is not judged.
+    pub has_alpha: bool,
+    /// A compression that lost more than `format` does.
+    pub lossy: Option<&'static str>,
     pub pixels: Vec<[f32; 4]>,
 }
 
 impl Capture {
+    pub fn new([width, height]: [u32; 2], format: Format, has_alpha: bool, pixels: Vec<[f32; 4]>) -> Self {
+        Self { width, height, format, has_alpha, lossy: None, pixels }
+    }
+
     /// The SHA-256 of the pixels as little-endian f32, whatever file holds them.
     pub fn raw_hash(&self) -> String {
         let mut hasher = Sha256::new();
@@ -30,7 +45,7 @@ impl Capture {
     }
 }
 
-/// How a channel is stored.
+/// How a channel is stored. A renderer may hold linear colour only in the first two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
@@ -38,6 +53,26 @@ pub enum Format {
     F16,
     /// Single floats.
     F32,
+    /// Single floats cut to 24 bits, by EXR's PXR24 compression.
+    #[value(skip)]
+    F24,
+    /// 8-bit codes from 0 to 1.
+    #[value(skip)]
+    Unorm8,
+    /// 16-bit codes from 0 to 1.
+    #[value(skip)]
+    Unorm16,
+}
+
+impl Format {
+    pub fn is_renderable(self) -> bool {
+        matches!(self, Self::F16 | Self::F32)
+    }
+
+    /// The format of the EXR file that keeps such a capture in the evidence.
+    pub fn filed_as(self) -> Self {
+        if self == Self::F16 { Self::F16 } else { Self::F32 }
+    }
 }
 
 /// The format in which an image was held at one domain.
@@ -52,5 +87,14 @@ impl Store {
     /// The stores of a renderer that holds every domain up to `last` in `format`.
     pub fn throughout(last: ColorDomain, format: Format) -> Vec<Self> {
         last.chain().iter().map(|&domain| Self { domain, format }).collect()
+    }
+
+    /// The stores behind a file. Unless it is `declared`, the renderer's precision follows the file's.
+    pub fn behind(domain: ColorDomain, file: Format, declared: Option<Format>) -> Vec<Self> {
+        let held =
+            declared.unwrap_or(if matches!(file, Format::F32 | Format::F24) { Format::F32 } else { Format::F16 });
+        let mut stores = Self::throughout(domain, held);
+        stores.extend((file != held && file != Format::F32).then_some(Self { domain, format: file }));
+        stores
     }
 }

@@ -1,5 +1,8 @@
 //! A case: one scene, and how its image is to be judged.
 
+mod forgeax;
+mod gltf;
+mod load;
 mod select;
 #[cfg(test)]
 mod tests;
@@ -14,6 +17,8 @@ use serde_json::json;
 
 use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::error::Result;
+use crate::producer::Pipeline;
+pub use forgeax::scenes as forgeax_scenes;
 pub use select::{Entry, bundled, known, select};
 
 const MAX_ID_CHARACTERS: usize = 200;
@@ -54,6 +59,13 @@ pub struct Case {
     /// The engine's clusters across, up and in depth, each 1 to 64. No correct image depends on it.
     #[serde(default = "default_grid")]
     pub cluster_grid: [u32; 3],
+    /// The engine's pipelines that draw it; none means all.
+    #[serde(default)]
+    pub pipelines: Vec<Pipeline>,
+    /// A glTF model whose camera, meshes and lights join the scene as the case is read.
+    #[serde(default, skip_serializing, deserialize_with = "ignored")]
+    #[schemars(schema_with = "model_or_path")]
+    gltf: (),
     /// What to draw.
     pub scene: Scene,
 }
@@ -107,7 +119,11 @@ impl Case {
         CASES.iter().find(|entry| entry.case.case_id == id).unwrap().case.clone()
     }
 
-    pub fn has_unjudged_curve(&self) -> bool {
+    pub fn runs_on(&self, pipeline: Pipeline) -> bool {
+        self.pipelines.is_empty() || self.pipelines.contains(&pipeline)
+    }
+
+    fn has_unjudged_curve(&self) -> bool {
         self.color_domain == ColorDomain::LinearHdr && self.scene.camera.tonemap != ToneCurve::None
     }
 
@@ -150,12 +166,16 @@ impl Document for Case {
 }
 
 /// Checks the `scene` field of a document.
-pub fn check_scene(scene: &Scene) -> Result<(), Flaw> {
+fn check_scene(scene: &Scene) -> Result<(), Flaw> {
     scene.validate().map_err(|error| Flaw::value(&error.field, error.actual, error.allowed, error.hint).within("scene"))
 }
 
 fn default_grid() -> [u32; 3] {
     [16, 9, 24]
+}
+
+fn model_or_path(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({ "anyOf": [generator.subschema_for::<gltf::Model>(), { "type": "string" }] })
 }
 
 fn yes() -> bool {

@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use include_dir::{Dir, include_dir};
 use walkdir::WalkDir;
 
+use super::load::{has_ending, load};
 use super::{Case, workload};
 use crate::document;
 use crate::error::{Error, Result, nearest};
@@ -24,6 +25,8 @@ pub struct Entry {
     /// The folder of a bundled case.
     pub group: Option<&'static str>,
     pub file: PathBuf,
+    /// What the user should know of how it was read.
+    pub notes: Vec<String>,
 }
 
 impl Entry {
@@ -39,7 +42,7 @@ pub fn bundled() -> Result<Vec<Entry>> {
         for file in group.files().filter(|file| is_case_file(file.path())) {
             let path = Path::new("cases").join(file.path());
             let case = document::parse(file.contents(), &path.display().to_string())?;
-            entries.push(Entry { case, group: group.path().to_str(), file: path });
+            entries.push(Entry { case, group: group.path().to_str(), file: path, notes: Vec::new() });
         }
     }
     entries.sort_by(|a, b| (a.group, &a.case.case_id).cmp(&(b.group, &b.case.case_id)));
@@ -48,7 +51,8 @@ pub fn bundled() -> Result<Vec<Entry>> {
 
 /// The bundled cases, and those of the timing workload.
 pub fn known(profile: ProfileName) -> Result<Vec<Entry>> {
-    let entry = |case: Case| Entry { file: case.case_id.clone().into(), case, group: Some(workload::GROUP) };
+    let entry =
+        |case: Case| Entry { file: case.case_id.clone().into(), case, group: Some(workload::GROUP), notes: Vec::new() };
     Ok(bundled()?.into_iter().chain(profile.cases().map(entry)).collect())
 }
 
@@ -91,7 +95,7 @@ fn resolve(selector: &str, bundled: &[Entry]) -> Result<Vec<Entry>> {
     }
     let path = Path::new(selector);
     let files = match &glob {
-        _ if path.is_dir() => files_under(path, usize::MAX)?,
+        _ if path.is_dir() => files_under(path, usize::MAX)?.into_iter().filter(|file| is_case_file(file)).collect(),
         _ if path.exists() => vec![path.into()],
         Some(glob) => files_matching(path, glob)?,
         None => Vec::new(),
@@ -99,7 +103,7 @@ fn resolve(selector: &str, bundled: &[Entry]) -> Result<Vec<Entry>> {
     if files.is_empty() {
         return Err(nothing_selected(selector, bundled));
     }
-    files.into_iter().map(|file| Ok(Entry { case: document::read(&file)?, group: None, file })).collect()
+    Ok(files.iter().map(|file| load(file)).collect::<Result<Vec<_>>>()?.concat())
 }
 
 fn compile(pattern: &str) -> Option<GlobMatcher> {
@@ -107,8 +111,7 @@ fn compile(pattern: &str) -> Option<GlobMatcher> {
 }
 
 fn is_case_file(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|ending| ["json", "json5", "jsonc"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    has_ending(path, &["json", "json5", "jsonc"])
 }
 
 /// Hidden files are skipped, since editors and macOS leave them beside the real ones, and so are folders of evidence.
@@ -119,7 +122,7 @@ fn files_under(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
         |found: &walkdir::DirEntry| found.file_name().as_encoded_bytes().starts_with(b".") || is_evidence(found.path());
     for found in walk.filter_entry(|found| found.depth() == 0 || !is_skipped(found)) {
         let found = found.map_err(|cause| Error::unreadable(folder, cause))?;
-        if found.file_type().is_file() && is_case_file(found.path()) {
+        if found.file_type().is_file() && (is_case_file(found.path()) || has_ending(found.path(), &["gltf", "glb"])) {
             files.push(found.into_path());
         }
     }

@@ -1,11 +1,12 @@
 //! `forge-parity explain`
 
-use forge_oracle::{Convention, ToneMapper, srgb};
+use forge_oracle::{ToneMapper, srgb};
 
 use super::Console;
 use super::flags::ConventionFlag;
 use crate::capture::{Format, Store};
 use crate::case::{self, Case, ColorDomain};
+use crate::convention::{self, Named};
 use crate::error::{Error, Result, Status};
 use crate::judge::{self, Chain, Pixel};
 use crate::present::explanation::{Accepted, Account, Stage};
@@ -49,12 +50,12 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
         let detail = format!("--pixel is {x},{y}, but must be from {allowed}");
         return Err(Error::input("pixel-out-of-range", detail, allowed, "pixels are counted from 0 at the top left"));
     }
-    let account = account(case, arguments.convention.get(), arguments.pixel, arguments.format);
+    let account = account(case, arguments.convention.get_or(convention::AUTHORITY)?, arguments.pixel, arguments.format);
     console.show(&account, || account.to_text(&word(&arguments.format)))?;
     Ok(Status::Pass)
 }
 
-fn account(case: &Case, convention: Convention, pixel: Pixel, format: Format) -> Account {
+fn account(case: &Case, Named { name, choices: convention }: Named, pixel: Pixel, format: Format) -> Account {
     let oracle = judge::oracle(case, convention);
     let terms = oracle.explain(pixel.x, pixel.y);
     let mut expected = terms.radiance;
@@ -79,5 +80,5 @@ fn account(case: &Case, convention: Convention, pixel: Pixel, format: Format) ->
         }));
     });
     let (case_id, color_domain) = (case.case_id.clone(), case.color_domain);
-    Account { case_id, pixel, convention: convention.name().into(), color_domain, expected, stages, accepted, terms }
+    Account { case_id, pixel, convention: name, color_domain, expected, stages, accepted, terms }
 }

@@ -1,60 +1,87 @@
 //! Flags that several commands share.
 
-use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use std::time::Duration;
+
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueEnum};
-use forge_oracle::Convention;
 
 use super::Console;
 use crate::capture::Format;
 use crate::case::{self, workload};
+use crate::convention::{self, Named};
 use crate::error::{Error, Result};
 use crate::evidence::Manifest;
 use crate::membership::{self, ProfileName};
-use crate::present::printable;
-use crate::producer::{AdapterChoice, Backend, Pipeline};
+use crate::present::word;
+use crate::producer::{AdapterChoice, Backend, Pipeline, ProducerKind};
 
 /// The flags that decide what a manifest declares.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Plan {
     /// A group, case id, tag, glob, case file or folder [default: every bundled case]
     #[arg(long = "case", value_name = "SEL", num_args = 1..)]
-    cases: Vec<String>,
-    /// The engine's pipeline [default: all]
+    pub cases: Vec<String>,
+    /// What draws the cases [default: engine]
+    #[arg(long, ignore_case = true)]
+    pub producer: Option<ProducerKind>,
+    /// The engine's pipeline [default: both]
     #[arg(long, value_delimiter = ',', ignore_case = true)]
-    pipeline: Vec<Pipeline>,
-    /// How the engine stores colour [default: f16]
+    pub pipeline: Vec<Pipeline>,
+    /// How the renderer stores colour [default: f16; for your own, as its files show]
     #[arg(long, value_delimiter = ',', ignore_case = true)]
-    format: Vec<Format>,
+    pub format: Vec<Format>,
     /// The size of the membership-timing workload [default: standard]
     #[arg(long, ignore_case = true)]
-    profile: Option<ProfileName>,
+    pub profile: Option<ProfileName>,
     #[command(flatten)]
-    convention: ConventionFlag,
+    pub convention: ConventionFlag,
 }
 
 impl Plan {
-    pub const FLAGS: [&str; 5] = ["cases", "pipeline", "format", "profile", "convention"];
+    pub const FLAGS: [&str; 6] = ["cases", "producer", "pipeline", "format", "profile", "convention"];
+
+    /// For a renderer that is not ours to run.
+    pub fn external(cases: Vec<String>, format: Option<Format>, convention: ConventionFlag) -> Self {
+        Self {
+            cases,
+            producer: Some(ProducerKind::External),
+            format: Vec::from_iter(format),
+            convention,
+            ..Self::default()
+        }
+    }
 
     /// With no selection, `times_by_default` adds the timing matrix to the bundled cases.
     pub fn manifest(self, source_head: Option<String>, times_by_default: bool, console: Console) -> Result<Manifest> {
-        let (profile, has_hdrp) = (self.profile.unwrap_or_default(), self.pipeline != [Pipeline::Urp]);
-        let is_everything = self.cases.is_empty() && times_by_default && has_hdrp;
+        let misused =
+            |detail: &str, hint| Err(Error::input("usage-invalid", detail, "flags that suit the cases", hint));
+        let (producer, profile) = (self.producer.unwrap_or(ProducerKind::Engine), self.profile.unwrap_or_default());
+        if producer != ProducerKind::Engine && !self.pipeline.is_empty() {
+            return misused("--pipeline chooses among the engine's pipelines only", "leave it out");
+        }
+        let can_time = producer == ProducerKind::Engine && self.pipeline != [Pipeline::Urp];
+        let is_everything = self.cases.is_empty() && times_by_default && can_time;
         let is_timed =
             is_everything || self.cases.iter().any(|selector| selector.eq_ignore_ascii_case(workload::GROUP));
-        if is_timed && !has_hdrp {
-            let detail = "membership-timing times a pass that only hdrp has";
-            return Err(Error::input("usage-invalid", detail, "the hdrp pipeline", "leave out --pipeline"));
+        if is_timed && !can_time {
+            return misused(
+                "membership-timing times a pass of the engine's hdrp pipeline",
+                "leave out --pipeline and --producer",
+            );
         }
-        let entries = if is_everything { case::known(profile)? } else { case::select(&self.cases, profile)? };
-        for entry in entries.iter().filter(|entry| entry.case.has_unjudged_curve() && !console.quiet) {
-            let file = printable(&entry.file.to_string_lossy());
-            console.complain(&format!(
-                "note: the tone curve of {file} is not judged, since its colorDomain is linearHdr\n"
-            ));
+        let mut entries = if is_everything { case::known(profile)? } else { case::select(&self.cases, profile)? };
+        entries.iter().for_each(|entry| console.note(entry));
+        entries.retain(|entry| {
+            self.pipeline.is_empty() || self.pipeline.iter().any(|&pipeline| entry.case.runs_on(pipeline))
+        });
+        if entries.is_empty() {
+            return misused("every selected case is for the other pipeline", "leave out --pipeline");
         }
-        let mut manifest = Manifest::new(entries.into_iter().map(|entry| entry.case), source_head.clone());
+
+        let mut manifest = Manifest::new(producer, entries.into_iter().map(|entry| entry.case), source_head.clone());
         manifest.membership = is_timed.then(|| membership::Plan::new(profile, source_head));
-        manifest.convention = self.convention.get().name().into();
+        let own = Some(word(&producer)).filter(|name| convention::is_of_three(name));
+        manifest.set_convention(self.convention.get_or(own.as_deref().unwrap_or(convention::AUTHORITY))?);
         if !self.pipeline.is_empty() {
             manifest.pipelines = distinct(self.pipeline);
         }
@@ -69,22 +96,32 @@ pub fn distinct<T: Ord>(values: impl IntoIterator<Item = T>) -> Vec<T> {
     values.into_iter().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct ConventionFlag {
-    /// Whose answer is right where correct renderers differ [default: three-webgpu]
-    #[arg(long, ignore_case = true, value_parser = convention_parser())]
-    convention: Option<Convention>,
+    /// Whose answer is right where correct renderers differ: three-webgpu (the default), three-webgl, gltf, or a file
+    #[arg(long, value_name = "NAME|FILE")]
+    pub convention: Option<String>,
 }
 
 impl ConventionFlag {
-    pub fn get(&self) -> Convention {
-        self.convention.unwrap_or(Convention::THREE_WEBGPU)
+    pub fn get_or(&self, default: &str) -> Result<Named> {
+        Named::resolve(self.convention.as_deref().unwrap_or(default))
     }
 }
 
-fn convention_parser() -> impl TypedValueParser<Value = Convention> {
-    PossibleValuesParser::new(Convention::ALL.iter().map(Convention::name))
-        .try_map(|name| Convention::named(&name.to_lowercase()).ok_or("unknown convention"))
+#[derive(Args)]
+pub struct TimeLimit {
+    /// How long a producer may run: seconds, or a time such as 20m
+    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = parse_time)]
+    pub producer_timeout: Duration,
+}
+
+fn parse_time(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds
+        .or(humantime::parse_duration(text).ok())
+        .filter(|time| !time.is_zero())
+        .ok_or("expected a time above 0, such as 90 or 20m")
 }
 
 #[derive(Args)]

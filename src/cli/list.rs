@@ -19,6 +19,7 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
         [] => case::known(Default::default())?,
         selectors => case::select(selectors, Default::default())?,
     };
+    entries.iter().for_each(|entry| console.note(entry));
     let describe = |Entry { case, group, .. }: &Entry| {
         json!({
             "caseId": case.case_id, "group": group, "about": case.about, "tags": case.tags,

@@ -1,9 +1,13 @@
 //! The command line. Each command parses, calls the library and prints.
 
 mod adapters;
+mod calibrate;
+mod compare;
 mod explain;
+mod export;
 mod flags;
 mod generate_manifest;
+mod judging;
 mod list;
 mod run;
 mod schema;
@@ -18,7 +22,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result, Status};
-use crate::{document, present};
+use crate::{case, document, present};
+use judging::Invocation;
 
 /// Checks that a renderer's lighting, fog and tone mapping are numerically right.
 #[derive(Parser)]
@@ -38,12 +43,18 @@ struct Arguments {
 enum Command {
     /// Render cases, judge them, and write evidence
     Run(run::Arguments),
+    /// Judge another renderer's images, with no GPU
+    Compare(compare::Arguments),
+    /// Write a job that another renderer can draw
+    Export(export::Arguments),
     /// Declare all that a run must produce, before it runs
     GenerateManifest(generate_manifest::Arguments),
     /// Check evidence again, with no GPU
     Validate(validate::Arguments),
     /// Show the oracle's value at a pixel, and every term behind it
     Explain(explain::Arguments),
+    /// Record the calibration again from real three.js, or check it for drift
+    Calibrate(calibrate::Arguments),
     /// List cases
     List(list::Arguments),
     /// List graphics adapters, best first
@@ -81,6 +92,12 @@ impl Console {
         let _ = anstream::stderr().write_all(text.as_bytes());
     }
 
+    fn note(self, entry: &case::Entry) {
+        for note in &entry.notes {
+            self.complain(&(present::printable(&format!("note: {}: {note}", entry.file.display())) + "\n"));
+        }
+    }
+
     fn fail(self, error: &Error) -> Status {
         self.complain(&present::error(error));
         let _ = self.show(&json!({ "error": error_json(error) }), String::new);
@@ -101,7 +118,10 @@ pub fn run(command_line: impl IntoIterator<Item = OsString>) -> ExitCode {
         Err(refusal) => return usage(&refusal, words.iter().any(|word| word == "--json")).into(),
     };
     let ended = match command {
-        Command::Run(arguments) => run::execute(arguments, console, &words),
+        Command::Run(arguments) => run::execute(arguments, Invocation::new(console, &words)),
+        Command::Compare(arguments) => compare::execute(arguments, Invocation::new(console, &words)),
+        Command::Export(arguments) => export::execute(arguments, console),
+        Command::Calibrate(arguments) => calibrate::execute(arguments, console),
         Command::GenerateManifest(arguments) => generate_manifest::execute(arguments, console),
         Command::Validate(arguments) => validate::execute(arguments, console),
         Command::Explain(arguments) => explain::execute(arguments, console),

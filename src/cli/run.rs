@@ -2,22 +2,14 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Instant, SystemTime};
 
-use indicatif::{ProgressBar, ProgressStyle};
-
-use super::Console;
-use super::flags::{Plan, SourceHeadFlag, Where, distinct};
-use crate::calibration::Shelf;
+use super::flags::{Plan, SourceHeadFlag, TimeLimit, Where, distinct};
+use super::judging::{Destination, Invocation};
 use crate::document;
 use crate::error::{Error, Result, Status};
-use crate::evidence::{Folder, Manifest, Report, RunFacts, Source, Verdict};
-use crate::present::{printable, results};
-use crate::producer::{AdapterChoice, Producer, engine};
-use crate::suite::{Suite, interrupted};
-
-static STOP: AtomicBool = AtomicBool::new(false);
+use crate::evidence::{Manifest, Source};
+use crate::present::word;
+use crate::producer::{AdapterChoice, Producer, ProducerKind, Program, engine, three};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,71 +18,78 @@ pub struct Arguments {
     /// Run what this manifest declares
     #[arg(long, value_name = "FILE", conflicts_with_all = Plan::FLAGS)]
     manifest: Option<PathBuf>,
-    /// The folder for the evidence
-    #[arg(long, alias = "output-root", value_name = "DIR", default_value = "reports/latest")]
-    output: PathBuf,
+    /// Your own renderer. It is given a job's path as its last argument, with no shell
+    #[arg(long, value_name = "CMD", conflicts_with = "producer")]
+    producer_cmd: Option<String>,
+    #[command(flatten)]
+    limit: TimeLimit,
     #[command(flatten)]
     adapters: Where,
     #[command(flatten)]
     source: SourceHeadFlag,
-    /// A calibration folder to use instead of the bundled one
-    #[arg(long, value_name = "DIR")]
-    calibration: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
 }
 
-pub fn execute(arguments: Arguments, console: Console, command: &[OsString]) -> Result<Status> {
-    let (started_at, clock) = (SystemTime::now(), Instant::now());
-    let mut source = Source::detect(arguments.source.source_head);
-    let choice = arguments.adapters.choice();
-    let (manifest, producers) = match &arguments.manifest {
+pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Status> {
+    let (mut source, console) = (Source::detect(arguments.source.source_head), invocation.console);
+    let (choice, limit) = (arguments.adapters.choice(), arguments.limit.producer_timeout);
+    let mut manifest = match &arguments.manifest {
         Some(file) => {
             let manifest = document::read(file)?;
             agree_on_source(&manifest, &mut source).map_err(|error| error.at(file.display()))?;
-            let producers = open_declared(&manifest, choice).map_err(|error| error.at(file.display()))?;
-            (manifest, producers)
+            manifest
         }
         None => {
-            let (mut manifest, producers) =
-                (arguments.plan.manifest(source.head.clone(), false, console)?, engine::open(&choice)?);
-            manifest.backends = distinct(producers.iter().map(|producer| producer.adapter().backend));
-            manifest.adapters = distinct(producers.iter().map(|producer| producer.adapter().adapter_label.clone()));
-            (manifest, producers)
+            arguments.plan.producer =
+                arguments.producer_cmd.as_ref().map(|_| ProducerKind::External).or(arguments.plan.producer);
+            arguments.plan.manifest(source.head.clone(), false, console)?
         }
     };
-
-    stop_on_signal();
-    let (folder, shelf) = (Folder::open(&arguments.output)?, Shelf(arguments.calibration));
-    let suite = Suite::new(&manifest, producers, &shelf, &folder)?;
-    let progress = progress_bar(manifest.cases.len(), console);
-    let ran = (suite.run(&progress, &STOP))
-        .and_then(|results| Ok((suite.run_matrix(source.head.as_deref(), &results, &progress, &STOP)?, results)));
-    progress.finish_and_clear();
-    if STOP.load(Ordering::Relaxed) {
-        return Err(interrupted());
+    let misused =
+        |detail: String, hint| Err(Error::input("usage-invalid", detail, "flags that suit the producer", hint));
+    let (kind, destination) = (manifest.producer, arguments.destination);
+    match (kind, &arguments.producer_cmd) {
+        (ProducerKind::Engine, None) => {
+            let producers = match &arguments.manifest {
+                Some(file) => open_declared(&manifest, choice).map_err(|error| error.at(file.display()))?,
+                None => {
+                    let producers = engine::open(&choice)?;
+                    manifest.backends = distinct(producers.iter().map(|producer| producer.adapter().backend));
+                    manifest.adapters =
+                        distinct(producers.iter().map(|producer| producer.adapter().adapter_label.clone()));
+                    producers
+                }
+            };
+            invocation.judge(&manifest, source, destination, |_| Ok(producers))
+        }
+        _ if choice != AdapterChoice::default() => {
+            misused("--backend and --adapter choose only the engine's adapter".into(), "leave them out")
+        }
+        (ProducerKind::External, Some(command)) => {
+            let words = split(command)?;
+            invocation.judge(&manifest, source, destination, |stop| {
+                Ok(vec![Box::new(Program::run(&words, &manifest, limit, stop)?)])
+            })
+        }
+        (ProducerKind::External, None) => misused("an external producer needs a command".into(), "add --producer-cmd"),
+        (_, Some(_)) => {
+            misused(format!("the manifest is for the producer {}", word(&kind)), "generate it with --producer external")
+        }
+        (_, None) => invocation.judge(&manifest, source, destination, |stop| {
+            Ok(vec![Box::new(three::run(&manifest, limit, stop, |text| console.complain(text))?)])
+        }),
     }
-    let facts = RunFacts {
-        started_at: humantime::format_rfc3339_seconds(started_at).to_string(),
-        seconds: clock.elapsed().as_millis() as f64 / 1000.0,
-        host: gethostname::gethostname().to_string_lossy().into(),
-        command: command.iter().map(|word| word.to_string_lossy().into()).collect(),
-    };
-    let (membership, results) = ran?;
-    let report = Report::new(&manifest, source, suite.authority, suite.adapters, results, membership, facts);
-    folder.commit(&manifest, &report)?;
+}
 
-    console.show(&report, || {
-        let findings = results::findings(&report, &arguments.output);
-        let folder = printable(&arguments.output.to_string_lossy());
-        let summary =
-            format!("{} in {:.2} s. Evidence is in {folder}\n", results::summary(&report), report.run.seconds);
-        match console.quiet {
-            true if report.verdict == Verdict::Pass => findings,
-            true => findings + &summary,
-            false => results::tables(&report) + &findings + &summary,
-        }
+/// Quotes work as in a POSIX shell. Windows separates folders with what that takes for an escape.
+fn split(command: &str) -> Result<Vec<OsString>> {
+    let words = shlex::split(&if cfg!(windows) { command.replace('\\', "/") } else { command.into() });
+    let words = words.filter(|words| !words.is_empty()).ok_or_else(|| {
+        let detail = format!("--producer-cmd is {command:?}, which is empty or has an open quote");
+        Error::input("usage-invalid", detail, "a program and its arguments", "for example: \"python3 render.py\"")
     })?;
-    let is_invalid = report.membership.is_some_and(|membership| !membership.assessment.valid);
-    Ok(if is_invalid { Status::Invalid } else { report.verdict.into() })
+    Ok(words.into_iter().map(OsString::from).collect())
 }
 
 fn agree_on_source(manifest: &Manifest, source: &mut Source) -> Result<()> {
@@ -121,22 +120,4 @@ fn open_declared(manifest: &Manifest, mut choice: AdapterChoice) -> Result<Vec<B
         ));
     }
     Ok(producers)
-}
-
-/// The first signal lets the run tidy up. A second ends it at once, which also leaves the old report whole.
-fn stop_on_signal() {
-    let _ = ctrlc::set_handler(|| {
-        if STOP.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    });
-}
-
-/// indicatif draws nothing unless stderr is a terminal.
-fn progress_bar(steps: usize, console: Console) -> ProgressBar {
-    if console.quiet {
-        return ProgressBar::hidden();
-    }
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}").expect("the template is valid");
-    ProgressBar::new(steps as u64).with_style(style)
 }

@@ -3,9 +3,11 @@
 use super::Console;
 use crate::calibration::Authority;
 use crate::case::Case;
+use crate::convention::ConventionFile;
 use crate::document::{self, Document};
 use crate::error::{Result, Status};
 use crate::evidence::{Manifest, Report};
+use crate::producer::job::{Description, Job};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,6 +20,9 @@ enum FileFormat {
     Manifest,
     Report,
     Authority,
+    Convention,
+    Job,
+    Producer,
 }
 
 pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
@@ -26,6 +31,9 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
         FileFormat::Manifest => Manifest::schema(),
         FileFormat::Report => Report::schema(),
         FileFormat::Authority => Authority::schema(),
+        FileFormat::Convention => ConventionFile::schema(),
+        FileFormat::Job => Job::schema(),
+        FileFormat::Producer => Description::schema(),
     };
     console.show(schema.root(), || document::to_text(schema.root()))?;
     Ok(Status::Pass)

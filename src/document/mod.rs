@@ -2,6 +2,7 @@
 
 mod canonical;
 mod conform;
+mod pretty;
 mod schema;
 mod syntax;
 
@@ -67,7 +68,12 @@ impl Flaw {
         Self { path: format!("{step}{joint}{}", self.path), ..self }
     }
 
-    fn into_error(self, kind: &str) -> Error {
+    /// The same flaw, for a file that has at `to` what a case has at `from`.
+    pub fn moved(self, from: &str, to: &str) -> Self {
+        Self { path: self.path.replacen(from, to, 1), ..self }
+    }
+
+    pub fn into_error(self, kind: &str) -> Error {
         let field = self.path.strip_prefix("scene.").unwrap_or(&self.path);
         let code = match self.code {
             Code::Value if field.starts_with("fog.") => "fog-parameters-invalid".into(),
@@ -110,17 +116,26 @@ pub fn read_untyped<T: Document>(path: &Path) -> Result<Value> {
 
 /// `name` is what errors call the file.
 pub fn parse<T: Document>(bytes: &[u8], name: &str) -> Result<T> {
+    parse_with(bytes, name, |_| Ok(()))
+}
+
+/// `expand` may change the value before it is checked.
+pub fn parse_with<T: Document>(bytes: &[u8], name: &str, expand: impl FnOnce(&mut Value) -> Result<()>) -> Result<T> {
     let text = decode(bytes, T::KIND).map_err(|error| error.at(name))?;
     let mut value = syntax::parse(&text, T::KIND, name)?;
-    let typed = check_version(&value).and_then(|()| conform::conform(T::schema(), &mut value)).and_then(|()| {
-        let typed: T = serde_json::from_value(value)
-            .map_err(|cause| Flaw::value("", format!("wrong ({cause})"), "what its schema says", "see schemas/"))?;
-        typed.check().map(|()| typed)
-    });
-    typed.map_err(|flaw| {
+    expand(&mut value).map_err(|error| if error.place.is_some() { error } else { error.at(name) })?;
+    from_value(value).map_err(|flaw| {
         let (line, column) = syntax::locate(&text, &flaw.path, flaw.code == Code::UnknownField);
         flaw.into_error(T::KIND).at(format!("{name}:{line}:{column}"))
     })
+}
+
+pub fn from_value<T: Document>(mut value: Value) -> Result<T, Flaw> {
+    check_version(&value)?;
+    conform::conform(T::schema(), &mut value)?;
+    let typed: T = serde_json::from_value(value)
+        .map_err(|cause| Flaw::value("", format!("wrong ({cause})"), "what its schema says", "see schemas/"))?;
+    typed.check().map(|()| typed)
 }
 
 fn decode<'a>(bytes: &'a [u8], kind: &str) -> Result<std::borrow::Cow<'a, str>> {
@@ -149,5 +164,7 @@ pub fn to_value(value: &impl Serialize) -> Value {
 
 /// Indented JSON that ends with a newline.
 pub fn to_text(value: &impl Serialize) -> String {
-    format!("{:#}\n", to_value(value))
+    let mut text = String::new();
+    pretty::write(&to_value(value), 0, &mut text);
+    text + "\n"
 }

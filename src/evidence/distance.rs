@@ -21,7 +21,7 @@ pub struct Distance {
 impl Distance {
     /// The result from which that of `key` is measured.
     pub fn baseline(key: &Key) -> Option<Key> {
-        (key.pipeline == Pipeline::Hdrp).then(|| Key { pipeline: Pipeline::Urp, ..key.clone() })
+        (key.pipeline == Some(Pipeline::Hdrp)).then(|| Key { pipeline: Some(Pipeline::Urp), ..key.clone() })
     }
 
     pub fn between(one: &Capture, other: &Capture) -> Self {

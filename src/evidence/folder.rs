@@ -148,21 +148,31 @@ pub fn is_evidence(folder: &Path) -> bool {
 
 /// Writes a manifest by itself, over nothing but an earlier manifest.
 pub fn write_manifest(path: &Path, manifest: &Manifest) -> Result<()> {
-    read_ours::<Manifest>(path, manifest::Kind::Manifest)?;
-    let write = || {
-        create_parent(path)?;
-        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        let spare = folder.join(PREVIOUS_MANIFEST_FILE);
-        // A report beside it must stay valid until a run replaces it.
-        if path.ends_with(MANIFEST_FILE) && path.exists() && folder.join(REPORT_FILE).exists() && !spare.exists() {
-            fs::copy(path, spare)?;
-        }
-        let mut file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-        file.write_all(document::to_text(manifest).as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(|cause| Error::unwritable(path, cause))
+    let [spare, report] = [PREVIOUS_MANIFEST_FILE, REPORT_FILE].map(|name| path.with_file_name(name));
+    // A report beside it must stay valid until a run replaces it.
+    if path.ends_with(MANIFEST_FILE)
+        && report.exists()
+        && !spare.exists()
+        && read_ours::<Manifest>(path, manifest.kind)?.is_some()
+    {
+        fs::copy(path, &spare).map_err(|cause| Error::unwritable(&spare, cause))?;
+    }
+    replace_ours(path, manifest, manifest.kind)
+}
+
+/// Writes a document over nothing but an earlier one of the same `kind`.
+pub fn replace_ours<T: Document>(path: &Path, document: &T, kind: impl serde::Serialize) -> Result<()> {
+    read_ours::<T>(path, kind)?;
+    write_atomically(path, document::to_text(document).as_bytes()).map_err(|cause| Error::unwritable(path, cause))
+}
+
+pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+    create_parent(path)?;
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let mut file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|error| error.error)
 }
 
 fn create_parent(file: &Path) -> io::Result<()> {

@@ -9,11 +9,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Key;
+use crate::calibration::Standing;
 use crate::capture::Format;
 use crate::case::Case;
+use crate::convention::{self, Named};
 use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::membership::Plan;
-use crate::producer::{AdapterRecord, Backend, ENGINE, Pipeline};
+use crate::producer::{AdapterRecord, Backend, Pipeline, ProducerKind};
 
 /// A forge-parity manifest. Each adapter of a run owes a result for every case, pipeline and format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -23,9 +25,14 @@ pub struct Manifest {
     pub schema_version: u32,
     /// The commit that the run must be of; null for any.
     pub source_head: Option<String>,
-    pub producer: String,
+    pub producer: ProducerKind,
     pub convention: String,
+    /// What that convention is, unless it is built in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub convention_choices: Option<Convention>,
+    /// Empty unless the producer is the engine.
     pub pipelines: Vec<Pipeline>,
+    /// An external producer may have none, and is then judged by the format of its files.
     pub formats: Vec<Format>,
     /// Backends that must each appear in the report.
     #[serde(default)]
@@ -57,16 +64,17 @@ pub struct Declared {
 
 impl Manifest {
     /// Every pipeline, in f16, under the authority's convention, on any adapter.
-    pub fn new(cases: impl IntoIterator<Item = Case>, source_head: Option<String>) -> Self {
+    pub fn new(producer: ProducerKind, cases: impl IntoIterator<Item = Case>, source_head: Option<String>) -> Self {
         let declare = |case: Case| Declared { case_id: case.case_id.clone(), case_hash: case.hash(), case };
         Self {
             kind: Kind::Manifest,
             schema_version: SCHEMA_VERSION,
             source_head,
-            producer: ENGINE.into(),
-            convention: Convention::THREE_WEBGPU.name().into(),
-            pipelines: clap::ValueEnum::value_variants().to_vec(),
-            formats: vec![Format::F16],
+            producer,
+            convention: convention::AUTHORITY.into(),
+            convention_choices: None,
+            pipelines: if producer == ProducerKind::Engine { vec![Pipeline::Urp, Pipeline::Hdrp] } else { Vec::new() },
+            formats: if producer == ProducerKind::External { Vec::new() } else { vec![Format::F16] },
             backends: Vec::new(),
             adapters: Vec::new(),
             cases: cases.into_iter().map(declare).collect(),
@@ -79,22 +87,48 @@ impl Manifest {
     }
 
     pub fn convention(&self) -> Convention {
-        Convention::named(&self.convention).expect("a manifest's convention is checked as it is read")
+        self.convention_choices
+            .or(Convention::named(&self.convention))
+            .expect("a manifest's convention is checked as it is read")
+    }
+
+    pub fn set_convention(&mut self, Named { name, choices }: Named) {
+        self.convention_choices = Convention::named(&name).is_none().then_some(choices);
+        self.convention = name;
+    }
+
+    pub fn declared_formats(&self) -> Vec<Option<Format>> {
+        if self.formats.is_empty() { vec![None] } else { self.formats.iter().copied().map(Some).collect() }
     }
 
     /// The results that `adapter` owes for `case`.
     pub fn keys(&self, case: &Case, adapter: &AdapterRecord) -> Vec<Key> {
         let key = |format, pipeline| Key {
             case_id: case.case_id.clone(),
-            producer: self.producer.clone(),
+            producer: adapter.producer.clone(),
             adapter_label: adapter.adapter_label.clone(),
             backend: adapter.backend,
             pipeline,
             format,
             convention: self.convention.clone(),
         };
-        let pipelines = BTreeSet::from_iter(&self.pipelines);
-        self.formats.iter().flat_map(|&format| pipelines.iter().map(move |&&pipeline| key(format, pipeline))).collect()
+        let pipelines: BTreeSet<Option<Pipeline>> = match &self.pipelines[..] {
+            [] => [None].into(),
+            declared => declared.iter().copied().filter(|&pipeline| case.runs_on(pipeline)).map(Some).collect(),
+        };
+        let formats = self.declared_formats().into_iter();
+        formats.flat_map(|format| pipelines.iter().map(move |&pipeline| key(format, pipeline))).collect()
+    }
+
+    /// A result's key as [`Self::keys`] gives it, without a format that only its file showed.
+    pub fn as_declared(&self, key: &Key) -> Key {
+        Key { format: key.format.filter(|_| !self.formats.is_empty()), ..key.clone() }
+    }
+
+    /// `paired` binds neither three.js itself nor a convention that is not its own.
+    pub fn standing<'a>(&self, producer: &'a str, case: &Case) -> Standing<'a> {
+        let is_bound = case.paired && !convention::is_of_three(producer) && convention::is_of_three(&self.convention);
+        Standing { producer, is_bound }
     }
 }
 
@@ -109,19 +143,29 @@ impl Document for Manifest {
 
     fn check(&self) -> Result<(), Flaw> {
         const REGENERATE: &str = "edit the case files, and run generate-manifest again";
-        if self.producer != ENGINE {
-            return Err(Flaw::value("producer", format!("{:?}", self.producer), ENGINE, REGENERATE));
+        if Convention::named(&self.convention).is_some() == self.convention_choices.is_some() {
+            let allowed = "a built-in name, or another name with conventionChoices";
+            return Err(Flaw::value("convention", format!("{:?}", self.convention), allowed, REGENERATE));
         }
-        if Convention::named(&self.convention).is_none() {
-            let known: Vec<_> = Convention::ALL.iter().map(Convention::name).collect();
-            return Err(Flaw::value("convention", format!("{:?}", self.convention), known.join(" or "), REGENERATE));
+        convention::check_choices(&self.convention()).map_err(|flaw| flaw.within("conventionChoices"))?;
+        match self.producer {
+            ProducerKind::Engine => check_distinct("pipelines", self.pipelines.iter())?,
+            _ if self.pipelines.is_empty() => {}
+            _ => return Err(Flaw::value("pipelines", "not empty", "empty for this producer", REGENERATE)),
         }
-        check_distinct("pipelines", self.pipelines.iter())?;
-        check_distinct("formats", self.formats.iter())?;
+        if self.producer != ProducerKind::External || !self.formats.is_empty() {
+            check_distinct("formats", self.formats.iter())?;
+        }
+        if !self.formats.iter().all(|format| format.is_renderable()) {
+            return Err(Flaw::value("formats", "a file's format", "f16 or f32", REGENERATE));
+        }
         check_distinct("cases", self.cases.iter().map(|declared| &declared.case_id))?;
         for (index, Declared { case_id, case_hash, case }) in self.cases.iter().enumerate() {
             let at = format!("cases[{index}]");
             case.check().map_err(|flaw| flaw.within("case").within(&at))?;
+            if !self.pipelines.is_empty() && !self.pipelines.iter().any(|&pipeline| case.runs_on(pipeline)) {
+                return Err(Flaw::value(&at, "for another pipeline", "a case that is drawn", REGENERATE));
+            }
             for (field, stated, actual) in [("caseId", case_id, &case.case_id), ("caseHash", case_hash, &case.hash())] {
                 if stated != actual {
                     let allowed = format!("that of the case beside it, {actual:?}");

@@ -11,7 +11,7 @@ mod validate;
 
 pub use artifact::Artifact;
 pub use distance::Distance;
-pub use folder::{Folder, is_evidence, write_manifest};
+pub use folder::{Folder, is_evidence, replace_ours, write_atomically, write_manifest};
 pub use manifest::Manifest;
 pub use outcome::{Outcome, Verdict};
 pub use report::{Artifacts, AuthorityRecord, CaseResult, Key, Provenance, Report, RunFacts};

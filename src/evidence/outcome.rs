@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::calibration::Backing;
 use crate::case::Case;
+use crate::convention;
 use crate::error::{Reason, Status};
 use crate::judge::{Diagnosis, Figures, Judgement};
 
@@ -42,7 +43,7 @@ pub struct Outcome {
     /// Why the result is blocked; otherwise null.
     pub reason: Option<Reason>,
     pub confidence: Confidence,
-    /// True only for a pass with high confidence.
+    /// True only for a pass with high confidence, under one of three's conventions.
     pub parity: bool,
     /// Absent if nothing was captured.
     #[serde(flatten)]
@@ -52,7 +53,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn judged(case: &Case, backing: &Backing, judgement: &Judgement) -> Self {
+    pub fn judged(case: &Case, convention: &str, backing: &Backing, judgement: &Judgement) -> Self {
         let (verdict, reason) = match backing {
             Backing::Missing(reason) => (Verdict::Blocked, Some(reason.clone())),
             _ if judgement.diagnosis.is_some() => (Verdict::Fail, None),
@@ -64,7 +65,7 @@ impl Outcome {
             verdict,
             reason,
             confidence: if is_paired { Confidence::High } else { Confidence::Medium },
-            parity: is_paired && verdict == Verdict::Pass,
+            parity: is_paired && verdict == Verdict::Pass && convention::is_of_three(convention),
             figures: Some(judgement.figures.clone()),
             diagnosis: judgement.diagnosis.clone(),
         }

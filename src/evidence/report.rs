@@ -3,7 +3,6 @@
 use std::fmt::{self, Display};
 use std::sync::LazyLock;
 
-use forge_oracle::COARSEST_SUBPIXEL_STEP;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +11,7 @@ use crate::calibration::Calibration;
 use crate::capture::{Format, Store};
 use crate::case::{Case, ColorDomain};
 use crate::document::{Document, SCHEMA_VERSION, Schema};
-use crate::judge::JUDGE_VERSION;
+use crate::judge::{JUDGE_VERSION, subpixel_step};
 use crate::membership::Membership;
 use crate::present::word;
 use crate::producer::{AdapterRecord, Backend, Pipeline};
@@ -37,6 +36,9 @@ pub struct Report {
     /// Null if the authority was missing.
     pub authority: Option<AuthorityRecord>,
     pub adapters: Vec<AdapterRecord>,
+    /// What the producer printed, if it is another program.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub producer_log: Option<Artifact>,
     pub results: Vec<CaseResult>,
     /// The timing matrix, if the manifest declares one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -91,8 +93,10 @@ pub struct Key {
     pub producer: String,
     pub adapter_label: String,
     pub backend: Backend,
-    pub pipeline: Pipeline,
-    pub format: Format,
+    /// Null unless the producer is the engine.
+    pub pipeline: Option<Pipeline>,
+    /// The one that the manifest declares, or else that of the file. Null if there is neither.
+    pub format: Option<Format>,
     pub convention: String,
 }
 
@@ -126,12 +130,13 @@ pub struct CaseResult {
 pub struct Provenance {
     #[serde(flatten)]
     pub adapter: AdapterRecord,
-    pub format: Format,
+    /// That of the image as it was delivered; null if there is none.
+    pub format: Option<Format>,
     /// Each store that the image passed through. Each widens the intervals.
     pub stages: Vec<Store>,
     /// Pixels to which the rasteriser may snap a vertex.
     pub subpixel_step: f64,
-    /// Null if nothing was captured.
+    /// Null unless the engine captured it.
     pub device_generation: Option<u64>,
     pub authority_id: Option<String>,
     pub authority_hash: Option<String>,
@@ -198,6 +203,7 @@ impl Report {
             counts,
             authority,
             adapters,
+            producer_log: None,
             results,
             membership,
             run,
@@ -221,19 +227,22 @@ impl AuthorityRecord {
 }
 
 impl Provenance {
-    /// The precision follows from the key, so no report can claim itself a wider tolerance.
+    /// The precision follows from the `declared` key, the adapter and the file, and from nothing else that a report says.
     pub fn new(
         case: &Case,
-        key: &Key,
+        declared: &Key,
         adapter: &AdapterRecord,
+        format: Option<Format>,
         device_generation: Option<u64>,
         authority: Option<&AuthorityRecord>,
     ) -> Self {
         Self {
             adapter: adapter.clone(),
-            format: key.format,
-            stages: Store::throughout(case.color_domain, key.format),
-            subpixel_step: COARSEST_SUBPIXEL_STEP,
+            format,
+            stages: format.map_or(Vec::new(), |file| {
+                Store::behind(case.color_domain, file, declared.format.or(adapter.precision))
+            }),
+            subpixel_step: subpixel_step(adapter.subpixel_bits),
             device_generation,
             authority_id: authority.and_then(|authority| authority.id.clone()),
             authority_hash: authority.map(|authority| authority.artifact.sha256.clone()),
@@ -253,7 +262,7 @@ impl CaseResult {
         let domain = case.color_domain;
         let record = |artifact| CaptureRecord { frame: 0, stage: "output".into(), domain, artifact };
         Self {
-            key,
+            key: Key { format: key.format.or(provenance.format), ..key },
             case_hash: case.hash(),
             color_domain: domain,
             required: case.required,
@@ -267,9 +276,20 @@ impl CaseResult {
     }
 }
 
+impl Key {
+    /// How the case was drawn, in the words that apply.
+    pub fn way(&self) -> Vec<String> {
+        let first = self.pipeline.map_or(self.producer.clone(), |pipeline| word(&pipeline));
+        let words = [first, self.adapter_label.clone(), word(&self.backend), word(&self.format)];
+        words.into_iter().filter(|word| !word.is_empty() && word != "unknown").collect()
+    }
+}
+
 impl Display for Key {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (pipeline, backend, format) = (word(&self.pipeline), word(&self.backend), word(&self.format));
-        write!(formatter, "{} ({pipeline}, {}, {backend}, {format})", self.case_id, self.adapter_label)
+        match self.way().join(", ") {
+            way if way.is_empty() => write!(formatter, "{}", self.case_id),
+            way => write!(formatter, "{} ({way})", self.case_id),
+        }
     }
 }

@@ -47,14 +47,16 @@ impl Interval {
 
     /// One whole unit in the last place each way, since drivers may truncate.
     fn stored(self, format: Format) -> Self {
-        let (mantissa_bits, least_normal, ceiling) = match format {
-            Format::F16 => (10, 1.0 / 16384.0, HALF_MAX),
-            Format::F32 => (23, f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX)),
+        let (steps, least_normal, ceiling) = match format {
+            Format::F16 => (1024.0, 1.0 / 16384.0, HALF_MAX),
+            Format::F24 => (32768.0, f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX)),
+            Format::F32 => (8388608.0, f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX)),
+            // Codes are evenly spaced, as floats are below their least normal. A capture holds each to f32's precision.
+            Format::Unorm8 => (254.99, 1.0, 1.0),
+            Format::Unorm16 => (65000.0, 1.0, 1.0),
         };
-        let unit = |value: f64| {
-            let binade = f64::from_bits(value.abs().max(least_normal).to_bits() >> 52 << 52);
-            binade / f64::from(1 << mantissa_bits)
-        };
+        let unit =
+            |value: f64| f64::from_bits(value.abs().min(ceiling).max(least_normal).to_bits() >> 52 << 52) / steps;
         Self {
             value: self.value.map(|value| value.min(ceiling)),
             low: self.low.map(|low| (low - unit(low)).min(ceiling)),
@@ -81,11 +83,18 @@ pub struct Chain<'a> {
     domain: ColorDomain,
     tone: ToneMapper,
     stores: &'a [Store],
+    /// A capture with no alpha holds 1 there.
+    pub judges_alpha: bool,
 }
 
 impl<'a> Chain<'a> {
     pub fn new(case: &Case, convention: Convention, stores: &'a [Store]) -> Self {
-        Self { domain: case.color_domain, tone: ToneMapper::new(&case.scene.camera, convention), stores }
+        Self {
+            domain: case.color_domain,
+            tone: ToneMapper::new(&case.scene.camera, convention),
+            stores,
+            judges_alpha: true,
+        }
     }
 
     pub fn carry(&self, candidate: &Candidate) -> Interval {
@@ -99,6 +108,7 @@ impl<'a> Chain<'a> {
     }
 
     fn carry_radiance(&self, radiance: Estimate, alpha: f64) -> Interval {
+        let alpha = if self.judges_alpha { alpha } else { 1.0 };
         let mut interval = Interval { value: [alpha; 4], low: [alpha; 4], high: [alpha; 4] };
         for &domain in self.domain.chain() {
             interval = interval.with_color(match domain {

@@ -3,11 +3,14 @@
 mod figures;
 mod interval;
 mod preview;
+mod reference;
 mod tally;
 #[cfg(test)]
 mod tests;
 
-use forge_oracle::{Candidate, Convention, Oracle};
+use std::cell::RefCell;
+
+use forge_oracle::{COARSEST_SUBPIXEL_STEP, Candidate, Convention, Oracle};
 use rayon::prelude::*;
 
 use crate::capture::{Capture, Store};
@@ -15,6 +18,7 @@ use crate::case::Case;
 pub use figures::{Diagnosis, Figures, Pixel};
 pub use interval::{Chain, Interval};
 pub use preview::Previews;
+use reference::Reference;
 use tally::Tally;
 
 /// Raise this whenever the same capture could get other figures.
@@ -38,18 +42,51 @@ pub fn oracle(case: &Case, convention: Convention) -> Oracle {
     Oracle::new(&case.scene, convention).expect("a loaded case has a valid scene")
 }
 
-/// `capture` has the size of the case, and passed through `stores`.
-pub fn judge(case: &Case, convention: Convention, capture: &Capture, stores: &[Store]) -> Judgement {
+/// The step, in pixels, of a rasteriser that declares so many bits of sub-pixel precision.
+pub fn subpixel_step(bits: Option<u32>) -> f64 {
+    bits.map_or(COARSEST_SUBPIXEL_STEP, |bits| 1.0 / f64::from(1 << bits.clamp(4, 16)))
+}
+
+/// Judges any number of captures of one case.
+pub struct Judge<'a> {
+    pub case: &'a Case,
+    reference: RefCell<Option<Reference>>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(case: &'a Case) -> Self {
+        Self { case, reference: RefCell::new(None) }
+    }
+
+    /// `capture` has the size of the case, and passed through `stores`.
+    pub fn judge(
+        &self,
+        convention: Convention,
+        capture: &Capture,
+        stores: &[Store],
+        subpixel_bits: Option<u32>,
+    ) -> Judgement {
+        let step = subpixel_step(subpixel_bits);
+        let kept = self.reference.take().filter(|reference| reference.made_for == (convention, step));
+        let reference = kept.unwrap_or_else(|| Reference::new(self.case, convention, step));
+        let mut chain = Chain::new(self.case, convention, stores);
+        chain.judges_alpha = capture.has_alpha;
+        let judgement = judge(self.case, &reference, &chain, capture);
+        self.reference.replace(Some(reference));
+        judgement
+    }
+}
+
+fn judge(case: &Case, reference: &Reference, chain: &Chain, capture: &Capture) -> Judgement {
     assert_eq!(capture.pixels.len(), case.pixel_count(), "every pixel must be judged");
-    let (oracle, chain) = (oracle(case, convention), Chain::new(case, convention, stores));
-    let background = chain.carry(&oracle.background());
+    let background = chain.carry(&reference.oracle.background());
     let mut previews = Previews::new(case);
 
     let rows = capture.pixels.par_chunks(capture.width as usize).zip(previews.rows()).enumerate();
     let tallies: Vec<Tally> = rows
         .map(|(y, (pixels, mut preview))| {
-            let mut row = Row { chain: &chain, background, last: None, tally: Tally::new(case.color_domain) };
-            oracle.scan(y as u32, 0..capture.width, |x, candidates| {
+            let mut row = Row { chain, background, last: None, tally: Tally::new(case.color_domain) };
+            reference.scan(y as u32, |x, candidates| {
                 let observed = pixels[x as usize].map(f64::from);
                 let interval = row.judge_pixel([x, y as u32], candidates, observed);
                 preview.paint(x as usize, &interval, observed);

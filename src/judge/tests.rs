@@ -20,12 +20,12 @@ fn project(path: &str) -> PathBuf {
 fn three_frame(file: &Path) -> (Case, Convention, Capture) {
     let name: Vec<&str> = file.file_name().unwrap().to_str().unwrap().split(['.']).collect();
     let case = Case::bundled(name[0]);
-    let capture = exr::decode(&std::fs::read(file).unwrap(), case.scene.width, case.scene.height).unwrap();
+    let capture = exr::decode(&std::fs::read(file).unwrap(), [case.scene.width, case.scene.height], None).unwrap();
     (case, if name[1].starts_with("webgl") { Convention::THREE_WEBGL } else { WEBGPU }, capture)
 }
 
 fn verdict(case: &Case, convention: Convention, capture: &Capture) -> Judgement {
-    judge(case, convention, capture, &Store::throughout(case.color_domain, capture.format))
+    Judge::new(case).judge(convention, capture, &Store::throughout(case.color_domain, capture.format), None)
 }
 
 fn half_frame(id: &str) -> (Case, Capture) {
@@ -42,13 +42,12 @@ fn edited(id: &str, edit: impl FnOnce(&mut Value)) -> Case {
 fn exact_frame(case: &Case) -> Capture {
     let (oracle, width, height) = (oracle(case, WEBGPU), case.scene.width, case.scene.height);
     let pixel = |at: u32| oracle.radiance(at % width, at / width).map(|channel| channel as f32);
-    Capture { width, height, format: Format::F32, pixels: (0..width * height).map(pixel).collect() }
+    Capture::new([width, height], Format::F32, true, (0..width * height).map(pixel).collect())
 }
 
 #[test]
 fn every_correct_three_frame_passes_and_the_decay_1_frame_fails() {
-    let folders = ["calibration/frames", "tests/fixtures/three-r184"].map(project);
-    let files = folders.iter().flat_map(|folder| folder.read_dir().unwrap()).map(|file| file.unwrap().path());
+    let files = project("tests/fixtures/three-r184").read_dir().unwrap().map(|file| file.unwrap().path());
     let (mut judged, mut rejected) = (0, Vec::new());
     for file in files.filter(|file| file.extension().unwrap() == "exr") {
         let (case, convention, capture) = three_frame(&file);
@@ -97,7 +96,7 @@ fn one_pixel_that_is_not_finite_fails_in_any_channel() {
 fn a_black_frame_fails_every_bundled_case_and_each_is_sensitive() {
     for crate::case::Entry { case, .. } in crate::case::bundled().unwrap() {
         let pixels = vec![[0.0, 0.0, 0.0, 1.0]; case.pixel_count()];
-        let black = Capture { width: case.scene.width, height: case.scene.height, format: Format::F16, pixels };
+        let black = Capture::new([case.scene.width, case.scene.height], Format::F16, true, pixels);
         let judgement = verdict(&case, WEBGPU, &black);
         assert!(judgement.diagnosis.is_some() && judgement.is_sensitive, "{}", case.case_id);
     }
@@ -193,14 +192,14 @@ fn the_oracle_meets_every_sample_of_three() {
 #[cfg(feature = "engine")]
 mod planted {
     use super::*;
+    use crate::producer::Pipeline;
     use crate::producer::engine::Engine;
-    use crate::producer::{Pipeline, Producer};
 
     #[track_caller]
     fn assert_caught(case: &Case, module: &str, right: &str, wrong: &str) {
         let mut engine = Engine::new(&forge_render::Adapter::best().unwrap());
         let fails = |engine: &mut Engine| {
-            let produced = engine.produce(case, Pipeline::Hdrp, Format::F16).unwrap();
+            let produced = engine.capture(case, Pipeline::Hdrp, Format::F16).unwrap();
             verdict(case, WEBGPU, &produced.capture).diagnosis.is_some()
         };
         assert!(!fails(&mut engine), "the correct engine failed");
@@ -226,9 +225,9 @@ mod planted {
     #[test]
     fn a_wrong_binner_fails_the_clustered_cases() {
         for (id, module, right, wrong) in [
-            ("one-light", "deferred_pass", "clip.xy / clip.w", "vec2f(clip.x, -clip.y) / clip.w"),
+            ("one-light", "deferred_pass", "(ndc /", "(vec2f(ndc.x, -ndc.y) /"),
             ("tall-image", "deferred_pass", "cell.z * grid.size.y", "cell.z * grid.size.x"),
-            ("orthographic", "deferred_pass", "/ clip.w", "/ -position.z"),
+            ("orthographic", "deferred_pass", "pixel_size(position.z)", "-position.z * view.pitch"),
             ("overflow", "deferred_pass", "select(view.local_light_count,", "select(0u,"),
             ("one-cluster", "membership_pass", "+ 1u] = count;", "+ 1u] = count & 0xffu;"),
             ("33-lights", "membership_pass", "(grid.light_count + 31u) / 32u", "1u"),

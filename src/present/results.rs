@@ -6,9 +6,10 @@ use std::path::Path;
 use anstyle::Style;
 
 use super::{BAD, GOOD, Table, WARY, command_line, counted, membership, number, numbers, printable, word};
-use crate::case;
 use crate::evidence::{CaseResult, Problem, Report, Verdict};
 use crate::judge::{Diagnosis, Figures};
+use crate::producer::AdapterRecord;
+use crate::{case, convention};
 
 const MAX_PROBLEMS_SHOWN: usize = 20;
 
@@ -24,8 +25,7 @@ fn style(verdict: Verdict) -> Style {
 pub fn tables(report: &Report) -> String {
     let mut text = String::new();
     for adapter in &report.adapters {
-        let (backend, class) = (word(&adapter.backend), word(&adapter.adapter_class));
-        text += &printable(&format!("{} on {backend} ({class}), driver {}", adapter.adapter, adapter.driver));
+        text += &printable(&heading(adapter, report));
         let mut table = Table::new(&[
             "verdict",
             "case",
@@ -41,7 +41,7 @@ pub fn tables(report: &Report) -> String {
         {
             let measures = outcome.figures.as_ref().map_or(["-"; 3].map(String::from), measures);
             let case = format!("{}{}", key.case_id, if *required { "" } else { " (optional)" });
-            let cells = [word(&outcome.verdict), case, word(&key.pipeline), word(&key.format)];
+            let cells = [word(&outcome.verdict), case, dash(word(&key.pipeline)), dash(word(&key.format))];
             table.styled_row(
                 style(outcome.verdict),
                 cells.into_iter().chain(measures).chain([word(&outcome.confidence)]),
@@ -52,6 +52,26 @@ pub fn tables(report: &Report) -> String {
     text.extend(distance(report));
     text.extend(report.membership.as_ref().map(membership::timings));
     text
+}
+
+fn heading(adapter: &AdapterRecord, report: &Report) -> String {
+    let (backend, class) = (word(&adapter.backend), word(&adapter.adapter_class));
+    let facts = [
+        ("", &adapter.producer),
+        (" ", &adapter.producer_version),
+        (" on ", &adapter.adapter),
+        (", ", &backend),
+        (", ", &class),
+        (", driver ", &adapter.driver),
+    ];
+    let known: String =
+        facts.iter().filter(|fact| fact.1 != "unknown").map(|(joint, fact)| format!("{joint}{fact}")).collect();
+    let convention = report.results.first().map_or("", |result| &result.key.convention);
+    format!("{}; judged as {convention}", if known.is_empty() { "an unnamed renderer" } else { known.trim_start() })
+}
+
+fn dash(cell: String) -> String {
+    if cell.is_empty() { "-".into() } else { cell }
 }
 
 fn distance(report: &Report) -> Option<String> {
@@ -100,7 +120,8 @@ pub fn findings(report: &Report, folder: &Path) -> String {
         {
             text += &format!("  pictures:  {}\n", printable(&folder.join(pictures).to_string_lossy()));
         }
-        text += &format!("  reproduce: {}\n\n", reproduction(result, folder, bundled.contains(&result.case_hash)));
+        text +=
+            &format!("  reproduce: {}\n\n", reproduction(result, report, folder, bundled.contains(&result.case_hash)));
     }
 
     let blocked = || report.results.iter().filter_map(|result| Some((result.outcome.reason.as_ref()?, &result.key)));
@@ -139,20 +160,25 @@ fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
 }
 
 /// The case comes from the evidence unless it is bundled, so the command still works once its file has changed.
-fn reproduction(result: &CaseResult, folder: &Path, is_bundled: bool) -> String {
+fn reproduction(result: &CaseResult, report: &Report, folder: &Path, is_bundled: bool) -> String {
     let key = &result.key;
+    let is_engine = key.pipeline.is_some();
+    // Only the command itself names a user's renderer or convention file.
+    if !(is_engine || convention::is_of_three(&key.producer))
+        || forge_oracle::Convention::named(&key.convention).is_none()
+    {
+        return command_line(report.run.command.iter().map(String::as_str));
+    }
     let resolved = folder.join(&result.artifacts.case.path);
     let case = if is_bundled { key.case_id.as_str().into() } else { resolved.to_string_lossy() };
     let [pipeline, backend, format] = [word(&key.pipeline), word(&key.backend), word(&key.format)];
-    let flags = [
-        ("--case", &*case),
-        ("--pipeline", &pipeline),
-        ("--backend", &backend),
-        ("--adapter", &key.adapter_label),
-        ("--format", &format),
-        ("--convention", &key.convention),
-        ("--output", "reports/repro"),
-    ];
+    let mut flags = vec![("--case", &*case)];
+    if is_engine {
+        flags.extend([("--pipeline", &*pipeline), ("--backend", &backend), ("--adapter", &key.adapter_label)]);
+    } else {
+        flags.push(("--producer", &key.producer));
+    }
+    flags.extend([("--format", &*format), ("--convention", &key.convention), ("--output", "reports/repro")]);
     let drivers = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].into_iter();
     let drivers = drivers.filter_map(|name| Some(format!("{name}={} ", command_line([&*std::env::var(name).ok()?]))));
     let program = std::env::args_os().next().unwrap_or_default();

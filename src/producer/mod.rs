@@ -6,6 +6,12 @@ pub mod engine;
 #[path = "no_engine.rs"]
 pub mod engine;
 
+mod command;
+mod files;
+pub mod job;
+mod process;
+pub mod three;
+
 use clap::ValueEnum;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,17 +19,37 @@ use serde::{Deserialize, Serialize};
 use crate::capture::{Capture, Format};
 use crate::case::Case;
 use crate::error::Reason;
+use crate::evidence::Key;
 use crate::membership::Rig;
+use crate::present::slug;
+pub use command::Program;
+pub use files::Delivery;
 
-/// The name of our own renderer, in manifests and reports.
-pub const ENGINE: &str = "engine";
+/// What draws a manifest's cases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum ProducerKind {
+    /// Our own renderer.
+    Engine,
+    /// three.js r184's WebGPURenderer, on Dawn.
+    ThreeWebgpu,
+    /// three.js r184's WebGLRenderer, in Chromium.
+    ThreeWebgl,
+    /// Any other renderer, through its files or a command.
+    External,
+}
 
 /// One renderer on one adapter.
 pub trait Producer: Send {
     fn adapter(&self) -> &AdapterRecord;
 
     /// A failure blocks this result alone.
-    fn produce(&mut self, case: &Case, pipeline: Pipeline, format: Format) -> Result<Produced, Reason>;
+    fn produce(&mut self, case: &Case, key: &Key) -> Result<Produced, Reason>;
+
+    /// What it printed, if it is another program.
+    fn log(&self) -> &[u8] {
+        &[]
+    }
 
     /// What runs the timing matrix, if this producer can.
     fn rig(&self) -> Option<&dyn Rig> {
@@ -33,8 +59,14 @@ pub trait Producer: Send {
 
 pub struct Produced {
     pub capture: Capture,
-    /// Which of the producer's devices drew it, counted from 1.
-    pub generation: u64,
+    /// Which of the engine's devices drew it, counted from 1.
+    pub generation: Option<u64>,
+}
+
+impl From<Capture> for Produced {
+    fn from(capture: Capture) -> Self {
+        Self { capture, generation: None }
+    }
 }
 
 /// One of the engine's ways to draw.
@@ -55,6 +87,10 @@ pub enum Backend {
     Metal,
     Dx12,
     Gl,
+    Webgpu,
+    Webgl,
+    Cpu,
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -62,6 +98,7 @@ pub enum Backend {
 pub enum AdapterClass {
     Hardware,
     Software,
+    Unknown,
 }
 
 /// A producer and an adapter, as they describe themselves.
@@ -76,10 +113,40 @@ pub struct AdapterRecord {
     pub adapter: String,
     pub driver: String,
     pub adapter_class: AdapterClass,
+    /// The format in which the producer says that it held colour.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub precision: Option<Format>,
+    /// The bits of sub-pixel precision that it says that it has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 4, max = 16))]
+    pub subpixel_bits: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceRecord>,
+}
+
+/// The code that a producer really ran.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SourceRecord {
+    pub revision: String,
+    /// A file of that source.
+    pub path: Option<String>,
+    /// That file's SHA-256.
+    pub hash: Option<String>,
+}
+
+/// An adapter's label. Drivers put versions and trademark signs in brackets.
+fn label(name: &str) -> String {
+    let mut depth = 0;
+    let is_outside = |&character: &char| {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        depth == 0
+    };
+    slug(&name.chars().filter(is_outside).collect::<String>())
 }
 
 /// Which adapters to use.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct AdapterChoice {
     /// The best adapter of each of these. If none is named, the best of all.
     pub backends: Vec<Backend>,

@@ -1,9 +1,11 @@
 //! The binary, as users and CI run it. Tests that render fail where there is no adapter.
 
 mod commands;
+mod compare;
 mod formats;
 #[cfg(feature = "engine")]
 mod membership;
+mod node;
 #[cfg(feature = "engine")]
 mod run;
 mod support;

@@ -7,6 +7,7 @@ use crate::support::*;
 
 fn write_case(desk: &Desk, file: &str, edit: impl FnOnce(&mut Value)) {
     let mut case = read(&project("cases/geometry/box.json"));
+    case["paired"] = json!(false);
     edit(&mut case);
     desk.write(file, &case);
 }
@@ -89,11 +90,11 @@ fn a_failure_prints_a_command_that_reproduces_it_and_cannot_be_edited_into_a_pas
 fn missing_evidence_blocks() {
     let desk = Desk::new();
     write_case(&desk, "dark.json", |case| case["scene"]["lights"] = json!([]));
-    write_case(&desk, "unpaired.json", |case| case["paired"] = json!(true));
+    write_case(&desk, "stale.json", |case| (case["paired"], case["scene"]["width"]) = (json!(true), json!(65)));
     fs::create_dir(desk.path("empty")).unwrap();
     for (flags, code) in [
         ("--case dark.json", "case-insensitive"),
-        ("--case unpaired.json", "paired-capture-missing"),
+        ("--case stale.json", "paired-capture-stale"),
         ("--case box --calibration empty", "authority-missing"),
     ] {
         assert_eq!(desk.run(&format!("run --json {flags}")).exits(3).json()["results"][0]["reason"]["code"], code);
@@ -163,4 +164,54 @@ fn a_refused_interrupted_or_killed_run_leaves_the_previous_report_whole() {
     desk.run("run --case box --output out").refuses(2, "output-busy");
     lock.unlock().unwrap();
     desk.run("run --case box --output out").exits(0);
+}
+
+#[test]
+fn under_the_gltf_convention_our_ranges_and_cones_fail_and_nothing_is_parity() {
+    let report =
+        Desk::new().run("run --case 'point-*' 'spot-alone' --pipeline urp --convention glTF --json").exits(1).json();
+    for result in report["results"].as_array().unwrap() {
+        let light = read(&project(&format!("cases/direct-light/{}.json", result["caseId"].as_str().unwrap())))["scene"]
+            ["lights"][0]
+            .take();
+        let differs = light["range"].is_number() || light["type"] == "spot";
+        assert_eq!(
+            (&result["verdict"], &result["parity"]),
+            (&json!(if differs { "fail" } else { "pass" }), &json!(false)),
+            "{light}"
+        );
+    }
+}
+
+#[test]
+fn files_in_the_forgeax_formats_run_with_their_budgets_and_pipelines() {
+    let desk = Desk::new();
+    let frame = |side: u32| json!({ "width": side, "height": side, "background": [0, 0, 0, 1] });
+    let lamp = |light: Value, budget: f64| json!({ "caseId": "lamp", "pipeline": { "identity": "hdrp" }, "light": light, "scene": frame(64), "budget": { "roiMax": budget } });
+    let point = json!({ "kind": "point", "color": [0.5, 0.75, 1], "intensity": 8, "range": 5 });
+    desk.write("lamp.json", &lamp(point.clone(), 0.05));
+    let results = desk.run("run --case lamp.json --json").exits(0).json()["results"].take();
+    assert_eq!(
+        (results.as_array().unwrap().len(), &results[0]["pipeline"], &results[0]["parity"]),
+        (1, &json!("hdrp"), &json!(true))
+    );
+    desk.write("lamp.json", &lamp(point, 1e-9));
+    desk.run("run --case lamp.json").exits(1);
+    desk.write(
+        "lamp.json",
+        &lamp(json!({ "kind": "spot", "color": [1, 1, 1], "intensity": 8, "direction": [0, 0, 1] }), 0.05),
+    );
+    assert!(desk.run("run --case lamp.json").exits(3).stdout.contains("case-insensitive"));
+    desk.write("lamp.json", &lamp(json!({ "kind": "point", "color": [1, 1, 1], "intensity": -1 }), 0.05));
+    assert!(desk.run("run --case lamp.json").exits(2).stderr.contains("light.intensity is -1"));
+
+    desk.write("tone.json", &json!({ "colorDomain": "linearHdr", "scene": frame(4), "exposure": 1, "modes": ["linear", "agx"], "samples": [[16, 8, 2]] }));
+    let results = desk.run("run --case tone.json --json").exits(0).json()["results"].take();
+    assert!(
+        results
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|result| result["parity"] == true && result["colorDomain"] == "displayEncoded")
+    );
 }

@@ -35,7 +35,7 @@ impl<'a> Footprint<'a> {
             body,
             facet,
             patch,
-            roughness: roughness::at_pixel(facet, body, view, pixel),
+            roughness: roughness::at_pixel(facet, body, view, pixel, &shader.convention),
             cone_blur: 0.0,
         }
     }

@@ -32,9 +32,8 @@ mod shading;
 pub mod srgb;
 mod tone;
 
-pub use convention::Convention;
+pub use convention::{AcesFit, ConeCurve, Convention, Fresnel, Multiscatter, RangeWindow};
 pub use estimate::Estimate;
 pub use explain::{Explanation, FogTerms, LightTerms, SurfaceTerms};
 pub use oracle::{COARSEST_SUBPIXEL_STEP, Candidate, Oracle};
-pub use shading::light::{distance_falloff, range_window};
 pub use tone::ToneMapper;

@@ -2,9 +2,9 @@
 
 use glam::{BVec3, DVec3, dvec3};
 
-use crate::Convention;
 use crate::estimate::{Estimate, ROUNDING, overshoot, pow_error};
 use crate::scene::{Camera, ToneCurve};
+use crate::{AcesFit, Convention};
 
 /// Relative error of a short run of products, sums of like sign, and one division.
 const SHORT_FORMULA: f64 = 16.0 * ROUNDING;
@@ -83,7 +83,7 @@ impl ToneMapper {
             ToneCurve::Linear => saturated(rounded(exposed)),
             ToneCurve::Reinhard => saturated(rounded(exposed / (1.0 + exposed.max(DVec3::ZERO)))),
             ToneCurve::Cineon => cineon(exposed),
-            ToneCurve::AcesFilmic => aces_filmic(exposed, self.convention.aces_linear_term),
+            ToneCurve::AcesFilmic => aces_filmic(exposed, self.convention.aces),
             ToneCurve::Agx => agx(exposed),
             ToneCurve::Neutral => neutral(exposed),
             ToneCurve::ReinhardExtended => reinhard_extended(exposed, self.white_point),
@@ -135,12 +135,13 @@ fn cineon(color: DVec3) -> Estimate {
 }
 
 /// Stephen Hill's fit to the ACES rendering and output transforms, with three's 1/0.6 gain.
-fn aces_filmic(color: DVec3, linear_term: f64) -> Estimate {
+fn aces_filmic(color: DVec3, fit: AcesFit) -> Estimate {
     const INPUT: Rows = Rows([[0.59719, 0.35458, 0.04823], [0.07600, 0.90834, 0.01566], [0.02840, 0.13383, 0.83777]]);
     const OUTPUT: Rows =
         Rows([[1.60475, -0.53108, -0.07367], [-0.10208, 1.10813, -0.00605], [-0.00327, -0.07276, 1.07602]]);
     const TOE: f64 = 0.000090537;
 
+    let linear_term = 0.4329510 * if fit == AcesFit::ThreeWebgpu { 0.983729 } else { 1.0 };
     let v = INPUT.apply(color / 0.6);
     let (rise, denominator) = (v * (v + 0.0245786), v * (0.983729 * v + linear_term) + 0.238081);
     let fitted = Estimate::point((rise - TOE) / denominator).widened(SHORT_FORMULA * (rise.abs() + TOE) / denominator);

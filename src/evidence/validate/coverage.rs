@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::Problem;
 use crate::evidence::{Key, Manifest, Report};
 use crate::present::word;
+use crate::producer::ProducerKind;
 
 pub(super) fn check(manifest: &Manifest, report: &Report) -> Vec<Problem> {
     let mut problems = Vec::new();
@@ -22,8 +23,10 @@ pub(super) fn check(manifest: &Manifest, report: &Report) -> Vec<Problem> {
             problems.push(absent(format!("results on {label:?}")));
         }
     }
-    if report.adapters.iter().any(|adapter| adapter.producer != manifest.producer) {
-        problems.push(absent(format!("every adapter's producer to be {:?}", manifest.producer)));
+    let producer = word(&manifest.producer);
+    if manifest.producer != ProducerKind::External && report.adapters.iter().any(|adapter| adapter.producer != producer)
+    {
+        problems.push(absent(format!("every adapter's producer to be {producer:?}")));
     }
 
     let owed_by_all = |case| report.adapters.iter().flat_map(move |adapter| manifest.keys(case, adapter));
@@ -33,11 +36,11 @@ pub(super) fn check(manifest: &Manifest, report: &Report) -> Vec<Problem> {
         problems.push(Problem::new("adapter-repeated", "adapters", "two adapters have the same label and backend"));
     }
     let mut seen = HashSet::new();
-    for (index, key) in report.results.iter().map(|result| &result.key).enumerate() {
+    for (index, key) in report.results.iter().map(|result| manifest.as_declared(&result.key)).enumerate() {
         let at = format!("results[{index}]");
-        if !declared.contains(key) {
+        if !declared.contains(&key) {
             problems.push(Problem::new("result-undeclared", at, format!("the manifest does not declare {key}")));
-        } else if !seen.insert(key) {
+        } else if !seen.insert(key.clone()) {
             problems.push(Problem::new("result-repeated", at, format!("{key} appears more than once")));
         }
     }

@@ -110,6 +110,7 @@ fn check(root: &Path, manifest: &Manifest, report: &Report, demands: &Demands, j
     }
     problems.extend(coverage::check(manifest, report));
     problems.extend(rejudge::check(root, manifest, report, report.judge_version == judge_version));
+    problems.extend(report.producer_log.iter().filter_map(|log| log.read(root).err()));
     problems.extend(check_membership(root, manifest, report));
 
     let (verdict, counts) = summarise(&report.results, report.membership.as_ref());

@@ -10,7 +10,7 @@ use super::{Context, output_mismatch};
 use crate::capture::{Store, exr};
 use crate::case::Case;
 use crate::evidence::{Problem, Verdict, compare};
-use crate::judge::judge;
+use crate::judge::Judge;
 
 /// Returns the record's samples, and whether its frame is right.
 pub(super) fn check(
@@ -67,8 +67,8 @@ fn output(
         let message = format!("these are not the light lists that the binning rule gives for {} lights", record.lights);
         return Err(Problem::new("membership-output-mismatch", &files.membership.path, message));
     }
-    let capture = exr::decode(&frame, case.scene.width, case.scene.height)
-        .map_err(|cause| Problem::new("pixel-output-mismatch", &files.pixel.path, cause))?;
+    let capture = exr::decode(&frame, [case.scene.width, case.scene.height], None)
+        .map_err(|cause| Problem::new("pixel-output-mismatch", &files.pixel.path, cause.detail))?;
     output_mismatch(at, claimed, &Output::new(&files.membership, expected, &capture), "what its files hold")
         .map_or(Ok(()), Err)?;
 
@@ -78,7 +78,7 @@ fn output(
         Some(result) => result.outcome.verdict == Verdict::Pass,
         None => {
             let stores = Store::throughout(case.color_domain, context.manifest.formats[0]);
-            judge(case, context.manifest.convention(), &capture, &stores).diagnosis.is_none()
+            Judge::new(case).judge(context.manifest.convention(), &capture, &stores, None).diagnosis.is_none()
         }
     })
 }

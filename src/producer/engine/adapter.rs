@@ -3,8 +3,8 @@
 use forge_render::{self as render, Adapter, AdapterInfo};
 
 use crate::error::{Error, Reason, Result, Status};
-use crate::present::{slug, word};
-use crate::producer::{AdapterChoice, AdapterClass, AdapterRecord, Backend, ENGINE};
+use crate::present::word;
+use crate::producer::{AdapterChoice, AdapterClass, AdapterRecord, Backend, ProducerKind, label};
 
 const BACKENDS: [(Backend, render::Backend); 4] = [
     (Backend::Vulkan, render::Backend::Vulkan),
@@ -88,26 +88,19 @@ fn unavailable(which: &str, found: &[Adapter]) -> Error {
 pub(super) fn describe(info: &AdapterInfo) -> AdapterRecord {
     let backend = BACKENDS.iter().find(|pair| pair.1 == info.backend).expect("only these backends are enumerated");
     AdapterRecord {
-        producer: ENGINE.into(),
+        producer: word(&ProducerKind::Engine),
         producer_version: env!("CARGO_PKG_VERSION").into(),
         backend: backend.0,
         adapter_label: label(&info.name),
         adapter: info.name.clone(),
         driver: info.driver.clone(),
         adapter_class: class(info),
+        precision: None,
+        subpixel_bits: None,
+        source: None,
     }
 }
 
 pub(super) fn class(info: &AdapterInfo) -> AdapterClass {
     if info.class == render::AdapterClass::Hardware { AdapterClass::Hardware } else { AdapterClass::Software }
-}
-
-/// Drivers put versions and trademark signs in brackets.
-fn label(name: &str) -> String {
-    let mut depth = 0;
-    let is_outside = |&character: &char| {
-        depth += i32::from(character == '(') - i32::from(character == ')');
-        depth == 0
-    };
-    slug(&name.chars().filter(is_outside).collect::<String>())
 }

@@ -10,6 +10,7 @@ use super::{AdapterChoice, AdapterRecord, Pipeline, Produced, Producer};
 use crate::capture::{Capture, Format};
 use crate::case::{Case, ColorDomain};
 use crate::error::{Reason, Result};
+use crate::evidence::Key;
 use crate::membership::Rig;
 pub use adapter::adapters;
 
@@ -33,11 +34,14 @@ impl Engine {
         }
     }
 
-    fn draw(&mut self, case: &Case, settings: FrameSettings) -> Result<render::Readback, RenderError> {
-        let (renderer, domain) = (self.renderer.as_mut().map_err(|error| error.clone())?, settings.output);
+    pub fn capture(&mut self, case: &Case, pipeline: Pipeline, format: Format) -> Result<Produced, RenderError> {
+        let (renderer, settings) =
+            (self.renderer.as_mut().map_err(|error| error.clone())?, settings(case, pipeline, format));
+        let domain = settings.output;
         renderer.configure(settings)?;
         renderer.draw(&[&spawn::world(&case.scene)?], Owners::default())?;
-        renderer.read_back(domain)
+        let readback = renderer.read_back(domain)?;
+        Ok(Produced { generation: Some(readback.generation), capture: capture(readback) })
     }
 }
 
@@ -46,9 +50,9 @@ impl Producer for Engine {
         &self.record
     }
 
-    fn produce(&mut self, case: &Case, pipeline: Pipeline, format: Format) -> Result<Produced, Reason> {
-        let readback = self.draw(case, settings(case, pipeline, format)).map_err(reason)?;
-        Ok(Produced { generation: readback.generation, capture: capture(readback) })
+    fn produce(&mut self, case: &Case, key: &Key) -> Result<Produced, Reason> {
+        let (pipeline, format) = key.pipeline.zip(key.format).expect("the engine's manifests declare both");
+        self.capture(case, pipeline, format).map_err(reason)
     }
 
     fn rig(&self) -> Option<&dyn Rig> {
@@ -58,7 +62,7 @@ impl Producer for Engine {
 
 fn capture(readback: render::Readback) -> Capture {
     let format = if readback.format == render::ColorFormat::F32 { Format::F32 } else { Format::F16 };
-    Capture { width: readback.width, height: readback.height, format, pixels: readback.pixels }
+    Capture::new([readback.width, readback.height], format, true, readback.pixels)
 }
 
 fn settings(case: &Case, pipeline: Pipeline, format: Format) -> FrameSettings {
@@ -68,10 +72,7 @@ fn settings(case: &Case, pipeline: Pipeline, format: Format) -> FrameSettings {
         Pipeline::Hdrp => render::PipelineId::Hdrp,
     };
     settings.cluster_grid = case.cluster_grid;
-    settings.format = match format {
-        Format::F16 => render::ColorFormat::F16,
-        Format::F32 => render::ColorFormat::F32,
-    };
+    settings.format = if format == Format::F32 { render::ColorFormat::F32 } else { render::ColorFormat::F16 };
     settings.output = match case.color_domain {
         ColorDomain::LinearHdr => render::ColorDomain::LinearHdr,
         ColorDomain::LinearLdr => render::ColorDomain::LinearLdr,

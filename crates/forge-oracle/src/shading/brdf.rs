@@ -5,8 +5,8 @@ use std::f64::consts::{FRAC_1_PI, PI};
 use glam::DVec3;
 
 use super::dfg;
-use crate::Convention;
 use crate::estimate::{Estimate, Factor, ROUNDING, saturate};
+use crate::{Convention, Fresnel, Multiscatter};
 
 const DIELECTRIC_REFLECTANCE: f64 = 0.04;
 /// Absolute f32 error of (N·H)², which GGX subtracts from 1.
@@ -67,8 +67,11 @@ pub(crate) fn standard(
     convention: &Convention,
 ) -> Lobes {
     let f0 = base * metalness + DIELECTRIC_REFLECTANCE * (1.0 - metalness);
-    // Karis 2013's spherical-Gaussian form of Schlick's Fresnel.
-    let edge = libm::exp2((-5.55473 * angles.vh - 6.98316) * angles.vh);
+    let edge = match convention.fresnel {
+        // Karis 2013's spherical-Gaussian form of the other.
+        Fresnel::Exponential => libm::exp2((-5.55473 * angles.vh - 6.98316) * angles.vh),
+        Fresnel::Schlick => libm::pow(1.0 - angles.vh, 5.0),
+    };
     let alpha_squared = (roughness * roughness) * (roughness * roughness);
     let microfacets = distribution(alpha_squared, angles) * uncertain_visibility(alpha_squared, angles);
 
@@ -125,7 +128,11 @@ fn multiscatter(f0: DVec3, roughness: f64, angles: &Angles, convention: &Convent
     let missing = |entry: &dfg::Sample| 1.0 - entry.value.element_sum();
     let lost = missing(&view) * missing(&light);
     let average = f0 + (1.0 - f0) * 0.047619;
-    let bounce = if convention.squares_average_fresnel { average * average } else { average };
+    let bounce = match convention.multiscatter {
+        Multiscatter::ThreeWebgpu => average * average,
+        Multiscatter::ThreeWebgl => average,
+        Multiscatter::None => return Estimate::ZERO,
+    };
     let denominator = 1.0 - lost * bounce + 1e-6;
 
     let gain = average * lost / denominator;

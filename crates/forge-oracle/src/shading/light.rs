@@ -6,22 +6,24 @@ use super::{DIRECTION_ERROR, SurfacePoint};
 use crate::estimate::{Factor, ROUNDING, saturate};
 use crate::geometry::View;
 use crate::scene::Light;
+use crate::{ConeCurve, Convention, RangeWindow};
 
-/// Square metres. three.js holds a light's strength constant within 10 cm of it.
-const MIN_DISTANCE_SQUARED: f64 = 0.01;
+impl Convention {
+    /// Inverse-square falloff at `distance` metres, held constant within the near clamp.
+    pub fn distance_falloff(&self, distance: f64) -> f64 {
+        1.0 / (distance * distance).max(self.near_clamp * self.near_clamp)
+    }
 
-/// Inverse-square falloff at `distance` metres, with three.js r184's near clamp.
-pub fn distance_falloff(distance: f64) -> f64 {
-    1.0 / (distance * distance).max(MIN_DISTANCE_SQUARED)
-}
-
-/// The share of a light that is left at `fraction` of its range (Lagarde and de Rousiers 2014, eq. 26).
-///
-/// three.js r184 squares the window; glTF's recommended curve does not.
-pub fn range_window(fraction: f64) -> f64 {
-    let squared = fraction * fraction;
-    let window = saturate(1.0 - squared * squared);
-    window * window
+    /// The share of a light that is left at `fraction` of its range (Lagarde and de Rousiers 2014, eq. 26).
+    pub fn window(&self, fraction: f64) -> f64 {
+        let squared = fraction * fraction;
+        let window = saturate(1.0 - squared * squared);
+        match self.range_window {
+            RangeWindow::Squared => window * window,
+            RangeWindow::Unsquared => window,
+            RangeWindow::None => 1.0,
+        }
+    }
 }
 
 /// A light in view space.
@@ -40,6 +42,7 @@ pub(crate) struct Cone {
     pub axis: DVec3,
     cos_inner: f64,
     cos_outer: f64,
+    curve: ConeCurve,
 }
 
 /// The light that arrives at a point, as factors of its strength.
@@ -54,11 +57,11 @@ pub(crate) struct Arrival {
 }
 
 impl Lamp {
-    pub fn new(light: &Light, view: &View) -> Self {
+    pub fn new(light: &Light, view: &View, convention: &Convention) -> Self {
         let unit = |direction: [f64; 3]| view.direction_to_view(DVec3::from(direction).normalize());
-        let local = |position: [f64; 3], range, cone| Source::Local {
+        let local = |position: [f64; 3], range: Option<f64>, cone| Source::Local {
             position: view.point_to_view(position.into()),
-            range,
+            range: range.filter(|_| convention.range_window != RangeWindow::None),
             cone,
         };
         let (color, intensity, source) = match *light {
@@ -69,13 +72,25 @@ impl Lamp {
             Light::Spot { color, intensity, position, direction, range, inner_cone_deg, outer_cone_deg } => {
                 let [cos_inner, cos_outer] =
                     [inner_cone_deg, outer_cone_deg].map(|angle| libm::cos(angle.to_radians()));
-                (color, intensity, local(position, range, Some(Cone { axis: unit(direction), cos_inner, cos_outer })))
+                (
+                    color,
+                    intensity,
+                    local(
+                        position,
+                        range,
+                        Some(Cone { axis: unit(direction), cos_inner, cos_outer, curve: convention.cone }),
+                    ),
+                )
             }
         };
         Self { strength: DVec3::from(color) * intensity, source }
     }
 
-    pub fn arrival(&self, &SurfacePoint { position: point, position_error, cone_blur, .. }: &SurfacePoint) -> Arrival {
+    pub fn arrival(
+        &self,
+        &SurfacePoint { position: point, position_error, cone_blur, .. }: &SurfacePoint,
+        convention: &Convention,
+    ) -> Arrival {
         let (position, range, cone) = match &self.source {
             Source::Local { position, range, cone } => (*position, range, cone),
             &Source::Distant { toward_light } => {
@@ -98,9 +113,10 @@ impl Lamp {
             toward_light,
             direction_error,
             distance: Some(distance),
-            falloff: Factor::through(distance_falloff, distance, distance_error),
-            window: range
-                .map_or(Factor::ONE, |range| Factor::through(range_window, distance / range, distance_error / range)),
+            falloff: Factor::through(|distance| convention.distance_falloff(distance), distance, distance_error),
+            window: range.map_or(Factor::ONE, |range| {
+                Factor::through(|fraction| convention.window(fraction), distance / range, distance_error / range)
+            }),
             cone: cone.as_ref().map_or(Factor::ONE, |cone| {
                 let cosine = -toward_light.dot(cone.axis);
                 let sine = saturate(1.0 - cosine * cosine).sqrt();
@@ -112,9 +128,14 @@ impl Lamp {
 }
 
 impl Cone {
-    /// A smoothstep in the cosine. Equal angles give a hard edge.
+    /// Equal angles give a hard edge.
     pub fn share(&self, cosine: f64) -> f64 {
-        let t = saturate((cosine - self.cos_outer) / (self.cos_inner - self.cos_outer).max(f64::MIN_POSITIVE));
-        t * t * (3.0 - 2.0 * t)
+        let least_penumbra = if self.curve == ConeCurve::Squared { 0.001 } else { f64::MIN_POSITIVE };
+        let t = saturate((cosine - self.cos_outer) / (self.cos_inner - self.cos_outer).max(least_penumbra));
+        match self.curve {
+            ConeCurve::Smoothstep => t * t * (3.0 - 2.0 * t),
+            ConeCurve::Squared => t * t,
+            ConeCurve::Linear => t,
+        }
     }
 }

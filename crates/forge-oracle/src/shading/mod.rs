@@ -44,12 +44,16 @@ pub(crate) struct Contribution {
 pub(crate) struct Shader {
     pub lamps: Vec<Lamp>,
     pub fog: Option<Fog>,
-    convention: Convention,
+    pub convention: Convention,
 }
 
 impl Shader {
     pub fn new(scene: &Scene, view: &View, convention: Convention) -> Self {
-        Self { lamps: scene.lights.iter().map(|light| Lamp::new(light, view)).collect(), fog: scene.fog, convention }
+        Self {
+            lamps: scene.lights.iter().map(|light| Lamp::new(light, view, &convention)).collect(),
+            fog: scene.fog,
+            convention,
+        }
     }
 
     /// The radiance that reaches the camera.
@@ -70,7 +74,7 @@ impl Shader {
     }
 
     pub fn contribution(&self, lamp: &Lamp, point: &SurfacePoint) -> Contribution {
-        let arrival = lamp.arrival(point);
+        let arrival = lamp.arrival(point, &self.convention);
         let angle_error = DIRECTION_ERROR + arrival.direction_error;
         let incidence = Factor::through(saturate, point.normal.dot(arrival.toward_light), angle_error);
         let share = arrival.falloff * arrival.window * arrival.cone * incidence;

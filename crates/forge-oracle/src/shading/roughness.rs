@@ -2,18 +2,20 @@
 
 use glam::{DVec2, dvec2};
 
+use crate::Convention;
 use crate::estimate::Factor;
 use crate::geometry::{Body, Facet, View};
 use crate::scene::Material;
 
-/// three.js never goes below the roughness of a 256-texel cube map's top level.
-const FLOOR: f64 = 0.0525;
-
 /// The roughness with which `facet` is shaded at `pixel`, over every derivative a driver may take.
-pub(crate) fn at_pixel(facet: &Facet, body: &Body, view: &View, pixel: DVec2) -> Factor {
+pub(crate) fn at_pixel(facet: &Facet, body: &Body, view: &View, pixel: DVec2, convention: &Convention) -> Factor {
     let Material::Standard { roughness, .. } = body.material else { return Factor::ONE };
-    let added = if body.is_smooth() { curvature(facet, body, view, pixel) } else { Factor::exact(0.0) };
-    let total = |added: f64| (roughness.max(FLOOR) + added).min(1.0);
+    let added = if body.is_smooth() && convention.curvature_roughness {
+        curvature(facet, body, view, pixel)
+    } else {
+        Factor::exact(0.0)
+    };
+    let total = |added: f64| (roughness.max(convention.roughness_floor) + added).min(1.0);
     Factor { value: total(added.value), low: total(added.low), high: total(added.high) }
 }
 

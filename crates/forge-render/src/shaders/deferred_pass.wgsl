@@ -8,8 +8,9 @@
 @group(1) @binding(3) var stored_geometry: texture_2d<u32>;
 
 fn cluster_at(position: vec3f) -> u32 {
-    let clip = view.projection * vec4f(position, 1.0);
-    let tile = (clip.xy / clip.w / 2.0 + 0.5) * vec2f(grid.size.xy);
+    // With `view.projection` here, lavapipe 22 compiles the shader again at every draw, and leaks 1.4 MB each time.
+    let ndc = position.xy / (pixel_size(position.z) * view.middle);
+    let tile = (ndc / 2.0 + 0.5) * vec2f(grid.size.xy);
     let slice = log(max(-position.z / grid.near, 1.0)) * grid.slices_per_log;
     let cell = vec3u(clamp(vec3f(tile, slice), vec3f(0.0), vec3f(grid.size - 1u)));
     return (cell.z * grid.size.y + cell.y) * grid.size.x + cell.x;

@@ -1,0 +1,131 @@
+// A task as three.js objects. Both renderers draw what this builds.
+
+import * as THREE from "three";
+
+/** @import {Camera, Format, Light, Material, Mesh, Scene, Task} from "./job.mjs" */
+
+/** @type {Record<string, THREE.ToneMapping>} */
+const TONE_CURVES = {
+  none: THREE.NoToneMapping,
+  linear: THREE.LinearToneMapping,
+  reinhard: THREE.ReinhardToneMapping,
+  cineon: THREE.CineonToneMapping,
+  "aces-filmic": THREE.ACESFilmicToneMapping,
+  agx: THREE.AgXToneMapping,
+  neutral: THREE.NeutralToneMapping,
+};
+
+/**
+ * What three.js lacks to draw a task, if anything.
+ * @param {Task} task
+ * @returns {string | undefined}
+ */
+export function whyUnsupported({ colorDomain, scene }) {
+  if (colorDomain !== "linearHdr" && !(scene.camera.tonemap in TONE_CURVES)) {
+    return `three.js has no ${scene.camera.tonemap} tone curve`;
+  }
+  if (colorDomain !== "linearHdr" && scene.background[3] !== 1) {
+    return "three.js premultiplies a translucent background ahead of its output pass";
+  }
+}
+
+/**
+ * The settings that both renderers name alike.
+ * @param {Task} task
+ */
+export function outputSettings({ colorDomain, scene }) {
+  return {
+    toneMapping: colorDomain === "linearHdr" ? THREE.NoToneMapping : TONE_CURVES[scene.camera.tonemap],
+    toneMappingExposure: scene.camera.exposure,
+    outputColorSpace: colorDomain === "displayEncoded" ? THREE.SRGBColorSpace : THREE.LinearSRGBColorSpace,
+    sortObjects: false,
+  };
+}
+
+/** @param {Format} format */
+export function textureType(format) {
+  return format === "f16" ? THREE.HalfFloatType : THREE.FloatType;
+}
+
+/** @param {Task} task */
+export function build({ scene: described, meshes }) {
+  const scene = new THREE.Scene();
+  const drawn = described.objects.map((object, at) => new THREE.Mesh(geometry(meshes[at]), material(object.material)));
+  for (const object of [...drawn, ...described.lights.flatMap(light)]) {
+    scene.add(object);
+  }
+  const [red, green, blue, alpha] = described.background;
+  return {
+    scene,
+    camera: camera(described.camera, described.width / described.height),
+    clear: /** @type {const} */ ([new THREE.Color(red, green, blue), alpha]),
+    materials: drawn.map((mesh) => mesh.material),
+    dispose() {
+      for (const mesh of drawn) {
+        mesh.geometry.dispose();
+        mesh.material.dispose();
+      }
+    },
+  };
+}
+
+/**
+ * @param {Camera} described
+ * @param {number} aspect
+ */
+function camera({ type, position, target, up, fovYDeg, halfHeight, near, far }, aspect) {
+  const camera =
+    type === "perspective"
+      ? new THREE.PerspectiveCamera(fovYDeg, aspect, near, far)
+      : new THREE.OrthographicCamera(-halfHeight * aspect, halfHeight * aspect, halfHeight, -halfHeight, near, far);
+  camera.position.set(...position);
+  camera.up.set(...up).normalize();
+  camera.lookAt(...target);
+  camera.updateMatrixWorld();
+  return camera;
+}
+
+/** @param {Mesh} mesh */
+function geometry({ positions, normals, indices }) {
+  return new THREE.BufferGeometry()
+    .setAttribute("position", new THREE.Float32BufferAttribute(positions.flat(), 3))
+    .setAttribute("normal", new THREE.Float32BufferAttribute(normals.flat(), 3))
+    .setIndex(new THREE.Uint32BufferAttribute(indices.flat(), 1));
+}
+
+/** @param {Material} described */
+function material({ type, color, baseColor, metalness, roughness }) {
+  if (type === "standard") {
+    return new THREE.MeshStandardMaterial({ color: new THREE.Color(...baseColor), metalness, roughness });
+  }
+  return new (type === "lambert" ? THREE.MeshLambertMaterial : THREE.MeshBasicMaterial)({
+    color: new THREE.Color(...color),
+  });
+}
+
+/**
+ * The light, and the object that it aims at.
+ * @param {Light} described
+ * @returns {THREE.Object3D[]}
+ */
+function light({ type, color, intensity, position = [0, 0, 0], direction, range, innerConeDeg, outerConeDeg }) {
+  const tint = new THREE.Color(...color);
+  const decay = 2;
+  if (type === "point") {
+    const point = new THREE.PointLight(tint, intensity, range ?? 0, decay);
+    point.position.set(...position);
+    return [point];
+  }
+  const [angle, penumbra] = [THREE.MathUtils.degToRad(outerConeDeg), 1 - innerConeDeg / outerConeDeg];
+  const aimed =
+    type === "spot"
+      ? new THREE.SpotLight(tint, intensity, range ?? 0, angle, penumbra, decay)
+      : new THREE.DirectionalLight(tint, intensity);
+  aimed.position.set(...position);
+  // WebGPURenderer subtracts the two positions in f32, which a near target would turn.
+  aimed.target.position
+    .set(...direction)
+    .setLength(1 + 16 * aimed.position.length())
+    .add(aimed.position);
+  return [aimed, aimed.target];
+}

@@ -1,0 +1,72 @@
+//! Reads another renderer's image, whatever its name says that it is.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use super::{Capture, Format, exr, npy, pfm, png};
+use crate::case::{Case, ColorDomain};
+use crate::document::read_limited;
+use crate::error::{Reason, Result};
+use crate::present::word;
+
+pub const ENDINGS: [&str; 4] = ["exr", "pfm", "npy", "png"];
+
+/// An 8192 × 8192 RGBA image of f64 is 2 GiB.
+const MAX_BYTES: u64 = 2049 << 20;
+
+/// `layer` names one of an EXR file's layers.
+pub fn read(path: &Path, case: &Case, layer: Option<&str>) -> Result<Capture, Reason> {
+    let bytes = read_limited(path, MAX_BYTES).map_err(|error| *error.reason)?;
+    decode(&bytes, case, layer)
+        .map_err(|reason| Reason { detail: format!("{}: {}", path.display(), reason.detail), ..reason })
+}
+
+pub(super) fn decode(bytes: &[u8], case: &Case, layer: Option<&str>) -> Result<Capture, Reason> {
+    let size = [case.scene.width, case.scene.height];
+    let capture = match bytes {
+        [0x76, 0x2f, 0x31, 0x01, ..] => exr::decode(bytes, size, layer),
+        [b'P', b'F' | b'f', ..] => pfm::decode(bytes, size),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::decode(bytes, size),
+        [0x89, b'P', b'N', b'G', ..] => png::decode(bytes, size),
+        [] => Err(damaged("the file is empty")),
+        _ => Err(unsupported(match image::guess_format(bytes) {
+            Ok(format) => format!("it is a {} file", format!("{format:?}").to_uppercase()),
+            Err(_) => "it is not an image of a known kind".into(),
+        })),
+    }?;
+    if matches!(capture.format, Format::Unorm8 | Format::Unorm16) && case.color_domain != ColorDomain::DisplayEncoded {
+        return Err(Reason::new(
+            "capture-domain-mismatch",
+            format!("it holds integer display codes, and {} is judged in {}", case.case_id, word(&case.color_domain)),
+            "linear floats",
+            "save EXR, PFM or NPY ahead of sRGB encoding, or give the case \"colorDomain\": \"displayEncoded\"",
+        ));
+    }
+    Ok(capture)
+}
+
+pub(super) fn unsupported(detail: impl Display) -> Reason {
+    let expected = "RGB or RGBA, as EXR, PFM, NPY or PNG";
+    Reason::new("capture-encoding-unsupported", detail, expected, format!("save {expected}"))
+}
+
+pub(super) fn damaged(cause: impl Display) -> Reason {
+    Reason::new(
+        "capture-damaged",
+        format!("it cannot be decoded: {cause}"),
+        "a whole image",
+        "check that it was written to its end",
+    )
+}
+
+/// Called with a header's size, before anything is allocated for it.
+pub(super) fn check_size(found: [u64; 2], [width, height]: [u32; 2]) -> Result<(), Reason> {
+    let wanted = [width, height].map(u64::from);
+    let hint = match found {
+        _ if found == wanted => return Ok(()),
+        _ if found == [wanted[1], wanted[0]] => "width and height are swapped",
+        _ => "render at the case's size, with a device pixel ratio of 1; resizing changes the values",
+    };
+    let detail = format!("it is {}×{}, and the case is {width}×{height}", found[0], found[1]);
+    Err(Reason::new("capture-size-mismatch", detail, format!("{width}×{height} pixels"), hint))
+}

@@ -1,0 +1,42 @@
+//! `forge-parity export`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::Console;
+use super::flags::{ConventionFlag, Plan};
+use crate::capture::Format;
+use crate::error::{Result, Status};
+use crate::present::{command_line, counted, printable};
+use crate::producer::job;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A group, case id, tag, glob, case file or folder [default: every bundled case]
+    #[arg(long = "case", value_name = "SEL", num_args = 1..)]
+    cases: Vec<String>,
+    /// The folder for job.json, and for the images that your renderer writes
+    #[arg(long, alias = "output-root", value_name = "DIR")]
+    output: PathBuf,
+    /// The precision that the renderer must use [default: its own choice]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    #[command(flatten)]
+    convention: ConventionFlag,
+}
+
+pub fn execute(Arguments { cases, output, format, convention }: Arguments, console: Console) -> Result<Status> {
+    let manifest = Plan::external(cases, format, convention).manifest(None, false, console)?;
+    let file = job::export(&manifest, format, &output)?.to_string_lossy().into_owned();
+    console.show(&json!({ "job": file, "cases": manifest.cases.len() }), || {
+        let next = command_line(["forge-parity", "compare", "--captures", &output.to_string_lossy()]);
+        let text = format!(
+            "wrote {} to {}\nrender them, then: {next}\n",
+            counted(manifest.cases.len(), "case"),
+            printable(&file)
+        );
+        if console.quiet { String::new() } else { text }
+    })?;
+    Ok(Status::Pass)
+}

@@ -1,0 +1,105 @@
+//! What `run` and `compare` share: from a manifest and its producers to evidence and a table.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Instant, SystemTime};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Console;
+use crate::calibration::Shelf;
+use crate::error::{Result, Status};
+use crate::evidence::{Folder, Manifest, Report, RunFacts, Source, Verdict};
+use crate::present::{printable, results};
+use crate::producer::Producer;
+use crate::suite::{Suite, interrupted};
+
+static STOP: AtomicBool = AtomicBool::new(false);
+
+#[derive(clap::Args)]
+pub struct Destination {
+    /// The folder for the evidence
+    #[arg(long, alias = "output-root", value_name = "DIR", default_value = "reports/latest")]
+    output: PathBuf,
+    /// A calibration folder to use instead of the bundled one
+    #[arg(long, value_name = "DIR")]
+    calibration: Option<PathBuf>,
+}
+
+/// A command, from the moment that it was given.
+pub struct Invocation<'a> {
+    pub console: Console,
+    words: &'a [OsString],
+    started: (SystemTime, Instant),
+}
+
+impl<'a> Invocation<'a> {
+    pub fn new(console: Console, words: &'a [OsString]) -> Self {
+        Self { console, words, started: (SystemTime::now(), Instant::now()) }
+    }
+
+    /// `open` is called once the folder is ours, since it may be slow.
+    pub fn judge(
+        self,
+        manifest: &Manifest,
+        source: Source,
+        Destination { output, calibration }: Destination,
+        open: impl FnOnce(&AtomicBool) -> Result<Vec<Box<dyn Producer>>>,
+    ) -> Result<Status> {
+        let (console, stop) = (self.console, stop_on_signal());
+        let (folder, shelf) = (Folder::open(&output)?, Shelf(calibration));
+        let suite = Suite::new(manifest, open(stop)?, &shelf, &folder)?;
+        let progress = progress_bar(manifest.cases.len(), console);
+        let ran = (suite.run(&progress, stop))
+            .and_then(|results| Ok((suite.run_matrix(source.head.as_deref(), &results, &progress, stop)?, results)));
+        progress.finish_and_clear();
+        if stop.load(Ordering::Relaxed) {
+            return Err(interrupted());
+        }
+        let facts = RunFacts {
+            started_at: humantime::format_rfc3339_seconds(self.started.0).to_string(),
+            seconds: self.started.1.elapsed().as_millis() as f64 / 1000.0,
+            host: gethostname::gethostname().to_string_lossy().into(),
+            command: self.words.iter().map(|word| word.to_string_lossy().into()).collect(),
+        };
+        let (membership, results) = ran?;
+        let report = Report {
+            producer_log: suite.producer_log,
+            ..Report::new(manifest, source, suite.authority, suite.adapters, results, membership, facts)
+        };
+        folder.commit(manifest, &report)?;
+
+        console.show(&report, || {
+            let (findings, folder) = (results::findings(&report, &output), printable(&output.to_string_lossy()));
+            let summary =
+                format!("{} in {:.2} s. Evidence is in {folder}\n", results::summary(&report), report.run.seconds);
+            match console.quiet {
+                true if report.verdict == Verdict::Pass => findings,
+                true => findings + &summary,
+                false => results::tables(&report) + &findings + &summary,
+            }
+        })?;
+        let is_invalid = report.membership.is_some_and(|membership| !membership.assessment.valid);
+        Ok(if is_invalid { Status::Invalid } else { report.verdict.into() })
+    }
+}
+
+/// The first signal lets the run tidy up. A second ends it at once, which also leaves the old report whole.
+pub fn stop_on_signal() -> &'static AtomicBool {
+    let _ = ctrlc::set_handler(|| {
+        if STOP.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
+    &STOP
+}
+
+/// indicatif draws nothing unless stderr is a terminal.
+pub fn progress_bar(steps: usize, console: Console) -> ProgressBar {
+    if console.quiet {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}").expect("the template is valid");
+    ProgressBar::new(steps as u64).with_style(style)
+}

@@ -1,0 +1,213 @@
+//! The two files of the producer protocol: the job that we write, and the description that a renderer writes back.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::SystemTime;
+
+use forge_oracle::scene::Scene;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{AdapterClass, AdapterRecord, Backend, SourceRecord, label};
+use crate::capture::{ENDINGS, Format};
+use crate::case::{Case, ColorDomain};
+use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
+use crate::error::{Error, Result};
+use crate::evidence::{Manifest, replace_ours};
+use crate::present::{slug, word};
+
+pub const JOB_FILE: &str = "job.json";
+pub const DESCRIPTION_FILE: &str = "producer.json";
+pub const IMAGE_FOLDER: &str = "images";
+
+/// A forge-parity job: scenes for another renderer to draw.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Job {
+    kind: Kind,
+    schema_version: u32,
+    /// The convention under which the images will be judged.
+    convention: String,
+    /// The precision to render in; null for the renderer's own choice.
+    format: Option<Format>,
+    cases: Vec<Task>,
+    /// For `compare`. A renderer ignores it.
+    pub manifest: Manifest,
+    /// For `compare`: images that were there before the job, each with the time at which it was written.
+    pub leftovers: Vec<[String; 2]>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "JobKind")]
+enum Kind {
+    #[serde(rename = "forge-parity-job")]
+    Job,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Task {
+    case_id: String,
+    /// The stage of the output chain to save.
+    color_domain: ColorDomain,
+    /// The file to write, from the job's folder. Its ending may be changed to .pfm, .npy or .png.
+    image: String,
+    /// With every default filled in.
+    scene: Scene,
+    /// The triangles of each of the scene's objects, in world space.
+    meshes: Vec<Mesh>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Triangles")]
+struct Mesh {
+    positions: Vec<[f64; 3]>,
+    normals: Vec<[f64; 3]>,
+    /// Fronts wind counter-clockwise, and backs are not drawn.
+    indices: Vec<[u32; 3]>,
+}
+
+impl Document for Job {
+    const KIND: &str = "job";
+    const MAX_MIB: u64 = 512;
+
+    fn schema() -> &'static Schema {
+        static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Job>);
+        &SCHEMA
+    }
+
+    fn check(&self) -> Result<(), Flaw> {
+        self.manifest.check().map_err(|flaw| flaw.within("manifest"))
+    }
+}
+
+/// The hash keeps an image of an earlier version of the case from being found.
+fn image_stem(case: &Case) -> String {
+    format!("{IMAGE_FOLDER}/{}-{}", slug(&case.case_id), &case.hash()[..8])
+}
+
+/// Files of `folder` that have the case's stem, or simply its id, and the ending of an image.
+pub fn images_of(case: &Case, folder: &Path) -> Vec<String> {
+    let named = |stem: String| ENDINGS.map(|ending| format!("{stem}.{ending}"));
+    let by_id = (!case.case_id.contains(['/', '\\']))
+        .then(|| [case.case_id.clone(), format!("{IMAGE_FOLDER}/{}", case.case_id)]);
+    let stems = [image_stem(case)].into_iter().chain(by_id.into_iter().flatten());
+    stems.flat_map(named).filter(|name| folder.join(name).is_file()).collect()
+}
+
+pub fn written_at(file: &Path) -> Option<SystemTime> {
+    file.metadata().ok()?.modified().ok()
+}
+
+pub fn stamp(file: &Path) -> String {
+    let since_epoch = written_at(file).and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    since_epoch.unwrap_or_default().as_nanos().to_string()
+}
+
+/// Writes the job, and returns its path.
+pub fn export(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Result<PathBuf> {
+    let cases = || manifest.cases.iter().map(|declared| &declared.case);
+    let task = |case: &Case| Task {
+        case_id: case.case_id.clone(),
+        color_domain: case.color_domain,
+        image: format!("{}.exr", image_stem(case)),
+        scene: case.scene.clone(),
+        meshes: (case.scene.objects.iter().map(|object| object.triangles()))
+            .map(|triangles| Mesh {
+                positions: triangles.positions,
+                normals: triangles.normals,
+                indices: triangles.indices,
+            })
+            .collect(),
+    };
+    let job = Job {
+        kind: Kind::Job,
+        schema_version: SCHEMA_VERSION,
+        convention: manifest.convention.clone(),
+        format,
+        cases: cases().map(task).collect(),
+        manifest: manifest.clone(),
+        leftovers: cases()
+            .flat_map(|case| images_of(case, folder))
+            .map(|name| [name.clone(), stamp(&folder.join(name))])
+            .collect(),
+    };
+    let file = folder.join(JOB_FILE);
+    replace_ours(&file, &job, Kind::Job)?;
+    fs::create_dir_all(folder.join(IMAGE_FOLDER)).map_err(|cause| Error::unwritable(folder, cause))?;
+    Ok(file)
+}
+
+/// What a renderer says of itself, in producer.json.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct Description {
+    /// The version of the format: 1.
+    schema_version: Option<u32>,
+    /// The renderer's name.
+    pub name: Option<String>,
+    /// Its version.
+    version: Option<String>,
+    /// The GPU, or whatever else drew.
+    adapter: Option<String>,
+    /// That adapter's driver.
+    driver: Option<String>,
+    backend: Option<Backend>,
+    adapter_class: Option<AdapterClass>,
+    /// The coarsest format that held colour, f16 or f32, if the image files do not show it.
+    precision: Option<Format>,
+    /// Bits of sub-pixel precision, if there are more than 4. More bits make the intervals narrower.
+    #[schemars(range(min = 4, max = 16))]
+    pub subpixel_bits: Option<u32>,
+    /// The colour layer, for EXR files that have several.
+    pub layer: Option<String>,
+    source: Option<SourceRecord>,
+    /// For each case that it cannot draw, the case's id and why.
+    pub unsupported: std::collections::BTreeMap<String, String>,
+}
+
+impl Document for Description {
+    const KIND: &str = "producer";
+    const MAX_MIB: u64 = 1;
+
+    fn schema() -> &'static Schema {
+        static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Description>);
+        &SCHEMA
+    }
+
+    fn check(&self) -> Result<(), Flaw> {
+        match self.precision.filter(|format| !format.is_renderable()) {
+            Some(format) => {
+                Err(Flaw::value("precision", word(&format), "f16 or f32", "a PNG file's own codes are allowed for"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl Description {
+    /// A renderer that wrote none is unnamed.
+    pub fn read(folder: &Path) -> Result<Self> {
+        let file = folder.join(DESCRIPTION_FILE);
+        if file.exists() { document::read(&file) } else { Ok(Self::default()) }
+    }
+
+    pub fn record(&self) -> AdapterRecord {
+        let stated =
+            |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty()).unwrap_or("unknown".into());
+        AdapterRecord {
+            producer: stated(&self.name),
+            producer_version: stated(&self.version),
+            backend: self.backend.unwrap_or(Backend::Unknown),
+            adapter_label: label(&stated(&self.adapter)),
+            adapter: stated(&self.adapter),
+            driver: stated(&self.driver),
+            adapter_class: self.adapter_class.unwrap_or(AdapterClass::Unknown),
+            precision: self.precision,
+            subpixel_bits: self.subpixel_bits,
+            source: self.source.clone(),
+        }
+    }
+}
