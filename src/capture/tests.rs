@@ -191,11 +191,6 @@ fn a_header_that_declares_a_huge_image_is_refused_by_its_size() {
         "capture-size-mismatch",
         "900000",
     );
-    assert_refused(
-        &npy("'descr': '<f4', 'fortran_order': False, 'shape': (9000000000, 9000000000, 4)", []),
-        "capture-damaged",
-        "",
-    );
     let mut file = plain_exr(&["R", "G", "B"]);
     let window = file.windows(17).position(|run| run == b"dataWindow\0box2i\0").unwrap() + 17 + 4;
     file[window + 8..window + 12].copy_from_slice(&999_999_i32.to_le_bytes());

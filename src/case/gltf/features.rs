@@ -1,20 +1,31 @@
 //! What a model uses that would change its picture, and that the oracle does not draw.
 
 use anyhow::{Result, ensure};
+use gltf::json::camera::Type;
+use gltf::json::validation::Checked;
 use gltf::material::AlphaMode;
 use gltf::{Node, Primitive, Semantic};
+
+use super::MAX_BYTES;
 
 pub(super) fn is_known_extension(name: &str) -> bool {
     matches!(name, "KHR_lights_punctual" | "KHR_materials_unlit")
 }
 
-/// The library's own validation reads a primitive's positions before it checks that they exist.
-pub(super) fn check_indices(root: &gltf::json::Root) -> Result<()> {
+/// What the library would panic on, in its own validation or after it.
+pub(super) fn check_structure(root: &gltf::json::Root) -> Result<()> {
     let attributes =
         root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
     for accessor in attributes {
         ensure!(accessor.value() < root.accessors.len(), "a mesh names accessor {accessor}, which does not exist");
     }
+    for camera in &root.cameras {
+        let lens = if camera.type_ == Checked::Valid(Type::Perspective) { camera.perspective.is_some() } else { camera.orthographic.is_some() };
+        ensure!(lens, "a camera lacks the fields of its type");
+    }
+    let views = root.buffer_views.iter().flat_map(|view| [view.byte_offset, Some(view.byte_length)]);
+    let mut offsets = root.accessors.iter().map(|accessor| accessor.byte_offset).chain(views).flatten();
+    ensure!(offsets.all(|offset| offset.0 <= MAX_BYTES), "an offset or length is past the limit of {} MiB", MAX_BYTES >> 20);
     Ok(())
 }
 

@@ -91,7 +91,7 @@ fn read(bytes: &[u8], file: &Path, camera: Option<&str>) -> anyhow::Result<Conte
     if let Some(name) = unchecked.extensions_required().find(|name| !features::is_known_extension(name)) {
         bail!("it cannot be read without {name}");
     }
-    features::check_indices(unchecked.as_json())?;
+    features::check_structure(unchecked.as_json())?;
     let Gltf { document, blob } = Gltf::from_slice(bytes)?;
     let stated = document.buffers().fold(0_u64, |total, buffer| total.saturating_add(buffer.length() as u64));
     ensure!(stated <= MAX_BYTES, "its buffers hold {stated} bytes, and the limit is {} MiB", MAX_BYTES >> 20);
