@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Shared by the scripts beside it, which run from the repository's root.
 
+target=${CARGO_TARGET_DIR:-$PWD/target}
+
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     echo "Install the equivalent of these Debian packages, then run this again: $*" >&2
@@ -27,4 +29,12 @@ ensure_adapter() {
 ensure_node() {
   command -v node >/dev/null && command -v npm >/dev/null || install_packages nodejs npm
   [ -n "${FORGE_PARITY_CHROMIUM:-}" ] || command -v chromium google-chrome >/dev/null || install_packages chromium
+}
+
+# Installs pip packages into an environment under the build folder, and puts that on PATH.
+pip_install() {
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages python3 python3-venv
+  [ -x "$target/venv/bin/pip" ] || python3 -m venv "$target/venv"
+  "$target/venv/bin/pip" install --quiet --disable-pip-version-check "$@"
+  PATH=$target/venv/bin:$PATH
 }

@@ -12,6 +12,7 @@ mod convention;
 mod document;
 mod error;
 mod evidence;
+mod falsify;
 mod judge;
 mod membership;
 mod present;

@@ -18,6 +18,7 @@ use crate::evidence::{
 };
 use crate::judge::Judge;
 use crate::membership::{self, Context, Membership};
+use crate::present::html::Images;
 use crate::present::slug;
 use crate::producer::{AdapterRecord, Produced, Producer};
 
@@ -32,6 +33,7 @@ pub struct Suite<'a> {
     pub authority: Option<AuthorityRecord>,
     pub adapters: Vec<AdapterRecord>,
     pub producer_log: Option<Artifact>,
+    pub images: Images,
     producers: Vec<Mutex<Box<dyn Producer>>>,
 }
 
@@ -58,6 +60,7 @@ impl<'a> Suite<'a> {
             shelf,
             authority: artifact.map(|artifact| AuthorityRecord::new(&calibration, artifact)),
             calibration,
+            images: Images::default(),
             adapters: producers.iter().map(|producer| producer.adapter().clone()).collect(),
             producers: producers.into_iter().map(Mutex::new).collect(),
         })
@@ -177,7 +180,7 @@ impl<'a> Suite<'a> {
             Ok(Produced { capture, generation }) => (capture, provenance(Some(capture.format), *generation)),
             Err(reason) => return blocked(reason.clone(), artifacts),
         };
-        let judgement = judge.judge(self.manifest.convention(), capture, &provenance.stages, adapter.subpixel_bits);
+        let judgement = judge.diagnose(self.manifest.convention(), capture, &provenance.stages, adapter.subpixel_bits);
         if let Some(compression) = capture.lossy.filter(|_| judgement.diagnosis.is_some()) {
             let detail = format!("the image does not fit, but its lossy {compression} compression may be the cause");
             return blocked(
@@ -195,7 +198,13 @@ impl<'a> Suite<'a> {
         let staged = self.folder.stage_together(&format!("results/{}/{way}", slug(&case.case_id)), files)?;
         [artifacts.capture, artifacts.expected, artifacts.observed, artifacts.difference] = staged.map(Some);
         let outcome = Outcome::judged(case, &key.convention, backing, &judgement);
-        Ok(CaseResult::new(case, key, outcome, provenance, Some(capture.raw_hash()), artifacts))
+        let (result, worst) = (
+            CaseResult::new(case, key, outcome, provenance, Some(capture.raw_hash()), artifacts),
+            judgement.figures.worst_pixel,
+        );
+        self.images
+            .add(&result.key, result.outcome.verdict, worst, || judge.plate(capture, &result.provenance.stages, worst));
+        Ok(result)
     }
 }
 

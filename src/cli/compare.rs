@@ -44,7 +44,9 @@ pub fn execute(arguments: Arguments, invocation: Invocation) -> Result<Status> {
     // People also name the job's file.
     let folder = arguments.captures.map(|path| if path.is_file() { path.with_file_name("") } else { path });
     let job = folder.as_deref().map(|folder| read_job(folder, arguments.cases.is_empty())).transpose()?.flatten();
-    let mut description = folder.as_deref().map(Description::read).transpose()?.unwrap_or_default();
+    let (round, leftovers) = job.as_ref().map(|job| (job.round, job.leftovers.clone())).unwrap_or_default();
+    let mut description =
+        folder.as_deref().map(|folder| Description::read(folder, &leftovers)).transpose()?.unwrap_or_default();
     description.subpixel_bits = arguments.subpixel_bits.or(description.subpixel_bits);
     description.layer = arguments.layer.or(description.layer);
 
@@ -66,10 +68,7 @@ pub fn execute(arguments: Arguments, invocation: Invocation) -> Result<Status> {
 
     let record = description.record();
     let producer: Box<dyn Producer> = match (folder, arguments.image, &manifest.cases[..]) {
-        (Some(folder), ..) => {
-            let leftovers = job.map(|job| job.leftovers).unwrap_or_default();
-            Box::new((record, Delivery { folder, description, leftovers, started: None }))
-        }
+        (Some(folder), ..) => Box::new((record, Delivery { folder, description, leftovers, round, started: None })),
         (_, Some(image), [only]) => {
             let capture = capture::read(&image, &only.case, description.layer.as_deref());
             Box::new((record, Some(capture.map_err(|reason| reason.ending(Status::BadInput))?)))

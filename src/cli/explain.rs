@@ -72,7 +72,8 @@ fn account(case: &Case, Named { name, choices: convention }: Named, pixel: Pixel
     let stages = case.color_domain.chain().iter().map(advance).collect();
 
     let stores = Store::throughout(case.color_domain, format);
-    let (chain, mut accepted) = (Chain::new(case, convention, &stores), Vec::new());
+    let (chain, mut accepted) =
+        (Chain { oracle: &oracle, domain: case.color_domain, stores: &stores, judges_alpha: true }, Vec::new());
     oracle.scan(pixel.y, pixel.x..pixel.x + 1, |_, candidates| {
         accepted.extend(candidates.iter().map(|candidate| {
             let interval = chain.carry(candidate);

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::Console;
 use crate::capture::Format;
-use crate::case::{self, workload};
+use crate::case::{self, Entry, workload};
 use crate::convention::{self, Named};
 use crate::error::{Error, Result};
 use crate::evidence::Manifest;
@@ -70,10 +70,14 @@ impl Plan {
             );
         }
         let mut entries = if is_everything { case::known(profile)? } else { case::select(&self.cases, profile)? };
-        entries.iter().for_each(|entry| console.note(entry));
-        entries.retain(|entry| {
+        let is_drawn = |entry: &Entry| {
             self.pipeline.is_empty() || self.pipeline.iter().any(|&pipeline| entry.case.runs_on(pipeline))
-        });
+        };
+        for entry in &mut entries {
+            entry.notes.extend((!is_drawn(entry)).then(|| "it is left out, since it is for the other pipeline".into()));
+            console.note(entry);
+        }
+        entries.retain(is_drawn);
         if entries.is_empty() {
             return misused("every selected case is for the other pipeline", "leave out --pipeline");
         }

@@ -11,7 +11,7 @@ use super::Console;
 use crate::calibration::Shelf;
 use crate::error::{Result, Status};
 use crate::evidence::{Folder, Manifest, Report, RunFacts, Source, Verdict};
-use crate::present::{printable, results};
+use crate::present::{html, printable, results};
 use crate::producer::Producer;
 use crate::suite::{Suite, interrupted};
 
@@ -68,12 +68,16 @@ impl<'a> Invocation<'a> {
             producer_log: suite.producer_log,
             ..Report::new(manifest, source, suite.authority, suite.adapters, results, membership, facts)
         };
-        folder.commit(manifest, &report)?;
+        let page = html::page(manifest, &report, suite.images);
+        folder.commit(manifest, &report, &page)?;
 
         console.show(&report, || {
             let (findings, folder) = (results::findings(&report, &output), printable(&output.to_string_lossy()));
-            let summary =
-                format!("{} in {:.2} s. Evidence is in {folder}\n", results::summary(&report), report.run.seconds);
+            let summary = format!(
+                "{} in {:.2} s. Evidence is in {folder}, with report.html\n",
+                results::summary(&report),
+                report.run.seconds
+            );
             match console.quiet {
                 true if report.verdict == Verdict::Pass => findings,
                 true => findings + &summary,

@@ -5,6 +5,7 @@ mod calibrate;
 mod compare;
 mod explain;
 mod export;
+mod falsify;
 mod flags;
 mod generate_manifest;
 mod judging;
@@ -53,6 +54,8 @@ enum Command {
     Validate(validate::Arguments),
     /// Show the oracle's value at a pixel, and every term behind it
     Explain(explain::Arguments),
+    /// Plant faults in the engine, to prove that the cases catch and name them
+    Falsify(falsify::Arguments),
     /// Record the calibration again from real three.js, or check it for drift
     Calibrate(calibrate::Arguments),
     /// List cases
@@ -121,6 +124,7 @@ pub fn run(command_line: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Run(arguments) => run::execute(arguments, Invocation::new(console, &words)),
         Command::Compare(arguments) => compare::execute(arguments, Invocation::new(console, &words)),
         Command::Export(arguments) => export::execute(arguments, console),
+        Command::Falsify(arguments) => falsify::execute(arguments, console),
         Command::Calibrate(arguments) => calibrate::execute(arguments, console),
         Command::GenerateManifest(arguments) => generate_manifest::execute(arguments, console),
         Command::Validate(arguments) => validate::execute(arguments, console),

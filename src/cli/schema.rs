@@ -7,6 +7,7 @@ use crate::convention::ConventionFile;
 use crate::document::{self, Document};
 use crate::error::{Result, Status};
 use crate::evidence::{Manifest, Report};
+use crate::falsify::Falsification;
 use crate::producer::job::{Description, Job};
 
 #[derive(clap::Args)]
@@ -23,6 +24,7 @@ enum FileFormat {
     Convention,
     Job,
     Producer,
+    Falsification,
 }
 
 pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
@@ -33,6 +35,7 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
         FileFormat::Authority => Authority::schema(),
         FileFormat::Convention => ConventionFile::schema(),
         FileFormat::Job => Job::schema(),
+        FileFormat::Falsification => Falsification::schema(),
         FileFormat::Producer => Description::schema(),
     };
     console.show(schema.root(), || document::to_text(schema.root()))?;

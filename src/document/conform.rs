@@ -47,7 +47,7 @@ fn walk(schema: &Schema, declared: &Value, value: &mut Value) -> Result<(), Flaw
         | (Some("boolean"), Value::Bool(_))
         | (None, _) => Ok(()),
         (Some("number"), value) => Err(wrong(value, "a finite number")),
-        (Some("string"), value) => Err(wrong(value, "text in quotes")),
+        (Some("string"), value) => Err(Flaw::value("", describe(value), "text", "put it in quotes")),
         (Some("boolean"), value) => Err(wrong(value, "true or false")),
         (Some("array"), value) => Err(wrong(value, &describe_list(node))),
         (Some(_), value) => Err(wrong(value, "an object in braces")),

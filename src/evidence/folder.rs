@@ -13,8 +13,10 @@ use serde_json::Value;
 use super::{Artifact, MANIFEST_FILE, Manifest, PREVIOUS_MANIFEST_FILE, REPORT_FILE, Report, manifest, report};
 use crate::document::{self, Document};
 use crate::error::{Error, Result};
+use crate::present::html;
 
 const LOCK_FILE: &str = ".forge-parity.lock";
+const PAGE_FILE: &str = "report.html";
 const STAGING_FOLDER: &str = ".forge-parity-staging";
 
 pub struct Folder {
@@ -29,6 +31,10 @@ impl Folder {
     pub fn open(path: &Path) -> Result<Self> {
         let unwritable = |cause| Error::unwritable(path, cause);
         let check_ownership = || {
+            let page = path.join(PAGE_FILE);
+            if page.exists() && !starts_with(&page, html::OPENING) {
+                return Err(not_ours(&page, "page"));
+            }
             read_ours::<Manifest>(&path.join(MANIFEST_FILE), manifest::Kind::Manifest)?;
             read_ours::<Report>(&path.join(REPORT_FILE), report::Kind::Report)
         };
@@ -85,9 +91,10 @@ impl Folder {
         self.staging().join(path)
     }
 
-    pub fn commit(self, manifest: &Manifest, report: &Report) -> Result<()> {
+    pub fn commit(self, manifest: &Manifest, report: &Report, page: &str) -> Result<()> {
         let report = document::to_value(report);
         let artifacts = Artifact::all_in(&report);
+        self.write_staged(PAGE_FILE, page.as_bytes())?;
         self.publish(manifest, &report, &artifacts).map_err(|cause| Error::unwritable(&self.root, cause))?;
 
         // Only what the old report lists, and only if nobody has changed it since.
@@ -122,6 +129,7 @@ impl Folder {
         }
         put_in_place(MANIFEST_FILE)?;
         put_in_place(REPORT_FILE)?;
+        put_in_place(PAGE_FILE)?;
         let _ = fs::remove_file(previous);
         Ok(())
     }
@@ -187,22 +195,21 @@ fn read_ours<T: Document>(path: &Path, kind: impl serde::Serialize) -> Result<Op
         _ => {}
     }
     let kind = document::to_value(&kind);
-    let is_ours_but_damaged = || {
-        let (opening, mut start) = (format!("{{\n  \"kind\": {kind}"), Vec::new());
-        File::open(path).and_then(|file| file.take(opening.len() as u64).read_to_end(&mut start)).is_ok()
-            && start == opening.as_bytes()
-    };
     let ours = match document::read_untyped::<T>(path) {
-        Err(_) if is_ours_but_damaged() => return Ok(None),
+        // Ours, but damaged.
+        Err(_) if starts_with(path, &format!("{{\n  \"kind\": {kind}")) => return Ok(None),
         read => read.ok().filter(|value| value["kind"] == kind),
     };
-    ours.map(Some).ok_or_else(|| {
-        let detail = format!("{} exists, and is not a forge-parity {}", path.display(), T::KIND);
-        Error::input(
-            "output-not-ours",
-            detail,
-            "a new path, or our own earlier output",
-            "change --output, or move it away",
-        )
-    })
+    ours.map(Some).ok_or_else(|| not_ours(path, T::KIND))
+}
+
+fn starts_with(path: &Path, opening: &str) -> bool {
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(opening.len() as u64).read_to_end(&mut start)).is_ok()
+        && start == opening.as_bytes()
+}
+
+fn not_ours(path: &Path, kind: &str) -> Error {
+    let detail = format!("{} exists, and is not a forge-parity {kind}", path.display());
+    Error::input("output-not-ours", detail, "a new path, or our own earlier output", "change --output, or move it away")
 }

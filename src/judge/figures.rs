@@ -42,8 +42,10 @@ pub struct Pixel {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Diagnosis {
-    /// Faults that explain the capture.
+    /// Faults that explain the capture, simplest first.
     pub causes: Vec<Cause>,
+    /// The pixels on which each was checked: all of them, unless the image is large.
+    pub pixels_checked: u64,
     /// The fields of the case's budget that were exceeded.
     pub budgets_exceeded: Vec<String>,
     /// The pixels that failed; null if only a budget did.
@@ -57,6 +59,9 @@ pub struct Cause {
     pub id: String,
     pub parameters: serde_json::Map<String, serde_json::Value>,
     pub hint: String,
+    /// The other fault, if only the two together explain the capture.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub with: Option<String>,
 }
 
 /// Where a capture is wrong, and by how much.

@@ -1,9 +1,9 @@
 //! Carries the oracle's range through each store and curve to the domain that is judged.
 
-use forge_oracle::{Candidate, Convention, Estimate, ToneMapper, srgb};
+use forge_oracle::{Candidate, Estimate, Oracle};
 
 use crate::capture::{Format, Store};
-use crate::case::{Case, ColorDomain};
+use crate::case::ColorDomain;
 
 const HALF_MAX: f64 = 65504.0;
 
@@ -46,7 +46,7 @@ impl Interval {
     }
 
     /// One whole unit in the last place each way, since drivers may truncate.
-    fn stored(self, format: Format) -> Self {
+    pub fn stored(self, format: Format) -> Self {
         let (steps, least_normal, ceiling) = match format {
             Format::F16 => (1024.0, 1.0 / 16384.0, HALF_MAX),
             Format::F24 => (32768.0, f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX)),
@@ -65,14 +65,14 @@ impl Interval {
     }
 
     /// Curves leave alpha alone.
-    fn with_color(mut self, color: Estimate) -> Self {
+    pub fn with_color(mut self, color: Estimate) -> Self {
         self.value[..3].copy_from_slice(&color.value());
         self.low[..3].copy_from_slice(&color.low());
         self.high[..3].copy_from_slice(&color.high());
         self
     }
 
-    fn color(&self) -> Estimate {
+    pub fn color(&self) -> Estimate {
         let rgb = |[red, green, blue, _]: [f64; 4]| [red, green, blue];
         Estimate::new(rgb(self.value), rgb(self.low), rgb(self.high))
     }
@@ -80,46 +80,34 @@ impl Interval {
 
 /// What happens to radiance between the shader and the capture.
 pub struct Chain<'a> {
-    domain: ColorDomain,
-    tone: ToneMapper,
-    stores: &'a [Store],
+    pub oracle: &'a Oracle,
+    pub domain: ColorDomain,
+    pub stores: &'a [Store],
     /// A capture with no alpha holds 1 there.
     pub judges_alpha: bool,
 }
 
-impl<'a> Chain<'a> {
-    pub fn new(case: &Case, convention: Convention, stores: &'a [Store]) -> Self {
-        Self {
-            domain: case.color_domain,
-            tone: ToneMapper::new(&case.scene.camera, convention),
-            stores,
-            judges_alpha: true,
-        }
-    }
-
+impl Chain<'_> {
     pub fn carry(&self, candidate: &Candidate) -> Interval {
-        self.carry_radiance(candidate.radiance, candidate.alpha)
-    }
-
-    /// The exact result for a surface that is `gain` times too bright.
-    pub fn with_gain(&self, candidate: &Candidate, gain: f64) -> [f64; 4] {
-        let radiance = candidate.radiance.value().map(|channel| channel * gain);
-        self.carry_radiance(Estimate::new(radiance, radiance, radiance), candidate.alpha).value
-    }
-
-    fn carry_radiance(&self, radiance: Estimate, alpha: f64) -> Interval {
-        let alpha = if self.judges_alpha { alpha } else { 1.0 };
-        let mut interval = Interval { value: [alpha; 4], low: [alpha; 4], high: [alpha; 4] };
+        let [value, low, high] = if self.judges_alpha { candidate.alpha } else { [1.0; 3] }.map(|alpha| [alpha; 4]);
+        let mut interval = Interval { value, low, high };
         for &domain in self.domain.chain() {
             interval = interval.with_color(match domain {
-                ColorDomain::LinearHdr => radiance,
-                ColorDomain::LinearLdr => self.tone.carry(interval.color()),
-                ColorDomain::DisplayEncoded => srgb::carry(interval.color()),
+                ColorDomain::LinearHdr => candidate.radiance,
+                ColorDomain::LinearLdr => self.oracle.map_tone(interval.color(), candidate),
+                ColorDomain::DisplayEncoded => self.oracle.encode(interval.color()),
             });
             let stores = self.stores.iter().filter(|store| store.domain == domain);
             interval = stores.fold(interval, |interval, store| interval.stored(store.format));
         }
         interval
+    }
+
+    /// The exact result for a surface that is `gain` times too bright.
+    pub fn with_gain(&self, candidate: &Candidate, gain: f64) -> [f64; 4] {
+        let (mut brighter, radiance) = (*candidate, candidate.radiance.value().map(|channel| channel * gain));
+        brighter.radiance = Estimate::new(radiance, radiance, radiance);
+        self.carry(&brighter).value
     }
 }
 

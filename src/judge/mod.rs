@@ -1,7 +1,9 @@
 //! Decides whether every pixel of a capture is one that a correct renderer may draw.
 
+mod diagnosis;
 mod figures;
 mod interval;
+mod plate;
 mod preview;
 mod reference;
 mod tally;
@@ -15,8 +17,10 @@ use rayon::prelude::*;
 
 use crate::capture::{Capture, Store};
 use crate::case::Case;
-pub use figures::{Diagnosis, Figures, Pixel};
+use diagnosis::Failure;
+pub use figures::{Cause, Diagnosis, Figures, Pixel};
 pub use interval::{Chain, Interval};
+pub use plate::Plate;
 pub use preview::Previews;
 use reference::Reference;
 use tally::Tally;
@@ -35,6 +39,8 @@ pub struct Judgement {
     /// Whether some pixel shows the subject, and would show a gross error in it.
     pub is_sensitive: bool,
     pub previews: Previews,
+    /// For each pixel.
+    failed: Vec<bool>,
 }
 
 /// The oracle of a case. Cases are checked as they are read, so this cannot fail.
@@ -58,7 +64,7 @@ impl<'a> Judge<'a> {
         Self { case, reference: RefCell::new(None) }
     }
 
-    /// `capture` has the size of the case, and passed through `stores`.
+    /// `capture` has the size of the case, and passed through `stores`. A failure's causes are left empty.
     pub fn judge(
         &self,
         convention: Convention,
@@ -66,30 +72,64 @@ impl<'a> Judge<'a> {
         stores: &[Store],
         subpixel_bits: Option<u32>,
     ) -> Judgement {
+        assert_eq!(capture.pixels.len(), self.case.pixel_count(), "every pixel must be judged");
         let step = subpixel_step(subpixel_bits);
         let kept = self.reference.take().filter(|reference| reference.made_for == (convention, step));
         let reference = kept.unwrap_or_else(|| Reference::new(self.case, convention, step));
-        let mut chain = Chain::new(self.case, convention, stores);
-        chain.judges_alpha = capture.has_alpha;
-        let judgement = judge(self.case, &reference, &chain, capture);
+        let judgement = judge(self.case, &reference, &self.chain(&reference, capture, stores), capture);
         self.reference.replace(Some(reference));
         judgement
+    }
+
+    /// As [`Self::judge`], and names the causes of a failure.
+    pub fn diagnose(
+        &self,
+        convention: Convention,
+        capture: &Capture,
+        stores: &[Store],
+        subpixel_bits: Option<u32>,
+    ) -> Judgement {
+        let mut judgement = self.judge(convention, capture, stores, subpixel_bits);
+        if let Some(diagnosis) = judgement.diagnosis.as_mut().filter(|diagnosis| diagnosis.residual.is_some()) {
+            let reference = self.reference.borrow();
+            let chain = self.chain(reference.as_ref().expect("judging keeps its reference"), capture, stores);
+            let failure = Failure {
+                case: self.case,
+                convention,
+                chain,
+                capture,
+                failed: &judgement.failed,
+                worst: judgement.figures.worst_pixel,
+            };
+            (diagnosis.causes, diagnosis.pixels_checked) = (failure.causes(), failure.pixels_checked());
+        }
+        judgement
+    }
+
+    /// The numbers behind the pictures of the capture that was last judged.
+    pub fn plate(&self, capture: &Capture, stores: &[Store], worst: Pixel) -> Plate {
+        let reference = self.reference.borrow();
+        let reference = reference.as_ref().expect("a capture is judged before it is shown");
+        Plate::new(reference, &self.chain(reference, capture, stores), capture, worst)
+    }
+
+    fn chain<'r>(&self, reference: &'r Reference, capture: &Capture, stores: &'r [Store]) -> Chain<'r> {
+        Chain { oracle: &reference.oracle, domain: self.case.color_domain, stores, judges_alpha: capture.has_alpha }
     }
 }
 
 fn judge(case: &Case, reference: &Reference, chain: &Chain, capture: &Capture) -> Judgement {
-    assert_eq!(capture.pixels.len(), case.pixel_count(), "every pixel must be judged");
-    let background = chain.carry(&reference.oracle.background());
-    let mut previews = Previews::new(case);
-
-    let rows = capture.pixels.par_chunks(capture.width as usize).zip(previews.rows()).enumerate();
-    let tallies: Vec<Tally> = rows
-        .map(|(y, (pixels, mut preview))| {
-            let mut row = Row { chain, background, last: None, tally: Tally::new(case.color_domain) };
+    let (mut previews, mut failed, width) =
+        (Previews::new(case), vec![false; case.pixel_count()], capture.width as usize);
+    let rows = (capture.pixels.par_chunks(width), previews.rows(), failed.par_chunks_mut(width)).into_par_iter();
+    let tallies: Vec<Tally> = (rows.enumerate())
+        .map(|(y, (pixels, mut preview, failed))| {
+            let mut row = Row::new(chain);
             reference.scan(y as u32, |x, candidates| {
                 let observed = pixels[x as usize].map(f64::from);
                 let interval = row.judge_pixel([x, y as u32], candidates, observed);
                 preview.paint(x as usize, &interval, observed);
+                failed[x as usize] = !interval.holds(observed);
             });
             row.tally
         })
@@ -101,6 +141,7 @@ fn judge(case: &Case, reference: &Reference, chain: &Chain, capture: &Capture) -
         diagnosis: tally.diagnosis(&case.budget),
         is_sensitive: tally.is_sensitive,
         previews,
+        failed,
     }
 }
 
@@ -112,7 +153,11 @@ struct Row<'a> {
     tally: Tally,
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    fn new(chain: &'a Chain<'a>) -> Self {
+        Self { chain, background: chain.carry(&chain.oracle.background()), last: None, tally: Tally::new(chain.domain) }
+    }
+
     /// Returns the interval that the pixel was held to.
     fn judge_pixel(&mut self, place: [u32; 2], candidates: &[Candidate], observed: [f64; 4]) -> Interval {
         let central = match self.last {

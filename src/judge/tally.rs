@@ -159,6 +159,7 @@ impl Tally {
         });
         (residual.is_some() || !budgets_exceeded.is_empty()).then_some(Diagnosis {
             causes: Vec::new(),
+            pixels_checked: 0,
             budgets_exceeded,
             residual,
         })

@@ -10,14 +10,14 @@ use super::*;
 use crate::capture::{Format, exr};
 use crate::document;
 
-const WEBGPU: Convention = Convention::THREE_WEBGPU;
+pub(super) const WEBGPU: Convention = Convention::THREE_WEBGPU;
 
-fn project(path: &str) -> PathBuf {
+pub(super) fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
 /// `CASE.RENDERER-DRIVER.FORMAT.exr`
-fn three_frame(file: &Path) -> (Case, Convention, Capture) {
+pub(super) fn three_frame(file: &Path) -> (Case, Convention, Capture) {
     let name: Vec<&str> = file.file_name().unwrap().to_str().unwrap().split(['.']).collect();
     let case = Case::bundled(name[0]);
     let capture = exr::decode(&std::fs::read(file).unwrap(), [case.scene.width, case.scene.height], None).unwrap();
@@ -28,7 +28,7 @@ fn verdict(case: &Case, convention: Convention, capture: &Capture) -> Judgement 
     Judge::new(case).judge(convention, capture, &Store::throughout(case.color_domain, capture.format), None)
 }
 
-fn half_frame(id: &str) -> (Case, Capture) {
+pub(super) fn half_frame(id: &str) -> (Case, Capture) {
     let (case, _, capture) = three_frame(&project(&format!("tests/fixtures/three-r184/{id}.webgpu-lavapipe.f16.exr")));
     (case, capture)
 }

@@ -64,7 +64,8 @@ pub fn run(
     let references = plan.references.iter().map(&mut attempt).collect::<Result<_>>()?;
     let timer =
         rig.timer(&workload::case(workload::LIGHT_COUNTS[0], profile.side), format).and_then(TimerProbe::measure);
-    Ok(Collected { adapter: adapter.clone(), timer, records, references })
+    let timer_artifact = folder.stage("membership/timer", "json", document::to_text(&timer).as_bytes())?;
+    Ok(Collected { adapter: adapter.clone(), timer, timer_artifact, records, references })
 }
 
 fn file(declared: &Declared, trial: Trial, plan: &Plan, source_head: Option<&str>, folder: &Folder) -> Result<Record> {

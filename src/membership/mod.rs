@@ -14,7 +14,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::{CaseResult, Manifest};
+use crate::evidence::{Artifact, CaseResult, Manifest};
 use crate::producer::AdapterRecord;
 pub use gates::{Assessment, Gate};
 pub use matrix::{Rig, run};
@@ -37,6 +37,9 @@ pub struct Collected {
     pub adapter: AdapterRecord,
     /// Null if that adapter has no timestamps.
     pub timer: Option<TimerProbe>,
+    /// A file that holds `timer`.
+    #[serde(rename = "timerArtifact")]
+    pub timer_artifact: Artifact,
     /// One for each attempt.
     pub records: Vec<Record>,
     /// Two for each GPU attempt on the native adapter.

@@ -42,6 +42,12 @@ impl TimerProbe {
         Some(Self { small: sample(1)?, large: sample(large)? })
     }
 
+    pub(super) fn is_complete(&self) -> bool {
+        [&self.small, &self.large]
+            .iter()
+            .all(|load| load.samples.iter().filter(|sample| sample.gpu.is_some()).count() == SAMPLES)
+    }
+
     /// The large load must take four times the ticks, and they must explain a quarter of the added wait.
     pub fn is_responsive(&self) -> bool {
         let ([small_gpu, small_wall], [large_gpu, large_wall]) = (self.small.medians_ns(), self.large.medians_ns());

@@ -1,7 +1,11 @@
 //! Text for people.
 
+pub mod causes;
 pub mod explanation;
+pub mod falsification;
+pub mod html;
 pub mod membership;
+mod reproduce;
 pub mod results;
 mod table;
 

@@ -5,11 +5,13 @@ use std::path::Path;
 
 use anstyle::Style;
 
-use super::{BAD, GOOD, Table, WARY, command_line, counted, membership, number, numbers, printable, word};
+use super::causes::{self, Finding};
+use super::reproduce::Reproducer;
+use super::{BAD, GOOD, Table, WARY, counted, membership, number, numbers, printable, word};
+use crate::capture::Format;
 use crate::evidence::{CaseResult, Problem, Report, Verdict};
 use crate::judge::{Diagnosis, Figures};
 use crate::producer::AdapterRecord;
-use crate::{case, convention};
 
 const MAX_PROBLEMS_SHOWN: usize = 20;
 
@@ -36,12 +38,12 @@ pub fn tables(report: &Report) -> String {
             ">sensitivity",
             "confidence",
         ]);
-        for CaseResult { key, outcome, required, .. } in
+        for result @ CaseResult { key, outcome, required, .. } in
             report.results.iter().filter(|result| result.provenance.adapter == *adapter)
         {
             let measures = outcome.figures.as_ref().map_or(["-"; 3].map(String::from), measures);
             let case = format!("{}{}", key.case_id, if *required { "" } else { " (optional)" });
-            let cells = [word(&outcome.verdict), case, dash(word(&key.pipeline)), dash(word(&key.format))];
+            let cells = [word(&outcome.verdict), case, dash(word(&key.pipeline)), stored(result)];
             table.styled_row(
                 style(outcome.verdict),
                 cells.into_iter().chain(measures).chain([word(&outcome.confidence)]),
@@ -54,7 +56,7 @@ pub fn tables(report: &Report) -> String {
     text
 }
 
-fn heading(adapter: &AdapterRecord, report: &Report) -> String {
+pub(super) fn heading(adapter: &AdapterRecord, report: &Report) -> String {
     let (backend, class) = (word(&adapter.backend), word(&adapter.adapter_class));
     let facts = [
         ("", &adapter.producer),
@@ -68,6 +70,14 @@ fn heading(adapter: &AdapterRecord, report: &Report) -> String {
         facts.iter().filter(|fact| fact.1 != "unknown").map(|(joint, fact)| format!("{joint}{fact}")).collect();
     let convention = report.results.first().map_or("", |result| &result.key.convention);
     format!("{}; judged as {convention}", if known.is_empty() { "an unnamed renderer" } else { known.trim_start() })
+}
+
+/// With the file's format, if that is coarser than the one declared.
+fn stored(CaseResult { key, provenance, .. }: &CaseResult) -> String {
+    match provenance.format.filter(|&file| Some(file) != key.format && file != Format::F32) {
+        Some(file) => format!("{} as {}", word(&key.format), word(&file)),
+        None => dash(word(&key.format)),
+    }
 }
 
 fn dash(cell: String) -> String {
@@ -104,24 +114,30 @@ fn measures(figures: &Figures) -> [String; 3] {
     [used, format!("{:.1e}", figures.analytic_max), sensitivity]
 }
 
-/// Each failure in detail, and each reason for being blocked once.
+/// Failures by cause, and each reason for being blocked once.
 pub fn findings(report: &Report, folder: &Path) -> String {
     let mut text = String::new();
-    let mut failed = report.results.iter().filter(|result| result.outcome.verdict == Verdict::Fail).peekable();
-    let bundled = if failed.peek().is_some() { case::bundled().unwrap_or_default() } else { Vec::new() };
-    let bundled: HashSet<String> = bundled.iter().map(|entry| entry.case.hash()).collect();
-    for result in failed {
-        text += &format!("{BAD}fail{BAD:#}: {}\n", printable(&result.key.to_string()));
-        if let (Some(figures), Some(diagnosis)) = (&result.outcome.figures, &result.outcome.diagnosis) {
-            text += &failure(figures, diagnosis);
+    let (findings, reproducer) = (causes::findings(report), Reproducer::new(report));
+    for Finding { title, hint, results } in &findings {
+        // Where the cause is known, one example says it all.
+        let is_explained = title.is_some();
+        let title = printable(title.as_deref().unwrap_or("no cause named"));
+        text += &format!("{BAD}{title}{BAD:#}, in {}\n  hint: {}\n", counted(results.len(), "result"), printable(hint));
+        for (rank, result) in results.iter().map(|&index| &report.results[index]).enumerate() {
+            text += &format!("  {BAD}fail{BAD:#}: {}\n", printable(&result.key.to_string()));
+            if let (true, Some(figures), Some(diagnosis)) =
+                (rank == 0 || !is_explained, &result.outcome.figures, &result.outcome.diagnosis)
+            {
+                text.extend(failure(figures, diagnosis).lines().map(|line| format!("  {line}\n")));
+                let pictures =
+                    result.artifacts.difference.as_ref().and_then(|picture| Path::new(&picture.path).parent());
+                text.extend(pictures.map(|pictures| {
+                    format!("    pictures:  {}\n", printable(&folder.join(pictures).to_string_lossy()))
+                }));
+            }
+            text += &format!("    reproduce: {}\n", reproducer.as_typed_here(result, folder));
         }
-        if let Some(pictures) =
-            result.artifacts.difference.as_ref().and_then(|picture| Path::new(&picture.path).parent())
-        {
-            text += &format!("  pictures:  {}\n", printable(&folder.join(pictures).to_string_lossy()));
-        }
-        text +=
-            &format!("  reproduce: {}\n\n", reproduction(result, report, folder, bundled.contains(&result.case_hash)));
+        text += "\n";
     }
 
     let blocked = || report.results.iter().filter_map(|result| Some((result.outcome.reason.as_ref()?, &result.key)));
@@ -150,6 +166,11 @@ fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
         }
         text += "\n";
     }
+    let explanations = causes::explanations(&diagnosis.causes)
+        .map(|causes| Vec::from_iter(causes.iter().map(causes::label)).join(" with "));
+    if let several @ [_, _, ..] = &Vec::from_iter(explanations)[..] {
+        text += &format!("  each of these fits: {}\n", printable(&several.join("; ")));
+    }
     if !diagnosis.budgets_exceeded.is_empty() {
         let (budgets, largest) = (printable(&diagnosis.budgets_exceeded.join(" and ")), number(figures.analytic_max));
         text += &format!("  over the case's budget for {budgets}; the largest difference is {largest}\n");
@@ -157,34 +178,6 @@ fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
     text += &format!("  worst pixel {},{}\n", figures.worst_pixel.x, figures.worst_pixel.y);
     text += &format!("    expected  {}\n    observed  {}\n", numbers(figures.expected), numbers(figures.observed));
     text + &format!("    tolerance {}\n", numbers(figures.tolerance))
-}
-
-/// The case comes from the evidence unless it is bundled, so the command still works once its file has changed.
-fn reproduction(result: &CaseResult, report: &Report, folder: &Path, is_bundled: bool) -> String {
-    let key = &result.key;
-    let is_engine = key.pipeline.is_some();
-    // Only the command itself names a user's renderer or convention file.
-    if !(is_engine || convention::is_of_three(&key.producer))
-        || forge_oracle::Convention::named(&key.convention).is_none()
-    {
-        return command_line(report.run.command.iter().map(String::as_str));
-    }
-    let resolved = folder.join(&result.artifacts.case.path);
-    let case = if is_bundled { key.case_id.as_str().into() } else { resolved.to_string_lossy() };
-    let [pipeline, backend, format] = [word(&key.pipeline), word(&key.backend), word(&key.format)];
-    let mut flags = vec![("--case", &*case)];
-    if is_engine {
-        flags.extend([("--pipeline", &*pipeline), ("--backend", &backend), ("--adapter", &key.adapter_label)]);
-    } else {
-        flags.push(("--producer", &key.producer));
-    }
-    flags.extend([("--format", &*format), ("--convention", &key.convention), ("--output", "reports/repro")]);
-    let drivers = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].into_iter();
-    let drivers = drivers.filter_map(|name| Some(format!("{name}={} ", command_line([&*std::env::var(name).ok()?]))));
-    let program = std::env::args_os().next().unwrap_or_default();
-    let program = program.to_string_lossy();
-    let words = [&*program, "run"].into_iter().chain(flags.into_iter().flat_map(<[&str; 2]>::from));
-    drivers.collect::<String>() + &command_line(words)
 }
 
 /// Such as "pass: 18 passed, 0 failed, 0 blocked".

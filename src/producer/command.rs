@@ -56,7 +56,7 @@ impl Program {
             }
             let mut failure = failure(&ended, limit);
             let mut spoils_all = false;
-            match Description::read(folder.path()) {
+            match Description::read(folder.path(), &[]) {
                 Ok(description) => delivery.description = description,
                 Err(error) => {
                     let detail = format!("{}: {}", job::DESCRIPTION_FILE, error.reason.detail);
@@ -66,7 +66,7 @@ impl Program {
             // A failure that left no image missing would otherwise go unseen.
             let is_accounted_for = |case: &Case| {
                 delivery.description.unsupported.contains_key(&case.case_id)
-                    || !job::images_of(case, folder.path()).is_empty()
+                    || !job::images_of(case, folder.path(), 0).is_empty()
             };
             spoils_all |= manifest.cases.iter().all(|declared| is_accounted_for(&declared.case));
             log.extend(ended.log);

@@ -17,6 +17,7 @@ pub struct Delivery {
     pub description: Description,
     /// Images that were there beforehand, as a job lists them.
     pub leftovers: Vec<[String; 2]>,
+    pub round: u32,
     /// When the renderer was started, if we started it.
     pub started: Option<SystemTime>,
 }
@@ -35,7 +36,8 @@ impl Delivery {
             let file = self.folder.join(name);
             self.leftovers.contains(&[name.clone(), job::stamp(&file)]) || job::written_at(&file) < self.started
         };
-        let (stale, fresh): (Vec<_>, Vec<_>) = job::images_of(case, &self.folder).into_iter().partition(is_stale);
+        let (stale, fresh): (Vec<_>, Vec<_>) =
+            job::images_of(case, &self.folder, self.round).into_iter().partition(is_stale);
         let refuse = |code, detail: String, hint| Err(Reason::new(code, detail, "one new image for each case", hint));
         match &fresh[..] {
             [name] => {

@@ -34,7 +34,9 @@ pub struct Job {
     cases: Vec<Task>,
     /// For `compare`. A renderer ignores it.
     pub manifest: Manifest,
-    /// For `compare`: images that were there before the job, each with the time at which it was written.
+    /// For `compare`: what tells this job's images from those of an earlier one in the same folder.
+    pub round: u32,
+    /// For `compare`: files that were there before the job, each with the time at which it was written.
     pub leftovers: Vec<[String; 2]>,
 }
 
@@ -84,17 +86,23 @@ impl Document for Job {
 }
 
 /// The hash keeps an image of an earlier version of the case from being found.
-fn image_stem(case: &Case) -> String {
-    format!("{IMAGE_FOLDER}/{}-{}", slug(&case.case_id), &case.hash()[..8])
+fn image_stem(case: &Case, round: u32) -> String {
+    let suffix = if round == 0 { String::new() } else { format!("-{round}") };
+    format!("{IMAGE_FOLDER}/{}-{}{suffix}", slug(&case.case_id), &case.hash()[..8])
 }
 
 /// Files of `folder` that have the case's stem, or simply its id, and the ending of an image.
-pub fn images_of(case: &Case, folder: &Path) -> Vec<String> {
+pub fn images_of(case: &Case, folder: &Path, round: u32) -> Vec<String> {
     let named = |stem: String| ENDINGS.map(|ending| format!("{stem}.{ending}"));
     let by_id = (!case.case_id.contains(['/', '\\']))
         .then(|| [case.case_id.clone(), format!("{IMAGE_FOLDER}/{}", case.case_id)]);
-    let stems = [image_stem(case)].into_iter().chain(by_id.into_iter().flatten());
-    stems.flat_map(named).filter(|name| folder.join(name).is_file()).collect()
+    let stems = [image_stem(case, round)].into_iter().chain(by_id.into_iter().flatten());
+    let mut found: Vec<String> = stems.flat_map(named).filter(|name| folder.join(name).is_file()).collect();
+    // Beside an image of floats, a PNG file is a preview.
+    if found.iter().any(|name| !name.ends_with(".png")) {
+        found.retain(|name| !name.ends_with(".png"));
+    }
+    found
 }
 
 pub fn written_at(file: &Path) -> Option<SystemTime> {
@@ -109,10 +117,18 @@ pub fn stamp(file: &Path) -> String {
 /// Writes the job, and returns its path.
 pub fn export(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Result<PathBuf> {
     let cases = || manifest.cases.iter().map(|declared| &declared.case);
+    // A copy of the folder loses the files' times, so an earlier job's images must not have this one's names.
+    let is_taken = |round, case| {
+        ENDINGS.iter().any(|ending| folder.join(format!("{}.{ending}", image_stem(case, round))).exists())
+    };
+    let round = (0..).find(|&round| !cases().any(|case| is_taken(round, case))).unwrap_or_default();
+    let present = cases()
+        .flat_map(|case| images_of(case, folder, round))
+        .chain(folder.join(DESCRIPTION_FILE).exists().then(|| DESCRIPTION_FILE.into()));
     let task = |case: &Case| Task {
         case_id: case.case_id.clone(),
         color_domain: case.color_domain,
-        image: format!("{}.exr", image_stem(case)),
+        image: format!("{}.exr", image_stem(case, round)),
         scene: case.scene.clone(),
         meshes: (case.scene.objects.iter().map(|object| object.triangles()))
             .map(|triangles| Mesh {
@@ -129,10 +145,8 @@ pub fn export(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Res
         format,
         cases: cases().map(task).collect(),
         manifest: manifest.clone(),
-        leftovers: cases()
-            .flat_map(|case| images_of(case, folder))
-            .map(|name| [name.clone(), stamp(&folder.join(name))])
-            .collect(),
+        round,
+        leftovers: present.map(|name| [name.clone(), stamp(&folder.join(name))]).collect(),
     };
     let file = folder.join(JOB_FILE);
     replace_ours(&file, &job, Kind::Job)?;
@@ -188,10 +202,14 @@ impl Document for Description {
 }
 
 impl Description {
-    /// A renderer that wrote none is unnamed.
-    pub fn read(folder: &Path) -> Result<Self> {
+    /// A renderer that wrote none for this job is unnamed.
+    pub fn read(folder: &Path, leftovers: &[[String; 2]]) -> Result<Self> {
         let file = folder.join(DESCRIPTION_FILE);
-        if file.exists() { document::read(&file) } else { Ok(Self::default()) }
+        if file.exists() && !leftovers.contains(&[DESCRIPTION_FILE.into(), stamp(&file)]) {
+            document::read(&file)
+        } else {
+            Ok(Self::default())
+        }
     }
 
     pub fn record(&self) -> AdapterRecord {

@@ -15,3 +15,7 @@ pub fn adapters() -> Result<Vec<(AdapterRecord, bool)>> {
 pub fn open(_: &AdapterChoice) -> Result<Vec<Box<dyn Producer>>> {
     Err(absent())
 }
+
+pub fn subject(_: &AdapterChoice) -> Result<Box<dyn crate::falsify::Subject>> {
+    Err(absent())
+}

@@ -142,9 +142,15 @@ fn an_exported_job_is_judged_on_the_images_that_are_new() {
     );
     desk.run("validate").exits(3);
 
+    fs::copy(frame("many-lights.webgpu-lavapipe.f32"), desk.path("job/many-lights.exr")).unwrap();
     desk.run("export --case grazing many-lights --output job").exits(0);
+    let report = desk.run("compare --captures job --json").exits(3).json();
+    assert_eq!(
+        (codes(&report), &report["adapters"][0]["producer"]),
+        (json!(["capture-missing", "capture-stale"]), &json!("unknown"))
+    );
     deliver(1, "many-lights");
-    assert_eq!(codes(&desk.run("compare --captures job --json").exits(3).json()), json!(["capture-stale", null]));
+    assert_eq!(codes(&desk.run("compare --captures job --json").exits(3).json()), json!(["capture-missing", null]));
     desk.write("job/producer.json", &json!({ "subpixelBits": 2 }));
     desk.run("compare --captures job").refuses(2, "producer-value-invalid");
 }

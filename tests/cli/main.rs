@@ -2,6 +2,8 @@
 
 mod commands;
 mod compare;
+#[cfg(feature = "engine")]
+mod falsify;
 mod formats;
 #[cfg(feature = "engine")]
 mod membership;

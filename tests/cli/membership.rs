@@ -107,6 +107,8 @@ fn the_matrix_is_complete_and_each_forgery_of_it_is_named() {
             record["output"]["membershipHash"] = record["artifacts"]["membership"]["sha256"].clone();
         }
     });
+    assert_named(&desk, "provenance-mismatch", |_, matrix| matrix["timer"]["large"] = matrix["timer"]["small"].clone());
+    assert_named(&desk, "profile-incomplete", |_, matrix| matrix["timer"]["large"]["samples"] = json!([]));
     assert_named(&desk, "summary-mismatch", |_, matrix| matrix["byLights"][0]["gpu"]["medianNs"] = json!(1));
 
     desk.edit("m.json", |manifest| drop(manifest["membership"]["attempts"].as_array_mut().unwrap().pop()));

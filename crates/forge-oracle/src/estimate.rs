@@ -85,7 +85,7 @@ impl Mul<Factor> for Estimate {
 }
 
 /// A scalar that is never negative, with its range.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Factor {
     pub value: f64,
     pub low: f64,

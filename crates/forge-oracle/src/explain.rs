@@ -119,7 +119,7 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
             radiance: terms.radiance.value(),
         }
     });
-    let fog = shader.fog.map(|fog| {
+    let fog = shader.model.fog.map(|fog| {
         let path = fog::Path::to(position, view);
         let optical_depth = fog::optical_depth(&fog, &path);
         FogTerms {
@@ -140,7 +140,7 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
             toward_eye: view.direction_to_world(point.toward_eye).into(),
             view_depth: -position.z,
             roughness: matches!(point.material, Material::Standard { .. }).then_some(point.roughness.value),
-            radiance: shader.leaving(&point).value(),
+            radiance: shader.leaving(&point, view).value(),
         }),
         lights: lights.collect(),
         fog,

@@ -35,7 +35,7 @@ impl<'a> Footprint<'a> {
             body,
             facet,
             patch,
-            roughness: roughness::at_pixel(facet, body, view, pixel, &shader.convention),
+            roughness: roughness::at_pixel(facet, body, view, pixel, &shader.model.convention),
             cone_blur: 0.0,
         }
     }
@@ -65,6 +65,18 @@ impl<'a> Footprint<'a> {
         self.blurred(&self.patch.polygon).over(&self.patch.polygon, self.patch.centre, is_hit)
     }
 
+    /// The fog's opacity over the patch and wherever else it may be shaded.
+    pub fn opacity(&self) -> Factor {
+        let at = |point: DVec3| self.shader.opacity(point, self.body.position_error, self.view);
+        let middle = at(self.patch.centre.unwrap_or_else(|| self.patch.polygon.centroid()));
+        let corners = self.patch.strays.iter().chain([&self.patch.polygon]).flat_map(Polygon::points).map(at);
+        corners.fold(middle, |range, corner| Factor {
+            low: range.low.min(corner.low),
+            high: range.high.max(corner.high),
+            ..range
+        })
+    }
+
     /// Radiance over each other place that may be shaded.
     pub fn strays(&self) -> impl Iterator<Item = Estimate> {
         self.patch.strays.iter().map(|polygon| self.blurred(polygon).over(polygon, None, false))
@@ -84,7 +96,7 @@ impl<'a> Footprint<'a> {
 
     fn over(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Estimate {
         let is_unlit = matches!(self.body.material, Material::Unlit { .. });
-        if is_unlit && self.shader.fog.is_none() {
+        if is_unlit && self.shader.model.fog.is_none() {
             return self.shade(polygon.centroid());
         }
         let centre = centre.map(|point| self.shade(point));

@@ -24,6 +24,7 @@
 mod convention;
 mod estimate;
 mod explain;
+mod fault;
 mod footprint;
 mod geometry;
 mod oracle;
@@ -35,5 +36,6 @@ mod tone;
 pub use convention::{AcesFit, ConeCurve, Convention, Fresnel, Multiscatter, RangeWindow};
 pub use estimate::Estimate;
 pub use explain::{Explanation, FogTerms, LightTerms, SurfaceTerms};
-pub use oracle::{COARSEST_SUBPIXEL_STEP, Candidate, Oracle};
+pub use fault::{Aimed, Fault};
+pub use oracle::{COARSEST_SUBPIXEL_STEP, Candidate, Oracle, Sample};
 pub use tone::ToneMapper;

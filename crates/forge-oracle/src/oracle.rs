@@ -1,14 +1,17 @@
 //! The oracle's public face: exact values and acceptable ranges, pixel by pixel.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
+use crate::estimate::Factor;
+use crate::fault::Model;
 use crate::footprint::Footprint;
-use crate::geometry::{Sight, Stage, scan_row};
+use crate::geometry::{Patch, Sight, Stage, scan_row};
 use crate::scene::{Scene, SceneError};
-use crate::shading::Shader;
-use crate::{Convention, Estimate, Explanation, explain};
+use crate::shading::{Shader, fog};
+use crate::{Convention, Estimate, Explanation, Fault, ToneMapper, explain, srgb};
 
 /// Pixels. Vulkan, OpenGL and so WebGPU promise no more than 4 bits of sub-pixel precision.
 pub const COARSEST_SUBPIXEL_STEP: f64 = 1.0 / 16.0;
@@ -25,14 +28,24 @@ pub struct Candidate {
     pub object: Option<usize>,
     /// Its `linearHdr` colour, before it is stored in any format.
     pub radiance: Estimate,
-    /// Its alpha.
-    pub alpha: f64,
+    /// Its alpha, and the least and greatest that it may be.
+    pub alpha: [f64; 3],
+    /// Fog that a fault leaves until after the tone curve.
+    late_fog: Option<Factor>,
+}
+
+/// A pixel that only one surface, or only the background, can show. It is cheap to shade again with other faults.
+#[derive(Clone)]
+pub struct Sample {
+    pixel: DVec2,
+    patch: Option<Patch>,
 }
 
 /// A scene, ready to be asked about any pixel from any thread.
 pub struct Oracle {
-    stage: Stage,
+    stage: Arc<Stage>,
     shader: Shader,
+    tone: ToneMapper,
     background: [f64; 4],
 }
 
@@ -54,7 +67,30 @@ impl Oracle {
     pub fn with_subpixel_step(scene: &Scene, convention: Convention, step: f64) -> Result<Self, SceneError> {
         scene.validate()?;
         let stage = Stage::new(scene, COARSEST_SUBPIXEL_STEP.min(step).max(1.0 / 65536.0));
-        Ok(Self { shader: Shader::new(scene, &stage.view, convention), stage, background: scene.background })
+        let model = Model {
+            lights: scene.lights.clone(),
+            fog: scene.fog,
+            camera: scene.camera.clone(),
+            convention,
+            flaws: Default::default(),
+        };
+        Ok(Self::assemble(Arc::new(stage), model, scene.background))
+    }
+
+    /// The same scene as a renderer with `faults` draws it. The geometry is shared, so this is cheap.
+    #[must_use]
+    pub fn with_faults(&self, faults: &[Fault]) -> Self {
+        let mut model = self.shader.model.clone();
+        faults.iter().for_each(|&fault| model.commit(fault));
+        Self::assemble(Arc::clone(&self.stage), model, self.background)
+    }
+
+    fn assemble(stage: Arc<Stage>, model: Model, background: [f64; 4]) -> Self {
+        Self { tone: ToneMapper::of(&model), shader: Shader::new(model, &stage.view), stage, background }
+    }
+
+    fn offset(&self) -> DVec2 {
+        self.shader.model.flaws.pixel_offset
     }
 
     /// The exact `linearHdr` RGBA at the centre of a pixel, counted from the top left.
@@ -65,7 +101,7 @@ impl Oracle {
     /// [`Self::radiance`], with every term behind it.
     pub fn explain(&self, x: u32, y: u32) -> Explanation {
         let mut explanation = Explanation::background(self.background);
-        scan_row(&self.stage, y, x..x.saturating_add(1), |_, sight| {
+        scan_row(&self.stage, y, x..x.saturating_add(1), self.offset(), |_, sight| {
             let Some(patch) = sight.hit.map(|hit| &sight.patches[hit]) else { return };
             let footprint = Footprint::new(&self.stage, &self.shader, patch, sight.pixel);
             if let Some(point) = patch.centre {
@@ -80,7 +116,7 @@ impl Oracle {
     /// There is at least one candidate, and the first is what the central ray sees.
     pub fn scan(&self, y: u32, columns: Range<u32>, mut visit: impl FnMut(u32, &[Candidate])) {
         let mut candidates = Vec::new();
-        scan_row(&self.stage, y, columns, |x, sight| {
+        scan_row(&self.stage, y, columns, self.offset(), |x, sight| {
             self.collect(sight, &mut candidates);
             visit(x, &candidates);
         });
@@ -89,7 +125,64 @@ impl Oracle {
     /// The background, as a candidate.
     pub fn background(&self) -> Candidate {
         let [red, green, blue, alpha] = self.background;
-        Candidate { object: None, radiance: with_arithmetic(Estimate::point(DVec3::new(red, green, blue))), alpha }
+        Candidate {
+            object: None,
+            radiance: with_arithmetic(Estimate::point(DVec3::new(red, green, blue))),
+            alpha: [alpha; 3],
+            late_fog: None,
+        }
+    }
+
+    /// None at an edge, where the pixel may show several things.
+    pub fn sample(&self, x: u32, y: u32) -> Option<Sample> {
+        let mut sample = None;
+        scan_row(&self.stage, y, x..x.saturating_add(1), DVec2::ZERO, |_, sight| {
+            let body = |patch: &Patch| self.stage.facets[patch.facet as usize].body;
+            let patch = sight.hit.map(|hit| sight.patches[hit].clone());
+            let is_alone = sight.patches.iter().all(|other| Some(body(other)) == patch.as_ref().map(body));
+            sample = (is_alone && sight.may_be_background == patch.is_none())
+                .then_some(Sample { pixel: sight.pixel, patch });
+        });
+        sample
+    }
+
+    /// The exact value at a sample of this oracle, or of one that it was made from, with no range round it.
+    pub fn shade(&self, Sample { pixel, patch }: &Sample) -> Candidate {
+        let exactly = |value| Estimate::point(value);
+        let Some(patch) = patch else {
+            return Candidate { radiance: exactly(self.background().radiance.value), ..self.background() };
+        };
+        let (footprint, facet) =
+            (Footprint::new(&self.stage, &self.shader, patch, *pixel), &self.stage.facets[patch.facet as usize]);
+        let point = facet.cast(&self.stage.bodies[facet.body], &self.stage.view, *pixel + self.offset());
+        self.surface(&footprint, exactly(footprint.shade(point.unwrap_or_else(|| patch.polygon.centroid())).value))
+    }
+
+    /// Exposure and the tone curve, on a candidate's `radiance` as it was stored.
+    pub fn map_tone(&self, radiance: Estimate, candidate: &Candidate) -> Estimate {
+        let mapped = self.tone.carry(radiance);
+        self.shader.model.fog.zip(candidate.late_fog).map_or(mapped, |(fog, opacity)| fog::mix(mapped, &fog, opacity))
+    }
+
+    /// Display encoding.
+    pub fn encode(&self, linear: Estimate) -> Estimate {
+        let flaws = &self.shader.model.flaws;
+        (0..flaws.encodings.unwrap_or(1))
+            .fold(linear, |color, _| if flaws.gamma_22 { srgb::carry_gamma_22(color) } else { srgb::carry(color) })
+    }
+
+    fn surface(&self, footprint: &Footprint, radiance: Estimate) -> Candidate {
+        let flaws = &self.shader.model.flaws;
+        // Such fog passes through a target, which may be f16.
+        let opacity = || {
+            let opacity = footprint.opacity();
+            Factor { low: opacity.low - 1e-3, high: opacity.high + 1e-3, ..opacity }
+        };
+        let alpha = flaws
+            .fog_alters_alpha
+            .then(opacity)
+            .map_or([1.0; 3], |fog| [fog.value, fog.high, fog.low].map(|opacity| 1.0 - opacity));
+        Candidate { object: Some(footprint.object()), radiance, alpha, late_fog: flaws.fog_after_tone.then(opacity) }
     }
 
     fn collect(&self, sight: &Sight, candidates: &mut Vec<Candidate>) {
@@ -99,11 +192,7 @@ impl Oracle {
             let (footprint, is_hit) =
                 (Footprint::new(&self.stage, &self.shader, patch, sight.pixel), sight.hit == Some(index));
             central = central.or(is_hit.then_some(candidates.len()));
-            let surface = |radiance| Candidate {
-                object: Some(footprint.object()),
-                radiance: with_arithmetic(radiance),
-                alpha: 1.0,
-            };
+            let surface = |radiance| self.surface(&footprint, with_arithmetic(radiance));
             candidates.push(surface(footprint.radiance(is_hit)));
             candidates.extend(footprint.strays().map(surface));
         }

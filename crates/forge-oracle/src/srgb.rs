@@ -30,3 +30,14 @@ pub fn carry(linear: Estimate) -> Estimate {
         high: linear.high.map(|channel| bound(channel, 1.0)),
     }
 }
+
+/// The plain power that is often mistaken for sRGB.
+pub(crate) fn carry_gamma_22(linear: Estimate) -> Estimate {
+    let power = |channel: f64| libm::pow(channel.max(0.0), 1.0 / 2.2);
+    let bound = |channel: f64, side: f64| power(channel) * (1.0 + side * pow_error(channel, 1.0 / 2.2));
+    Estimate {
+        value: linear.value.map(power),
+        low: linear.low.map(|low| bound(low, -1.0)),
+        high: linear.high.map(|high| bound(high, 1.0)),
+    }
+}

@@ -3,6 +3,7 @@
 use glam::{BVec3, DVec3, dvec3};
 
 use crate::estimate::{Estimate, ROUNDING, overshoot, pow_error};
+use crate::fault::Model;
 use crate::scene::{Camera, ToneCurve};
 use crate::{AcesFit, Convention};
 
@@ -20,12 +21,29 @@ pub struct ToneMapper {
     exposure: f64,
     white_point: f64,
     convention: Convention,
+    is_transposed: bool,
+    is_clamped: bool,
 }
 
 impl ToneMapper {
     /// The mapping that `camera` asks for.
     pub fn new(camera: &Camera, convention: Convention) -> Self {
-        Self { curve: camera.tonemap, exposure: camera.exposure, white_point: camera.white_point, convention }
+        Self {
+            curve: camera.tonemap,
+            exposure: camera.exposure,
+            white_point: camera.white_point,
+            convention,
+            is_transposed: false,
+            is_clamped: true,
+        }
+    }
+
+    pub(crate) fn of(Model { camera, convention, flaws, .. }: &Model) -> Self {
+        Self {
+            is_transposed: flaws.matrix_transposed,
+            is_clamped: !flaws.tone_unclamped,
+            ..Self::new(camera, *convention)
+        }
     }
 
     /// Maps one exact colour.
@@ -39,6 +57,9 @@ impl ToneMapper {
     pub fn carry(&self, radiance: Estimate) -> Estimate {
         let Estimate { value, low, high } = radiance;
         let mut mapped = self.evaluate(value);
+        if low == high {
+            return mapped;
+        }
         for corner in 0..8 {
             let takes_high = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
             mapped.include(&self.evaluate(DVec3::select(takes_high, high, low)));
@@ -78,13 +99,14 @@ impl ToneMapper {
 
     fn evaluate(&self, radiance: DVec3) -> Estimate {
         let exposed = radiance * self.exposure;
+        let saturated = |color| if self.is_clamped { saturated(color) } else { color };
         match self.curve {
             ToneCurve::None => Estimate::point(radiance),
             ToneCurve::Linear => saturated(rounded(exposed)),
             ToneCurve::Reinhard => saturated(rounded(exposed / (1.0 + exposed.max(DVec3::ZERO)))),
             ToneCurve::Cineon => cineon(exposed),
-            ToneCurve::AcesFilmic => aces_filmic(exposed, self.convention.aces),
-            ToneCurve::Agx => agx(exposed),
+            ToneCurve::AcesFilmic => saturated(aces_filmic(exposed, self.convention.aces, self.is_transposed)),
+            ToneCurve::Agx => saturated(agx(exposed, self.is_transposed)),
             ToneCurve::Neutral => neutral(exposed),
             ToneCurve::ReinhardExtended => reinhard_extended(exposed, self.white_point),
         }
@@ -106,6 +128,10 @@ fn saturated(color: Estimate) -> Estimate {
 struct Rows([[f64; 3]; 3]);
 
 impl Rows {
+    fn turned(self, is_transposed: bool) -> Self {
+        if is_transposed { Self([0, 1, 2].map(|column| self.0.map(|row| row[column]))) } else { self }
+    }
+
     fn apply(&self, color: DVec3) -> DVec3 {
         self.0.map(|row| DVec3::from(row).dot(color)).into()
     }
@@ -135,21 +161,21 @@ fn cineon(color: DVec3) -> Estimate {
 }
 
 /// Stephen Hill's fit to the ACES rendering and output transforms, with three's 1/0.6 gain.
-fn aces_filmic(color: DVec3, fit: AcesFit) -> Estimate {
+fn aces_filmic(color: DVec3, fit: AcesFit, is_transposed: bool) -> Estimate {
     const INPUT: Rows = Rows([[0.59719, 0.35458, 0.04823], [0.07600, 0.90834, 0.01566], [0.02840, 0.13383, 0.83777]]);
     const OUTPUT: Rows =
         Rows([[1.60475, -0.53108, -0.07367], [-0.10208, 1.10813, -0.00605], [-0.00327, -0.07276, 1.07602]]);
     const TOE: f64 = 0.000090537;
 
     let linear_term = 0.4329510 * if fit == AcesFit::ThreeWebgpu { 0.983729 } else { 1.0 };
-    let v = INPUT.apply(color / 0.6);
+    let v = INPUT.turned(is_transposed).apply(color / 0.6);
     let (rise, denominator) = (v * (v + 0.0245786), v * (0.983729 * v + linear_term) + 0.238081);
     let fitted = Estimate::point((rise - TOE) / denominator).widened(SHORT_FORMULA * (rise.abs() + TOE) / denominator);
-    saturated(OUTPUT.carry(fitted))
+    OUTPUT.turned(is_transposed).carry(fitted)
 }
 
 /// Troy Sobotka's AgX, in the polynomial form that Filament and three.js use.
-fn agx(color: DVec3) -> Estimate {
+fn agx(color: DVec3, is_transposed: bool) -> Estimate {
     const TO_REC2020: Rows = Rows([[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0113], [0.0164, 0.0880, 0.8956]]);
     const INSET: Rows = Rows([
         [0.856627153315983, 0.0951212405381588, 0.0482516061458583],
@@ -166,13 +192,15 @@ fn agx(color: DVec3) -> Estimate {
     const HIGHEST_EV: f64 = 4.026069;
     const CONTRAST: [f64; 7] = [15.5, -40.14, 31.96, -6.868, 0.4298, 0.1191, -0.00232];
 
-    let stops = INSET.apply(TO_REC2020.apply(color)).map(|channel| libm::log2(channel.max(1e-10)));
+    let [to_rec2020, inset, outset, to_srgb] =
+        [TO_REC2020, INSET, OUTSET, TO_SRGB].map(|rows| rows.turned(is_transposed));
+    let stops = inset.apply(to_rec2020.apply(color)).map(|channel| libm::log2(channel.max(1e-10)));
     let x = ((stops - LOWEST_EV) / (HIGHEST_EV - LOWEST_EV)).clamp(DVec3::ZERO, DVec3::ONE);
     let sigmoid = CONTRAST.iter().fold(DVec3::ZERO, |sum, &term| sum * x + term);
     // Near white, terms that total 95 cancel to 1. The logarithm adds a short formula's error.
     let magnitude = CONTRAST.iter().fold(DVec3::ZERO, |sum, &term| sum * x + term.abs());
     let sigmoid = Estimate::point(sigmoid).widened(4.0 * ROUNDING * magnitude + SHORT_FORMULA);
-    saturated(TO_SRGB.carry(decode_gamma(OUTSET.carry(sigmoid))))
+    to_srgb.carry(decode_gamma(outset.carry(sigmoid)))
 }
 
 /// Khronos PBR Neutral.

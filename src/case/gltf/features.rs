@@ -20,12 +20,20 @@ pub(super) fn check_structure(root: &gltf::json::Root) -> Result<()> {
         ensure!(accessor.value() < root.accessors.len(), "a mesh names accessor {accessor}, which does not exist");
     }
     for camera in &root.cameras {
-        let lens = if camera.type_ == Checked::Valid(Type::Perspective) { camera.perspective.is_some() } else { camera.orthographic.is_some() };
+        let lens = if camera.type_ == Checked::Valid(Type::Perspective) {
+            camera.perspective.is_some()
+        } else {
+            camera.orthographic.is_some()
+        };
         ensure!(lens, "a camera lacks the fields of its type");
     }
     let views = root.buffer_views.iter().flat_map(|view| [view.byte_offset, Some(view.byte_length)]);
     let mut offsets = root.accessors.iter().map(|accessor| accessor.byte_offset).chain(views).flatten();
-    ensure!(offsets.all(|offset| offset.0 <= MAX_BYTES), "an offset or length is past the limit of {} MiB", MAX_BYTES >> 20);
+    ensure!(
+        offsets.all(|offset| offset.0 <= MAX_BYTES),
+        "an offset or length is past the limit of {} MiB",
+        MAX_BYTES >> 20
+    );
     Ok(())
 }
 
@@ -33,6 +41,10 @@ pub(super) fn of_node(node: &Node) -> Vec<String> {
     let weights = node.weights().or(node.mesh().and_then(|mesh| mesh.weights())).unwrap_or_default();
     let used = [(node.skin().is_some(), "skins"), (weights.iter().any(|&weight| weight != 0.0), "morph-targets")];
     named(used, node.extensions())
+}
+
+pub(super) fn of_scene(scene: &gltf::Scene) -> Vec<String> {
+    named([], scene.extensions())
 }
 
 pub(super) fn of_primitive(primitive: &Primitive) -> Vec<String> {

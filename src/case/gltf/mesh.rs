@@ -38,8 +38,10 @@ impl Triangles {
             .as_ref()
             .map(|_| reader.read_normals().context("a mesh's normals are outside their buffer"))
             .transpose()?;
-        let normals =
-            normals.map(|normals| normals.map(|normal| (normal_matrix * widen(normal)).normalize_or_zero()).collect());
+        // A flattened mesh has only the normal of its plane.
+        let normals = normals
+            .filter(|_| normal_matrix.is_finite())
+            .map(|normals| normals.map(|normal| (normal_matrix * widen(normal)).normalize_or_zero()).collect());
 
         let corners: Vec<u32> = match primitive.indices() {
             Some(_) => reader.read_indices().context("a mesh's indices are outside their buffer")?.into_u32().collect(),

@@ -54,7 +54,7 @@ pub(super) fn expand(case: &mut Value, folder: &Path, notes: &mut Vec<String>) -
         .map_err(|flaw| flaw.within("gltf").into_error(Model::KIND))?;
     let file = folder.join(model.file.replace('\\', "/"));
     let invalid = |cause: anyhow::Error| {
-        let hint = "check it with the Khronos glTF validator, or export it again without compression";
+        let hint = "keep a model's files together, export it with no compression, and check it with the Khronos glTF validator";
         Error::input("gltf-invalid", format!("{cause:#}"), "a glTF 2.0 file that can be read", hint).at(file.display())
     };
     let contents = read(&document::read_limited(&file, MAX_BYTES)?, &file, model.camera.as_deref()).map_err(invalid)?;

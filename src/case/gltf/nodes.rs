@@ -45,6 +45,10 @@ impl Contents {
             pending.extend(Vec::from_iter(node.children()).into_iter().rev().map(|child| (child, to_world)));
         }
 
+        for feature in features::of_scene(&scene) {
+            contents.unjudged.entry(feature).or_insert("the scene".into());
+        }
+
         let names = Vec::from_iter(cameras.iter().map(|camera| format!("{:?}", camera.0))).join(", ");
         let chosen = cameras.iter().find(|(name, camera, _)| {
             wanted_camera.is_none_or(|wanted| *name == wanted || camera.name() == Some(wanted))
@@ -72,10 +76,7 @@ impl Contents {
 
     fn add_meshes(&mut self, node: &Node, to_world: DAffine3, buffers: &[buffer::Data]) -> Result<()> {
         let mut unjudged = features::of_node(node);
-        // A scale of zero is glTF's way to hide a node.
-        for primitive in
-            node.mesh().filter(|_| to_world.matrix3.determinant() != 0.0).iter().flat_map(|mesh| mesh.primitives())
-        {
+        for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
             unjudged.extend(features::of_primitive(&primitive));
             let Some(front) = Triangles::read(&primitive, buffers, to_world)? else {
                 unjudged.push("points-and-lines".into());

@@ -122,6 +122,14 @@ fn a_bare_model_gets_a_camera_and_a_light_and_says_so() {
 }
 
 #[test]
+fn a_mesh_that_is_scaled_flat_is_still_drawn() {
+    let mut model = model();
+    model["nodes"][1]["scale"] = json!([1, 1, 0]);
+    let case = import(&model, Value::Null, "m.glb").unwrap().case;
+    assert!(crate::judge::oracle(&case, Convention::THREE_WEBGPU).radiance(128, 64)[0] > 0.1);
+}
+
+#[test]
 fn a_broken_model_is_refused_with_its_cause() {
     for (pointer, value, said) in [
         ("/nodes/0/children", json!([1, 0]), "its own ancestor"),

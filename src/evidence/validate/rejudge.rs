@@ -111,7 +111,8 @@ impl Evidence<'_> {
         let (mut outcome, mut previews, mut pipeline_distance, mut artifacts) =
             (None, None, None, stored.artifacts.clone());
         if let Some(capture) = &capture {
-            let judgement = judge.judge(self.manifest.convention(), capture, &provenance.stages, adapter.subpixel_bits);
+            let judgement =
+                judge.diagnose(self.manifest.convention(), capture, &provenance.stages, adapter.subpixel_bits);
             outcome = Some(Outcome::judged(case, &key.convention, backing, &judgement));
             previews = Some(judgement.previews);
             let baseline =
@@ -173,6 +174,10 @@ impl Evidence<'_> {
         };
         if family(&derived) == family(stored) {
             derived.reason.clone_from(&stored.reason);
+        }
+        let causes = derived.diagnosis.iter_mut().flat_map(|diagnosis| &mut diagnosis.causes);
+        for (derived, stored) in causes.zip(stored.diagnosis.iter().flat_map(|diagnosis| &diagnosis.causes)) {
+            derived.hint.clone_from(&stored.hint);
         }
         Ok(derived)
     }

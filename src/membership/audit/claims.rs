@@ -18,6 +18,14 @@ pub(super) fn check_run(collected: &Collected, context: Context) -> Vec<Problem>
     let samples = collected.timer.iter().flat_map(|probe| probe.small.samples.iter().chain(&probe.large.samples));
     let fault = samples.filter_map(|sample| sample.gpu.as_ref()?.fault()).next();
     problems.extend(fault.map(|fault| Problem::new("timestamp-range-invalid", "membership.timer", fault)));
+    if collected.timer.as_ref().is_some_and(|probe| !probe.is_complete()) {
+        problems.push(Problem::new("profile-incomplete", "membership.timer", "samples are missing"));
+    }
+    let filed =
+        collected.timer_artifact.read(context.root).map(|file| serde_json::from_slice(&file).unwrap_or_default());
+    problems.extend(
+        filed.map_or_else(Some, |filed| compare("provenance-mismatch", "membership.timer", &collected.timer, &filed)),
+    );
     problems
 }
 

@@ -1,6 +1,7 @@
 //! Our own renderer, driven through its public API as any application would.
 
 mod adapter;
+mod patched;
 mod rig;
 mod spawn;
 
@@ -13,6 +14,7 @@ use crate::error::{Reason, Result};
 use crate::evidence::Key;
 use crate::membership::Rig;
 pub use adapter::adapters;
+pub use patched::subject;
 
 pub struct Engine {
     adapter: render::Adapter,

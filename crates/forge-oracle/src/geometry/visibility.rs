@@ -11,6 +11,7 @@ use super::facet::DEPTH_ERROR;
 use super::{Polygon, Stage};
 
 /// The part of one facet inside a pixel's box.
+#[derive(Clone)]
 pub(crate) struct Patch {
     pub facet: u32,
     pub polygon: Polygon,
@@ -38,16 +39,17 @@ struct Span {
     columns: (f64, f64),
 }
 
-/// Calls `visit` for each of `columns` in row `y`, from the left.
-pub(crate) fn scan_row(stage: &Stage, y: u32, columns: Range<u32>, mut visit: impl FnMut(u32, &Sight)) {
-    let row = f64::from(y) + 0.5;
-    let mut spans: Vec<Span> = stage.near_row(y).iter().filter_map(|&facet| Span::new(stage, facet, row)).collect();
+/// Calls `visit` for each of `columns` in row `y`, from the left, with pixel centres moved by `offset`.
+pub(crate) fn scan_row(stage: &Stage, y: u32, columns: Range<u32>, offset: DVec2, mut visit: impl FnMut(u32, &Sight)) {
+    let row = f64::from(y) + 0.5 + offset.y;
+    let mut spans: Vec<Span> =
+        stage.near_row(row as u32).iter().filter_map(|&facet| Span::new(stage, facet, row)).collect();
     spans.sort_by(|a, b| a.columns.0.total_cmp(&b.columns.0));
     let mut waiting = spans.iter().peekable();
     let (mut active, mut patches) = (Vec::<&Span>::new(), Vec::new());
 
     for x in columns {
-        let pixel = dvec2(f64::from(x) + 0.5, row);
+        let pixel = dvec2(f64::from(x) + 0.5 + offset.x, row);
         active.extend(std::iter::from_fn(|| waiting.next_if(|span| span.columns.0 <= pixel.x)));
         active.retain(|span| span.columns.1 >= pixel.x);
         patches.clear();

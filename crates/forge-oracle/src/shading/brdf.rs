@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::dfg;
 use crate::estimate::{Estimate, Factor, ROUNDING, saturate};
+use crate::fault::Model;
 use crate::{Convention, Fresnel, Multiscatter};
 
 const DIELECTRIC_REFLECTANCE: f64 = 0.04;
@@ -64,7 +65,7 @@ pub(crate) fn standard(
     metalness: f64,
     roughness: Factor,
     angles: &Angles,
-    convention: &Convention,
+    Model { convention, flaws, .. }: &Model,
 ) -> Lobes {
     let f0 = base * metalness + DIELECTRIC_REFLECTANCE * (1.0 - metalness);
     let edge = match convention.fresnel {
@@ -72,8 +73,18 @@ pub(crate) fn standard(
         Fresnel::Exponential => libm::exp2((-5.55473 * angles.vh - 6.98316) * angles.vh),
         Fresnel::Schlick => libm::pow(1.0 - angles.vh, 5.0),
     };
-    let alpha_squared = (roughness * roughness) * (roughness * roughness);
-    let microfacets = distribution(alpha_squared, angles) * uncertain_visibility(alpha_squared, angles);
+    let alpha_squared = if flaws.roughness_unsquared {
+        roughness * roughness
+    } else {
+        (roughness * roughness) * (roughness * roughness)
+    };
+    let microfacets = distribution(alpha_squared, angles)
+        * uncertain_visibility(
+            alpha_squared,
+            angles,
+            if flaws.smith_separable { separable_visibility } else { visibility },
+        );
+    let fresnel = f0 * (1.0 - edge) + edge;
 
     let mut multiscatter = multiscatter(f0, roughness.value, angles, convention);
     if roughness.low < roughness.high {
@@ -82,9 +93,9 @@ pub(crate) fn standard(
         }
     }
     Lobes {
-        specular: Estimate::point(f0 * (1.0 - edge) + edge) * microfacets,
+        specular: Estimate::point(fresnel) * microfacets,
         multiscatter,
-        ..lambert(base * (1.0 - metalness))
+        ..lambert(base * (1.0 - metalness) * if flaws.diffuse_fresnel { 1.0 - fresnel } else { DVec3::ONE })
     }
 }
 
@@ -112,8 +123,17 @@ pub(super) fn visibility(alpha_squared: f64, nl: f64, nv: f64) -> f64 {
     0.5 / (nl * root(nv) + nv * root(nl)).max(1e-6)
 }
 
+fn separable_visibility(alpha_squared: f64, nl: f64, nv: f64) -> f64 {
+    let side = |cosine: f64| cosine + (alpha_squared + (1.0 - alpha_squared) * cosine * cosine).sqrt();
+    1.0 / (side(nl) * side(nv))
+}
+
 /// Visibility falls as any of its arguments grows.
-fn uncertain_visibility(alpha_squared: Factor, &Angles { nl, nv, error, .. }: &Angles) -> Factor {
+fn uncertain_visibility(
+    alpha_squared: Factor,
+    &Angles { nl, nv, error, .. }: &Angles,
+    visibility: fn(f64, f64, f64) -> f64,
+) -> Factor {
     Factor {
         value: visibility(alpha_squared.value, nl, nv),
         low: visibility(alpha_squared.high, nl + error, nv + error),

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use crate::estimate::{Estimate, ROUNDING};
+use crate::estimate::{Estimate, Factor, ROUNDING};
+use crate::fault::Flaws;
 use crate::geometry::View;
 use crate::scene::Fog;
 
@@ -44,16 +45,28 @@ pub(crate) fn opacity(fog: &Fog, optical_depth: f64) -> f64 {
     fog.max_opacity * -libm::expm1(-optical_depth)
 }
 
-pub(super) fn apply(fog: &Fog, path: &Path, surface: Estimate, position_error: f64) -> Estimate {
+/// The opacity along `path`, with the range that f32 may move it through.
+pub(crate) fn cover(fog: &Fog, path: &Path, position_error: f64, flaws: &Flaws) -> Factor {
+    // The textbook form takes the density at the ray's start, and grows it along the ray.
+    let exponents = [path.start_height, path.start_height - path.end_height].map(|height| fog.height_falloff * height);
+    if let Some(share) = flaws.fog_overflow.filter(|_| exponents[0].abs().max(exponents[1]) > 87.0) {
+        return Factor::exact(fog.max_opacity * share);
+    }
     let depth = optical_depth(fog, path);
     if depth == 0.0 {
-        return surface;
+        return Factor::exact(0.0);
     }
-    let (color, opacity) = (DVec3::from(fog.color), opacity(fog, depth));
+    let (depth, power) = if flaws.fog_squared { ((depth * depth).min(f64::MAX), 2.0) } else { (depth, 1.0) };
+    let value = opacity(fog, depth);
     // A misplaced end changes τ through its height and its distance; dOpacity = (max − opacity) dτ.
-    let relative_error = position_error * (fog.height_falloff + 1.0 / path.length);
-    let error = OPACITY_ERROR + (fog.max_opacity - opacity) * depth * relative_error;
-    (surface * DVec3::splat(1.0 - opacity) + Estimate::point(color * opacity))
+    let relative_error = power * position_error * (fog.height_falloff + 1.0 / path.length);
+    let error = OPACITY_ERROR + (fog.max_opacity - value) * depth * relative_error;
+    Factor { value, low: value - error, high: value + error }
+}
+
+pub(crate) fn mix(surface: Estimate, fog: &Fog, opacity: Factor) -> Estimate {
+    let (color, error) = (DVec3::from(fog.color), (opacity.high - opacity.value).max(opacity.value - opacity.low));
+    (surface * DVec3::splat(1.0 - opacity.value) + Estimate::point(color * opacity.value))
         .widened((color - surface.value).abs() * error)
 }
 
@@ -96,7 +109,7 @@ mod tests {
         let path = Path { start_height: -1e4, end_height: -1e4, length: 5.0 };
         let shade = |density| {
             let fog = Fog { density, height_falloff: 1.0, ..Fog::default() };
-            apply(&fog, &path, Estimate::point(DVec3::ONE), 1e-3)
+            mix(Estimate::point(DVec3::ONE), &fog, cover(&fog, &path, 1e-3, &Flaws::default()))
         };
         assert_eq!(shade(0.0), Estimate::point(DVec3::ONE));
         assert_eq!(shade(0.1).value, DVec3::splat(0.5));

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::{DIRECTION_ERROR, SurfacePoint};
 use crate::estimate::{Factor, ROUNDING, saturate};
+use crate::fault::{Flaws, Model};
 use crate::geometry::View;
 use crate::scene::Light;
 use crate::{ConeCurve, Convention, RangeWindow};
@@ -57,8 +58,11 @@ pub(crate) struct Arrival {
 }
 
 impl Lamp {
-    pub fn new(light: &Light, view: &View, convention: &Convention) -> Self {
-        let unit = |direction: [f64; 3]| view.direction_to_view(DVec3::from(direction).normalize());
+    pub fn new(light: &Light, view: &View, Model { convention, flaws, .. }: &Model) -> Self {
+        let keeps_length = flaws.unnormalised.is_some_and(|aimed| aimed.includes(light));
+        let unit = |direction: [f64; 3]| {
+            view.direction_to_view(if keeps_length { direction.into() } else { DVec3::from(direction).normalize() })
+        };
         let local = |position: [f64; 3], range: Option<f64>, cone| Source::Local {
             position: view.point_to_view(position.into()),
             range: range.filter(|_| convention.range_window != RangeWindow::None),
@@ -83,13 +87,23 @@ impl Lamp {
                 )
             }
         };
-        Self { strength: DVec3::from(color) * intensity, source }
+        let crosses_near =
+            matches!(source, Source::Local { position, range: Some(range), .. } if -position.z - range < view.near);
+        let is_lost = flaws.cluster_near_slice && crosses_near;
+        Self { strength: DVec3::from(color) * if is_lost { 0.0 } else { intensity }, source }
+    }
+
+    /// False only where the range window is certain to be zero, which spares most of the work among many small lights.
+    pub fn may_reach(&self, point: &SurfacePoint) -> bool {
+        let Source::Local { position, range: Some(range), .. } = self.source else { return true };
+        let reach = 1.001 * (range + point.position_error);
+        position.distance_squared(point.position) <= reach * reach
     }
 
     pub fn arrival(
         &self,
         &SurfacePoint { position: point, position_error, cone_blur, .. }: &SurfacePoint,
-        convention: &Convention,
+        Model { convention, flaws, .. }: &Model,
     ) -> Arrival {
         let (position, range, cone) = match &self.source {
             Source::Local { position, range, cone } => (*position, range, cone),
@@ -107,23 +121,44 @@ impl Lamp {
         };
         let distance = position.distance(point);
         let toward_light = (position - point).normalize_or_zero();
+        let falloff = |distance: f64| match flaws.decay {
+            None => convention.distance_falloff(distance),
+            Some(exponent) => {
+                1.0 / libm::pow(distance.max(0.0), exponent).max(convention.near_clamp * convention.near_clamp)
+            }
+        };
         let distance_error = position_error + 4.0 * ROUNDING * distance;
         let direction_error = position_error / distance.max(position_error).max(f64::MIN_POSITIVE);
-        Arrival {
+        let arrival = Arrival {
             toward_light,
             direction_error,
             distance: Some(distance),
-            falloff: Factor::through(|distance| convention.distance_falloff(distance), distance, distance_error),
+            falloff: Factor::through(falloff, distance, distance_error),
             window: range.map_or(Factor::ONE, |range| {
                 Factor::through(|fraction| convention.window(fraction), distance / range, distance_error / range)
             }),
             cone: cone.as_ref().map_or(Factor::ONE, |cone| {
                 let cosine = -toward_light.dot(cone.axis);
-                let sine = saturate(1.0 - cosine * cosine).sqrt();
+                let sine = cone.axis.cross(toward_light).length();
                 let turn = direction_error + cone_blur / distance.max(f64::MIN_POSITIVE);
-                Factor::through(|cosine| cone.share(cosine), cosine, DIRECTION_ERROR + sine * turn)
+                Factor::through(|cosine| cone.share(cosine), cosine, DIRECTION_ERROR * cone.axis.length() + sine * turn)
             }),
+        };
+        if flaws.attenuation_half || flaws.attenuation_cutoff > 0.0 { arrival.coarsened(flaws) } else { arrival }
+    }
+}
+
+impl Arrival {
+    fn coarsened(self, flaws: &Flaws) -> Self {
+        let Factor { value, mut low, mut high } = self.falloff * self.window;
+        let half = |value: f64| half::f16::from_f32(value as f32).to_f64();
+        if flaws.attenuation_half {
+            // Drivers may round or truncate, and may flush what is below the least normal.
+            (low, high) = (if low < 6.2e-5 { 0.0 } else { half(low * (1.0 - 1.0 / 2048.0)) }, half(high));
         }
+        let cut = |share: f64| if share < flaws.attenuation_cutoff { 0.0 } else { share };
+        let value = cut(if flaws.attenuation_half { half(value) } else { value });
+        Self { falloff: Factor { value, low: cut(low), high: cut(high) }, window: Factor::ONE, ..self }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The radiance of one point of a surface, and how far f32 arithmetic may move it.
 
 pub(crate) mod brdf;
+mod clusters;
 mod dfg;
 pub(crate) mod fog;
 pub(crate) mod light;
@@ -8,10 +9,10 @@ pub(crate) mod roughness;
 
 use glam::DVec3;
 
-use crate::Convention;
 use crate::estimate::{Estimate, Factor, ROUNDING, saturate};
+use crate::fault::Model;
 use crate::geometry::View;
-use crate::scene::{Fog, Material, Scene};
+use crate::scene::Material;
 use brdf::{Angles, Lobes};
 use light::{Arrival, Lamp};
 
@@ -43,38 +44,49 @@ pub(crate) struct Contribution {
 /// A scene's lights and fog, in view space.
 pub(crate) struct Shader {
     pub lamps: Vec<Lamp>,
-    pub fog: Option<Fog>,
-    pub convention: Convention,
+    pub model: Model,
+    lookup: Option<clusters::Lookup>,
 }
 
 impl Shader {
-    pub fn new(scene: &Scene, view: &View, convention: Convention) -> Self {
-        Self {
-            lamps: scene.lights.iter().map(|light| Lamp::new(light, view, &convention)).collect(),
-            fog: scene.fog,
-            convention,
-        }
+    pub fn new(model: Model, view: &View) -> Self {
+        let lamps: Vec<Lamp> = model.lights.iter().map(|light| Lamp::new(light, view, &model)).collect();
+        Self { lookup: clusters::Lookup::new(&lamps, view, model.flaws), lamps, model }
     }
 
     /// The radiance that reaches the camera.
     pub fn shade(&self, point: &SurfacePoint, view: &View) -> Estimate {
-        let leaving = self.leaving(point);
-        match &self.fog {
-            Some(fog) => fog::apply(fog, &fog::Path::to(point.position, view), leaving, point.position_error),
-            None => leaving,
+        let (leaving, flaws) = (self.leaving(point, view), &self.model.flaws);
+        let Some(fog) = self.model.fog.as_ref().filter(|_| !flaws.fog_after_tone) else { return leaving };
+        let opacity = self.opacity(point.position, point.position_error, view);
+        let fogged = fog::mix(leaving, fog, opacity);
+        if flaws.fog_twice { fog::mix(fogged, fog, opacity) } else { fogged }
+    }
+
+    /// Of the fog in front of `position`.
+    pub fn opacity(&self, position: DVec3, position_error: f64, view: &View) -> Factor {
+        let Some(fog) = &self.model.fog else { return Factor::exact(0.0) };
+        let (mut path, flaws) = (fog::Path::to(position, view), &self.model.flaws);
+        if flaws.fog_view_depth {
+            path.length = -position.z;
         }
+        fog::cover(fog, &path, position_error, flaws)
     }
 
     /// The radiance that leaves the surface, before fog.
-    pub fn leaving(&self, point: &SurfacePoint) -> Estimate {
+    pub fn leaving(&self, point: &SurfacePoint, view: &View) -> Estimate {
         if let Material::Unlit { color } = point.material {
             return Estimate::point(color.into());
         }
-        self.lamps.iter().fold(Estimate::ZERO, |sum, lamp| sum + self.contribution(lamp, point).radiance)
+        let is_listed = self.lookup.as_ref().map(|lookup| lookup.at(point.position, view));
+        let lamps = self.lamps.iter().enumerate().filter(|(index, lamp)| {
+            lamp.may_reach(point) && is_listed.as_ref().is_none_or(|is_listed| is_listed(*index))
+        });
+        lamps.fold(Estimate::ZERO, |sum, (_, lamp)| sum + self.contribution(lamp, point).radiance)
     }
 
     pub fn contribution(&self, lamp: &Lamp, point: &SurfacePoint) -> Contribution {
-        let arrival = lamp.arrival(point, &self.convention);
+        let arrival = lamp.arrival(point, &self.model);
         let angle_error = DIRECTION_ERROR + arrival.direction_error;
         let incidence = Factor::through(saturate, point.normal.dot(arrival.toward_light), angle_error);
         let share = arrival.falloff * arrival.window * arrival.cone * incidence;
@@ -83,8 +95,10 @@ impl Shader {
             Material::Unlit { .. } => Lobes::NONE,
             Material::Lambert { color } => brdf::lambert(color.into()),
             Material::Standard { base_color, metalness, .. } => {
-                let angles = Angles::new(point.normal, arrival.toward_light, point.toward_eye, angle_error);
-                brdf::standard(base_color.into(), metalness, point.roughness, &angles, &self.convention)
+                let toward_eye =
+                    if self.model.flaws.view_from_eye { -point.position.normalize() } else { point.toward_eye };
+                let angles = Angles::new(point.normal, arrival.toward_light, toward_eye, angle_error);
+                brdf::standard(base_color.into(), metalness, point.roughness, &angles, &self.model)
             }
         };
         Contribution { radiance: lobes.total() * lamp.strength * share, arrival, incidence, lobes }

@@ -1,0 +1,230 @@
+//! Proves that the suite can fail: plants each fault in the real GPU path, and sees what catches it and what it is called.
+
+mod plants;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, Mutex, mpsc};
+use std::thread;
+
+use forge_oracle::Convention;
+use indicatif::ProgressBar;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::capture::{Capture, Format, Store, exr};
+use crate::case::Case;
+use crate::document::{Document, SCHEMA_VERSION, Schema};
+use crate::error::{Error, Result, Status, nearest};
+use crate::evidence::write_atomically;
+use crate::judge::{Cause, Judge};
+use crate::present::slug;
+use crate::producer::AdapterRecord;
+use crate::suite::interrupted;
+use plants::Plant;
+pub use plants::{Patch, Role};
+
+/// A renderer whose shaders can be patched.
+pub trait Subject {
+    fn record(&self) -> &AdapterRecord;
+
+    fn renders_f32(&self) -> bool;
+
+    /// `patches` replace any earlier ones. One whose text is not in its module is an error.
+    fn draw(&mut self, case: &Case, format: Format, patches: &[Patch]) -> Result<Capture>;
+}
+
+/// What forge-parity's own suite made of planted faults.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Falsification {
+    pub kind: Kind,
+    schema_version: u32,
+    pub adapter: AdapterRecord,
+    pub format: Format,
+    pub cases: usize,
+    pub plants: Vec<Outcome>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub enum Kind {
+    #[serde(rename = "forge-parity-falsification")]
+    Falsification,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Outcome {
+    pub id: String,
+    pub role: Role,
+    pub finding: Finding,
+    /// Each case that failed.
+    pub caught_by: Vec<Catch>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Finding {
+    /// Caught, and named by at least one case.
+    Named,
+    /// Caught, with no cause given.
+    Caught,
+    /// A control that passed.
+    Passed,
+    /// A case gave causes, and the planted fault was not among them.
+    Misnamed,
+    Survived,
+    FalseAlarm,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Catch {
+    pub case_id: String,
+    pub causes: Vec<Cause>,
+}
+
+impl Document for Falsification {
+    const KIND: &str = "falsification";
+    const MAX_MIB: u64 = 256;
+
+    fn schema() -> &'static Schema {
+        static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Falsification>);
+        &SCHEMA
+    }
+}
+
+impl Finding {
+    pub fn is_sound(self) -> bool {
+        matches!(self, Self::Named | Self::Caught | Self::Passed)
+    }
+}
+
+impl Catch {
+    pub fn naming(&self, id: &str) -> Option<&Cause> {
+        self.causes.iter().find(|cause| cause.id == id)
+    }
+}
+
+pub struct Trial<'a> {
+    pub cases: &'a [Case],
+    /// The plants to try; none for all.
+    pub only: &'a [String],
+    pub format: Option<Format>,
+    /// Where to keep every frame that a plant changed.
+    pub frames: Option<&'a Path>,
+}
+
+impl Trial<'_> {
+    pub fn run(&self, subject: &mut dyn Subject, progress: &ProgressBar, stop: &AtomicBool) -> Result<Falsification> {
+        let plants = self.plants()?;
+        let format = self.format.unwrap_or(if subject.renders_f32() { Format::F32 } else { Format::F16 });
+        progress.set_length(plants.len() as u64);
+        let clean: Vec<String> =
+            self.cases.iter().map(|case| Ok(subject.draw(case, format, &[])?.raw_hash())).collect::<Result<_>>()?;
+
+        // The GPU draws one plant after another, since each needs its shaders compiled, while the other cores judge.
+        let (sender, receiver) = mpsc::sync_channel::<(usize, usize, Capture)>(16);
+        let (receiver, catches) = (Mutex::new(receiver), Mutex::new(HashMap::new()));
+        let judges: Vec<Mutex<Judge>> = self.cases.iter().map(|case| Mutex::new(Judge::new(case))).collect();
+        let work = || {
+            while let Some(Ok((plant, case, capture))) = receiver.lock().ok().map(|receiver| receiver.recv()) {
+                let stores = Store::throughout(self.cases[case].color_domain, capture.format);
+                let judged =
+                    judges[case].lock().map(|judge| judge.diagnose(Convention::THREE_WEBGPU, &capture, &stores, None));
+                if let (Ok(Some(diagnosis)), Ok(mut catches)) =
+                    (judged.map(|judgement| judgement.diagnosis), catches.lock())
+                {
+                    catches.insert((plant, case), diagnosis.causes);
+                }
+            }
+        };
+        thread::scope(|scope| {
+            (0..rayon::current_num_threads().min(8)).for_each(|_| drop(scope.spawn(work)));
+            let sender = sender;
+            for (index, plant) in plants.iter().enumerate() {
+                progress.set_message(plant.id);
+                for (at, case) in self.cases.iter().enumerate() {
+                    if stop.load(Ordering::Relaxed) {
+                        return Err(interrupted());
+                    }
+                    let capture = self.draw(subject, plant, case, format)?;
+                    // A frame that the plant left alone is judged once, as the control `unchanged`.
+                    if plant.id == "unchanged" || capture.raw_hash() != clean[at] {
+                        self.keep(plant, case, &capture)?;
+                        let _ = sender.send((index, at, capture));
+                    }
+                }
+                progress.inc(1);
+            }
+            Ok(())
+        })?;
+
+        let mut catches = catches.into_inner().unwrap_or_default();
+        let outcome = |(index, plant): (usize, &Plant)| {
+            let catch = |(at, case): (usize, &Case)| {
+                Some(Catch { case_id: case.case_id.clone(), causes: catches.remove(&(index, at))? })
+            };
+            let caught_by: Vec<Catch> = self.cases.iter().enumerate().filter_map(catch).collect();
+            Outcome { id: plant.id.into(), role: plant.role, finding: finding(plant, &caught_by), caught_by }
+        };
+        let (adapter, plants) = (subject.record().clone(), plants.iter().enumerate().map(outcome).collect());
+        Ok(Falsification {
+            kind: Kind::Falsification,
+            schema_version: SCHEMA_VERSION,
+            adapter,
+            format,
+            cases: self.cases.len(),
+            plants,
+        })
+    }
+
+    fn plants(&self) -> Result<Vec<Plant>> {
+        let mut plants = plants::all();
+        if let Some(unknown) = self.only.iter().find(|id| plants.iter().all(|plant| plant.id != *id)) {
+            let near = nearest(unknown, plants.iter().map(|plant| plant.id));
+            let hint =
+                near.first().map_or("leave out --fault to see them all".into(), |id| format!("did you mean {id}?"));
+            return Err(Error::input("fault-unknown", format!("there is no fault {unknown:?}"), "a fault's id", hint));
+        }
+        plants.retain(|plant| {
+            self.only.is_empty() || plant.id == "unchanged" || self.only.iter().any(|id| id == plant.id)
+        });
+        Ok(plants)
+    }
+
+    fn draw(&self, subject: &mut dyn Subject, plant: &Plant, case: &Case, format: Format) -> Result<Capture> {
+        let mut changed = case.clone();
+        (plant.scene)(&mut changed);
+        let mut capture = subject
+            .draw(&changed, plant.format.unwrap_or(format), &(plant.patches)(case))
+            .map_err(|error| error.at(format!("{}, on {}", plant.id, case.case_id)))?;
+        (plant.frame)(&mut capture);
+        Ok(capture)
+    }
+
+    fn keep(&self, plant: &Plant, case: &Case, capture: &Capture) -> Result<()> {
+        let Some(folder) = self.frames else { return Ok(()) };
+        let file = folder.join(plant.id).join(slug(&case.case_id) + ".exr");
+        write_atomically(&file, &exr::encode(capture)).map_err(|cause| Error::unwritable(&file, cause))
+    }
+}
+
+fn finding(plant: &Plant, caught_by: &[Catch]) -> Finding {
+    let names_it = |catch: &Catch| catch.naming(plant.id).is_some();
+    match (plant.role, caught_by) {
+        (Role::Control, []) => Finding::Passed,
+        (Role::Control, _) => Finding::FalseAlarm,
+        (_, []) => Finding::Survived,
+        _ if caught_by.iter().any(|catch| !catch.causes.is_empty() && !names_it(catch)) => Finding::Misnamed,
+        _ if caught_by.iter().any(names_it) => Finding::Named,
+        _ => Finding::Caught,
+    }
+}
+
+impl Falsification {
+    pub fn status(&self) -> Status {
+        if self.plants.iter().all(|outcome| outcome.finding.is_sound()) { Status::Pass } else { Status::Failed }
+    }
+}

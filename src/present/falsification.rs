@@ -1,0 +1,58 @@
+//! What `falsify` found, for the terminal.
+
+use std::path::Path;
+
+use super::{BAD, GOOD, Table, causes, counted, printable, word};
+use crate::error::Status;
+use crate::falsify::{Falsification, Finding, Outcome, Role};
+
+pub fn text(found: &Falsification, file: &Path, is_quiet: bool) -> String {
+    let mut table = Table::new(&["finding", "planted", ">caught by", ">named by", "for example"]);
+    let shown = || found.plants.iter().filter(|outcome| !is_quiet || !outcome.finding.is_sound());
+    for outcome in shown() {
+        let named = outcome.caught_by.iter().filter(|catch| catch.naming(&outcome.id).is_some()).count();
+        let planted = if outcome.role == Role::Fault {
+            outcome.id.clone()
+        } else {
+            format!("{} ({})", outcome.id, word(&outcome.role))
+        };
+        let cells =
+            [word(&outcome.finding), planted, outcome.caught_by.len().to_string(), named.to_string(), example(outcome)];
+        table.styled_row(if outcome.finding.is_sound() { GOOD } else { BAD }, cells);
+    }
+    if shown().next().is_none() {
+        return String::new();
+    }
+    let count = |role, findings: &[Finding]| {
+        found
+            .plants
+            .iter()
+            .filter(|outcome| outcome.role == role && (findings.is_empty() || findings.contains(&outcome.finding)))
+            .count()
+    };
+    let (style, verdict) = if found.status() == Status::Pass { (GOOD, "pass") } else { (BAD, "fail") };
+    format!(
+        "{}\n{table}\n{style}{verdict}{style:#}: of {}, {} caught, {} named and {} misnamed; {} of {} passed. The table is in {}\n",
+        printable(&format!("{} in {} on {}", counted(found.cases, "case"), word(&found.format), found.adapter.adapter)),
+        counted(count(Role::Fault, &[]), "fault"),
+        count(Role::Fault, &[Finding::Named, Finding::Caught, Finding::Misnamed]),
+        count(Role::Fault, &[Finding::Named]),
+        count(Role::Fault, &[Finding::Misnamed]),
+        count(Role::Control, &[Finding::Passed]),
+        counted(count(Role::Control, &[]), "control"),
+        printable(&file.to_string_lossy()),
+    )
+}
+
+/// The case that is most wrong, or else the one that names the fault most plainly.
+fn example(outcome: &Outcome) -> String {
+    let rank = |catch: &&crate::falsify::Catch| match (catch.naming(&outcome.id), catch.causes.len()) {
+        (None, 0) => usize::MAX,
+        (None, _) => 0,
+        (Some(_), causes) => causes,
+    };
+    outcome.caught_by.iter().min_by_key(rank).map_or(String::new(), |catch| match &catch.causes[..] {
+        [] => catch.case_id.clone(),
+        named => format!("{}: {}", catch.case_id, Vec::from_iter(named.iter().map(causes::label)).join(" or ")),
+    })
+}

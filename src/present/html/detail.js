@@ -1,0 +1,85 @@
+// Everything about one result.
+
+let chosen = -1;
+
+/** @param {Result} result */
+function verdictOf({ reason, diagnosis, explanations, failedPixels }) {
+  const lines = explanations.map(({ title, hint }) => make("p", {}, make("strong", {}, title), `: ${hint}`));
+  if (reason) lines.push(make("p", {}, make("strong", {}, reason.code), `: ${reason.detail}. Hint: ${reason.hint}`));
+  if (diagnosis?.budgetsExceeded.length)
+    lines.push(make("p", {}, `Over the case's budget for ${diagnosis.budgetsExceeded.join(" and ")}.`));
+  if (diagnosis?.residual) {
+    const { from, to, ratio, nonFinitePixels } = diagnosis.residual;
+    const lead = ["No known fault fits. ", "", "Each of those fits. "][Math.min(explanations.length, 2)];
+    const where = `Wrong pixels: ${failedPixels}, between ${from.x},${from.y} and ${to.x},${to.y}${nonFinitePixels ? `; ${nonFinitePixels} not finite` : ""}`;
+    lines.push(
+      make(
+        "p",
+        {},
+        `${lead}${where}. Observed / expected RGB there is ${ratio.map((value) => figure(value, 4)).join(", ")}.`,
+      ),
+    );
+  }
+  return lines;
+}
+
+/** @param {Result} result */
+function provenanceOf(result) {
+  const { provenance: from, sensitivity, capture, pipelineDistance } = result;
+  /** @type {{domain: string, format: string}[]} */
+  const stages = from.stages;
+  return facts([
+    ["Confidence", `${result.confidence}${result.parity ? "; parity with three.js" : ""}`],
+    ["Sensitivity", typeof sensitivity === "number" && `a gain error of ${figure(sensitivity * 100, 2)}% would fail`],
+    ["Largest error", result.analyticMax !== undefined && figure(result.analyticMax, 3)],
+    ["From urp", pipelineDistance && `at most ${figure(pipelineDistance.maxRelative, 2)} of a pixel's value`],
+    ["Producer", `${from.producer} ${from.producerVersion}`],
+    ["Adapter", `${from.adapter}, ${from.backend}, ${from.adapterClass}`],
+    ["Driver", from.driver],
+    ["Stages", stages.map(({ domain, format }) => `${domain} ${format}`).join(" → ")],
+    ["Authority", from.authorityId && `${from.authorityId}, ${from.authorityHash.slice(0, 12)}`],
+    ["Capture", capture && make("a", { href: `./${capture}` }, capture)],
+  ]);
+}
+
+/** @param {number} index */
+async function show(index) {
+  const result = report.results[index];
+  chosen = index;
+  document.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  document.getElementById(`result${index}`)?.setAttribute("aria-current", "true");
+  const images = make("div");
+  byId("detail").replaceChildren(
+    make(
+      "h2",
+      {},
+      make("span", { className: result.verdict }, `${MARKS[result.verdict]} ${result.verdict}`),
+      ` ${result.caseId}`,
+    ),
+    make(
+      "p",
+      { className: "faint" },
+      [result.way, result.colorDomain, result.required ? "" : "optional", result.about].filter(Boolean).join(" · "),
+    ),
+    ...verdictOf(result),
+    images,
+    make("h3", {}, "Provenance"),
+    provenanceOf(result),
+    make("h3", {}, "To reproduce"),
+    make("pre", { tabIndex: 0 }, result.command),
+  );
+  if (result.plate) {
+    const [expected, observed, share, band] = await Promise.all(result.plate.blobs.map(unpack));
+    const planes = { expected, observed, share, band };
+    if (chosen === index)
+      images.append(...pictures(result, result.plate, planes), ...rowPlot(result, result.plate, planes));
+  } else if (result.capture) {
+    images.append(
+      make(
+        "p",
+        { className: "faint" },
+        "The page is too large to hold these pixels. The pictures are beside the capture.",
+      ),
+    );
+  }
+}

@@ -1,0 +1,76 @@
+// The page's data, and the only ways in which anything is put on it. Strings always become text nodes.
+
+/**
+ * @typedef {"pass" | "fail" | "blocked"} Verdict
+ * @typedef {{x: number, y: number}} Place
+ * @typedef {Place & {step: number, columns: number, rows: number, blobs: number[]}} Plate
+ * @typedef {{title: string | null, hint: string}} Explanation
+ * @typedef {{from: Place, to: Place, ratio: (number | null)[], nonFinitePixels: number}} Residual
+ * @typedef {{caseId: string, about: string, required: boolean, way: string, colorDomain: string, verdict: Verdict,
+ *   reason: {code: string, detail: string, hint: string} | null, confidence: string, parity: boolean,
+ *   toleranceUsed?: number | null, failedPixels?: number, analyticMax?: number, sensitivity?: number | null,
+ *   worstPixel: Place, diagnosis: {residual: Residual | null, budgetsExceeded: string[]} | null,
+ *   explanations: Explanation[], provenance: Record<string, any>, pipelineDistance: {maxRelative: number} | null,
+ *   capture: string | null, command: string, plate: Plate | null}} Result
+ * @typedef {{samples: number, lowerQuartileNs: number, medianNs: number, upperQuartileNs: number}} Quartiles
+ * @typedef {{lights: number, gpu: Quartiles | null, cpuBinning: Quartiles | null, overflow: boolean}} ByLights
+ * @typedef {{byLights: ByLights[], timerResponsive: boolean, reasons: Record<string, string[]>}} Membership
+ */
+
+/**
+ * @type {{verdict: Verdict, counts: Record<Verdict, number>, sourceHead: string | null, sourceDirty: boolean | null,
+ *   adapters: string[], findings: (Explanation & {results: number[]})[], membership: Membership | null, results: Result[]}}
+ */
+const report = JSON.parse(byId("data").textContent ?? "");
+
+const MARKS = { pass: "✓", fail: "✗", blocked: "■" };
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLInputElement} */ (document.getElementById(id));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {object} properties
+ * @param {(Node | string | false | null | undefined)[]} children
+ */
+function make(tag, properties = {}, ...children) {
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
+  element.append(...children.filter((child) => typeof child === "string" || child instanceof Node));
+  return element;
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+function shape(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children);
+  return element;
+}
+
+/** @param {number | null | undefined} value */
+function figure(value, digits = 6) {
+  if (value === null || value === undefined) return "none";
+  const rounded = Number(value.toPrecision(digits));
+  return rounded !== 0 && Math.abs(rounded) < 1e-3 ? rounded.toExponential() : String(rounded);
+}
+
+/** @param {number | null | undefined} share */
+function used(share) {
+  if (share === undefined) return "";
+  if (share === null || !(Math.abs(share) < 6e4)) return "≫";
+  return Math.abs(share) < 10 ? `${Math.round(share * 100)}%` : `${Math.round(share)}×`;
+}
+
+/** @param {[string, Node | string | false | null][]} entries */
+function facts(entries) {
+  const known = entries.filter(([, value]) => value);
+  return make("dl", {}, ...known.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]));
+}

@@ -1,0 +1,87 @@
+//! Each result's pixels, packed for the page and stored once however many results share them.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use base64::Engine;
+use serde_json::{Value, json};
+
+use crate::document::sha256;
+use crate::evidence::{Key, Report, Verdict};
+use crate::judge::{Pixel, Plate};
+
+/// Past this many bytes of pixels, passing results go without, so that the page stays quick and memory bounded.
+const PASSING_BUDGET: usize = 40 << 20;
+const TOTAL_BUDGET: usize = 120 << 20;
+
+#[derive(Default)]
+pub struct Images(Mutex<Held>);
+
+#[derive(Default)]
+struct Held {
+    /// The grid, and the blobs of expected, observed, share and band.
+    plates: HashMap<Key, (Value, [Arc<str>; 4])>,
+    blobs: HashMap<String, Arc<str>>,
+    bytes: usize,
+}
+
+impl Images {
+    /// `plate` is called only if there is room.
+    pub fn add(&self, key: &Key, verdict: Verdict, worst: Pixel, plate: impl FnOnce() -> Plate) {
+        let held = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if held().bytes > if verdict == Verdict::Pass { PASSING_BUDGET } else { TOTAL_BUDGET } {
+            return;
+        }
+        let Plate { first, step, columns, pixels } = plate();
+        let row = pixels.chunks(columns).nth((worst.y / step) as usize).unwrap_or_default();
+        let share = |(interval, observed): &(crate::judge::Interval, [f32; 4])| {
+            // Three digits are enough, and a failure must not round down to a pass.
+            let share = interval.share_used(observed.map(f64::from));
+            half::f16::from_f32((share.signum() * (share.abs() * 100.0).ceil() / 100.0) as f32).to_f32()
+        };
+        let planes: [Vec<f32>; 4] = [
+            (0..4).flat_map(|channel| pixels.iter().map(move |pixel| pixel.0.value[channel] as f32)).collect(),
+            (0..4).flat_map(|channel| pixels.iter().map(move |pixel| pixel.1[channel])).collect(),
+            pixels.iter().map(share).collect(),
+            (0..6)
+                .flat_map(|plane| row.iter().map(move |pixel| [pixel.0.low, pixel.0.high][plane / 3][plane % 3] as f32))
+                .collect(),
+        ];
+        let blobs = planes.map(|values| {
+            // Byte by byte, since the high bytes of neighbours are alike.
+            let bytes: Vec<u8> =
+                (0..4).flat_map(|byte| values.iter().map(move |value| value.to_le_bytes()[byte])).collect();
+            let hash = sha256(&bytes);
+            let known = held().blobs.get(&hash).cloned();
+            known.unwrap_or_else(|| {
+                let blob: Arc<str> = base64::prelude::BASE64_STANDARD
+                    .encode(miniz_oxide::deflate::compress_to_vec_zlib(&bytes, 1))
+                    .into();
+                let mut held = held();
+                held.bytes += blob.len();
+                Arc::clone(held.blobs.entry(hash).or_insert(blob))
+            })
+        });
+        let grid =
+            json!({ "x": first.x, "y": first.y, "step": step, "columns": columns, "rows": pixels.len() / columns });
+        held().plates.insert(key.clone(), (grid, blobs));
+    }
+
+    /// For each result its grid, with the numbers of its blobs, or null; and the blobs in the order of first use.
+    pub(super) fn for_page(self, report: &Report) -> (Vec<Value>, Vec<Arc<str>>) {
+        let mut held = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let (mut numbers, mut ordered) = (HashMap::new(), Vec::new());
+        let plates = report.results.iter().map(|result| {
+            let Some((mut grid, blobs)) = held.plates.remove(&result.key) else { return Value::Null };
+            let number = |blob: Arc<str>| {
+                *numbers.entry(Arc::as_ptr(&blob)).or_insert_with(|| {
+                    ordered.push(blob);
+                    ordered.len() - 1
+                })
+            };
+            grid["blobs"] = json!(blobs.map(number));
+            grid
+        });
+        (plates.collect(), ordered)
+    }
+}

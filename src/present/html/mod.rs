@@ -1,0 +1,77 @@
+//! `report.html`: one offline file. Its data is JSON that scripts put on the page as text, never as markup.
+
+mod images;
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::causes::{self, explanations, label};
+use super::reproduce::Reproducer;
+use super::results::heading;
+use crate::document;
+use crate::evidence::{CaseResult, Manifest, Report};
+pub use images::Images;
+
+/// How the file starts, which marks it as ours.
+pub const OPENING: &str = "<!doctype html>\n<!-- forge-parity report -->";
+
+const SCRIPTS: [&str; 5] = [
+    include_str!("dom.js"),
+    include_str!("pixels.js"),
+    include_str!("plots.js"),
+    include_str!("detail.js"),
+    include_str!("overview.js"),
+];
+
+pub fn page(manifest: &Manifest, report: &Report, images: Images) -> String {
+    let (reproducer, (plates, blobs)) = (Reproducer::new(report), images.for_page(report));
+    let about: std::collections::HashMap<&str, &str> =
+        manifest.cases.iter().map(|declared| (&*declared.case_id, &*declared.case.about)).collect();
+    let describe = |(result, plate): (&CaseResult, Value)| {
+        let causes = result.outcome.diagnosis.as_ref().map_or(&[][..], |diagnosis| &diagnosis.causes);
+        let explain = |causes: &[crate::judge::Cause]| json!({ "title": Vec::from_iter(causes.iter().map(label)).join(" with "), "hint": Vec::from_iter(causes.iter().map(|cause| &*cause.hint)).join("; and ") });
+        let mut described = document::to_value(&result.outcome);
+        for (name, value) in [
+            ("caseId", json!(result.key.case_id)),
+            ("about", json!(about.get(&*result.key.case_id))),
+            ("required", json!(result.required)),
+            ("way", json!(result.key.way().join(" · "))),
+            ("colorDomain", json!(result.color_domain)),
+            ("explanations", explanations(causes).map(explain).collect()),
+            ("provenance", json!(result.provenance)),
+            ("pipelineDistance", json!(result.pipeline_distance)),
+            ("capture", json!(result.artifacts.capture.as_ref().map(|capture| &capture.path))),
+            ("command", json!(reproducer.command("forge-parity", result, Path::new("")))),
+            ("plate", plate),
+        ] {
+            described[name] = value;
+        }
+        described
+    };
+    let data = json!({
+        "verdict": report.verdict,
+        "counts": report.counts,
+        "sourceHead": report.source_head,
+        "sourceDirty": report.source_dirty,
+        "adapters": Vec::from_iter(report.adapters.iter().map(|adapter| heading(adapter, report))),
+        "findings": causes::findings(report),
+        "membership": report.membership.as_ref().map(|membership| &membership.assessment),
+        "results": report.results.iter().zip(plates).map(describe).collect::<Value>(),
+    });
+    // With no `<`, nothing in the data can end its element.
+    let data = data.to_string().replace('<', "\\u003c");
+    let mut page = format!("{OPENING}\n{}<style>\n{}</style>\n", include_str!("page.html"), include_str!("page.css"));
+    page += &format!(
+        "<script type=\"application/json\" id=\"data\">{data}</script>\n<script>\n{}</script>\n",
+        SCRIPTS.concat()
+    );
+    // Last, so that the page is usable while a large file is still being read.
+    page.extend(
+        blobs
+            .iter()
+            .enumerate()
+            .map(|(index, blob)| format!("<script type=\"text/plain\" id=\"blob{index}\">{blob}</script>\n")),
+    );
+    page
+}
