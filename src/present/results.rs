@@ -123,7 +123,8 @@ pub fn findings(report: &Report, folder: &Path) -> String {
         let is_explained = title.is_some();
         let title = printable(title.as_deref().unwrap_or("no cause named"));
         text += &format!("{BAD}{title}{BAD:#}, in {}\n  hint: {}\n", counted(results.len(), "result"), printable(hint));
-        for (rank, result) in results.iter().map(|&index| &report.results[index]).enumerate() {
+        let (shown, rest) = results.split_at(results.len().min(if is_explained { 3 } else { MAX_PROBLEMS_SHOWN }));
+        for (rank, result) in shown.iter().map(|&index| &report.results[index]).enumerate() {
             text += &format!("  {BAD}fail{BAD:#}: {}\n", printable(&result.key.to_string()));
             if let (true, Some(figures), Some(diagnosis)) =
                 (rank == 0 || !is_explained, &result.outcome.figures, &result.outcome.diagnosis)
@@ -136,6 +137,15 @@ pub fn findings(report: &Report, folder: &Path) -> String {
                 }));
             }
             text += &format!("    reproduce: {}\n", reproducer.as_typed_here(result, folder));
+        }
+        let mut others = Vec::from_iter(rest.iter().map(|&index| &*report.results[index].key.case_id));
+        others.dedup();
+        if !others.is_empty() {
+            text += &format!(
+                "  and {} more, whose commands are in report.html: {}\n",
+                rest.len(),
+                printable(&others.join(", "))
+            );
         }
         text += "\n";
     }

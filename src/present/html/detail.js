@@ -65,7 +65,7 @@ async function show(index) {
     images,
     make("h3", {}, "Provenance"),
     provenanceOf(result),
-    make("h3", {}, "To reproduce"),
+    make("h3", {}, "To reproduce, from this page's folder"),
     make("pre", { tabIndex: 0 }, result.command),
   );
   if (result.plate) {
