@@ -35,12 +35,13 @@ impl Recording {
         let more = if more.is_empty() { Vec::new() } else { case::select(more, Default::default())? };
         let selected = case::bundled()?.into_iter().chain(more).map(|entry| entry.case).chain(case::forgeax_scenes());
         let (mut scenes, mut ids) = (HashSet::new(), HashSet::new());
-        let distinct = selected.filter(|case| scenes.insert(case.scene_hash())).map(|mut case| {
-            if !ids.insert(case.case_id.clone()) {
-                case.case_id = format!("{:.150}-{:.8}", case.case_id, case.scene_hash());
-            }
-            case
-        });
+        let distinct =
+            selected.filter(|case| !case.is_sequence() && scenes.insert(case.scene_hash())).map(|mut case| {
+                if !ids.insert(case.case_id.clone()) {
+                    case.case_id = format!("{:.150}-{:.8}", case.case_id, case.scene_hash());
+                }
+                case
+            });
         Ok(Manifest { formats: vec![Format::F32], ..Manifest::new(ProducerKind::ThreeWebgpu, distinct, None) })
     }
 

@@ -35,6 +35,12 @@ impl Capture {
         Self { width, height, format, has_alpha, lossy: None, pixels }
     }
 
+    /// Bit for bit, so that a NaN equals itself.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        let bytes = |capture| bytemuck::cast_slice::<[f32; 4], u8>(capture);
+        (self.width, self.format) == (other.width, other.format) && bytes(&self.pixels) == bytes(&other.pixels)
+    }
+
     /// The SHA-256 of the pixels as little-endian f32, whatever file holds them.
     pub fn raw_hash(&self) -> String {
         let mut hasher = Sha256::new();

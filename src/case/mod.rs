@@ -3,9 +3,13 @@
 mod forgeax;
 mod gltf;
 mod load;
+mod part;
+pub mod phase;
+pub mod script;
 mod select;
 #[cfg(test)]
 mod tests;
+mod timeline;
 pub mod workload;
 
 use std::sync::LazyLock;
@@ -19,7 +23,9 @@ use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::error::Result;
 use crate::producer::Pipeline;
 pub use forgeax::scenes as forgeax_scenes;
+pub use part::Part;
 pub use select::{Entry, bundled, known, select};
+pub use timeline::{Facts, Timeline};
 
 const MAX_ID_CHARACTERS: usize = 200;
 
@@ -68,6 +74,9 @@ pub struct Case {
     gltf: (),
     /// What to draw.
     pub scene: Scene,
+    /// Changes over time, which make the case a sequence. Only the engine draws one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub phases: Vec<phase::Phase>,
 }
 
 /// Limits that can fail a capture but never pass one.
@@ -110,13 +119,26 @@ impl Case {
 
     /// The hash of all that decides the image, so that rewording a case keeps its paired capture.
     pub fn scene_hash(&self) -> String {
-        document::canonical_hash(Self::schema(), &json!({ "colorDomain": self.color_domain, "scene": self.scene }))
+        let phases = Some(&self.phases).filter(|phases| !phases.is_empty());
+        document::canonical_hash(
+            Self::schema(),
+            &json!({ "colorDomain": self.color_domain, "scene": self.scene, "phases": phases }),
+        )
     }
 
     #[cfg(test)]
     pub fn bundled(id: &str) -> Self {
         static CASES: LazyLock<Vec<Entry>> = LazyLock::new(|| bundled().unwrap());
         CASES.iter().find(|entry| entry.case.case_id == id).unwrap().case.clone()
+    }
+
+    pub fn is_sequence(&self) -> bool {
+        !self.phases.is_empty()
+    }
+
+    /// None for a plain case.
+    pub fn timeline(&self) -> Option<Timeline> {
+        self.is_sequence().then(|| Timeline::of(self).expect("a case's phases are checked as it is read"))
     }
 
     pub fn runs_on(&self, pipeline: Pipeline) -> bool {
@@ -161,7 +183,19 @@ impl Document for Case {
             let (grid, hint) = (format!("{:?}", self.cluster_grid), "leave it out for [16, 9, 24]");
             return Err(Flaw::value("clusterGrid", grid, "three whole numbers from 1 to 64", hint));
         }
-        check_scene(&self.scene)
+        check_scene(&self.scene)?;
+        if !self.is_sequence() {
+            return Ok(());
+        }
+        if self.paired {
+            return Err(Flaw::value(
+                "paired",
+                true,
+                "false in a case with phases",
+                "three.js draws no sequence; leave it out",
+            ));
+        }
+        Timeline::of(self).map(drop)
     }
 }
 

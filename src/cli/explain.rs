@@ -20,6 +20,9 @@ pub struct Arguments {
     /// Counted from 0,0 at the top left
     #[arg(long, value_name = "X,Y", value_parser = parse_pixel, allow_hyphen_values = true)]
     pixel: Pixel,
+    /// The frame of a sequence, counted from 0
+    #[arg(long, value_name = "N", default_value = "0")]
+    frame: usize,
     /// The storage that the accepted range allows for
     #[arg(long, default_value = "f16", ignore_case = true)]
     format: Format,
@@ -44,6 +47,14 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
             format!("name one, such as {}", case.case_id),
         ));
     }
+    let timeline = case.timeline();
+    let frames = timeline.as_ref().map_or(1, |timeline| timeline.moments.len());
+    if arguments.frame >= frames {
+        let allowed = format!("0 to {}", frames - 1);
+        let detail = format!("--frame is {}, but must be from {allowed}", arguments.frame);
+        return Err(Error::input("frame-out-of-range", detail, allowed, "frames are counted from 0"));
+    }
+    let case = timeline.as_ref().map_or(case, |timeline| &timeline.shots[timeline.moments[arguments.frame].shot]);
     let (Pixel { x, y }, width, height) = (arguments.pixel, case.scene.width, case.scene.height);
     if x >= width || y >= height {
         let allowed = format!("0,0 to {},{}", width - 1, height - 1);

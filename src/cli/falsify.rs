@@ -35,8 +35,9 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
-    let cases: Vec<Case> =
+    let mut cases: Vec<Case> =
         case::select(&arguments.cases, Default::default())?.into_iter().map(|entry| entry.case).collect();
+    cases.retain(|case| !case.is_sequence());
     let (frames, file) = (arguments.output.join("frames"), arguments.output.join("falsify.json"));
     let trial = Trial {
         cases: &cases,

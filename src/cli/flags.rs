@@ -10,7 +10,7 @@ use crate::capture::Format;
 use crate::case::{self, Entry, workload};
 use crate::convention::{self, Named};
 use crate::error::{Error, Result};
-use crate::evidence::Manifest;
+use crate::evidence::{MAX_REPEATS, Manifest};
 use crate::membership::{self, ProfileName};
 use crate::present::word;
 use crate::producer::{AdapterChoice, Backend, Pipeline, ProducerKind};
@@ -33,12 +33,15 @@ pub struct Plan {
     /// The size of the membership-timing workload [default: standard]
     #[arg(long, ignore_case = true)]
     pub profile: Option<ProfileName>,
+    /// Draw each result this many times, and fail any that varies [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_REPEATS)))]
+    pub repeat: Option<u32>,
     #[command(flatten)]
     pub convention: ConventionFlag,
 }
 
 impl Plan {
-    pub const FLAGS: [&str; 6] = ["cases", "producer", "pipeline", "format", "profile", "convention"];
+    pub const FLAGS: [&str; 7] = ["cases", "repeat", "producer", "pipeline", "format", "profile", "convention"];
 
     /// For a renderer that is not ours to run.
     pub fn external(cases: Vec<String>, format: Option<Format>, convention: ConventionFlag) -> Self {
@@ -70,6 +73,13 @@ impl Plan {
             );
         }
         let mut entries = if is_everything { case::known(profile)? } else { case::select(&self.cases, profile)? };
+        if producer != ProducerKind::Engine {
+            // A user's own sequence stays, and is blocked.
+            entries.retain(|entry| entry.group.is_none() || !entry.case.is_sequence());
+            if entries.is_empty() {
+                return misused("every selected case is a sequence, which only the engine draws", "select other cases");
+            }
+        }
         let is_drawn = |entry: &Entry| {
             self.pipeline.is_empty() || self.pipeline.iter().any(|&pipeline| entry.case.runs_on(pipeline))
         };
@@ -83,6 +93,7 @@ impl Plan {
         }
 
         let mut manifest = Manifest::new(producer, entries.into_iter().map(|entry| entry.case), source_head.clone());
+        manifest.repeat = self.repeat.unwrap_or(1);
         manifest.membership = is_timed.then(|| membership::Plan::new(profile, source_head));
         let own = Some(word(&producer)).filter(|name| convention::is_of_three(name));
         manifest.set_convention(self.convention.get_or(own.as_deref().unwrap_or(convention::AUTHORITY))?);
@@ -115,7 +126,7 @@ impl ConventionFlag {
 
 #[derive(Args)]
 pub struct TimeLimit {
-    /// How long a producer may run: seconds, or a time such as 20m
+    /// How long a producer may run, or the engine wait for its GPU: seconds, or a time such as 20m
     #[arg(long, value_name = "TIME", default_value = "10m", value_parser = parse_time)]
     pub producer_timeout: Duration,
 }

@@ -50,8 +50,9 @@ impl<'a> Invocation<'a> {
         let (console, stop) = (self.console, stop_on_signal());
         let (folder, shelf) = (Folder::open(&output)?, Shelf(calibration));
         let suite = Suite::new(manifest, open(stop)?, &shelf, &folder)?;
-        let progress = progress_bar(manifest.cases.len(), console);
-        let ran = (suite.run(&progress, stop))
+        let cases = Vec::from_iter(manifest.cases.iter().map(|declared| &declared.case));
+        let progress = progress_bar(cases.len(), console);
+        let ran = (suite.run(&cases, &progress, stop))
             .and_then(|results| Ok((suite.run_matrix(source.head.as_deref(), &results, &progress, stop)?, results)));
         progress.finish_and_clear();
         if stop.load(Ordering::Relaxed) {

@@ -24,6 +24,7 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
         json!({
             "caseId": case.case_id, "group": group, "about": case.about, "tags": case.tags,
             "colorDomain": case.color_domain, "required": case.required, "paired": case.paired,
+            "frames": case.phases.iter().map(|phase| phase.frames).sum::<u32>().max(1),
             "width": case.scene.width, "height": case.scene.height,
             "caseHash": case.hash(), "sceneHash": case.scene_hash(),
         })

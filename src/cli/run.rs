@@ -9,7 +9,7 @@ use crate::document;
 use crate::error::{Error, Result, Status};
 use crate::evidence::{Manifest, Source};
 use crate::present::word;
-use crate::producer::{AdapterChoice, Producer, ProducerKind, Program, engine, three};
+use crate::producer::{AdapterChoice, EngineOptions, Producer, ProducerKind, Program, engine, three};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,6 +23,9 @@ pub struct Arguments {
     producer_cmd: Option<String>,
     #[command(flatten)]
     limit: TimeLimit,
+    /// Rehearse a loss: destroy the engine's device after each of these draws, counted from 1
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = clap::value_parser!(u64).range(1..))]
+    lose_device_at: Vec<u64>,
     #[command(flatten)]
     adapters: Where,
     #[command(flatten)]
@@ -48,13 +51,14 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
     };
     let misused =
         |detail: String, hint| Err(Error::input("usage-invalid", detail, "flags that suit the producer", hint));
+    let options = EngineOptions { wait_limit: Some(limit), lose_device_at: arguments.lose_device_at };
     let (kind, destination) = (manifest.producer, arguments.destination);
     match (kind, &arguments.producer_cmd) {
         (ProducerKind::Engine, None) => {
             let producers = match &arguments.manifest {
-                Some(file) => open_declared(&manifest, choice).map_err(|error| error.at(file.display()))?,
+                Some(file) => open_declared(&manifest, choice, &options).map_err(|error| error.at(file.display()))?,
                 None => {
-                    let producers = engine::open(&choice)?;
+                    let producers = engine::open(&choice, &options)?;
                     manifest.backends = distinct(producers.iter().map(|producer| producer.adapter().backend));
                     manifest.adapters =
                         distinct(producers.iter().map(|producer| producer.adapter().adapter_label.clone()));
@@ -63,13 +67,13 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
             };
             invocation.judge(&manifest, source, destination, |_| Ok(producers))
         }
-        _ if choice != AdapterChoice::default() => {
-            misused("--backend and --adapter choose only the engine's adapter".into(), "leave them out")
+        _ if choice != AdapterChoice::default() || !options.lose_device_at.is_empty() => {
+            misused("--backend, --adapter and --lose-device-at are only for the engine".into(), "leave them out")
         }
         (ProducerKind::External, Some(command)) => {
             let words = split(command)?;
             invocation.judge(&manifest, source, destination, |stop| {
-                Ok(vec![Box::new(Program::run(&words, &manifest, limit, stop)?)])
+                repeated(&manifest, || Program::run(&words, &manifest, limit, stop))
             })
         }
         (ProducerKind::External, None) => misused("an external producer needs a command".into(), "add --producer-cmd"),
@@ -77,9 +81,13 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
             misused(format!("the manifest is for the producer {}", word(&kind)), "generate it with --producer external")
         }
         (_, None) => invocation.judge(&manifest, source, destination, |stop| {
-            Ok(vec![Box::new(three::run(&manifest, limit, stop, |text| console.complain(text))?)])
+            repeated(&manifest, || three::run(&manifest, limit, stop, |text| console.complain(text)))
         }),
     }
+}
+
+fn repeated(manifest: &Manifest, run: impl Fn() -> Result<Program>) -> Result<Vec<Box<dyn Producer>>> {
+    Ok(vec![Box::new((0..manifest.repeat).map(|_| run()).collect::<Result<Vec<_>>>()?)])
 }
 
 /// Quotes work as in a POSIX shell. Windows separates folders with what that takes for an escape.
@@ -104,10 +112,14 @@ fn agree_on_source(manifest: &Manifest, source: &mut Source) -> Result<()> {
 }
 
 /// Flags may add adapters to those that the manifest requires, and never take one away.
-fn open_declared(manifest: &Manifest, mut choice: AdapterChoice) -> Result<Vec<Box<dyn Producer>>> {
+fn open_declared(
+    manifest: &Manifest,
+    mut choice: AdapterChoice,
+    options: &EngineOptions,
+) -> Result<Vec<Box<dyn Producer>>> {
     choice.backends = distinct(choice.backends.into_iter().chain(manifest.backends.iter().copied()));
     choice.names.extend(manifest.adapters.iter().cloned());
-    let producers = engine::open(&choice)?;
+    let producers = engine::open(&choice, options)?;
     let labels = distinct(producers.iter().map(|producer| producer.adapter().adapter_label.as_str()));
     if let Some(label) = manifest.adapters.iter().find(|label| !labels.contains(&label.as_str())) {
         let detail =

@@ -29,7 +29,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
     let manifest = arguments.manifest.as_deref().map(document::read).transpose()?;
-    let demands = Demands { manifest, source_head: arguments.source_head };
+    let demands = Demands { manifest, source_head: arguments.source_head, images: None };
     let Validation { folder, report, problems } = validate(&arguments.path, &demands)?;
     let (Some(report), []) = (report, &problems[..]) else { return refuse(&problems, console) };
 

@@ -130,12 +130,21 @@ pub fn parse_with<T: Document>(bytes: &[u8], name: &str, expand: impl FnOnce(&mu
     })
 }
 
-pub fn from_value<T: Document>(mut value: Value) -> Result<T, Flaw> {
+pub fn from_value<T: Document>(value: Value) -> Result<T, Flaw> {
     check_version(&value)?;
-    conform::conform(T::schema(), &mut value)?;
-    let typed: T = serde_json::from_value(value)
-        .map_err(|cause| Flaw::value("", format!("wrong ({cause})"), "what its schema says", "see schemas/"))?;
+    let typed: T = conformed(T::schema(), value)?;
     typed.check().map(|()| typed)
+}
+
+/// Reads what is only ever a part of a document.
+pub fn part_from_value<T: DeserializeOwned + schemars::JsonSchema>(value: Value) -> Result<T, Flaw> {
+    conformed(&Schema::of::<T>(), value)
+}
+
+fn conformed<T: DeserializeOwned>(schema: &Schema, mut value: Value) -> Result<T, Flaw> {
+    conform::conform(schema, &mut value)?;
+    serde_json::from_value(value)
+        .map_err(|cause| Flaw::value("", format!("wrong ({cause})"), "what its schema says", "see schemas/"))
 }
 
 fn decode<'a>(bytes: &'a [u8], kind: &str) -> Result<std::borrow::Cow<'a, str>> {

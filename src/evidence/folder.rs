@@ -60,18 +60,19 @@ impl Folder {
     }
 
     /// Writes files that belong together into the folder `{stem}-{hash}`.
-    pub fn stage_together<const N: usize>(&self, stem: &str, files: [(&str, Vec<u8>); N]) -> Result<[Artifact; N]> {
-        let mut artifacts = files.each_ref().map(|(name, contents)| Artifact::describing((*name).into(), contents));
+    pub fn stage_together(&self, stem: &str, files: &[(&str, &[u8])]) -> Result<Vec<Artifact>> {
+        let mut artifacts =
+            Vec::from_iter(files.iter().map(|(name, contents)| Artifact::describing((*name).into(), contents)));
         let hashes: String = artifacts.iter().map(|artifact| artifact.sha256.as_str()).collect();
         let folder = format!("{stem}-{}", &document::sha256(hashes.as_bytes())[..12]);
-        for (artifact, (name, contents)) in artifacts.iter_mut().zip(&files) {
+        for (artifact, (name, contents)) in artifacts.iter_mut().zip(files) {
             artifact.path = format!("{folder}/{name}");
             self.write_staged(&artifact.path, contents)?;
         }
         Ok(artifacts)
     }
 
-    fn stage_at(&self, path: String, contents: &[u8]) -> Result<Artifact> {
+    pub fn stage_at(&self, path: String, contents: &[u8]) -> Result<Artifact> {
         self.write_staged(&path, contents).map(|()| Artifact::describing(path, contents))
     }
 

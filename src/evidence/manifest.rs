@@ -17,6 +17,8 @@ use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::membership::Plan;
 use crate::producer::{AdapterRecord, Backend, Pipeline, ProducerKind};
 
+pub const MAX_REPEATS: u32 = 100;
+
 /// A forge-parity manifest. Each adapter of a run owes a result for every case, pipeline and format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -40,6 +42,10 @@ pub struct Manifest {
     /// Adapter labels that must each appear in the report.
     #[serde(default)]
     pub adapters: Vec<String>,
+    /// How many times each result is drawn. One that varies fails.
+    #[serde(default = "once")]
+    #[schemars(range(min = 1, max = MAX_REPEATS))]
+    pub repeat: u32,
     pub cases: Vec<Declared>,
     /// The timing matrix, which runs on the first adapter and in the first format.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -77,6 +83,7 @@ impl Manifest {
             formats: if producer == ProducerKind::External { Vec::new() } else { vec![Format::F16] },
             backends: Vec::new(),
             adapters: Vec::new(),
+            repeat: 1,
             cases: cases.into_iter().map(declare).collect(),
             membership: None,
         }
@@ -184,6 +191,10 @@ impl Document for Manifest {
         }
         Ok(())
     }
+}
+
+fn once() -> u32 {
+    1
 }
 
 /// An empty list would declare no result, and so pass with nothing checked.

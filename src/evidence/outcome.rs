@@ -7,7 +7,7 @@ use crate::calibration::Backing;
 use crate::case::Case;
 use crate::convention;
 use crate::error::{Reason, Status};
-use crate::judge::{Diagnosis, Figures, Judgement};
+use crate::judge::{Diagnosis, Figures, Judgement, Mismatch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -48,7 +48,7 @@ pub struct Outcome {
     /// Absent if nothing was captured.
     #[serde(flatten)]
     pub figures: Option<Figures>,
-    /// Null unless the capture is wrong.
+    /// Null unless something is wrong.
     pub diagnosis: Option<Diagnosis>,
 }
 
@@ -68,6 +68,26 @@ impl Outcome {
             parity: is_paired && verdict == Verdict::Pass && convention::is_of_three(convention),
             figures: Some(judgement.figures.clone()),
             diagnosis: judgement.diagnosis.clone(),
+        }
+    }
+
+    /// Facts that are wrong fail a result whatever its pixels.
+    pub fn overruled(self, mismatches: Vec<Mismatch>) -> Self {
+        if mismatches.is_empty() {
+            return self;
+        }
+        let mut failed = self.failed();
+        failed.diagnosis.get_or_insert_default().mismatches = mismatches;
+        failed
+    }
+
+    pub fn failed(self) -> Self {
+        Self {
+            verdict: Verdict::Fail,
+            reason: None,
+            parity: false,
+            diagnosis: Some(self.diagnosis.unwrap_or_default()),
+            ..self
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Artifact, Distance, Manifest, Outcome, Source, Verdict};
+use super::{Artifact, Distance, FrameRecord, Manifest, Outcome, Source, Verdict};
 use crate::calibration::Calibration;
 use crate::capture::{Format, Store};
 use crate::case::{Case, ColorDomain};
@@ -14,7 +14,7 @@ use crate::document::{Document, SCHEMA_VERSION, Schema};
 use crate::judge::{JUDGE_VERSION, subpixel_step};
 use crate::membership::Membership;
 use crate::present::word;
-use crate::producer::{AdapterRecord, Backend, Pipeline};
+use crate::producer::{AdapterRecord, Backend, Incident, Pipeline};
 
 /// A forge-parity report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -122,6 +122,27 @@ pub struct CaseResult {
     pub artifacts: Artifacts,
     /// Every image that was judged.
     pub captures: Vec<CaptureRecord>,
+    /// The frame of a sequence that the figures and pictures are of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worst_frame: Option<u32>,
+    /// Each frame of a sequence.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<FrameRecord>,
+    /// Losses of the device while it was being drawn. After each it was drawn again, if that was possible.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub incidents: Vec<Incident>,
+    /// The first repeat that differed, which fails the result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variation: Option<Variation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Variation {
+    /// Counted from 1, which is the run that was judged.
+    pub run: u32,
+    /// The first image that differed; null if that run gave none.
+    pub capture: Option<Artifact>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -259,12 +280,11 @@ impl CaseResult {
         raw_hash: Option<String>,
         artifacts: Artifacts,
     ) -> Self {
-        let domain = case.color_domain;
-        let record = |artifact| CaptureRecord { frame: 0, stage: "output".into(), domain, artifact };
+        let record = |artifact| CaptureRecord::output(0, case, artifact);
         Self {
             key: Key { format: key.format.or(provenance.format), ..key },
             case_hash: case.hash(),
-            color_domain: domain,
+            color_domain: case.color_domain,
             required: case.required,
             outcome,
             pipeline_distance: None,
@@ -272,7 +292,21 @@ impl CaseResult {
             raw_hash,
             captures: artifacts.capture.clone().map(record).into_iter().collect(),
             artifacts,
+            worst_frame: None,
+            trace: Vec::new(),
+            incidents: Vec::new(),
+            variation: None,
         }
+    }
+
+    pub fn varying(self, variation: Option<Variation>) -> Self {
+        Self { outcome: if variation.is_some() { self.outcome.failed() } else { self.outcome }, variation, ..self }
+    }
+}
+
+impl CaptureRecord {
+    pub(super) fn output(frame: u32, case: &Case, artifact: Artifact) -> Self {
+        Self { frame, stage: "output".into(), domain: case.color_domain, artifact }
     }
 }
 

@@ -22,11 +22,13 @@ pub enum Role {
 /// A WGSL module, text in it, and what replaces that text.
 pub type Patch = (&'static str, &'static str, String);
 
+type PatchesFor = Box<dyn Fn(&Case) -> Vec<Patch> + Sync>;
+
 pub struct Plant {
     pub id: &'static str,
     pub role: Role,
     /// The patches for a case. Most plants give every case the same.
-    pub patches: Box<dyn Fn(&Case) -> Vec<Patch> + Sync>,
+    pub patches: PatchesFor,
     /// Changes the scene on its way in.
     pub scene: fn(&mut Case),
     /// Changes the readback. Only faults of the frame do.

@@ -39,7 +39,7 @@ pub struct Pixel {
 }
 
 /// What is known of why a capture failed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Diagnosis {
     /// Faults that explain the capture, simplest first.
@@ -48,8 +48,21 @@ pub struct Diagnosis {
     pub pixels_checked: u64,
     /// The fields of the case's budget that were exceeded.
     pub budgets_exceeded: Vec<String>,
-    /// The pixels that failed; null if only a budget did.
+    /// The pixels that failed; null if none did.
     pub residual: Option<Residual>,
+    /// The first 16 facts of a sequence that are not as they should be.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mismatches: Vec<Mismatch>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Mismatch {
+    pub frame: u32,
+    /// A field of the trace, or of a phase's `expect`.
+    pub fact: String,
+    pub expected: serde_json::Value,
+    pub observed: serde_json::Value,
 }
 
 /// A fault with which the oracle accepts the capture.

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use crate::capture::{Capture, Store};
 use crate::case::Case;
 use diagnosis::Failure;
-pub use figures::{Cause, Diagnosis, Figures, Pixel};
+pub use figures::{Cause, Diagnosis, Figures, Mismatch, Pixel};
 pub use interval::{Chain, Interval};
 pub use plate::Plate;
 pub use preview::Previews;
@@ -111,6 +111,11 @@ impl<'a> Judge<'a> {
         let reference = self.reference.borrow();
         let reference = reference.as_ref().expect("a capture is judged before it is shown");
         Plate::new(reference, &self.chain(reference, capture, stores), capture, worst)
+    }
+
+    /// Frees what is kept for the next capture.
+    pub fn forget(&self) {
+        self.reference.take();
     }
 
     fn chain<'r>(&self, reference: &'r Reference, capture: &Capture, stores: &'r [Store]) -> Chain<'r> {

@@ -158,10 +158,9 @@ impl Tally {
             non_finite_pixels: self.non_finite_pixels,
         });
         (residual.is_some() || !budgets_exceeded.is_empty()).then_some(Diagnosis {
-            causes: Vec::new(),
-            pixels_checked: 0,
             budgets_exceeded,
             residual,
+            ..Diagnosis::default()
         })
     }
 }

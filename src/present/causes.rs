@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::number;
-use crate::evidence::{Report, Verdict};
+use crate::evidence::{CaseResult, Report, Verdict};
 use crate::judge::Cause;
 
 #[derive(Serialize)]
@@ -40,6 +40,22 @@ pub fn findings(report: &Report) -> Vec<Finding> {
     let mut left: Vec<usize> =
         (0..report.results.len()).filter(|&index| report.results[index].outcome.verdict == Verdict::Fail).collect();
     let mut findings = Vec::new();
+    let kinds: [(_, _, fn(&CaseResult) -> bool); 2] = [
+        ("result-varies", "look for uninitialised memory, a race, or a random seed", |result| {
+            result.variation.is_some()
+        }),
+        ("facts-mismatch", "the engine's account of a frame is not what the case's phases call for", |result| {
+            result.outcome.diagnosis.as_ref().is_some_and(|diagnosis| !diagnosis.mismatches.is_empty())
+        }),
+    ];
+    for (title, hint, is_of_kind) in kinds {
+        let results = Vec::from_iter(left.extract_if(.., |&mut index| is_of_kind(&report.results[index])));
+        findings.extend((!results.is_empty()).then(|| Finding {
+            title: Some(title.into()),
+            hint: hint.into(),
+            results,
+        }));
+    }
     loop {
         // In order of first appearance, which within a result is simplest first.
         let mut shared = Vec::<(_, Vec<(usize, &[Cause])>)>::new();

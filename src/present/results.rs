@@ -9,9 +9,9 @@ use super::causes::{self, Finding};
 use super::reproduce::Reproducer;
 use super::{BAD, GOOD, Table, WARY, counted, membership, number, numbers, printable, word};
 use crate::capture::Format;
-use crate::evidence::{CaseResult, Problem, Report, Verdict};
-use crate::judge::{Diagnosis, Figures};
-use crate::producer::AdapterRecord;
+use crate::evidence::{CaseResult, Problem, Report, Variation, Verdict};
+use crate::judge::{Diagnosis, Figures, Mismatch};
+use crate::producer::{AdapterRecord, Incident};
 
 const MAX_PROBLEMS_SHOWN: usize = 20;
 
@@ -129,7 +129,16 @@ pub fn findings(report: &Report, folder: &Path) -> String {
             if let (true, Some(figures), Some(diagnosis)) =
                 (rank == 0 || !is_explained, &result.outcome.figures, &result.outcome.diagnosis)
             {
-                text.extend(failure(figures, diagnosis).lines().map(|line| format!("  {line}\n")));
+                text.extend(notes(result).iter().map(|note| format!("    {}\n", printable(note))));
+                if diagnosis.residual.is_some() || !diagnosis.budgets_exceeded.is_empty() {
+                    text.extend(result.worst_frame.map(|frame| {
+                        format!(
+                            "    in frame {frame}, of the phase {}:\n",
+                            printable(&result.trace[frame as usize].phase)
+                        )
+                    }));
+                    text.extend(failure(figures, diagnosis).lines().map(|line| format!("  {line}\n")));
+                }
                 let pictures =
                     result.artifacts.difference.as_ref().and_then(|picture| Path::new(&picture.path).parent());
                 text.extend(pictures.map(|pictures| {
@@ -159,8 +168,34 @@ pub fn findings(report: &Report, folder: &Path) -> String {
             [&reason.code, &reason.detail, &reason.hint, &key.to_string()].map(|text| printable(text));
         text += &format!("{WARY}blocked[{code}]{WARY:#}: {detail}\n  in {key}{others}\n  hint: {hint}\n\n");
     }
+    for result in report.results.iter().filter(|result| result.outcome.verdict != Verdict::Fail) {
+        let key = printable(&result.key.to_string());
+        text.extend(notes(result).iter().map(|note| format!("{WARY}incident{WARY:#}: {key}: {}\n\n", printable(note))));
+    }
     text.extend(report.membership.as_ref().map(membership::findings));
     text
+}
+
+/// What befell a result, apart from its pixels.
+pub(super) fn notes(result: &CaseResult) -> Vec<String> {
+    let incidents = result.incidents.iter().map(|Incident { code, generation, recovered }| {
+        format!(
+            "{code} on device {generation}, which {}",
+            if *recovered { "was replaced" } else { "could not be replaced" }
+        )
+    });
+    let mismatches = result.outcome.diagnosis.iter().flat_map(|diagnosis| &diagnosis.mismatches).map(
+        |Mismatch { frame, fact, expected, observed }| {
+            format!("frame {frame}: {fact} should be {expected}, and is {observed}")
+        },
+    );
+    let variation = result.variation.iter().map(|Variation { run, capture }| {
+        format!(
+            "run {run} differs from the first: {}",
+            capture.as_ref().map_or("it gave no image", |capture| &capture.path)
+        )
+    });
+    incidents.chain(mismatches).chain(variation).collect()
 }
 
 fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {

@@ -65,7 +65,8 @@ impl Program {
             }
             // A failure that left no image missing would otherwise go unseen.
             let is_accounted_for = |case: &Case| {
-                delivery.description.unsupported.contains_key(&case.case_id)
+                case.is_sequence()
+                    || delivery.description.unsupported.contains_key(&case.case_id)
                     || !job::images_of(case, folder.path(), 0).is_empty()
             };
             spoils_all |= manifest.cases.iter().all(|declared| is_accounted_for(&declared.case));
@@ -116,5 +117,24 @@ impl Producer for Program {
 
     fn log(&self) -> &[u8] {
         &self.log
+    }
+}
+
+/// One program, run once for each repeat.
+impl Producer for Vec<Program> {
+    fn adapter(&self) -> &AdapterRecord {
+        self[0].adapter()
+    }
+
+    fn produce(&mut self, case: &Case, key: &Key) -> Result<Produced, Reason> {
+        self[0].produce(case, key)
+    }
+
+    fn produce_again(&mut self, case: &Case, key: &Key, run: usize) -> Result<Produced, Reason> {
+        self[run - 1].produce(case, key)
+    }
+
+    fn log(&self) -> &[u8] {
+        self[0].log()
     }
 }

@@ -116,7 +116,7 @@ pub fn stamp(file: &Path) -> String {
 
 /// Writes the job, and returns its path.
 pub fn export(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Result<PathBuf> {
-    let cases = || manifest.cases.iter().map(|declared| &declared.case);
+    let cases = || manifest.cases.iter().map(|declared| &declared.case).filter(|case| !case.is_sequence());
     // A copy of the folder loses the files' times, so an earlier job's images must not have this one's names.
     let is_taken = |round, case| {
         ENDINGS.iter().any(|ending| folder.join(format!("{}.{ending}", image_stem(case, round))).exists())

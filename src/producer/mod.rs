@@ -12,12 +12,15 @@ pub mod job;
 mod process;
 pub mod three;
 
+use std::ops::ControlFlow;
+use std::time::Duration;
+
 use clap::ValueEnum;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::capture::{Capture, Format};
-use crate::case::Case;
+use crate::case::{Case, Facts, Timeline};
 use crate::error::Reason;
 use crate::evidence::Key;
 use crate::membership::Rig;
@@ -46,6 +49,22 @@ pub trait Producer: Send {
     /// A failure blocks this result alone.
     fn produce(&mut self, case: &Case, key: &Key) -> Result<Produced, Reason>;
 
+    /// The same result in a later run, counted from 1.
+    fn produce_again(&mut self, case: &Case, key: &Key, _run: usize) -> Result<Produced, Reason> {
+        self.produce(case, key)
+    }
+
+    /// Draws a sequence.
+    fn play(&mut self, _: &Timeline, _: &Key, _: Audience) -> Result<(), Reason> {
+        let detail = "only the engine draws a case that has phases";
+        Err(Reason::new("case-unsupported", detail, "a case that the producer can draw", "select other cases"))
+    }
+
+    /// Losses of the device since this was last called.
+    fn take_incidents(&mut self) -> Vec<Incident> {
+        Vec::new()
+    }
+
     /// What it printed, if it is another program.
     fn log(&self) -> &[u8] {
         &[]
@@ -55,6 +74,28 @@ pub trait Producer: Send {
     fn rig(&self) -> Option<&dyn Rig> {
         None
     }
+}
+
+/// Is given each frame with its number, which goes back to 0 if the sequence starts again.
+pub type Audience<'a> = &'a mut dyn FnMut(usize, Facts, Capture) -> ControlFlow<()>;
+
+/// A loss of the device that no case planned.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Incident {
+    /// `device-lost` or `gpu-timeout`.
+    pub code: String,
+    /// That of the run's device at the time.
+    pub generation: u64,
+    pub recovered: bool,
+}
+
+#[derive(Default)]
+pub struct EngineOptions {
+    /// For any one wait on the GPU.
+    pub wait_limit: Option<Duration>,
+    /// Draws, counted from 1, whose device is destroyed before they are read.
+    pub lose_device_at: Vec<u64>,
 }
 
 pub struct Produced {

@@ -1,6 +1,6 @@
 //! Stands where the engine would, in a build that only judges and validates.
 
-use super::{AdapterChoice, AdapterRecord, Producer};
+use super::{AdapterChoice, AdapterRecord, EngineOptions, Producer};
 use crate::error::{Error, Reason, Result, Status};
 
 fn absent() -> Error {
@@ -12,7 +12,7 @@ pub fn adapters() -> Result<Vec<(AdapterRecord, bool)>> {
     Err(absent())
 }
 
-pub fn open(_: &AdapterChoice) -> Result<Vec<Box<dyn Producer>>> {
+pub fn open(_: &AdapterChoice, _: &EngineOptions) -> Result<Vec<Box<dyn Producer>>> {
     Err(absent())
 }
 

@@ -10,5 +10,7 @@ mod membership;
 mod node;
 #[cfg(feature = "engine")]
 mod run;
+#[cfg(feature = "engine")]
+mod sequences;
 mod support;
 mod validate;

@@ -23,7 +23,7 @@ fn every_bundled_case_passes_and_validates_on_every_backend() {
         assert_eq!(result.unwrap()["parity"], case["paired"], "{}", case["caseId"]);
     }
     for result in report["results"].as_array().unwrap() {
-        assert_eq!(result["pipelineDistance"].is_object(), result["pipeline"] == "hdrp");
+        assert_eq!(result["pipelineDistance"].is_object(), result["pipeline"] == "hdrp" && result["trace"].is_null());
     }
     desk.run("validate reports/latest").exits(0);
 }
@@ -158,6 +158,17 @@ fn a_refused_interrupted_or_killed_run_leaves_the_previous_report_whole() {
         assert!(fs::read(desk.path("out/report.json")).unwrap() == before);
         desk.run("validate out").exits(0);
     }
+
+    // A limit on file size fails writes as a full disk does.
+    let full = format!(
+        "trap '' XFSZ; ulimit -f 40; exec '{}' run --case fog --output out",
+        env!("CARGO_BIN_EXE_forge-parity")
+    );
+    finish(std::process::Command::new("sh").args(["-c", &full]).current_dir(desk.path("")))
+        .refuses(2, "output-unwritable");
+    desk.run("run --case box --output out/report.json/inner").refuses(2, "output-unwritable");
+    assert!(fs::read(desk.path("out/report.json")).unwrap() == before);
+    desk.run("validate out").exits(0);
 
     let lock = fs::File::open(desk.path("out/.forge-parity.lock")).unwrap();
     lock.lock().unwrap();

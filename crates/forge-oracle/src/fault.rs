@@ -20,9 +20,12 @@ pub enum Fault {
     /// Attenuation below this is zero.
     AttenuationCutoff(f64),
     /// Attenuation is held in f16.
-    AttenuationHalf,
-    /// The same, and values below f16's least normal are zero.
-    AttenuationHalfFlushed,
+    AttenuationHalf {
+        /// Whether it is cut short, and not rounded.
+        truncates: bool,
+        /// Whether values below f16's least normal are zero.
+        flushes: bool,
+    },
     /// The light with this index is not drawn.
     LightMissing(usize),
     /// The penumbra has another curve.
@@ -131,6 +134,7 @@ pub(crate) struct Flaws {
     pub decay: Option<f64>,
     pub attenuation_cutoff: f64,
     pub attenuation_half: bool,
+    pub attenuation_truncates: bool,
     pub unnormalised: Option<Aimed>,
     pub diffuse_fresnel: bool,
     pub smith_separable: bool,
@@ -163,8 +167,10 @@ impl Model {
             Fault::Decay(exponent) => flaws.decay = Some(exponent),
             Fault::NearClampMissing => convention.near_clamp = 1e-6,
             Fault::AttenuationCutoff(least) => flaws.attenuation_cutoff = least,
-            Fault::AttenuationHalf => flaws.attenuation_half = true,
-            Fault::AttenuationHalfFlushed => (flaws.attenuation_half, flaws.attenuation_cutoff) = (true, 1.0 / 16384.0),
+            Fault::AttenuationHalf { truncates, flushes } => {
+                (flaws.attenuation_half, flaws.attenuation_truncates) = (true, truncates);
+                flaws.attenuation_cutoff = if flushes { 1.0 / 16384.0 } else { 0.0 };
+            }
             Fault::LightMissing(index) => lights.get_mut(index).into_iter().for_each(|light| dim(light, DVec3::ZERO)),
             Fault::Cone(curve) => convention.cone = curve,
             Fault::ConeAngle(factor) => {

@@ -20,6 +20,21 @@ pub enum RenderError {
     #[error("the device of generation {generation} is lost")]
     #[non_exhaustive]
     DeviceLost { generation: u64 },
+    /// `recover-not-needed`
+    #[error("the device is not lost")]
+    RecoverNotNeeded,
+    /// `restore-timeout`
+    #[error("no replacement device was ready within {limit:?}")]
+    #[non_exhaustive]
+    RestoreTimeout { limit: Duration },
+    /// `restore-failed`
+    #[error("the replacement device failed: {cause}")]
+    #[non_exhaustive]
+    RestoreFailed { cause: Box<RenderError> },
+    /// `too-many-losses`
+    #[error("the device was lost {losses} times, which is more often than the recovery policy allows")]
+    #[non_exhaustive]
+    TooManyLosses { losses: u64 },
     /// `gpu-validation-failed`
     #[error("wgpu refused the work: {driver_message}")]
     #[non_exhaustive]
@@ -108,6 +123,10 @@ pub enum RenderError {
     #[error("no accepted frame holds {domain:?}")]
     #[non_exhaustive]
     ReadbackUnavailable { domain: ColorDomain },
+    /// `readback-stale`
+    #[error("the readback began on another device, of generation {generation}")]
+    #[non_exhaustive]
+    ReadbackStale { generation: u64 },
     /// `readback-map-failed`
     #[error("a readback buffer could not be mapped")]
     ReadbackMapFailed,
@@ -129,6 +148,11 @@ impl RenderError {
         self.describe().2
     }
 
+    /// Whether the device that gave this error is of no more use.
+    pub(crate) fn is_loss(&self) -> bool {
+        matches!(self, Self::DeviceLost { .. } | Self::GpuTimeout { .. })
+    }
+
     fn describe(&self) -> (&'static str, &'static str, &'static str) {
         match self {
             Self::AdapterUnavailable => (
@@ -139,7 +163,17 @@ impl RenderError {
             Self::DeviceRequestFailed { .. } => {
                 ("device-request-failed", "an adapter that opens a device", "choose another adapter or backend")
             }
-            Self::DeviceLost { .. } => ("device-lost", "a live device", "create a new renderer"),
+            Self::DeviceLost { .. } => ("device-lost", "a live device", "recover the renderer, or check the driver"),
+            Self::RecoverNotNeeded => ("recover-not-needed", "a lost device", "go on drawing"),
+            Self::RestoreTimeout { .. } => {
+                ("restore-timeout", "a replacement within the policy's deadline", "check the driver, and start again")
+            }
+            Self::RestoreFailed { .. } => {
+                ("restore-failed", "a replacement that draws the last frame", "check the driver, and start again")
+            }
+            Self::TooManyLosses { .. } => {
+                ("too-many-losses", "a device that stays live", "check the driver, and start again")
+            }
             Self::GpuValidationFailed { .. } => (
                 "gpu-validation-failed",
                 "work that wgpu accepts",
@@ -219,6 +253,7 @@ impl RenderError {
                 "a drawn frame that reached this domain",
                 "raise FrameSettings::output and draw",
             ),
+            Self::ReadbackStale { .. } => ("readback-stale", "a readback of the device in force", "begin it again"),
             Self::ReadbackMapFailed => ("readback-map-failed", "a mapped buffer", "draw and read again"),
         }
     }

@@ -1,6 +1,6 @@
 //! Read-only facts about a renderer. None holds a GPU handle, and all are bounded in size.
 
-use crate::{AdapterInfo, Binner, Entity, Fog, GraphListing, RenderError};
+use crate::{AdapterInfo, Binner, Entity, Fog, GraphListing, RecoveryInspection, RenderError};
 
 /// The state of a renderer after its last accepted frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +14,8 @@ pub struct SceneInspection {
     pub clusters: Option<ClusterInspection>,
     /// The device.
     pub gpu: GpuInspection,
+    /// Its losses and replacements.
+    pub recovery: RecoveryInspection,
     /// What the last accepted frame ran.
     pub graph: GraphListing,
 }
@@ -64,4 +66,22 @@ pub struct GpuInspection {
     pub has_timestamps: bool,
     /// How many timestamp queries have been made on it.
     pub timestamp_queries: u64,
+    /// What is alive on it.
+    pub resources: ResourceCounts,
+}
+
+/// Objects that wgpu has not yet freed, its own among them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ResourceCounts {
+    /// Every device that this renderer has opened and that something still holds. The other counts are of the live one.
+    pub devices: usize,
+    /// Buffers.
+    pub buffers: usize,
+    /// Textures.
+    pub textures: usize,
+    /// Bind groups.
+    pub bind_groups: usize,
+    /// Render and compute pipelines.
+    pub pipelines: usize,
 }

@@ -1,6 +1,9 @@
 //! Copies colour targets and buffers to the CPU.
 
+use std::sync::Weak;
+
 use half::f16;
+use half::slice::HalfFloatSliceExt;
 
 use crate::gpu::Gpu;
 use crate::{ColorDomain, ColorFormat, RenderError};
@@ -36,38 +39,110 @@ pub(crate) fn read_words(gpu: &Gpu, source: &wgpu::Buffer) -> Result<Vec<u32>, R
     gpu.read_mapped(&buffer, gpu.submit(encoder.finish())?, decode)
 }
 
-pub(crate) fn read_pixels(
-    gpu: &Gpu,
-    texture: &wgpu::Texture,
-    format: ColorFormat,
-) -> Result<Vec<[f32; 4]>, RenderError> {
-    let (width, height) = (texture.width(), texture.height());
-    let pixel_bytes = if format == ColorFormat::F16 { 8 } else { 16 };
-    let decode = |bytes: &[u8]| match format {
-        ColorFormat::F16 => bytemuck::pod_read_unaligned::<[f16; 4]>(bytes).map(f16::to_f32),
-        ColorFormat::F32 => bytemuck::pod_read_unaligned(bytes),
-    };
-    let stride = (width * pixel_bytes).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let band_rows = (BAND_BYTES / stride).clamp(1, height);
-    let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-    let buffer = gpu.buffer("readback", u64::from(stride * band_rows), usage);
+/// A copy that the GPU is making. Pass it to [`Renderer::finish_read_back`](crate::Renderer::finish_read_back).
+#[must_use]
+pub struct PendingReadback {
+    /// With no pixels yet.
+    image: Readback,
+    /// Tells this renderer's devices from another's.
+    device: Weak<()>,
+    bands: Vec<Band>,
+}
 
-    let mut pixels = Vec::with_capacity(width as usize * height as usize);
-    for y in (0..height).step_by(band_rows as usize) {
-        let rows = band_rows.min(height - y);
-        let mut encoder =
-            gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("readback") });
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
-        encoder.copy_texture_to_buffer(
-            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..texture.as_image_copy() },
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
-        );
-        gpu.read_mapped(&buffer, gpu.submit(encoder.finish())?, |bytes| {
-            for row in bytes.chunks_exact(stride as usize).take(rows as usize) {
-                pixels.extend(row.chunks_exact(pixel_bytes as usize).take(width as usize).map(decode));
-            }
-        })?;
+/// One image of an accepted frame.
+pub(crate) struct Output {
+    pub domain: ColorDomain,
+    pub format: ColorFormat,
+    pub texture: wgpu::Texture,
+}
+
+/// Rows on their way into a buffer.
+struct Band {
+    buffer: wgpu::Buffer,
+    submission: wgpu::SubmissionIndex,
+}
+
+impl Output {
+    /// Holds one band at a time.
+    pub fn read(&self, gpu: &Gpu, frame: u64) -> Result<Readback, RenderError> {
+        self.describe(gpu, frame).filled(gpu, self.bands(gpu))
     }
-    Ok(pixels)
+
+    pub fn begin(&self, gpu: &Gpu, frame: u64) -> Result<PendingReadback, RenderError> {
+        let bands = self.bands(gpu).collect::<Result<_, _>>()?;
+        Ok(PendingReadback { image: self.describe(gpu, frame), device: gpu.identity(), bands })
+    }
+
+    fn describe(&self, gpu: &Gpu, frame: u64) -> Readback {
+        let (domain, format, size) = (self.domain, self.format, self.texture.size());
+        Readback {
+            domain,
+            format,
+            frame,
+            generation: gpu.generation,
+            width: size.width,
+            height: size.height,
+            pixels: Vec::new(),
+        }
+    }
+
+    fn bands(&self, gpu: &Gpu) -> impl Iterator<Item = Result<Band, RenderError>> {
+        let (width, height) = (self.texture.width(), self.texture.height());
+        let stride = stride(width, self.format);
+        let band_rows = (BAND_BYTES / stride).max(1);
+        (0..height).step_by(band_rows as usize).map(move |y| {
+            let (rows, usage) =
+                (band_rows.min(height - y), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+            let buffer = gpu.buffer("readback", u64::from(stride * rows), usage);
+            let mut encoder =
+                gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("readback") });
+            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
+            encoder.copy_texture_to_buffer(
+                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..self.texture.as_image_copy() },
+                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
+            );
+            Ok(Band { submission: gpu.submit(encoder.finish())?, buffer })
+        })
+    }
+}
+
+impl PendingReadback {
+    pub(crate) fn finish(self, gpu: &Gpu) -> Result<Readback, RenderError> {
+        if !self.device.ptr_eq(&gpu.identity()) {
+            return Err(RenderError::ReadbackStale { generation: self.image.generation });
+        }
+        self.image.filled(gpu, self.bands.into_iter().map(Ok))
+    }
+}
+
+impl Readback {
+    fn filled(
+        mut self,
+        gpu: &Gpu,
+        bands: impl Iterator<Item = Result<Band, RenderError>>,
+    ) -> Result<Self, RenderError> {
+        let (width, stride) = (self.width as usize, stride(self.width, self.format) as usize);
+        self.pixels = vec![[0.0; 4]; width * self.height as usize];
+        let mut rows = self.pixels.as_flattened_mut().chunks_exact_mut(4 * width);
+        for band in bands {
+            let Band { buffer, submission } = band?;
+            gpu.read_mapped(&buffer, submission, |bytes| {
+                // wgpu aligns a mapping to 8 bytes.
+                for (stored, row) in bytes.chunks_exact(stride).zip(&mut rows) {
+                    match self.format {
+                        ColorFormat::F16 => {
+                            bytemuck::cast_slice::<_, f16>(stored)[..row.len()].convert_to_f32_slice(row)
+                        }
+                        ColorFormat::F32 => row.copy_from_slice(&bytemuck::cast_slice(stored)[..row.len()]),
+                    }
+                }
+            })?;
+        }
+        Ok(self)
+    }
+}
+
+fn stride(width: u32, format: ColorFormat) -> u32 {
+    (width * if format == ColorFormat::F16 { 8 } else { 16 }).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }

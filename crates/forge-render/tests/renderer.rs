@@ -32,12 +32,12 @@ impl Stage {
         self.renderer.draw(&[&self.world], Owners::default())
     }
 
-    fn middle(&self) -> [f32; 4] {
+    fn middle(&mut self) -> [f32; 4] {
         self.renderer.read_back(ColorDomain::LinearHdr).unwrap().pixels[(SIDE * SIDE / 2) as usize]
     }
 
     #[track_caller]
-    fn assert_shows_density(&self, density: f32) {
+    fn assert_shows_density(&mut self, density: f32) {
         assert_relative_eq!(self.middle()[0], 0.5 * (1.0 - (-density * WALL_DISTANCE).exp()), max_relative = 1e-3);
     }
 
@@ -146,7 +146,9 @@ fn a_failed_frame_accepts_nothing_and_a_repair_recovers() {
     stage.renderer.replace_shader("fog", "fn broken(".into()).unwrap();
     stage.world.insert(entity, fog(|fog| fog.density = 0.2)).unwrap();
     assert_eq!(stage.draw().unwrap_err().code(), "gpu-validation-failed");
-    assert_eq!(stage.renderer.scene(), before);
+    let after = stage.renderer.scene();
+    assert_eq!((after.frame, after.fog, after.graph), (before.frame, before.fog, before.graph));
+    assert_eq!((after.recovery.status, after.recovery.frames.failed), (DeviceStatus::Live, 1));
     stage.assert_shows_density(0.05);
 
     stage.renderer.replace_shader("fog", good).unwrap();
@@ -156,15 +158,32 @@ fn a_failed_frame_accepts_nothing_and_a_repair_recovers() {
 }
 
 #[test]
-fn fog_adds_nothing_to_the_graph_and_unread_domains_are_culled() {
+fn fog_adds_no_pass_texture_or_bind_group() {
+    for pipeline in [PipelineId::Urp, PipelineId::Hdrp] {
+        let (mut stage, mut settings) = (Stage::new(), FrameSettings::new(SIDE, SIDE));
+        settings.pipeline = pipeline;
+        stage.renderer.configure(settings).unwrap();
+        let mut draw = |fog: Option<Fog>, density| {
+            fog.into_iter().for_each(|fog| stage.world.insert(stage.camera, fog).unwrap());
+            stage.draw().unwrap();
+            stage.assert_shows_density(density);
+            let scene = stage.renderer.scene();
+            (scene.graph, scene.gpu.resources)
+        };
+        let clear = draw(None, 0.0);
+        assert!(clear.0.passes.iter().all(|pass| pass.bind_groups[0] == ["view", "lights", "albedo-table"]));
+        assert_eq!(draw(Some(Fog::default()), 0.01), clear);
+    }
+}
+
+#[test]
+fn unread_domains_are_culled() {
     let mut stage = Stage::new();
     stage.draw().unwrap();
-    let clear = stage.renderer.scene().graph;
-    assert_eq!(clear.passes.iter().map(|pass| &pass.name).collect::<Vec<_>>(), ["urp-forward", "tone", "encode"]);
-    stage.world.spawn((Fog::default(),));
-    stage.draw().unwrap();
-    assert_eq!(stage.renderer.scene().graph, clear);
-
+    assert_eq!(
+        Vec::from_iter(stage.renderer.scene().graph.passes.iter().map(|pass| &pass.name)),
+        ["urp-forward", "tone", "encode"]
+    );
     let mut settings = stage.renderer.settings().clone();
     settings.output = ColorDomain::LinearHdr;
     stage.renderer.configure(settings).unwrap();

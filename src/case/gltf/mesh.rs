@@ -51,11 +51,13 @@ impl Triangles {
             corners.iter().all(|&corner| (corner as usize) < positions.len()),
             "a mesh's indices name a vertex that it lacks"
         );
-        let strips = corners.windows(3).enumerate();
+        let runs = corners.windows(3);
         let mut indices: Vec<[u32; 3]> = match primitive.mode() {
             Mode::Triangles => corners.as_chunks().0.to_vec(),
-            Mode::TriangleStrip => strips.map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect(),
-            Mode::TriangleFan => strips.map(|(_, run)| [corners[0], run[1], run[2]]).collect(),
+            Mode::TriangleStrip => {
+                runs.enumerate().map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect()
+            }
+            Mode::TriangleFan => runs.map(|run| [corners[0], run[1], run[2]]).collect(),
             _ => return Ok(None),
         };
         if to_world.matrix3.determinant() < 0.0 {

@@ -17,6 +17,7 @@ use crate::document;
 use crate::error::{Error, Result, Status};
 use crate::judge::JUDGE_VERSION;
 use crate::membership::Context;
+use crate::present::html::Images;
 
 /// The one problem that is nobody's fault, and so blocks rather than invalidates.
 const JUDGE_CHANGED: &str = "judge-changed";
@@ -43,9 +44,11 @@ impl Problem {
 
 /// What the caller knows that the evidence must be of.
 #[derive(Default)]
-pub struct Demands {
+pub struct Demands<'a> {
     pub manifest: Option<Manifest>,
     pub source_head: Option<String>,
+    /// Is given each result's pixels, for a new page.
+    pub images: Option<&'a Images>,
 }
 
 pub struct Validation {
@@ -109,7 +112,7 @@ fn check(root: &Path, manifest: &Manifest, report: &Report, demands: &Demands, j
         }
     }
     problems.extend(coverage::check(manifest, report));
-    problems.extend(rejudge::check(root, manifest, report, report.judge_version == judge_version));
+    problems.extend(rejudge::check(root, manifest, report, report.judge_version == judge_version, demands.images));
     problems.extend(report.producer_log.iter().filter_map(|log| log.read(root).err()));
     problems.extend(check_membership(root, manifest, report));
 

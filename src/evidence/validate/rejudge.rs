@@ -13,8 +13,11 @@ use crate::calibration::{AUTHORITY_FILE, Backing, Calibration};
 use crate::capture::{Capture, exr};
 use crate::case::Case;
 use crate::document;
-use crate::evidence::{Artifacts, AuthorityRecord, CaseResult, Distance, Manifest, Outcome, Provenance, Report};
+use crate::evidence::{
+    Artifact, Artifacts, AuthorityRecord, CaseResult, Distance, Manifest, Outcome, Provenance, Reel, Report, Screening,
+};
 use crate::judge::{Judge, Previews};
+use crate::present::html::Images;
 use crate::present::word;
 use crate::producer::ProducerKind;
 use crate::suite::LARGE_PIXELS;
@@ -26,9 +29,16 @@ struct Evidence<'a> {
     manifest: &'a Manifest,
     /// An earlier judge's figures and pictures need not match to the bit.
     is_same_judge: bool,
+    images: Option<&'a Images>,
 }
 
-pub(super) fn check(root: &Path, manifest: &Manifest, report: &Report, is_same_judge: bool) -> Vec<Problem> {
+pub(super) fn check(
+    root: &Path,
+    manifest: &Manifest,
+    report: &Report,
+    is_same_judge: bool,
+    images: Option<&Images>,
+) -> Vec<Problem> {
     let file = match report.authority.as_ref().map(|authority| authority.artifact.read(root)).transpose() {
         Ok(file) => file,
         Err(problem) => return vec![problem],
@@ -42,7 +52,7 @@ pub(super) fn check(root: &Path, manifest: &Manifest, report: &Report, is_same_j
     for (index, result) in report.results.iter().enumerate() {
         results_of.entry(&result.key.case_id).or_default().push(index);
     }
-    let evidence = Evidence { root, report, calibration, manifest, is_same_judge };
+    let evidence = Evidence { root, report, calibration, manifest, is_same_judge, images };
     let check_case = |case: &Case| evidence.check_case(case, results_of.get(&*case.case_id).map_or(&[], Vec::as_slice));
     // Large images are judged one at a time, so that memory does not grow with the number of cores.
     let (large, small): (Vec<_>, Vec<_>) =
@@ -54,7 +64,8 @@ pub(super) fn check(root: &Path, manifest: &Manifest, report: &Report, is_same_j
 
 impl Evidence<'_> {
     fn check_case(&self, case: &Case, indices: &[usize]) -> Vec<Problem> {
-        let (judge, mut shared) = (Judge::new(case), None);
+        let (judge, timeline, mut shared) = (Judge::new(case), case.timeline(), None);
+        let screening = timeline.as_ref().map(|timeline| Screening::new(case, timeline));
         let siblings: Vec<&CaseResult> = indices.iter().map(|&index| &self.report.results[index]).collect();
         let check = |&index: &usize| {
             let (stored, at) = (&self.report.results[index], format!("results[{index}]"));
@@ -64,7 +75,7 @@ impl Evidence<'_> {
             backing
                 .as_ref()
                 .map_err(Problem::clone)
-                .and_then(|backing| self.check_result(&judge, backing, stored, &siblings, &at))
+                .and_then(|backing| self.check_result((&judge, screening.as_ref()), backing, stored, &siblings, &at))
                 .err()
         };
         indices.iter().filter_map(check).collect()
@@ -90,63 +101,127 @@ impl Evidence<'_> {
         }
     }
 
-    fn check_result(
+    fn check_result<'c>(
         &self,
-        judge: &Judge,
+        (judge, screening): (&Judge<'c>, Option<&Screening<'c>>),
         backing: &Backing,
         stored: &CaseResult,
         siblings: &[&CaseResult],
         at: &str,
     ) -> Result<(), Problem> {
-        let (case, key) = (judge.case, self.manifest.as_declared(&stored.key));
-        let adapter = (self.report.adapters.iter())
-            .find(|adapter| (&adapter.adapter_label, adapter.backend) == (&key.adapter_label, key.backend));
-        let Some(adapter) = adapter else { return Ok(()) };
-        let capture = self.capture_of(case, stored)?;
+        let (case, key, adapter) = (judge.case, self.manifest.as_declared(&stored.key), &stored.provenance.adapter);
+        if !self.report.adapters.contains(adapter) || !self.manifest.keys(case, adapter).contains(&key) {
+            return Err(Problem::new(
+                "result-mismatch",
+                format!("{at}.provenance"),
+                "it is not that of the result's adapter",
+            ));
+        }
+        let (reel, judge, capture) = match screening.filter(|_| stored.artifacts.capture.is_some()) {
+            Some(screening) => self
+                .replay(screening, backing, stored, at)
+                .map(|(reel, judge, capture)| (Some(reel), judge, Some(capture)))?,
+            None => (None, judge, self.capture_of(case, stored)?),
+        };
         let is_drawn_here = capture.is_some() && self.manifest.producer == ProducerKind::Engine;
-        let generation = is_drawn_here.then(|| stored.provenance.device_generation.unwrap_or(0).max(1));
-        let format = capture.as_ref().map(|capture| capture.format);
+        let generation = reel.as_ref().map(|reel| reel.worst().0.generation).or(stored.provenance.device_generation);
+        let (generation, format) =
+            (is_drawn_here.then(|| generation.unwrap_or(0).max(1)), capture.as_ref().map(|capture| capture.format));
         let provenance = Provenance::new(case, &key, adapter, format, generation, self.report.authority.as_ref());
 
-        let (mut outcome, mut previews, mut pipeline_distance, mut artifacts) =
-            (None, None, None, stored.artifacts.clone());
+        let (mut outcome, mut previews, mut artifacts) = (None, None, stored.artifacts.clone());
         if let Some(capture) = &capture {
             let judgement =
                 judge.diagnose(self.manifest.convention(), capture, &provenance.stages, adapter.subpixel_bits);
-            outcome = Some(Outcome::judged(case, &key.convention, backing, &judgement));
-            previews = Some(judgement.previews);
-            let baseline =
-                Distance::baseline(&key).and_then(|baseline| siblings.iter().find(|other| other.key == baseline));
-            pipeline_distance = match baseline.map(|other| self.capture_of(case, other)) {
-                Some(Ok(Some(other))) => Some(Distance::between(capture, &other)),
-                // It is reported with its own result.
-                Some(Err(_)) => stored.pipeline_distance,
-                _ => None,
-            };
+            let worst = judgement.figures.worst_pixel;
+            if let Some(images) = self.images.filter(|_| reel.is_none()) {
+                images.add(&stored.key, None, stored.outcome.verdict, worst, || {
+                    judge.plate(capture, &provenance.stages, worst)
+                });
+            }
+            (outcome, previews) =
+                (Some(Outcome::judged(case, &key.convention, backing, &judgement)), Some(judgement.previews));
         } else {
             (artifacts.expected, artifacts.observed, artifacts.difference) = (None, None, None);
         }
-        let raw_hash = capture.as_ref().map(Capture::raw_hash);
+        artifacts.capture = reel.as_ref().map(|reel| reel.worst().1.clone()).or(artifacts.capture);
         let outcome = outcome.or_else(|| stored.outcome.reason.clone().map(Outcome::not_captured));
         let outcome =
             outcome.ok_or_else(|| Problem::new("artifact-missing", at, "only a blocked result may have no capture"))?;
 
-        let outcome = self.as_stored(outcome, &stored.outcome, at)?;
-        let derived =
-            CaseResult { pipeline_distance, ..CaseResult::new(case, key, outcome, provenance, raw_hash, artifacts) };
-        compare("result-mismatch", at, stored, &derived).map_or(Ok(()), Err)?;
+        let mut derived =
+            CaseResult::new(case, key, outcome, provenance, capture.as_ref().map(Capture::raw_hash), artifacts);
+        match reel {
+            Some(reel) => derived = reel.complete(derived),
+            None => {
+                derived.pipeline_distance = capture.and_then(|capture| self.distance(case, &capture, stored, siblings))
+            }
+        }
+        stored
+            .variation
+            .iter()
+            .flat_map(|variation| &variation.capture)
+            .try_for_each(|other| other.read(self.root).map(drop))?;
+        derived = CaseResult { incidents: stored.incidents.clone(), ..derived.varying(stored.variation.clone()) };
+        derived.outcome = self.as_stored(derived.outcome, &stored.outcome, at)?;
+        // An earlier judge may have found another frame to be the worst.
+        if self.is_same_judge || derived.trace.is_empty() {
+            compare("result-mismatch", at, stored, &derived).map_or(Ok(()), Err)?;
+        }
         previews.map_or(Ok(()), |previews| self.check_previews(&previews, &stored.artifacts, at))
     }
 
+    fn replay<'s, 'c>(
+        &self,
+        screening: &'s Screening<'c>,
+        backing: &Backing,
+        stored: &CaseResult,
+        at: &str,
+    ) -> Result<(Reel, &'s Judge<'c>, Capture), Problem> {
+        let frames = screening.timeline.moments.len();
+        if [stored.trace.len(), stored.captures.len()] != [frames; 2] {
+            return Err(Problem::new(
+                "frame-missing",
+                at,
+                format!("it must have a trace and a capture for each of {frames} frames"),
+            ));
+        }
+        let seen = stored
+            .trace
+            .iter()
+            .zip(&stored.captures)
+            .map(|(frame, capture)| (frame.facts.clone(), capture.artifact.clone()));
+        let load = |artifact: &Artifact, shot: &Case| self.load(artifact, shot, stored);
+        screening.judge((self.manifest, &stored.key, backing), &Vec::from_iter(seen), load, self.images)
+    }
+
+    fn distance(
+        &self,
+        case: &Case,
+        capture: &Capture,
+        stored: &CaseResult,
+        siblings: &[&CaseResult],
+    ) -> Option<Distance> {
+        let baseline = Distance::baseline(&stored.key)?;
+        match self.capture_of(case, siblings.iter().find(|other| other.key == baseline)?) {
+            Ok(other) => Some(Distance::between(capture, &other?)),
+            // It is reported with its own result.
+            Err(_) => stored.pipeline_distance,
+        }
+    }
+
     fn capture_of(&self, case: &Case, result: &CaseResult) -> Result<Option<Capture>, Problem> {
-        let Some(artifact) = &result.artifacts.capture else { return Ok(None) };
+        result.artifacts.capture.as_ref().map(|artifact| self.load(artifact, case, result)).transpose()
+    }
+
+    fn load(&self, artifact: &Artifact, case: &Case, result: &CaseResult) -> Result<Capture, Problem> {
         let wrong = |message| Problem::new("capture-mismatch", &artifact.path, message);
         let capture = exr::decode(&artifact.read(self.root)?, [case.scene.width, case.scene.height], None)
             .map_err(|reason| wrong(reason.detail))?;
         let claimed =
             if self.manifest.producer == ProducerKind::External { result.provenance.format } else { result.key.format };
         match claimed.filter(|claimed| claimed.filed_as() == capture.format) {
-            Some(format) => Ok(Some(Capture { format, ..capture })),
+            Some(format) => Ok(Capture { format, ..capture }),
             None => Err(wrong(format!("it holds {}, and the result is for {}", word(&capture.format), word(&claimed)))),
         }
     }

@@ -159,9 +159,10 @@ fn falloff(grid: [u32; 3]) -> Vec<Suspect> {
         )
         .alone(),
     ];
-    suspects.extend([Fault::AttenuationHalf, Fault::AttenuationHalfFlushed].map(|fault| {
-        Suspect::render("attenuation-half-precision", fault, "attenuation passes through a mediump or half value")
-            .alone()
+    suspects.extend([(false, false), (true, false), (false, true), (true, true)].map(|(truncates, flushes)| {
+        let (fault, hint) =
+            (Fault::AttenuationHalf { truncates, flushes }, "attenuation passes through a mediump or half value");
+        Suspect { is_vague: true, ..Suspect::render("attenuation-half-precision", fault, hint).alone() }
     }));
     let cutoffs = [1e-3, 1e-2, 1e-4, 1.0 / 256.0, 1e-5, 0.1, 5e-3, 5e-2, 5e-4, 2e-3, 2e-2, 2e-4, 1.0 / 16384.0];
     suspects.extend(cutoffs.map(|below| {

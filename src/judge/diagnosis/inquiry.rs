@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use forge_oracle::{Fault, Sample};
+use forge_oracle::Sample;
 use rayon::prelude::*;
 
 use super::super::Cause;
@@ -212,15 +212,11 @@ impl<'a> Inquiry<'a> {
     }
 
     fn satisfies_witnesses(&self, theory: &Theory) -> bool {
-        let steps = theory.steps(&theory.numbers);
-        // This fault only widens intervals where attenuation is steep, so it would absorb any small error.
-        let is_vague = matches!(steps[..], [Step::Render(Fault::AttenuationHalf | Fault::AttenuationHalfFlushed)]);
-        let story = Story::new(self.failure, steps);
+        let story = Story::new(self.failure, theory.steps(&theory.numbers));
         let pixels = || self.witnesses.iter().map(|witness| witness.pixel);
         theory.parts(&theory.numbers).all(|(suspect, numbers)| (suspect.is_plausible)(numbers))
             && pixels().all(|[x, y]| story.objection(y, x..x + 1).is_none())
             && pixels().filter_map(|pixel| story.place(pixel)).any(|index| self.failure.failed[index])
-            && (!is_vague || self.cost(theory) < 0.5 * self.cost(&Theory::default()))
     }
 
     /// The first pixel of the capture that contradicts the theory.

@@ -35,7 +35,7 @@ impl Failure<'_> {
     /// Every fault that explains the capture, those with fewest fitted numbers first; failing that, a pair.
     pub fn causes(&self) -> Vec<Cause> {
         let (suspects, mut inquiry) = (catalogue::suspects(self), Inquiry::new(self));
-        let (mut proven, mut leads) = (Vec::<Theory>::new(), Vec::new());
+        let (mut proven, mut leads, mut not_ruled_out) = (Vec::<Theory>::new(), Vec::new(), None);
         for suspect in &suspects {
             let is_named = |id: &str| proven.iter().any(|theory| theory.suspects[0].id == id);
             if is_named(suspect.id) || suspect.implied_by.is_some_and(is_named) {
@@ -43,6 +43,9 @@ impl Failure<'_> {
             }
             let (cost, theory) = inquiry.best_fit(Theory::default(), suspect);
             match inquiry.prove(&theory) {
+                Some(theory) if suspect.is_vague && cost >= 0.5 * inquiry.cost(&Theory::default()) => {
+                    not_ruled_out = Some(theory)
+                }
                 Some(theory) => proven.push(theory),
                 None => leads.push((cost, theory)),
             }
@@ -58,6 +61,11 @@ impl Failure<'_> {
             proven.retain(|theory| theory.numbers.is_empty());
         }
         proven.sort_by_key(|theory| theory.numbers.len());
+        // It is too weak to name by itself, but no other cause may be given as the only one that fits.
+        if !proven.is_empty() && proven.iter().all(|theory| theory.suspects.len() == 1 && !theory.suspects[0].is_vague)
+        {
+            proven.extend(not_ruled_out);
+        }
         proven.iter().flat_map(Theory::causes).collect()
     }
 

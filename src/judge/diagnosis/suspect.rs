@@ -36,6 +36,8 @@ pub struct Suspect {
     /// A fault of which this is a more general form.
     pub implied_by: Option<&'static str>,
     pub may_pair: bool,
+    /// It mostly widens intervals, so it would absorb any small error.
+    pub is_vague: bool,
     pub step: StepOf,
 }
 
@@ -66,6 +68,7 @@ impl Suspect {
             is_plausible: |_| true,
             implied_by: None,
             may_pair: true,
+            is_vague: false,
             step,
         }
     }

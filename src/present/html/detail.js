@@ -1,9 +1,7 @@
 // Everything about one result.
 
-let chosen = -1;
-
 /** @param {Result} result */
-function verdictOf({ reason, diagnosis, explanations, failedPixels }) {
+function verdictOf({ reason, diagnosis, explanations, failedPixels, notes }) {
   const lines = explanations.map(({ title, hint }) => make("p", {}, make("strong", {}, title), `: ${hint}`));
   if (reason) lines.push(make("p", {}, make("strong", {}, reason.code), `: ${reason.detail}. Hint: ${reason.hint}`));
   if (diagnosis?.budgetsExceeded.length)
@@ -20,7 +18,7 @@ function verdictOf({ reason, diagnosis, explanations, failedPixels }) {
       ),
     );
   }
-  return lines;
+  return [...lines, ...notes.map((note) => make("p", {}, note))];
 }
 
 /** @param {Result} result */
@@ -43,9 +41,8 @@ function provenanceOf(result) {
 }
 
 /** @param {number} index */
-async function show(index) {
+function show(index) {
   const result = report.results[index];
-  chosen = index;
   document.querySelector("[aria-current]")?.removeAttribute("aria-current");
   document.getElementById(`result${index}`)?.setAttribute("aria-current", "true");
   const images = make("div");
@@ -62,24 +59,29 @@ async function show(index) {
       [result.way, result.colorDomain, result.required ? "" : "optional", result.about].filter(Boolean).join(" · "),
     ),
     ...verdictOf(result),
+    ...(result.stretches.length ? timeline(result, ({ plate, worstPixel }) => fill(images, { ...result, plate, worstPixel })) : []),
     images,
     make("h3", {}, "Provenance"),
     provenanceOf(result),
     make("h3", {}, "To reproduce, from this page's folder"),
     make("pre", { tabIndex: 0 }, result.command),
   );
+  if (!result.stretches.length) fill(images, result);
+}
+
+let fillings = 0;
+
+/**
+ * @param {HTMLElement} holder
+ * @param {Result} result
+ */
+async function fill(holder, result) {
+  const turn = ++fillings;
   if (result.plate) {
     const [expected, observed, share, band] = await Promise.all(result.plate.blobs.map(unpack));
     const planes = { expected, observed, share, band };
-    if (chosen === index)
-      images.append(...pictures(result, result.plate, planes), ...rowPlot(result, result.plate, planes));
+    if (turn === fillings) holder.replaceChildren(...pictures(result, result.plate, planes), ...rowPlot(result, result.plate, planes));
   } else if (result.capture) {
-    images.append(
-      make(
-        "p",
-        { className: "faint" },
-        "The page is too large to hold these pixels. The pictures are beside the capture.",
-      ),
-    );
+    holder.replaceChildren(make("p", { className: "faint" }, "The page is too large to hold these pixels. The pictures are beside the capture."));
   }
 }

@@ -11,7 +11,11 @@
  *   toleranceUsed?: number | null, failedPixels?: number, analyticMax?: number, sensitivity?: number | null,
  *   worstPixel: Place, diagnosis: {residual: Residual | null, budgetsExceeded: string[]} | null,
  *   explanations: Explanation[], provenance: Record<string, any>, pipelineDistance: {maxRelative: number} | null,
- *   capture: string | null, command: string, plate: Plate | null}} Result
+ *   capture: string | null, command: string, plate: Plate | null, stretches: Stretch[], worstFrame: number | null,
+ *   notes: string[]}} Result
+ * @typedef {{frame: number, frames: number, phase: string, verdict: Verdict, toleranceUsed: number | null,
+ *   worstPixel: Place, plate: Plate | null, enabled: boolean, revision: number, reactive: boolean, generation: number,
+ *   recovery: boolean, failure: string | null, errors: string[]}} Stretch
  * @typedef {{samples: number, lowerQuartileNs: number, medianNs: number, upperQuartileNs: number}} Quartiles
  * @typedef {{lights: number, gpu: Quartiles | null, cpuBinning: Quartiles | null, overflow: boolean}} ByLights
  * @typedef {{byLights: ByLights[], timerResponsive: boolean, reasons: Record<string, string[]>}} Membership

@@ -7,12 +7,20 @@ use base64::Engine;
 use serde_json::{Value, json};
 
 use crate::document::sha256;
-use crate::evidence::{Key, Report, Verdict};
+use crate::evidence::{Artifact, Key, Verdict};
 use crate::judge::{Pixel, Plate};
 
 /// Past this many bytes of pixels, passing results go without, so that the page stays quick and memory bounded.
 const PASSING_BUDGET: usize = 40 << 20;
 const TOTAL_BUDGET: usize = 120 << 20;
+
+/// Of a sequence: the shot that should be in force, and the frame's file.
+type Shown<'a> = Option<(usize, &'a Artifact)>;
+type PlateId = (Key, Option<(usize, Artifact)>);
+
+fn id(key: &Key, shown: Shown) -> PlateId {
+    (key.clone(), shown.map(|(shot, artifact)| (shot, artifact.clone())))
+}
 
 #[derive(Default)]
 pub struct Images(Mutex<Held>);
@@ -20,14 +28,14 @@ pub struct Images(Mutex<Held>);
 #[derive(Default)]
 struct Held {
     /// The grid, and the blobs of expected, observed, share and band.
-    plates: HashMap<Key, (Value, [Arc<str>; 4])>,
+    plates: HashMap<PlateId, (Value, [Arc<str>; 4])>,
     blobs: HashMap<String, Arc<str>>,
     bytes: usize,
 }
 
 impl Images {
     /// `plate` is called only if there is room.
-    pub fn add(&self, key: &Key, verdict: Verdict, worst: Pixel, plate: impl FnOnce() -> Plate) {
+    pub fn add(&self, key: &Key, shown: Shown, verdict: Verdict, worst: Pixel, plate: impl FnOnce() -> Plate) {
         let held = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if held().bytes > if verdict == Verdict::Pass { PASSING_BUDGET } else { TOTAL_BUDGET } {
             return;
@@ -64,24 +72,33 @@ impl Images {
         });
         let grid =
             json!({ "x": first.x, "y": first.y, "step": step, "columns": columns, "rows": pixels.len() / columns });
-        held().plates.insert(key.clone(), (grid, blobs));
+        held().plates.insert(id(key, shown), (grid, blobs));
     }
 
-    /// For each result its grid, with the numbers of its blobs, or null; and the blobs in the order of first use.
-    pub(super) fn for_page(self, report: &Report) -> (Vec<Value>, Vec<Arc<str>>) {
-        let mut held = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let (mut numbers, mut ordered) = (HashMap::new(), Vec::new());
-        let plates = report.results.iter().map(|result| {
-            let Some((mut grid, blobs)) = held.plates.remove(&result.key) else { return Value::Null };
-            let number = |blob: Arc<str>| {
-                *numbers.entry(Arc::as_ptr(&blob)).or_insert_with(|| {
-                    ordered.push(blob);
-                    ordered.len() - 1
-                })
-            };
-            grid["blobs"] = json!(blobs.map(number));
-            grid
-        });
-        (plates.collect(), ordered)
+    pub(super) fn into_album(self) -> Album {
+        Album {
+            held: self.0.into_inner().unwrap_or_else(PoisonError::into_inner),
+            numbers: HashMap::new(),
+            blobs: Vec::new(),
+        }
+    }
+}
+
+/// Numbers the blobs in the order of their first use.
+pub(super) struct Album {
+    held: Held,
+    numbers: HashMap<*const str, usize>,
+    pub blobs: Vec<Arc<str>>,
+}
+
+impl Album {
+    /// The grid with the numbers of its blobs, or null.
+    pub fn plate(&mut self, key: &Key, shown: Shown) -> Value {
+        let Some((mut grid, blobs)) = self.held.plates.get(&id(key, shown)).cloned() else { return Value::Null };
+        grid["blobs"] = json!(blobs.map(|blob| *self.numbers.entry(Arc::as_ptr(&blob)).or_insert_with(|| {
+            self.blobs.push(blob);
+            self.blobs.len() - 1
+        })));
+        grid
     }
 }

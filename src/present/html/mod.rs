@@ -8,27 +8,29 @@ use serde_json::{Value, json};
 
 use super::causes::{self, explanations, label};
 use super::reproduce::Reproducer;
-use super::results::heading;
+use super::results::{self, heading};
 use crate::document;
-use crate::evidence::{CaseResult, Manifest, Report};
+use crate::evidence::{CaseResult, FrameRecord, Manifest, Report};
+use images::Album;
 pub use images::Images;
 
 /// How the file starts, which marks it as ours.
 pub const OPENING: &str = "<!doctype html>\n<!-- forge-parity report -->";
 
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: [&str; 6] = [
     include_str!("dom.js"),
     include_str!("pixels.js"),
     include_str!("plots.js"),
+    include_str!("timeline.js"),
     include_str!("detail.js"),
     include_str!("overview.js"),
 ];
 
 pub fn page(manifest: &Manifest, report: &Report, images: Images) -> String {
-    let (reproducer, (plates, blobs)) = (Reproducer::new(report), images.for_page(report));
+    let (reproducer, mut album) = (Reproducer::new(report), images.into_album());
     let about: std::collections::HashMap<&str, &str> =
         manifest.cases.iter().map(|declared| (&*declared.case_id, &*declared.case.about)).collect();
-    let describe = |(result, plate): (&CaseResult, Value)| {
+    let describe = |result: &CaseResult| {
         let causes = result.outcome.diagnosis.as_ref().map_or(&[][..], |diagnosis| &diagnosis.causes);
         let explain = |causes: &[crate::judge::Cause]| json!({ "title": Vec::from_iter(causes.iter().map(label)).join(" with "), "hint": Vec::from_iter(causes.iter().map(|cause| &*cause.hint)).join("; and ") });
         let mut described = document::to_value(&result.outcome);
@@ -43,7 +45,10 @@ pub fn page(manifest: &Manifest, report: &Report, images: Images) -> String {
             ("pipelineDistance", json!(result.pipeline_distance)),
             ("capture", json!(result.artifacts.capture.as_ref().map(|capture| &capture.path))),
             ("command", json!(reproducer.command("forge-parity", result, Path::new("")))),
-            ("plate", plate),
+            ("plate", album.plate(&result.key, None)),
+            ("stretches", stretches(result, &mut album)),
+            ("worstFrame", json!(result.worst_frame)),
+            ("notes", json!(results::notes(result))),
         ] {
             described[name] = value;
         }
@@ -57,7 +62,7 @@ pub fn page(manifest: &Manifest, report: &Report, images: Images) -> String {
         "adapters": Vec::from_iter(report.adapters.iter().map(|adapter| heading(adapter, report))),
         "findings": causes::findings(report),
         "membership": report.membership.as_ref().map(|membership| &membership.assessment),
-        "results": report.results.iter().zip(plates).map(describe).collect::<Value>(),
+        "results": report.results.iter().map(describe).collect::<Value>(),
     });
     // With no `<`, nothing in the data can end its element.
     let data = data.to_string().replace('<', "\\u003c");
@@ -68,10 +73,27 @@ pub fn page(manifest: &Manifest, report: &Report, images: Images) -> String {
     );
     // Last, so that the page is usable while a large file is still being read.
     page.extend(
-        blobs
+        album
+            .blobs
             .iter()
             .enumerate()
             .map(|(index, blob)| format!("<script type=\"text/plain\" id=\"blob{index}\">{blob}</script>\n")),
     );
     page
+}
+
+/// A sequence's trace, with each run of like frames as one entry.
+fn stretches(result: &CaseResult, album: &mut Album) -> Value {
+    let gist = |record: &FrameRecord| {
+        let mut gist = FrameRecord { frame: 0, ..record.clone() };
+        gist.facts.accepted = 0;
+        (gist, &result.captures[record.frame as usize].artifact)
+    };
+    let describe = |run: &[FrameRecord]| {
+        let (mut stretch, (first, artifact)) = (document::to_value(&run[0]), gist(&run[0]));
+        (stretch["frames"], stretch["plate"]) =
+            (json!(run.len()), album.plate(&result.key, Some((first.shot, artifact))));
+        stretch
+    };
+    result.trace.chunk_by(|one, next| gist(one) == gist(next)).map(describe).collect()
 }

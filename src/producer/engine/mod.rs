@@ -3,45 +3,81 @@
 mod adapter;
 mod patched;
 mod rig;
+mod sequence;
 mod spawn;
 
-use forge_render::{self as render, FrameSettings, Owners, RenderError, Renderer};
+use forge_render::{self as render, FrameSettings, Owners, RecoveryPolicy, RenderError, Renderer};
 
-use super::{AdapterChoice, AdapterRecord, Pipeline, Produced, Producer};
+use super::{AdapterChoice, AdapterRecord, Audience, EngineOptions, Incident, Pipeline, Produced, Producer};
 use crate::capture::{Capture, Format};
-use crate::case::{Case, ColorDomain};
+use crate::case::{Case, ColorDomain, Timeline};
 use crate::error::{Reason, Result};
 use crate::evidence::Key;
 use crate::membership::Rig;
 pub use adapter::adapters;
 pub use patched::subject;
 
+/// A case that loses the device this often is the likely cause, and is given up.
+const MAX_ATTEMPTS: usize = 3;
+
 pub struct Engine {
     adapter: render::Adapter,
     record: AdapterRecord,
     /// One adapter that gives no device must not end a run.
-    pub renderer: Result<Renderer, RenderError>,
+    renderer: Result<Renderer, RenderError>,
+    policy: RecoveryPolicy,
+    /// The draws after which the device is destroyed, and how many there have been.
+    drill: (Vec<u64>, u64),
+    incidents: Vec<Incident>,
 }
 
-pub fn open(choice: &AdapterChoice) -> Result<Vec<Box<dyn Producer>>> {
-    Ok(adapter::choose(choice)?.iter().map(|adapter| Box::new(Engine::new(adapter)) as _).collect())
+pub fn open(choice: &AdapterChoice, options: &EngineOptions) -> Result<Vec<Box<dyn Producer>>> {
+    Ok(adapter::choose(choice)?.iter().map(|adapter| Box::new(Engine::new(adapter, options)) as _).collect())
 }
 
 impl Engine {
-    pub fn new(adapter: &render::Adapter) -> Self {
-        Self {
-            adapter: adapter.clone(),
-            record: adapter::describe(adapter.info()),
-            renderer: Renderer::new(adapter, FrameSettings::new(1, 1)),
-        }
+    pub fn new(adapter: &render::Adapter, options: &EngineOptions) -> Self {
+        let (mut renderer, mut policy) = (Renderer::new(adapter, FrameSettings::new(1, 1)), RecoveryPolicy::default());
+        policy.wait_limit = options.wait_limit.unwrap_or(policy.wait_limit);
+        renderer.iter_mut().for_each(|renderer| renderer.set_recovery_policy(policy));
+        let (record, drill) = (adapter::describe(adapter.info()), (options.lose_device_at.clone(), 0));
+        Self { adapter: adapter.clone(), record, renderer, policy, drill, incidents: Vec::new() }
     }
 
-    pub fn capture(&mut self, case: &Case, pipeline: Pipeline, format: Format) -> Result<Produced, RenderError> {
-        let (renderer, settings) =
-            (self.renderer.as_mut().map_err(|error| error.clone())?, settings(case, pipeline, format));
+    fn renderer(&mut self) -> Result<&mut Renderer, RenderError> {
+        let renderer = self.renderer.as_mut().map_err(|error| error.clone())?;
+        renderer.scene().recovery.failure.map_or(Ok(renderer), Err)
+    }
+
+    /// Makes an attempt again after each loss, for as long as the device can be replaced.
+    fn surviving<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Result<T, RenderError>) -> Result<T, Reason> {
+        for attempts in 1.. {
+            let generation = self.renderer().map_err(reason)?.scene().recovery.generation;
+            let loss = match attempt(self) {
+                Err(loss @ (RenderError::DeviceLost { .. } | RenderError::GpuTimeout { .. })) => loss,
+                other => return other.map_err(reason),
+            };
+            // A sequence loses a device of its own.
+            let recovered =
+                matches!(self.renderer().and_then(Renderer::recover), Ok(_) | Err(RenderError::RecoverNotNeeded));
+            self.incidents.push(Incident { code: loss.code().into(), generation, recovered });
+            if recovered && attempts == MAX_ATTEMPTS {
+                return Err(reason(loss));
+            }
+        }
+        unreachable!("attempts are counted without end")
+    }
+
+    fn capture(&mut self, case: &Case, pipeline: Pipeline, format: Format) -> Result<Produced, RenderError> {
+        self.drill.1 += 1;
+        let (is_drilled, renderer, settings) =
+            (self.drill.0.contains(&self.drill.1), self.renderer()?, settings(case, pipeline, format));
         let domain = settings.output;
         renderer.configure(settings)?;
         renderer.draw(&[&spawn::world(&case.scene)?], Owners::default())?;
+        if is_drilled {
+            renderer.destroy_device();
+        }
         let readback = renderer.read_back(domain)?;
         Ok(Produced { generation: Some(readback.generation), capture: capture(readback) })
     }
@@ -53,13 +89,27 @@ impl Producer for Engine {
     }
 
     fn produce(&mut self, case: &Case, key: &Key) -> Result<Produced, Reason> {
-        let (pipeline, format) = key.pipeline.zip(key.format).expect("the engine's manifests declare both");
-        self.capture(case, pipeline, format).map_err(reason)
+        let (pipeline, format) = way(key);
+        self.surviving(|engine| engine.capture(case, pipeline, format))
+    }
+
+    fn play(&mut self, timeline: &Timeline, key: &Key, audience: Audience) -> Result<(), Reason> {
+        let (pipeline, format) = way(key);
+        let settings = settings(&timeline.shots[0], pipeline, format);
+        self.surviving(|engine| sequence::play(&engine.adapter, engine.policy, settings.clone(), timeline, audience))
+    }
+
+    fn take_incidents(&mut self) -> Vec<Incident> {
+        std::mem::take(&mut self.incidents)
     }
 
     fn rig(&self) -> Option<&dyn Rig> {
         Some(self)
     }
+}
+
+fn way(key: &Key) -> (Pipeline, Format) {
+    key.pipeline.zip(key.format).expect("the engine's manifests declare both")
 }
 
 fn capture(readback: render::Readback) -> Capture {

@@ -20,7 +20,7 @@ struct Patched {
 
 pub fn subject(choice: &AdapterChoice) -> Result<Box<dyn Subject>> {
     Ok(Box::new(Patched {
-        engine: Engine::new(&adapter::choose(choice)?[0]),
+        engine: Engine::new(&adapter::choose(choice)?[0], &Default::default()),
         applied: Vec::new(),
         originals: BTreeMap::new(),
     }))
@@ -32,7 +32,7 @@ fn blocked(error: forge_render::RenderError) -> Error {
 
 impl Patched {
     fn apply(&mut self, patches: &[Patch]) -> Result<()> {
-        let renderer: &mut Renderer = self.engine.renderer.as_mut().map_err(|error| blocked(error.clone()))?;
+        let renderer: &mut Renderer = self.engine.renderer().map_err(blocked)?;
         for (module, ..) in patches {
             self.originals.entry(module).or_insert(renderer.shader_source(module).map_err(blocked)?.into());
         }
@@ -71,7 +71,8 @@ impl Subject for Patched {
         if self.applied != patches {
             self.apply(patches)?;
         }
-        Ok(self.engine.capture(case, Pipeline::Hdrp, format).map_err(blocked)?.capture)
+        let produced = self.engine.surviving(|engine| engine.capture(case, Pipeline::Hdrp, format));
+        Ok(produced.map_err(|reason| reason.ending(Status::Blocked))?.capture)
     }
 }
 

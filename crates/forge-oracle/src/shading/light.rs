@@ -157,6 +157,7 @@ impl Arrival {
             (low, high) = (if low < 6.2e-5 { 0.0 } else { half(low * (1.0 - 1.0 / 2048.0)) }, half(high));
         }
         let cut = |share: f64| if share < flaws.attenuation_cutoff { 0.0 } else { share };
+        let value = if flaws.attenuation_truncates { f64::from_bits(value.to_bits() >> 42 << 42) } else { value };
         let value = cut(if flaws.attenuation_half { half(value) } else { value });
         Self { falloff: Factor { value, low: cut(low), high: cut(high) }, window: Factor::ONE, ..self }
     }

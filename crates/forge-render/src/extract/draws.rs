@@ -9,6 +9,7 @@ use super::Checker;
 use crate::world::Change;
 use crate::{Entity, Material, Mesh, MeshRenderer, RenderError, World};
 
+#[derive(Clone)]
 pub(crate) struct Draw {
     pub mesh: Arc<Mesh>,
     pub material: Material,
@@ -27,7 +28,7 @@ pub(super) struct Mirrors(Vec<Mirror>);
 
 impl Mirrors {
     /// The draws of `worlds`, in order. A world that is not among them is forgotten.
-    pub fn update(&mut self, worlds: &[&World]) -> Result<Vec<&Draw>, RenderError> {
+    pub fn update(&mut self, worlds: &[&World]) -> Result<Vec<Draw>, RenderError> {
         let mut known = std::mem::take(&mut self.0);
         self.0.extend(worlds.iter().map(|world| {
             let world = Arc::downgrade(&world.identity);
@@ -39,7 +40,7 @@ impl Mirrors {
         for (mirror, world) in self.0.iter_mut().zip(worlds) {
             mirror.update(world)?;
         }
-        Ok(self.0.iter().flat_map(|mirror| mirror.draws.values()).collect())
+        Ok(self.0.iter().flat_map(|mirror| mirror.draws.values()).cloned().collect())
     }
 }
 

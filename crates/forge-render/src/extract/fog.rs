@@ -42,14 +42,14 @@ impl FogState {
     }
 
     /// Returns the candidate's failure if the frame before did not have the same one.
-    pub fn accept(&mut self, candidate: FogCandidate) -> Option<RenderError> {
+    pub fn accept(&mut self, candidate: &FogCandidate) -> Option<RenderError> {
         self.reactive = candidate.values() != self.accepted.map(|source| source.fog);
         self.revision += u64::from(self.reactive);
         self.accepted = candidate.source;
         // Messages are compared because a NaN field never equals itself.
         let is_new =
             candidate.failure.as_ref().map(ToString::to_string) != self.failure.as_ref().map(ToString::to_string);
-        self.failure = candidate.failure;
+        self.failure.clone_from(&candidate.failure);
         self.failure.clone().filter(|_| is_new)
     }
 

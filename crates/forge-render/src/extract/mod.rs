@@ -17,11 +17,11 @@ pub(crate) use lights::{Light, Lights, MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS}
 pub(crate) use view::View;
 
 /// Everything that one frame draws. Every pipeline reads the same one.
-pub(crate) struct Snapshot<'a> {
+pub(crate) struct Snapshot {
     pub view: View,
     pub lights: Lights,
     pub fog: FogCandidate,
-    pub draws: Vec<&'a Draw>,
+    pub draws: Vec<Draw>,
 }
 
 /// What extraction remembers from frame to frame.
@@ -31,7 +31,7 @@ pub(crate) struct Extractor {
 }
 
 impl Extractor {
-    pub fn extract(&mut self, worlds: &[&World], owners: Owners, fog: &FogState) -> Result<Snapshot<'_>, RenderError> {
+    pub fn extract(&mut self, worlds: &[&World], owners: Owners, fog: &FogState) -> Result<Snapshot, RenderError> {
         let owner = |owner: usize| worlds.get(owner).ok_or(RenderError::OwnerMissing { owner, worlds: worlds.len() });
         Ok(Snapshot {
             view: View::extract(owner(owners.camera)?)?,

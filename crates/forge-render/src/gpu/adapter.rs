@@ -143,6 +143,12 @@ impl Adapter {
         Self { is_webgl2_class: true, ..self }
     }
 
+    /// Finds this adapter again, since the handle of one whose device was lost may be dead too.
+    pub(crate) fn renewed(&self) -> Result<Self, RenderError> {
+        let found = Self::enumerate(&[self.info.backend]).into_iter().find(|other| other.info == self.info);
+        Ok(Self { is_webgl2_class: self.is_webgl2_class, ..found.ok_or(RenderError::AdapterUnavailable)? })
+    }
+
     /// What the adapter says of itself.
     pub fn info(&self) -> &AdapterInfo {
         &self.info

@@ -1,28 +1,34 @@
 //! One device: opening it, catching its errors, and waiting for it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Weak, mpsc};
 use std::time::Duration;
 
 use super::Adapter;
-use crate::{Backend, RenderError};
+use crate::{Backend, RenderError, ResourceCounts};
 
-/// Long enough for a software rasteriser to finish the largest frame.
-const WAIT_LIMIT: Duration = Duration::from_secs(300);
+/// Where a renderer's devices send errors that no scope catches. Each holds a clone for as long as any of it lives.
+pub(crate) type Watch = Arc<mpsc::Sender<RenderError>>;
 
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     /// Counts the devices that a renderer has had, from 1.
     pub generation: u64,
+    pub wait_limit: Duration,
     is_null: bool,
     has_compute: bool,
     lost: Arc<AtomicBool>,
+    identity: Arc<()>,
 }
 
 impl Gpu {
-    /// Errors that no scope catches are sent to `late_errors`.
-    pub fn open(adapter: &Adapter, late_errors: mpsc::Sender<RenderError>) -> Result<Self, RenderError> {
+    pub fn open(
+        adapter: &Adapter,
+        late_errors: Watch,
+        generation: u64,
+        wait_limit: Duration,
+    ) -> Result<Self, RenderError> {
         // Some drivers refuse their own advertised limits, so ask only for what is used.
         let (offered, abilities) = (adapter.inner.limits(), adapter.inner.get_downlevel_capabilities().flags);
         let has_compute = !adapter.is_webgl2_class
@@ -54,7 +60,21 @@ impl Gpu {
         device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Release));
         // wgpu's own handler panics. Sending fails only once the renderer is gone.
         device.on_uncaptured_error(Arc::new(move |error| drop(late_errors.send(translate(error)))));
-        Ok(Self { device, queue, generation: 1, is_null: adapter.info().backend == Backend::Null, has_compute, lost })
+        Ok(Self {
+            device,
+            queue,
+            generation,
+            wait_limit,
+            is_null: adapter.info().backend == Backend::Null,
+            has_compute,
+            lost,
+            identity: Arc::default(),
+        })
+    }
+
+    /// Its address tells devices apart.
+    pub fn identity(&self) -> Weak<()> {
+        Arc::downgrade(&self.identity)
     }
 
     pub fn has_compute(&self) -> bool {
@@ -79,13 +99,34 @@ impl Gpu {
         let result = work();
         let caught: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         // Loss is reported only by a poll that finds the queue empty, so a failure waits to learn its true cause.
-        let has_failed = !caught.is_empty() || result.as_ref().is_err_and(|error| error.code() != "gpu-timeout");
-        let until_idle = wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_LIMIT) };
-        drop(self.device.poll(if has_failed { until_idle } else { wgpu::PollType::Poll }));
+        let has_failed = !caught.is_empty() || result.as_ref().is_err_and(|error| !error.is_loss());
+        if has_failed {
+            self.wait(None)?;
+        } else {
+            self.is_idle();
+        }
         if self.is_lost() {
             return Err(RenderError::DeviceLost { generation: self.generation });
         }
         caught.into_iter().next().map_or(result, |error| Err(translate(error)))
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.device.poll(wgpu::PollType::Poll).is_ok_and(|status| status.is_queue_empty())
+    }
+
+    /// Waits for one submission, or for all.
+    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), RenderError> {
+        let wait = wgpu::PollType::Wait { submission_index, timeout: Some(self.wait_limit) };
+        self.device.poll(wait).map(drop).map_err(|_| RenderError::GpuTimeout { limit: self.wait_limit })
+    }
+
+    pub fn resource_counts(&self) -> ResourceCounts {
+        let held = self.device.get_internal_counters().hal;
+        let [buffers, textures, bind_groups, render, compute] =
+            [held.buffers, held.textures, held.bind_groups, held.render_pipelines, held.compute_pipelines]
+                .map(|counter| counter.read().max(0).unsigned_abs());
+        ResourceCounts { devices: 1, buffers, textures, bind_groups, pipelines: render + compute }
     }
 
     pub fn submit(&self, commands: wgpu::CommandBuffer) -> Result<wgpu::SubmissionIndex, RenderError> {
@@ -105,8 +146,7 @@ impl Gpu {
         }
         let (sender, receiver) = mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
-        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(WAIT_LIMIT) };
-        self.device.poll(wait).map_err(|_| RenderError::GpuTimeout { limit: WAIT_LIMIT })?;
+        self.wait(Some(submission))?;
         receiver.try_recv().ok().and_then(Result::ok).ok_or(RenderError::ReadbackMapFailed)?;
         let result = read(&buffer.get_mapped_range(..).map_err(|_| RenderError::ReadbackMapFailed)?);
         buffer.unmap();

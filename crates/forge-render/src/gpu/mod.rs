@@ -4,4 +4,4 @@ mod adapter;
 mod device;
 
 pub use adapter::{Adapter, AdapterClass, AdapterInfo, Backend};
-pub(crate) use device::Gpu;
+pub(crate) use device::{Gpu, Watch};

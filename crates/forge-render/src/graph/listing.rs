@@ -1,6 +1,7 @@
 //! A read-only account of what a frame ran.
 
 use super::{Graph, Pass, ResourceId};
+use crate::prepare::Prepared;
 
 /// The passes and resources of one frame.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,6 +23,8 @@ pub struct PassListing {
     pub reads: Vec<String>,
     /// The resources it writes.
     pub writes: Vec<String>,
+    /// What each of its bind groups holds.
+    pub bind_groups: Vec<Vec<String>>,
 }
 
 impl GraphListing {
@@ -32,6 +35,7 @@ impl GraphListing {
             name: pass.name.to_owned(),
             reads: pass.reads.iter().copied().map(name).collect(),
             writes: pass.writes.iter().map(|write| name(write.resource)).collect(),
+            bind_groups: vec![Prepared::BINDINGS.map(String::from).into(), pass.bound().map(name).collect()],
         };
         Self {
             passes: order.iter().map(describe).collect(),

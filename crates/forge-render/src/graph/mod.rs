@@ -74,7 +74,7 @@ struct Write {
 pub(crate) struct Pass {
     name: &'static str,
     work: Work,
-    /// Bind group 1, in this order. A compute pass's writes follow them.
+    /// Bound in this order. A compute pass's writes follow them.
     reads: Vec<ResourceId>,
     writes: Vec<Write>,
     /// Entry points, each with its number of workgroups.
@@ -191,6 +191,11 @@ impl Pass {
     fn writing(mut self, resource: ResourceId, clear: Option<wgpu::Color>) -> Self {
         self.writes.push(Write { resource, clear });
         self
+    }
+
+    /// Bind group 1.
+    fn bound(&self) -> impl Iterator<Item = ResourceId> {
+        self.resources().take(if matches!(self.work, Work::Compute(_)) { usize::MAX } else { self.reads.len() })
     }
 
     fn resources(&self) -> impl Iterator<Item = ResourceId> {

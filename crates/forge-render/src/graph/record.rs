@@ -83,7 +83,7 @@ impl<'a> Frame<'a> {
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<(), RenderError> {
         let (inputs, resources): (Vec<_>, Vec<_>) =
-            pass.resources().map(|id| self.held(id).binding(pass.reads.contains(&id))).unzip();
+            pass.bound().map(|id| self.held(id).binding(pass.reads.contains(&id))).unzip();
         let timestamp_writes = stopwatch.map(Stopwatch::writes);
         let mut commands =
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(pass.name), timestamp_writes });
@@ -103,7 +103,7 @@ impl<'a> Frame<'a> {
     }
 
     fn render(&mut self, pass: &Pass, encoder: &mut wgpu::CommandEncoder) -> Result<(), RenderError> {
-        let (inputs, resources): (Vec<_>, Vec<_>) = pass.reads.iter().map(|&id| self.held(id).binding(true)).unzip();
+        let (inputs, resources): (Vec<_>, Vec<_>) = pass.bound().map(|id| self.held(id).binding(true)).unzip();
         let attachments: Vec<Attachment> =
             pass.writes.iter().filter_map(|write| Some((self.held(write.resource).view()?, write.clear))).collect();
         let targets = attachments.iter().map(|(view, _)| view.texture().format()).collect();

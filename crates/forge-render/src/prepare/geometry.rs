@@ -64,7 +64,7 @@ impl Geometry {
     ];
 
     /// Uploads meshes that are new, and frees those that this frame does not draw.
-    pub(super) fn update(&mut self, gpu: &Gpu, draws: &[&Draw]) {
+    pub(super) fn update(&mut self, gpu: &Gpu, draws: &[Draw]) {
         let mut resident = std::mem::take(&mut self.meshes);
         self.batches.clear();
         for (draw, index) in draws.iter().zip(0..) {
@@ -82,7 +82,7 @@ impl Geometry {
             }
         }
 
-        let instances: Vec<Instance> = draws.iter().map(|draw| Instance::new(draw)).collect();
+        let instances: Vec<Instance> = draws.iter().map(Instance::new).collect();
         let bytes: &[u8] = bytemuck::cast_slice(&instances);
         match &self.instances {
             Some(buffer) if buffer.size() >= bytes.len() as u64 => gpu.queue.write_buffer(buffer, 0, bytes),

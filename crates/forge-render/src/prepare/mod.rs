@@ -22,6 +22,8 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
+    pub const BINDINGS: [&str; 3] = ["view", "lights", "albedo-table"];
+
     pub fn new(gpu: &Gpu) -> Self {
         let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
         let view = gpu.buffer("view", size_of::<ViewUniform>() as u64, usage);
@@ -30,7 +32,8 @@ impl Prepared {
 
         let uniform = buffer_binding(wgpu::BufferBindingType::Uniform);
         let layout = gpu.layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform, uniform, texel_binding(FLOAT_TEXELS)]);
-        let resources = [view.as_entire_binding(), lights.as_entire_binding(), BindingResource::TextureView(&table)];
+        let resources: [_; Self::BINDINGS.len()] =
+            [view.as_entire_binding(), lights.as_entire_binding(), BindingResource::TextureView(&table)];
         Self { bindings: gpu.bind("frame", &layout, resources), layout, geometry: Geometry::default(), view, lights }
     }
 

@@ -8,10 +8,18 @@ use crate::gpu::Gpu;
 use crate::graph::{Graph, Recorder};
 use crate::pipeline::{self, Binning};
 use crate::prepare::Prepared;
-use crate::readback::read_words;
+use crate::readback::{Output, read_words};
 use crate::shaders::ShaderLibrary;
 use crate::timing::{Stopwatch, Submitted};
-use crate::{ColorDomain, ColorFormat, FrameSettings, GraphListing, RenderError, TimingMode};
+use crate::{ColorDomain, FrameSettings, GraphListing, RenderError, TimingMode};
+
+/// All that decides a frame, held on the CPU so that another device can draw it again.
+pub(super) struct Recipe {
+    pub snapshot: Snapshot,
+    pub settings: FrameSettings,
+    pub shaders: ShaderLibrary,
+    pub mode: TimingMode,
+}
 
 pub(super) struct DeviceState {
     pub gpu: Gpu,
@@ -20,7 +28,7 @@ pub(super) struct DeviceState {
     /// The like for the known load, which must not evict a frame's targets.
     pub load_resources: Option<(Prepared, Recorder)>,
     /// The last accepted frame's images.
-    pub outputs: Vec<(ColorDomain, ColorFormat, wgpu::Texture)>,
+    pub outputs: Vec<Output>,
     /// Its graph, if it binned lights.
     pub binning: Option<(Binning, Graph)>,
     pub timestamp_queries: u64,
@@ -34,13 +42,10 @@ impl DeviceState {
     /// Prepares, records and submits one frame. Nothing is submitted unless all of it is valid.
     pub fn draw(
         &mut self,
-        snapshot: &Snapshot,
-        settings: &FrameSettings,
-        shaders: &ShaderLibrary,
-        mode: TimingMode,
+        Recipe { snapshot, settings, shaders, mode }: &Recipe,
         is_captured: bool,
     ) -> Result<(GraphListing, Submitted), RenderError> {
-        let binner = if self.gpu.has_compute() && mode != TimingMode::CpuControl { Binner::Gpu } else { Binner::Cpu };
+        let binner = if self.gpu.has_compute() && *mode != TimingMode::CpuControl { Binner::Gpu } else { Binner::Cpu };
         let plan = pipeline::build(snapshot, settings, binner);
         let (resources, graph) = (self.resources.take(), &plan.graph);
         let prepare = |gpu: &Gpu| {
@@ -50,7 +55,9 @@ impl DeviceState {
         };
         let ((prepared, recorder), listing, mut submitted) = self.submit(prepare, shaders, graph, is_captured)?;
 
-        let output = |&(domain, texture)| Some((domain, settings.format, recorder.texture(graph, texture)?));
+        let output = |&(domain, texture)| {
+            Some(Output { domain, format: settings.format, texture: recorder.texture(graph, texture)? })
+        };
         self.outputs = plan.domains.iter().filter_map(output).collect();
         self.resources = Some((prepared, recorder));
         submitted.binning = plan.binning.as_ref().and_then(|binning| binning.cpu_time);
@@ -76,6 +83,14 @@ impl DeviceState {
         let (encode, at) = (started.elapsed(), Instant::now());
         let (index, submit) = gpu.checked(|| Ok((gpu.submit(commands)?, at.elapsed())))?;
         Ok((resources, listing, Submitted { index, at, stopwatch, binning: None, encode, submit }))
+    }
+
+    pub fn output(&self, domain: ColorDomain) -> Result<&Output, RenderError> {
+        self.outputs.iter().find(|output| output.domain == domain).ok_or(RenderError::ReadbackUnavailable { domain })
+    }
+
+    pub fn forget_programs(&mut self) {
+        self.resources.iter_mut().for_each(|(_, recorder)| recorder.forget_programs());
     }
 
     pub fn read_clusters(&self) -> Result<ClusterMembership, RenderError> {

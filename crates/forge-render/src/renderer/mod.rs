@@ -1,21 +1,24 @@
 //! The renderer: one device, and the frame transaction.
 
 mod device_state;
+mod reading;
+mod recovery;
 mod timing;
 
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
 
 use crate::clusters::CAPACITY;
 use crate::extract::{Extractor, FogState};
-use crate::gpu::Gpu;
-use crate::readback::read_pixels;
+use crate::gpu::{Gpu, Watch};
+use crate::recovery::Lifecycle;
 use crate::shaders::ShaderLibrary;
 use crate::timing::{Captures, Submitted};
 use crate::{
-    Adapter, AdapterInfo, ClusterInspection, ClusterMembership, ColorDomain, ColorFormat, FrameSettings, GpuInspection,
-    GraphListing, PipelineId, Readback, RenderError, SceneInspection, TimingFailure, World,
+    Adapter, ClusterInspection, ColorFormat, FrameSettings, GpuInspection, GraphListing, PipelineId, RecoveryPolicy,
+    RenderError, ResourceCounts, SceneInspection, TimingFailure, World,
 };
-use device_state::DeviceState;
+use device_state::{DeviceState, Recipe};
 
 /// Which of the worlds being drawn supply what a frame has only one of. By default, the first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,7 +41,7 @@ type Listener = Box<dyn FnMut(&RenderError) + Send>;
 
 /// Draws worlds into off-screen targets.
 pub struct Renderer {
-    adapter: AdapterInfo,
+    adapter: Adapter,
     settings: FrameSettings,
     shaders: ShaderLibrary,
     extractor: Extractor,
@@ -48,8 +51,11 @@ pub struct Renderer {
     listing: GraphListing,
     listeners: Vec<Listener>,
     late_errors: mpsc::Receiver<RenderError>,
-    /// None once disposed.
-    device: Option<DeviceState>,
+    watch: Watch,
+    lifecycle: Lifecycle<DeviceState>,
+    clock: Box<dyn Fn() -> Duration + Send>,
+    /// That of the last accepted frame.
+    retained: Option<Arc<Recipe>>,
 }
 
 impl Renderer {
@@ -59,8 +65,10 @@ impl Renderer {
     /// `device-request-failed`, and those of [`Renderer::configure`].
     pub fn new(adapter: &Adapter, settings: FrameSettings) -> Result<Self, RenderError> {
         let (sender, late_errors) = mpsc::channel();
+        let (watch, policy, born) = (Watch::new(sender), RecoveryPolicy::default(), Instant::now());
+        let device = DeviceState::new(Gpu::open(adapter, watch.clone(), 1, policy.wait_limit)?);
         let mut renderer = Self {
-            adapter: adapter.info().clone(),
+            adapter: adapter.clone(),
             settings: settings.clone(),
             shaders: ShaderLibrary::default(),
             extractor: Extractor::default(),
@@ -70,7 +78,10 @@ impl Renderer {
             listing: GraphListing::default(),
             listeners: Vec::new(),
             late_errors,
-            device: Some(DeviceState::new(Gpu::open(adapter, sender)?)),
+            watch,
+            lifecycle: Lifecycle::new(device, policy),
+            clock: Box::new(move || born.elapsed()),
+            retained: None,
         };
         renderer.configure(settings)?;
         Ok(renderer)
@@ -84,15 +95,14 @@ impl Renderer {
     /// Changes the size, format or pipeline of later frames.
     ///
     /// # Errors
-    /// `target-size-invalid`, `format-unsupported`, `hdrp-grid-invalid` or `renderer-disposed`. The old settings stay.
+    /// `target-size-invalid`, `format-unsupported`, `hdrp-grid-invalid`, or the lack of a live device. The old settings stay.
     pub fn configure(&mut self, settings: FrameSettings) -> Result<(), RenderError> {
-        let limit =
-            self.device.as_ref().ok_or(RenderError::RendererDisposed)?.gpu.device.limits().max_texture_dimension_2d;
+        let limit = self.lifecycle.device()?.gpu.device.limits().max_texture_dimension_2d;
         let FrameSettings { width, height, format, .. } = settings;
         if width.min(height) == 0 || width.max(height) > limit {
             return Err(RenderError::TargetSizeInvalid { width, height, limit });
         }
-        if format == ColorFormat::F32 && !self.adapter.renders_f32 {
+        if format == ColorFormat::F32 && !self.adapter.info().renders_f32 {
             return Err(RenderError::FormatUnsupported { format });
         }
         if !settings.cluster_grid.iter().all(|cells| (1..=64).contains(cells)) {
@@ -104,7 +114,7 @@ impl Renderer {
 
     /// Draws the meshes and lights of all `worlds`, and returns the frame's number, counted from 1.
     ///
-    /// Bad fog does not fail a frame: it is drawn with the last known good, and listeners are told.
+    /// It first waits for the frame before. Bad fog does not fail a frame: it is drawn with the last known good, and listeners are told.
     ///
     /// # Errors
     /// Any other invalid component, or a GPU failure. The last accepted frame and its fog then stay.
@@ -122,70 +132,73 @@ impl Renderer {
         drawn
     }
 
+    /// As [`Renderer::draw`], but skips the frame, and returns none, if the GPU is still busy with the one before.
+    ///
+    /// # Errors
+    /// As for [`Renderer::draw`].
+    pub fn try_draw(&mut self, worlds: &[&World], owners: Owners) -> Result<Option<u64>, RenderError> {
+        if self.lifecycle.pending().is_some() && !self.lifecycle.device()?.gpu.is_idle() {
+            return Ok(self.lifecycle.begin_frame());
+        }
+        self.draw(worlds, owners).map(Some)
+    }
+
     fn transact(&mut self, worlds: &[&World], owners: Owners, is_captured: bool) -> Result<Submitted, RenderError> {
+        self.settle()?;
         let overflowed = self.clusters().and_then(|clusters| clusters.failure).is_some();
-        let device = self.device.as_mut().ok_or(RenderError::RendererDisposed)?;
         let snapshot = self.extractor.extract(worlds, owners, &self.fog)?;
         snapshot.lights.check_budgets(self.settings.pipeline == PipelineId::Hdrp)?;
-        let mode = self.captures.options().mode;
-        let (listing, submitted) = device.draw(&snapshot, &self.settings, &self.shaders, mode, is_captured)?;
+        let (settings, shaders) = (self.settings.clone(), self.shaders.clone());
+        let recipe = Recipe { snapshot, settings, shaders, mode: self.captures.options().mode };
+
+        let number = self.lifecycle.begin_frame().unwrap_or_default();
+        let drawn = self.on_device(|device| device.draw(&recipe, is_captured));
+        let (listing, submitted) = drawn.inspect_err(|_| self.lifecycle.end_frame(number, false))?;
 
         (self.frame, self.listing) = (self.frame + 1, listing);
-        let bad_fog = self.fog.accept(snapshot.fog);
+        let bad_fog = self.fog.accept(&recipe.snapshot.fog);
+        self.retained = Some(Arc::new(recipe));
         let overflow = self.clusters().and_then(|clusters| clusters.failure).filter(|_| !overflowed);
-        for error in bad_fog.into_iter().chain(overflow).chain(self.late_errors.try_iter()) {
-            self.listeners.iter_mut().for_each(|listener| listener(&error));
-        }
+        self.notify(bad_fog.into_iter().chain(overflow));
         Ok(submitted)
     }
 
-    /// Waits for the last accepted frame, and returns the light lists that it was shaded with.
-    ///
-    /// # Errors
-    /// `clusters-unavailable` unless the last frame was drawn, and by [`PipelineId::Hdrp`]; or a GPU failure.
-    pub fn read_clusters(&self) -> Result<ClusterMembership, RenderError> {
-        self.device.as_ref().ok_or(RenderError::RendererDisposed)?.read_clusters()
+    fn notify(&mut self, errors: impl Iterator<Item = RenderError>) {
+        for error in errors.chain(self.late_errors.try_iter()) {
+            self.listeners.iter_mut().for_each(|listener| listener(&error));
+        }
     }
 
     fn clusters(&self) -> Option<ClusterInspection> {
-        let (binning, _) = self.device.as_ref()?.binning.as_ref()?;
+        let (binning, _) = self.lifecycle.device().ok()?.binning.as_ref()?;
         let demand = binning.boxes.demand();
         let overflow = RenderError::HdrpIndexListOverflow { actual: demand, capacity: CAPACITY };
         Some(ClusterInspection { binner: binning.binner, demand, failure: (demand > CAPACITY).then_some(overflow) })
     }
 
-    /// Waits for the last accepted frame, and returns one of its images.
-    ///
-    /// # Errors
-    /// `readback-unavailable` if no frame reached `domain`, or a GPU failure. It never returns made-up pixels.
-    pub fn read_back(&self, domain: ColorDomain) -> Result<Readback, RenderError> {
-        let DeviceState { gpu, outputs, .. } = self.device.as_ref().ok_or(RenderError::RendererDisposed)?;
-        let output = outputs.iter().find(|output| output.0 == domain);
-        let &(_, format, ref texture) = output.ok_or(RenderError::ReadbackUnavailable { domain })?;
-        let pixels = gpu.checked(|| read_pixels(gpu, texture, format))?;
-        let (width, height) = (texture.width(), texture.height());
-        Ok(Readback { domain, format, frame: self.frame, generation: gpu.generation, width, height, pixels })
-    }
-
     /// What the renderer is drawing, and with what.
     pub fn scene(&self) -> SceneInspection {
-        let holds = |fact: fn(&Gpu) -> bool| self.device.as_ref().is_some_and(|device| fact(&device.gpu));
+        let device = self.lifecycle.device().ok();
+        let holds = |fact: fn(&Gpu) -> bool| device.is_some_and(|device| fact(&device.gpu));
+        let resources = device.map(|device| device.gpu.resource_counts()).unwrap_or_default();
         SceneInspection {
             frame: self.frame,
             fog: self.fog.inspect(),
             clusters: self.clusters(),
             gpu: GpuInspection {
-                adapter: self.adapter.clone(),
+                adapter: self.adapter.info().clone(),
                 live: holds(|gpu| !gpu.is_lost()),
                 has_compute: holds(Gpu::has_compute),
                 has_timestamps: holds(Gpu::has_timestamps),
-                timestamp_queries: self.device.as_ref().map_or(0, |device| device.timestamp_queries),
+                timestamp_queries: device.map_or(0, |device| device.timestamp_queries),
+                resources: ResourceCounts { devices: Arc::strong_count(&self.watch) - 1, ..resources },
             },
+            recovery: self.lifecycle.inspect(),
             graph: self.listing.clone(),
         }
     }
 
-    /// Adds a listener for errors that no call returns. It runs at the end of a frame, once for each.
+    /// Adds a listener for errors that no call returns, and for device loss. It runs within a call, once for each.
     pub fn on_error(&mut self, listener: impl FnMut(&RenderError) + Send + 'static) {
         self.listeners.push(Box::new(listener));
     }
@@ -209,40 +222,22 @@ impl Renderer {
     /// `shader-unknown`.
     pub fn replace_shader(&mut self, name: &str, source: String) -> Result<(), RenderError> {
         self.shaders.replace(name, source)?;
-        if let Some((_, recorder)) = self.device.as_mut().and_then(|device| device.resources.as_mut()) {
-            recorder.forget_programs();
-        }
+        self.lifecycle.device_mut().into_iter().for_each(DeviceState::forget_programs);
         Ok(())
-    }
-
-    #[cfg(test)]
-    pub(crate) fn destroy_device(&self) {
-        self.device.iter().for_each(|device| device.gpu.device.destroy());
     }
 
     /// Frees the device and all that is on it. Calling it again does nothing.
     pub fn dispose(&mut self) {
-        self.device = None;
-        self.extractor = Extractor::default();
         self.listeners.clear();
+        // wgpu would wait for the queue with no deadline.
+        drop(self.settle());
+        self.lifecycle.dispose((self.clock)());
+        (self.extractor, self.retained) = (Extractor::default(), None);
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Camera;
-
-    #[test]
-    fn a_destroyed_device_gives_errors_and_never_its_zeros() {
-        let mut world = World::new();
-        world.spawn((Camera::perspective(50.0),));
-        let mut renderer = Renderer::new(&Adapter::best().unwrap(), FrameSettings::new(8, 8)).unwrap();
-        renderer.draw(&[&world], Owners::default()).unwrap();
-
-        renderer.destroy_device();
-        assert_eq!(renderer.read_back(ColorDomain::LinearHdr).unwrap_err().code(), "device-lost");
-        assert_eq!(renderer.draw(&[&world], Owners::default()).unwrap_err().code(), "device-lost");
-        assert!(!renderer.scene().gpu.live);
+impl Drop for Renderer {
+    fn drop(&mut self) {
+        self.dispose();
     }
 }

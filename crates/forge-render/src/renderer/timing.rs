@@ -38,19 +38,17 @@ impl Renderer {
     /// # Errors
     /// If the device cannot do what the mode needs, or there is no room for another capture.
     pub fn begin_capture(&mut self) -> Result<TimingCapture, TimingFailure> {
-        let gpu = &self.device.as_ref().ok_or(TimingFailure::CaptureDisposed)?.gpu;
-        if gpu.is_lost() {
-            return Err(TimingFailure::DeviceLost);
-        }
-        self.captures.begin(gpu)
+        self.on_device(|device| device.gpu.checked(|| Ok(()))).map_err(submit_failure)?;
+        self.captures.begin(&self.lifecycle.device().map_err(submit_failure)?.gpu)
     }
 
     /// Waits for a capture's frame, until its timeout at most, and returns what was measured.
     ///
     /// # Errors
     /// Whatever else ended the capture.
-    pub fn finish_capture(&self, capture: TimingCapture) -> Result<Timing, TimingFailure> {
-        self.captures.finish(&self.device.as_ref().ok_or(TimingFailure::CaptureDisposed)?.gpu, capture)
+    pub fn finish_capture(&mut self, capture: TimingCapture) -> Result<Timing, TimingFailure> {
+        let timing = self.captures.finish(&self.lifecycle.device().map_err(submit_failure)?.gpu, capture);
+        self.unless_lost(timing)
     }
 
     /// Times a compute pass whose work is in proportion to `load`, to find whether the GPU's clock follows work.
@@ -61,25 +59,41 @@ impl Renderer {
     /// # Errors
     /// As for a capture.
     pub fn time_known_load(&mut self, load: u16) -> Result<Timing, TimingFailure> {
-        let device = self.device.as_mut().ok_or(TimingFailure::CaptureDisposed)?;
-        Stopwatch::check_support(&device.gpu)?;
+        Stopwatch::check_support(&self.lifecycle.device().map_err(submit_failure)?.gpu)?;
         let mut graph = Graph::new(1, 1);
         let sink = graph.words("sink", 1);
         let pass = Pass::new("known-load", Work::Compute("known_load_pass"));
         graph.add(pass.dispatches("churn", load.into()).fills(sink).timed());
         graph.export(sink);
 
-        let kept = device.load_resources.take();
-        let prepare = |gpu: &_| kept.unwrap_or_else(|| (Prepared::new(gpu), Recorder::default()));
-        let (resources, _, submitted) = device.submit(prepare, &self.shaders, &graph, true).map_err(submit_failure)?;
-        device.load_resources = Some(resources);
-        submitted.wait(&device.gpu, self.captures.options().timeout)
+        let (shaders, timeout) = (self.shaders.clone(), self.captures.options().timeout);
+        let timing = self.on_device(|device| {
+            let kept = device.load_resources.take();
+            let prepare = |gpu: &_| kept.unwrap_or_else(|| (Prepared::new(gpu), Recorder::default()));
+            let (resources, _, submitted) = device.submit(prepare, &shaders, &graph, true)?;
+            device.load_resources = Some(resources);
+            Ok(submitted.wait(&device.gpu, timeout))
+        });
+        self.unless_lost(timing.map_err(submit_failure)?)
+    }
+
+    /// A dead device fails in many ways, or returns zeros, so loss outranks whatever else was seen.
+    fn unless_lost(&mut self, timing: Result<Timing, TimingFailure>) -> Result<Timing, TimingFailure> {
+        match timing {
+            Err(TimingFailure::CaptureTimeout) => timing,
+            _ => self.settle().map_err(submit_failure).and(timing),
+        }
     }
 }
 
 pub(super) fn submit_failure(error: RenderError) -> TimingFailure {
     match error {
-        RenderError::DeviceLost { .. } => TimingFailure::DeviceLost,
+        RenderError::DeviceLost { .. }
+        | RenderError::TooManyLosses { .. }
+        | RenderError::RestoreFailed { .. }
+        | RenderError::RestoreTimeout { .. } => TimingFailure::DeviceLost,
+        RenderError::GpuTimeout { .. } => TimingFailure::CaptureTimeout,
+        RenderError::RendererDisposed => TimingFailure::CaptureDisposed,
         _ => TimingFailure::QueueSubmitFailed,
     }
 }

@@ -31,7 +31,7 @@ const MODULES: &[(&str, &str)] = modules![
 ];
 
 /// One renderer's modules: the built-in ones, less those it has replaced.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct ShaderLibrary {
     replaced: HashMap<String, String>,
 }

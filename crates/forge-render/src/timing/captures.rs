@@ -12,7 +12,6 @@ pub struct TimingCapture(pub(super) Arc<Slot>);
 
 pub(crate) struct Slot {
     pub options: TimingOptions,
-    generation: u64,
     /// Empty until the next frame is submitted, or fails.
     pub frame: OnceLock<Result<Submitted, TimingFailure>>,
 }
@@ -68,7 +67,7 @@ impl Captures {
         if self.pending.len() >= self.options.max_pending {
             return Err(TimingFailure::CaptureCapacityExhausted);
         }
-        let slot = Arc::new(Slot { options: self.options, generation: gpu.generation, frame: OnceLock::new() });
+        let slot = Arc::new(Slot { options: self.options, frame: OnceLock::new() });
         self.pending.push(Arc::downgrade(&slot));
         Ok(TimingCapture(slot))
     }
@@ -79,21 +78,17 @@ impl Captures {
     }
 
     pub fn finish(&self, gpu: &Gpu, TimingCapture(slot): TimingCapture) -> Result<Timing, TimingFailure> {
-        let is_ours = self.pending.iter().any(|pending| pending.as_ptr() == Arc::as_ptr(&slot));
-        if !is_ours || slot.generation != gpu.generation {
+        if !self.pending.iter().any(|pending| pending.as_ptr() == Arc::as_ptr(&slot)) {
             return Err(TimingFailure::StaleDeviceGeneration);
         }
         let submitted = slot.frame.get().unwrap_or(&Err(TimingFailure::QueueSubmitFailed));
-        unless_lost(
-            gpu,
-            submitted.as_ref().map_err(|&failure| failure).and_then(|work| work.wait(gpu, slot.options.timeout)),
-        )
+        submitted.as_ref().map_err(|&failure| failure)?.wait(gpu, slot.options.timeout)
     }
-}
 
-/// A dead device fails in many ways, or returns zeros, so loss outranks whatever else was seen.
-fn unless_lost<T>(gpu: &Gpu, result: Result<T, TimingFailure>) -> Result<T, TimingFailure> {
-    gpu.checked(|| Ok(result)).unwrap_or(Err(TimingFailure::DeviceLost))
+    /// Every capture so far is then stale.
+    pub fn forget(&mut self) {
+        self.pending.clear();
+    }
 }
 
 impl Submitted {

@@ -52,14 +52,15 @@ fn each_mode_measures_its_own_binner_and_changes_no_pixel() {
     assert_eq!(omitted.renderer.begin_capture().err(), Some(InvalidOptions));
     omitted.renderer.draw(&[&omitted.world], Owners::default()).unwrap();
     assert_eq!(omitted.renderer.scene().gpu.timestamp_queries, 0);
-    let pixels = |bench: &Bench| bench.renderer.read_back(ColorDomain::LinearHdr).unwrap().pixels;
+    let pixels = |bench: &mut Bench| bench.renderer.read_back(ColorDomain::LinearHdr).unwrap().pixels;
 
     let (mut gpu, mut cpu) = (Bench::new(TimingMode::Gpu), Bench::new(TimingMode::CpuControl));
     let (on_gpu, on_cpu) = (gpu.timed().unwrap(), cpu.timed().unwrap());
     assert!(on_gpu.gpu.unwrap().nanoseconds() > 0.0 && on_gpu.binning.is_none());
     assert!(on_cpu.gpu.is_none() && on_cpu.binning.unwrap() > Duration::ZERO);
     assert_eq!([&gpu, &cpu].map(|bench| bench.renderer.scene().gpu.timestamp_queries), [2, 0]);
-    assert!(pixels(&omitted)[0][0] > 0.0 && pixels(&gpu) == pixels(&omitted) && pixels(&cpu) == pixels(&omitted));
+    let untimed = pixels(&mut omitted);
+    assert!(untimed[0][0] > 0.0 && pixels(&mut gpu) == untimed && pixels(&mut cpu) == untimed);
 }
 
 #[test]

@@ -1,0 +1,189 @@
+//! Notices that the device is lost, and replaces it.
+
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use super::Renderer;
+use super::device_state::{DeviceState, Recipe};
+use crate::extract::{Extractor, FogState};
+use crate::gpu::Gpu;
+use crate::{Adapter, Camera, FrameSettings, Owners, RecoveryPolicy, RenderError, TimingMode, World};
+
+/// How often the clock is read while a replacement is built.
+const GLANCE: Duration = Duration::from_millis(10);
+
+impl Renderer {
+    /// Replaces a lost device, and returns the new one's generation.
+    ///
+    /// The replacement is accepted once it has drawn the last accepted frame, which can then be read again.
+    ///
+    /// ```
+    /// # use forge_render::*;
+    /// # let mut world = World::new();
+    /// # world.spawn((Camera::perspective(45.0),));
+    /// let mut renderer = Renderer::new(&Adapter::best()?, FrameSettings::new(64, 64))?;
+    /// renderer.destroy_device();
+    /// assert_eq!(renderer.draw(&[&world], Owners::default()).unwrap_err().code(), "device-lost");
+    /// assert_eq!(renderer.recover()?, 2);
+    /// renderer.draw(&[&world], Owners::default())?;
+    /// # Ok::<(), RenderError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `recover-not-needed`; or `too-many-losses`, `restore-timeout` or `restore-failed`, each of which is final.
+    pub fn recover(&mut self) -> Result<u64, RenderError> {
+        self.recover_with(|_| ())
+    }
+
+    /// `meddle` sees the replacement once the scene is on it, and before it is verified.
+    fn recover_with(&mut self, meddle: impl FnOnce(&Gpu) + Send + 'static) -> Result<u64, RenderError> {
+        drop(self.settle());
+        let generation = self.lifecycle.begin_replacement((self.clock)())?;
+        let (adapter, watch, retained) = (self.adapter.clone(), self.watch.clone(), self.retained.clone());
+        let wait_limit = self.lifecycle.policy.wait_limit;
+        let build = move || -> Result<(Adapter, DeviceState), RenderError> {
+            let adapter = adapter.renewed()?;
+            let mut device = DeviceState::new(Gpu::open(&adapter, watch, generation, wait_limit)?);
+            match &retained {
+                Some(recipe) => drop(device.draw(recipe, false)?),
+                None => device.draw(&blank()?, false).map(|_| device.outputs.clear())?,
+            }
+            meddle(&device.gpu);
+            device.gpu.checked(|| device.gpu.wait(None))?;
+            Ok((adapter, device))
+        };
+
+        // A driver may hang, so it gets a thread, which also disposes of a result that nobody waits for any more.
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || drop(sender.send(build())));
+        let built = loop {
+            match receiver.recv_timeout(GLANCE) {
+                Ok(built) => break built,
+                Err(mpsc::RecvTimeoutError::Timeout) => self.lifecycle.keep_waiting((self.clock)())?,
+                Err(mpsc::RecvTimeoutError::Disconnected) => break Err(RenderError::DeviceLost { generation }),
+            }
+        };
+        let device = built.map(|(adapter, mut device)| {
+            self.adapter = adapter;
+            if self.retained.as_ref().is_none_or(|recipe| recipe.shaders != self.shaders) {
+                device.forget_programs();
+            }
+            device
+        });
+        self.lifecycle.finish_replacement((self.clock)(), device)
+    }
+
+    /// Changes how later waits and losses are handled.
+    pub fn set_recovery_policy(&mut self, policy: RecoveryPolicy) {
+        self.lifecycle.policy = policy;
+        self.lifecycle.device_mut().into_iter().for_each(|device| device.gpu.wait_limit = policy.wait_limit);
+    }
+
+    /// Replaces the clock of the policy's window and deadline, which by default is the time since [`Renderer::new`].
+    pub fn set_clock(&mut self, clock: impl Fn() -> Duration + Send + 'static) {
+        self.clock = Box::new(clock);
+    }
+
+    /// Destroys the real device, to rehearse a loss. The renderer learns of it as of any other, from wgpu's callback.
+    pub fn destroy_device(&self) {
+        self.lifecycle.device().into_iter().for_each(|device| device.gpu.device.destroy());
+    }
+
+    /// Waits until the GPU has nothing to do, which is also when wgpu reports a loss.
+    pub(super) fn settle(&mut self) -> Result<(), RenderError> {
+        self.on_device(|device| device.gpu.checked(|| device.gpu.wait(None)))?;
+        self.lifecycle.pending().into_iter().for_each(|frame| self.lifecycle.end_frame(frame, true));
+        Ok(())
+    }
+
+    /// Runs `work` on the live device. If that shows it to be lost, it is dropped, and then listeners are told.
+    pub(super) fn on_device<T>(
+        &mut self,
+        work: impl FnOnce(&mut DeviceState) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
+        let result = work(self.lifecycle.device_mut()?);
+        if let Some(cause) = result.as_ref().err().filter(|error| error.is_loss()) {
+            let device = self.lifecycle.lose((self.clock)(), cause.clone());
+            match cause {
+                // Dropping a queue waits for its work, which may never end.
+                RenderError::GpuTimeout { .. } => drop(thread::spawn(move || drop(device))),
+                _ => drop(device),
+            }
+            self.captures.forget();
+            self.notify([cause.clone()].into_iter().chain(self.lifecycle.failure()));
+        }
+        result
+    }
+}
+
+/// What verifies a replacement if no frame has been accepted.
+fn blank() -> Result<Recipe, RenderError> {
+    let mut world = World::new();
+    world.spawn((Camera::perspective(45.0),));
+    let snapshot = Extractor::default().extract(&[&world], Owners::default(), &FogState::default())?;
+    Ok(Recipe { snapshot, settings: FrameSettings::new(1, 1), shaders: Default::default(), mode: TimingMode::Omitted })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    use super::*;
+    use crate::{ColorDomain, DeviceStatus};
+
+    fn doomed() -> Renderer {
+        let mut world = World::new();
+        world.spawn((Camera::perspective(50.0),));
+        let mut renderer = Renderer::new(&Adapter::best().unwrap(), FrameSettings::new(8, 8)).unwrap();
+        renderer.draw(&[&world], Owners::default()).unwrap();
+        renderer.destroy_device();
+        renderer
+    }
+
+    #[test]
+    fn resources_are_dropped_before_listeners_hear_of_a_loss() {
+        let (mut renderer, (sender, heard)) = (doomed(), mpsc::channel());
+        let watch = Arc::downgrade(&renderer.watch);
+        assert_eq!(renderer.scene().gpu.resources.devices, 1);
+        renderer.on_error(move |error| sender.send((error.code(), watch.strong_count() - 1)).unwrap());
+        renderer.read_back(ColorDomain::LinearHdr).unwrap_err();
+        assert_eq!(Vec::from_iter(heard.try_iter()), [("device-lost", 0)]);
+    }
+
+    #[test]
+    fn a_loss_during_recovery_is_final() {
+        let mut renderer = doomed();
+        let failure = RenderError::RestoreFailed { cause: RenderError::DeviceLost { generation: 2 }.into() };
+        assert_eq!(renderer.recover_with(|gpu| gpu.device.destroy()), Err(failure.clone()));
+        assert_eq!(
+            (renderer.recover(), renderer.read_back(ColorDomain::LinearHdr)),
+            (Err(failure.clone()), Err(failure))
+        );
+        let scene = renderer.scene();
+        assert_eq!(
+            (scene.recovery.status, scene.recovery.generation, scene.gpu.resources.devices),
+            (DeviceStatus::Failed, 1, 0)
+        );
+    }
+
+    #[test]
+    fn a_replacement_that_hangs_past_the_deadline_is_disposed_when_it_does_arrive() {
+        let (mut renderer, seconds, (release, hung)) = (doomed(), Arc::new(AtomicU64::new(0)), mpsc::channel::<()>());
+        let clock = Arc::clone(&seconds);
+        renderer.set_clock(move || Duration::from_secs(clock.load(Ordering::SeqCst)));
+        let hang = move |_: &Gpu| {
+            seconds.store(20, Ordering::SeqCst);
+            hung.recv().unwrap();
+        };
+        assert_eq!(renderer.recover_with(hang).unwrap_err().code(), "restore-timeout");
+        assert_eq!(renderer.scene().gpu.resources.devices, 1);
+        release.send(()).unwrap();
+        assert!((0..3000).any(|_| {
+            thread::sleep(GLANCE);
+            renderer.scene().gpu.resources.devices == 0
+        }));
+        assert_eq!(renderer.read_back(ColorDomain::LinearHdr).unwrap_err().code(), "restore-timeout");
+    }
+}

@@ -1,0 +1,144 @@
+//! Plays a sequence on a renderer of its own, since revisions and generations count from its first frame.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::mpsc;
+
+use forge_render::{
+    Adapter, Camera, Entity, FrameSettings, Owners, Readback, RecoveryPolicy, RenderError, Renderer, World,
+};
+
+use super::{capture, spawn};
+use crate::case::phase::Activity;
+use crate::case::script::{Change, Setup};
+use crate::case::{Facts, Timeline};
+use crate::producer::Audience;
+
+const BROKEN_MODULE: &str = "view";
+
+struct Player {
+    renderer: Renderer,
+    worlds: Vec<World>,
+    /// By number, each with its world.
+    entities: HashMap<usize, (usize, Entity)>,
+    background: [f64; 4],
+    sound_shader: String,
+    is_broken: bool,
+    heard: mpsc::Receiver<&'static str>,
+}
+
+/// An error that the sequence did not plan ends it.
+pub(super) fn play(
+    adapter: &Adapter,
+    mut policy: RecoveryPolicy,
+    settings: FrameSettings,
+    timeline: &Timeline,
+    audience: Audience,
+) -> Result<(), RenderError> {
+    let (mut renderer, (sender, heard)) = (Renderer::new(adapter, settings)?, mpsc::channel());
+    policy.max_in_window = usize::MAX;
+    renderer.set_recovery_policy(policy);
+    renderer.on_error(move |error| sender.send(error.code()).unwrap_or_default());
+    let (sound_shader, background) =
+        (renderer.shader_source(BROKEN_MODULE)?.into(), timeline.shots[0].scene.background);
+    let mut player = Player {
+        renderer,
+        worlds: Vec::new(),
+        entities: HashMap::new(),
+        background,
+        sound_shader,
+        is_broken: false,
+        heard,
+    };
+    for (frame, moment) in timeline.moments.iter().enumerate() {
+        let (facts, readback) = player.frame(&moment.changes, &moment.setup)?;
+        if audience(frame, facts, capture(readback)).is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+impl Player {
+    fn frame(&mut self, changes: &[Change], setup: &Setup) -> Result<(Facts, Readback), RenderError> {
+        let mut loss = None;
+        for change in changes {
+            loss = self.apply(change)?.or(loss);
+        }
+        self.point_camera(setup.camera)?;
+        let mut settings = self.renderer.settings().clone();
+        let domain = settings.output;
+        [settings.width, settings.height] = setup.size;
+        self.renderer.configure(settings)?;
+
+        let pending = (loss == Some(Activity::Readback)).then(|| self.renderer.begin_read_back(domain)).transpose()?;
+        loss.inspect(|_| self.renderer.destroy_device());
+        let worlds = Vec::from_iter(setup.worlds.iter().map(|&world| &self.worlds[world]));
+        let mut errors = BTreeSet::new();
+        errors.extend(match self.renderer.draw(&worlds, Owners::new(setup.owners[0], setup.owners[1])) {
+            Err(error @ RenderError::DeviceLost { .. }) if loss.is_some() => Some(error.code()),
+            Err(error @ RenderError::GpuValidationFailed { .. }) if self.is_broken => Some(error.code()),
+            drawn => drawn.map(|_| None)?,
+        });
+        let recovery = loss.is_some() && self.renderer.recover().is_ok();
+        // Pixels from the old device would show in the frame's generation.
+        let stale = pending.and_then(|pending| self.renderer.finish_read_back(pending).ok());
+        let readback = stale.map_or_else(|| self.renderer.read_back(domain), Ok)?;
+
+        errors.extend(self.heard.try_iter());
+        let fog = self.renderer.scene().fog;
+        let facts = Facts {
+            accepted: readback.frame,
+            enabled: fog.enabled,
+            resource_owner: fog.resource_owner,
+            revision: fog.revision,
+            reactive: fog.reactive,
+            generation: readback.generation,
+            recovery,
+            failure: fog.failure.as_ref().map(describe),
+            errors: errors.into_iter().map(String::from).collect(),
+        };
+        Ok((facts, readback))
+    }
+
+    /// A loss is left to the caller.
+    fn apply(&mut self, change: &Change) -> Result<Option<Activity>, RenderError> {
+        match *change {
+            Change::Put { entity, world, ref part } => {
+                self.worlds.resize_with(self.worlds.len().max(world + 1), World::new);
+                let (_, entity) = *self.entities.entry(entity).or_insert_with(|| (world, self.worlds[world].spawn(())));
+                spawn::dress(&mut self.worlds[world], entity, part, self.background)?;
+            }
+            Change::Remove { entity } => {
+                self.entities.remove(&entity).map_or(Ok(()), |(world, entity)| self.worlds[world].despawn(entity))?
+            }
+            Change::Break(is_broken) => {
+                self.is_broken = is_broken;
+                self.renderer.replace_shader(
+                    BROKEN_MODULE,
+                    if is_broken { "broken".into() } else { self.sound_shader.clone() },
+                )?;
+            }
+            Change::LoseDevice(during) => return Ok(Some(during)),
+        }
+        Ok(None)
+    }
+
+    fn point_camera(&mut self, chosen: usize) -> Result<(), RenderError> {
+        for (&number, &(world, entity)) in &self.entities {
+            if self.worlds[world].get::<Camera>(entity).is_some_and(|camera| camera.active != (number == chosen)) {
+                self.worlds[world].update(entity, |camera: &mut Camera| camera.active = number == chosen)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// With the field spelt as a case spells it.
+fn describe(failure: &RenderError) -> String {
+    match failure {
+        RenderError::FogParametersInvalid { field, .. } => {
+            format!("{} {}", failure.code(), field.replace("_f", "F").replace("_o", "O"))
+        }
+        _ => failure.code().into(),
+    }
+}

@@ -1,0 +1,95 @@
+//! Gets one result's images from a producer, as many times as the manifest asks.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{Suite, interrupted};
+use crate::capture::{Capture, exr};
+use crate::case::{Case, Timeline};
+use crate::error::{Reason, Result};
+use crate::evidence::{Artifact, Key, Seen, Variation};
+use crate::present::slug;
+use crate::producer::{Produced, Producer};
+
+/// What the first run gave, and the first later run that gave anything else.
+pub(super) type Drawn<T> = (Result<T, Reason>, Option<Variation>);
+
+impl Suite<'_> {
+    pub(super) fn draw(&self, producer: &mut dyn Producer, case: &Case, key: &Key) -> Result<Drawn<Produced>> {
+        let first = producer.produce(case, key);
+        let Ok(Produced { capture, .. }) = &first else { return Ok((first, None)) };
+        for run in 2..=self.manifest.repeat {
+            let again = producer.produce_again(case, key, run as usize).ok().map(|produced| produced.capture);
+            if !again.as_ref().is_some_and(|again| again.is_identical(capture)) {
+                let capture = again.map(|again| self.stage_frame(case, &again)).transpose()?;
+                return Ok((first, Some(Variation { run, capture })));
+            }
+        }
+        Ok((first, None))
+    }
+
+    pub(super) fn play(
+        &self,
+        producer: &mut dyn Producer,
+        (case, timeline): (&Case, &Timeline),
+        key: &Key,
+        stop: &AtomicBool,
+    ) -> Result<Drawn<Vec<Seen>>> {
+        let mut play = || self.play_once(producer, (case, timeline), key, stop);
+        let first = play()?;
+        let Ok(seen) = &first else { return Ok((first, None)) };
+        for run in 2..=self.manifest.repeat {
+            let again = play()?.unwrap_or_default();
+            if again != *seen {
+                let capture =
+                    again.into_iter().zip(seen).find(|(again, seen)| again != *seen).map(|(again, _)| again.1);
+                return Ok((first, Some(Variation { run, capture })));
+            }
+        }
+        Ok((first, None))
+    }
+
+    /// Frames go to disk as they come, so that memory does not grow with their number.
+    fn play_once(
+        &self,
+        producer: &mut dyn Producer,
+        (case, timeline): (&Case, &Timeline),
+        key: &Key,
+        stop: &AtomicBool,
+    ) -> Result<Result<Vec<Seen>, Reason>> {
+        let (mut seen, mut last, mut ending) = (Vec::new(), None::<(Capture, Artifact)>, None);
+        let played = producer.play(timeline, key, &mut |frame, facts, capture| {
+            let (scene, size) = (&timeline.shots[timeline.moments[frame].shot].scene, [capture.width, capture.height]);
+            if size != [scene.width, scene.height] {
+                let (detail, expected) =
+                    (format!("frame {frame} is {}×{}", size[0], size[1]), format!("{}×{}", scene.width, scene.height));
+                ending = Some(Ok(Reason::new(
+                    "capture-size-mismatch",
+                    detail,
+                    expected,
+                    "the engine did not follow a resize",
+                )));
+                return ControlFlow::Break(());
+            }
+            let artifact = match &last {
+                _ if stop.load(Ordering::Relaxed) => Err(interrupted()),
+                Some((known, artifact)) if known.is_identical(&capture) => Ok(artifact.clone()),
+                _ => self.stage_frame(case, &capture),
+            };
+            let Ok(artifact) = artifact.map_err(|error| ending = Some(Err(error))) else {
+                return ControlFlow::Break(());
+            };
+            seen.truncate(frame);
+            seen.push((facts, artifact.clone()));
+            last = Some((capture, artifact));
+            ControlFlow::Continue(())
+        });
+        Ok(ending.transpose()?.map_or(played, Err).map(|()| seen))
+    }
+
+    /// Equal frames of a case share a file.
+    fn stage_frame(&self, case: &Case, capture: &Capture) -> Result<Artifact> {
+        let stem = format!("frames/{}-{}/frame", slug(&case.case_id), &case.hash()[..8]);
+        self.folder.stage(&stem, "exr", &exr::encode(capture))
+    }
+}

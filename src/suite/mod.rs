@@ -1,0 +1,122 @@
+//! Runs a manifest: produces, judges and stores each result, with cases in parallel.
+
+mod draw;
+mod record;
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use indicatif::ProgressBar;
+
+use crate::calibration::{AUTHORITY_FILE, Calibration, Shelf};
+use crate::case::Case;
+use crate::error::{Error, Reason, Result, Status};
+use crate::evidence::{Artifact, AuthorityRecord, CaseResult, Folder, Manifest};
+use crate::membership::{self, Context, Membership};
+use crate::present::html::Images;
+use crate::producer::{AdapterRecord, Producer};
+
+/// A case with more pixels than this keeps every core busy by itself, so it runs alone to save memory.
+pub const LARGE_PIXELS: usize = 1 << 20;
+
+pub struct Suite<'a> {
+    manifest: &'a Manifest,
+    folder: &'a Folder,
+    shelf: &'a Shelf,
+    calibration: Calibration,
+    pub authority: Option<AuthorityRecord>,
+    pub adapters: Vec<AdapterRecord>,
+    pub producer_log: Option<Artifact>,
+    pub images: Images,
+    producers: Vec<Mutex<Box<dyn Producer>>>,
+}
+
+pub fn interrupted() -> Error {
+    let (detail, hint) = ("the run was interrupted", "any earlier report in the folder is unchanged");
+    Reason::new("interrupted", detail, "a run that finishes", hint).ending(Status::Interrupted)
+}
+
+impl<'a> Suite<'a> {
+    pub fn new(
+        manifest: &'a Manifest,
+        producers: Vec<Box<dyn Producer>>,
+        shelf: &'a Shelf,
+        folder: &'a Folder,
+    ) -> Result<Self> {
+        let file = shelf.read(AUTHORITY_FILE);
+        let calibration = Calibration::new(file.as_deref(), &shelf.name_of(AUTHORITY_FILE));
+        let artifact = file.map(|file| folder.stage("calibration/authority", "json", &file)).transpose()?;
+        let log = Some(producers[0].log()).filter(|log| !log.is_empty());
+        Ok(Self {
+            producer_log: log.map(|log| folder.stage("logs/producer", "txt", log)).transpose()?,
+            manifest,
+            folder,
+            shelf,
+            authority: artifact.map(|artifact| AuthorityRecord::new(&calibration, artifact)),
+            calibration,
+            images: Images::default(),
+            adapters: producers.iter().map(|producer| producer.adapter().clone()).collect(),
+            producers: producers.into_iter().map(Mutex::new).collect(),
+        })
+    }
+
+    /// Results in the order of `cases`. Setting `stop` ends the run after the cases in hand.
+    pub fn run(&self, cases: &[&Case], progress: &ProgressBar, stop: &AtomicBool) -> Result<Vec<CaseResult>> {
+        let (next, large_turn) = (AtomicUsize::new(0), Mutex::new(()));
+        let work = || {
+            let mut done = Vec::new();
+            while let index = next.fetch_add(1, Ordering::Relaxed)
+                && let Some(case) = cases.get(index)
+            {
+                let _turn = (case.pixel_count() > LARGE_PIXELS).then(|| lock(&large_turn));
+                progress.set_message(case.case_id.clone());
+                let results = if stop.load(Ordering::Relaxed) { Err(interrupted()) } else { self.run_case(case, stop) };
+                if results.is_err() {
+                    next.store(cases.len(), Ordering::Relaxed);
+                }
+                done.push((index, results));
+                progress.inc(1);
+            }
+            done
+        };
+        // Plain threads rather than rayon's, which would start further cases while they wait for rows.
+        let mut done: Vec<_> = thread::scope(|scope| {
+            let workers: Vec<_> = (0..rayon::current_num_threads().min(8)).map(|_| scope.spawn(work)).collect();
+            workers
+                .into_iter()
+                .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        done.sort_by_key(|&(index, _)| index);
+        Ok(done.into_iter().map(|(_, results)| results).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// The timing matrix, if one is declared. It follows the cases, whose `results` vouch for its frames.
+    pub fn run_matrix(
+        &self,
+        source_head: Option<&str>,
+        results: &[CaseResult],
+        progress: &ProgressBar,
+        stop: &AtomicBool,
+    ) -> Result<Option<Membership>> {
+        let (manifest, adapters, producer) = (self.manifest, &self.adapters[..], lock(&self.producers[0]));
+        let (Some(plan), Some(rig)) = (&manifest.membership, producer.rig()) else { return Ok(None) };
+        progress.inc_length((plan.attempts.len() + plan.references.len()) as u64);
+        let collected = membership::run(
+            (rig, &adapters[0]),
+            (plan, manifest.formats[0], source_head),
+            self.folder,
+            progress,
+            stop,
+        )?;
+        let assessment =
+            collected.assess(Context { root: &self.folder.staging(), manifest, plan, source_head, adapters, results });
+        Ok(Some(Membership { assessment, collected }))
+    }
+}
+
+/// A panic in one worker is raised again when it is joined, so poison adds nothing.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
