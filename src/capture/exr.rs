@@ -1,12 +1,15 @@
 //! Captures as OpenEXR files.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read, Seek};
+use std::sync::{Mutex, PoisonError};
 
+use exr::block::UncompressedBlock;
 use exr::block::lines::LineRef;
-use exr::block::reader::ChunksReader;
 use exr::meta::BlockDescription;
 use exr::meta::header::Header;
 use exr::prelude::{Compression, Encoding, Image, SampleType, SpecificChannels, Vec2, WritableImage, f16};
+
+use rayon::prelude::*;
 
 use super::read::{check_size, damaged, unsupported};
 use super::{Capture, Format};
@@ -43,45 +46,61 @@ struct Layer {
     channels: Vec<usize>,
 }
 
-/// Refuses any other size before it allocates.
 pub fn decode(bytes: &[u8], size: [u32; 2], layer: Option<&str>) -> Result<Capture, Reason> {
-    let reader = exr::block::read(Cursor::new(bytes), false).map_err(refusal)?;
+    read(Cursor::new(bytes), size, layer).map(|(capture, _)| capture)
+}
+
+/// Refuses any other size before it allocates. Also says whether the file holds nothing but the capture, losslessly.
+pub fn read(file: impl Read + Seek + Send, size: [u32; 2], layer: Option<&str>) -> Result<(Capture, bool), Reason> {
+    let reader = exr::block::read(file, false).map_err(refusal)?;
     let Layer { part, channels, .. } = choose(reader.headers(), layer)?;
-    let header = reader.headers()[part].clone();
-    let (format, lossy) = precision(&header, &channels)?;
-    let corner = place(&header, size)?;
+    let meta = reader.meta_data().clone();
+    let header = &meta.headers[part];
+    let (format, lossy) = precision(header, &channels)?;
+    let corner = place(header, size)?;
 
     let [width, height] = size.map(|side| side as usize);
     // Outside its data window an image is transparent black.
-    let mut pixels = vec![[0.0, 0.0, 0.0, if channels.len() == 4 { 0.0 } else { 1.0 }]; width * height];
-    let mut samples_read = 0;
-    let mut store = |line: LineRef| {
-        let Some(channel) = channels.iter().position(|&index| index == line.location.channel) else { return Ok(()) };
-        samples_read += line.location.sample_count;
-        let [x, y] =
-            [0, 1].map(|axis| corner[axis] + <[usize; 2]>::from(<(_, _)>::from(line.location.position))[axis] as i64);
-        let Some(row) = usize::try_from(y).ok().and_then(|y| pixels.chunks_mut(width).nth(y)) else { return Ok(()) };
-        let (targets, skipped) = (row.iter_mut().skip(x.max(0) as usize), (-x).max(0) as usize);
-        let kept = |value: f32| if format == Format::F16 { f16::from_f32(value).to_f32() } else { value };
-        if header.channels.list[line.location.channel].sample_type == SampleType::F16 {
-            targets
-                .zip(line.read_samples::<f16>().skip(skipped))
-                .try_for_each(|(pixel, sample)| sample.map(|sample| pixel[channel] = sample.to_f32()))
-        } else {
-            targets
-                .zip(line.read_samples::<f32>().skip(skipped))
-                .try_for_each(|(pixel, sample)| sample.map(|sample| pixel[channel] = kept(sample)))
+    let mut pixels: Vec<[f32; 4]> = bytemuck::zeroed_vec(width * height);
+    if channels.len() == 3 {
+        pixels.par_iter_mut().with_min_len(1 << 16).for_each(|pixel| pixel[3] = 1.0);
+    }
+    let rows = Vec::from_iter(pixels.chunks_mut(width).map(Mutex::new));
+    // Returns how many of the capture's samples the line has.
+    let store = |line: LineRef| {
+        let Some(channel) = channels.iter().position(|&index| index == line.location.channel) else { return 0 };
+        let [x, y] = [corner[0] + line.location.position.0 as i64, corner[1] + line.location.position.1 as i64];
+        if let Some(row) = usize::try_from(y).ok().and_then(|y| rows.get(y)) {
+            let mut row = row.lock().unwrap_or_else(PoisonError::into_inner);
+            let (targets, skipped) =
+                (row.iter_mut().skip(x.max(0) as usize).map(|pixel| &mut pixel[channel]), (-x).max(0) as usize);
+            let floats = line.value.as_chunks().0.iter().skip(skipped).map(|&bytes| f32::from_ne_bytes(bytes));
+            let halves = line.value.as_chunks().0.iter().skip(skipped).map(|&bytes| f16::from_ne_bytes(bytes));
+            match (header.channels.list[line.location.channel].sample_type, format) {
+                (SampleType::F16, _) => targets.zip(halves).for_each(|(target, sample)| *target = sample.to_f32()),
+                (_, Format::F16) => {
+                    targets.zip(floats).for_each(|(target, sample)| *target = f16::from_f32(sample).to_f32())
+                }
+                _ => targets.zip(floats).for_each(|(target, sample)| *target = sample),
+            }
         }
+        line.location.sample_count
     };
-    (reader.filter_chunks(false, |_, _, block| block.layer == part && block.level == Vec2(0, 0)))
-        .and_then(|chunks| {
-            chunks.decompress_sequential(false, |_, block| block.lines(&header.channels).try_for_each(&mut store))
-        })
-        .map_err(refusal)?;
-    if samples_read != header.layer_size.area() * channels.len() {
+    let unpack = |chunk: exr::error::Result<_>| {
+        Ok(UncompressedBlock::decompress_chunk(chunk?, &meta, false)?.lines(&header.channels).map(store).sum::<usize>())
+    };
+    let chunks =
+        reader.filter_chunks(false, |_, _, block| block.layer == part && block.level == Vec2(0, 0)).map_err(refusal)?;
+    let samples: exr::error::Result<usize> =
+        if width * height > 1 << 16 { chunks.par_bridge().map(unpack).sum() } else { chunks.map(unpack).sum() };
+    if samples.map_err(refusal)? != header.layer_size.area() * channels.len() {
         return Err(damaged("some of its blocks are missing"));
     }
-    Ok(Capture { lossy, ..Capture::new(size, format, channels.len() == 4, pixels) })
+    let is_plain = meta.headers.len() == 1
+        && header.channels.list.len() == channels.len()
+        && lossy.is_none()
+        && format.is_renderable();
+    Ok((Capture { lossy, ..Capture::new(size, format, channels.len() == 4, pixels) }, is_plain))
 }
 
 fn refusal(error: exr::error::Error) -> Reason {

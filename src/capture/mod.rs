@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::case::ColorDomain;
-pub use read::{ENDINGS, read};
+pub use read::{ENDINGS, Original, read};
 
 /// RGBA pixels, top row first.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,12 +27,14 @@ pub struct Capture {
     pub has_alpha: bool,
     /// A compression that lost more than `format` does.
     pub lossy: Option<&'static str>,
+    /// A file that holds just these pixels, and so can be kept as it is.
+    pub original: Option<Original>,
     pub pixels: Vec<[f32; 4]>,
 }
 
 impl Capture {
     pub fn new([width, height]: [u32; 2], format: Format, has_alpha: bool, pixels: Vec<[f32; 4]>) -> Self {
-        Self { width, height, format, has_alpha, lossy: None, pixels }
+        Self { width, height, format, has_alpha, lossy: None, original: None, pixels }
     }
 
     /// Bit for bit, so that a NaN equals itself.
@@ -43,9 +45,10 @@ impl Capture {
 
     /// The SHA-256 of the pixels as little-endian f32, whatever file holds them.
     pub fn raw_hash(&self) -> String {
-        let mut hasher = Sha256::new();
-        for run in self.pixels.as_flattened().chunks(4096) {
-            hasher.update(run.iter().flat_map(|channel| channel.to_le_bytes()).collect::<Vec<_>>());
+        let (mut hasher, mut bytes) = (Sha256::new(), [[0; 4]; 4096]);
+        for run in self.pixels.as_flattened().chunks(bytes.len()) {
+            bytes.iter_mut().zip(run).for_each(|(bytes, channel)| *bytes = channel.to_le_bytes());
+            hasher.update(bytes[..run.len()].as_flattened());
         }
         hex::encode(hasher.finalize())
     }
@@ -75,9 +78,41 @@ impl Format {
         matches!(self, Self::F16 | Self::F32)
     }
 
+    pub fn grid(self) -> Grid {
+        let (steps, least_normal, ceiling) = match self {
+            Self::F16 => (1024.0, 1.0 / 16384.0, 65504.0),
+            Self::F24 => (32768.0, f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX)),
+            Self::F32 => (8388608.0, f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX)),
+            // Codes are evenly spaced, as floats are below their least normal. A capture holds each to f32's precision.
+            Self::Unorm8 => (254.99, 1.0, 1.0),
+            Self::Unorm16 => (65000.0, 1.0, 1.0),
+        };
+        Grid { steps, step: 1.0 / steps, least_normal, ceiling }
+    }
+
     /// The format of the EXR file that keeps such a capture in the evidence.
     pub fn filed_as(self) -> Self {
         if self == Self::F16 { Self::F16 } else { Self::F32 }
+    }
+}
+
+/// The values that a format can hold.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    /// From one power of two to the next.
+    pub steps: f64,
+    step: f64,
+    least_normal: f64,
+    pub ceiling: f64,
+}
+
+impl Grid {
+    /// The unit in the last place of `value`. Plain comparisons vectorise, where `f64::min` does not.
+    #[inline(always)]
+    pub fn unit(&self, value: f64) -> f64 {
+        let capped = if value.abs() < self.ceiling { value.abs() } else { self.ceiling };
+        let normal = if capped > self.least_normal { capped } else { self.least_normal };
+        f64::from_bits(normal.to_bits() >> 52 << 52) * self.step
     }
 }
 

@@ -1,7 +1,10 @@
 //! Reads another renderer's image, whatever its name says that it is.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::{Capture, Format, exr, npy, pfm, png};
 use crate::case::{Case, ColorDomain};
@@ -11,20 +14,52 @@ use crate::present::word;
 
 pub const ENDINGS: [&str; 4] = ["exr", "pfm", "npy", "png"];
 
+const EXR_MAGIC: [u8; 4] = [0x76, 0x2f, 0x31, 0x01];
 /// An 8192 × 8192 RGBA image of f64 is 2 GiB.
 const MAX_BYTES: u64 = 2049 << 20;
 
+/// A smaller EXR file is quick to write again, which also leaves out its metadata.
+const KEPT_FROM_BYTES: u64 = 4 << 20;
+
+/// A file, as it was when it was read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Original {
+    pub path: PathBuf,
+    stamp: (u64, SystemTime),
+}
+
+impl Original {
+    fn at(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok()?;
+        Some(Self { path: path.into(), stamp: (metadata.len(), metadata.modified().ok()?) })
+    }
+
+    pub fn is_unchanged(&self) -> bool {
+        Self::at(&self.path).as_ref() == Some(self)
+    }
+
+    /// None unless it is a large EXR file.
+    fn open(path: &Path) -> Option<(Self, BufReader<File>)> {
+        let original = Self::at(path).filter(|original| (KEPT_FROM_BYTES..=MAX_BYTES).contains(&original.stamp.0))?;
+        let mut file = BufReader::new(File::open(path).ok()?);
+        file.fill_buf().ok()?.starts_with(&EXR_MAGIC).then_some((original, file))
+    }
+}
+
 /// `layer` names one of an EXR file's layers.
 pub fn read(path: &Path, case: &Case, layer: Option<&str>) -> Result<Capture, Reason> {
-    let bytes = read_limited(path, MAX_BYTES).map_err(|error| *error.reason)?;
-    decode(&bytes, case, layer)
-        .map_err(|reason| Reason { detail: format!("{}: {}", path.display(), reason.detail), ..reason })
+    let capture = match Original::open(path) {
+        Some((original, file)) => exr::read(file, [case.scene.width, case.scene.height], layer)
+            .map(|(capture, is_plain)| Capture { original: is_plain.then_some(original), ..capture }),
+        None => decode(&read_limited(path, MAX_BYTES).map_err(|error| *error.reason)?, case, layer),
+    };
+    capture.map_err(|reason| Reason { detail: format!("{}: {}", path.display(), reason.detail), ..reason })
 }
 
 pub(super) fn decode(bytes: &[u8], case: &Case, layer: Option<&str>) -> Result<Capture, Reason> {
     let size = [case.scene.width, case.scene.height];
     let capture = match bytes {
-        [0x76, 0x2f, 0x31, 0x01, ..] => exr::decode(bytes, size, layer),
+        _ if bytes.starts_with(&EXR_MAGIC) => exr::decode(bytes, size, layer),
         [b'P', b'F' | b'f', ..] => pfm::decode(bytes, size),
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::decode(bytes, size),
         [0x89, b'P', b'N', b'G', ..] => png::decode(bytes, size),

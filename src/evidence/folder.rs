@@ -5,10 +5,11 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, BufRead, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use super::{Artifact, MANIFEST_FILE, Manifest, PREVIOUS_MANIFEST_FILE, REPORT_FILE, Report, manifest, report};
 use crate::document::{self, Document};
@@ -24,6 +25,12 @@ pub struct Folder {
     previous: Option<Value>,
     /// The system releases the lock when the process ends, however it ends.
     _lock: File,
+}
+
+pub struct Draft {
+    file: tempfile::TempPath,
+    bytes: u64,
+    sha256: String,
 }
 
 impl Folder {
@@ -59,17 +66,34 @@ impl Folder {
         self.stage_at(format!("{stem}-{}.{ending}", &document::sha256(contents)[..12]), contents)
     }
 
-    /// Writes files that belong together into the folder `{stem}-{hash}`.
-    pub fn stage_together(&self, stem: &str, files: &[(&str, &[u8])]) -> Result<Vec<Artifact>> {
-        let mut artifacts =
-            Vec::from_iter(files.iter().map(|(name, contents)| Artifact::describing((*name).into(), contents)));
-        let hashes: String = artifacts.iter().map(|artifact| artifact.sha256.as_str()).collect();
+    /// Moves files that belong together into the folder `{stem}-{hash}`.
+    pub fn stage_together(&self, stem: &str, files: Vec<(&str, Draft)>) -> Result<Vec<Artifact>> {
+        let hashes: String = files.iter().map(|(_, draft)| draft.sha256.as_str()).collect();
         let folder = format!("{stem}-{}", &document::sha256(hashes.as_bytes())[..12]);
-        for (artifact, (name, contents)) in artifacts.iter_mut().zip(files) {
-            artifact.path = format!("{folder}/{name}");
-            self.write_staged(&artifact.path, contents)?;
-        }
-        Ok(artifacts)
+        let place = |(name, Draft { file, bytes, sha256 })| {
+            let (path, staged) = (format!("{folder}/{name}"), self.staged(&format!("{folder}/{name}")));
+            create_parent(&staged)?;
+            file.persist(staged)?;
+            Ok(Artifact { path, bytes, sha256 })
+        };
+        files.into_iter().map(place).collect::<io::Result<_>>().map_err(|cause| Error::unwritable(&self.root, cause))
+    }
+
+    /// Writes a file whose name is not yet known.
+    pub fn draft(&self, mut contents: impl BufRead) -> Result<Draft> {
+        let mut write = || {
+            let mut file = tempfile::Builder::new().make_in(self.staging(), |name| File::create_new(name))?;
+            let (mut hasher, mut bytes) = (Sha256::new(), 0);
+            while let piece @ [_, ..] = contents.fill_buf()? {
+                hasher.update(piece);
+                file.write_all(piece)?;
+                let length = piece.len();
+                bytes += length as u64;
+                contents.consume(length);
+            }
+            io::Result::Ok(Draft { file: file.into_temp_path(), bytes, sha256: hex::encode(hasher.finalize()) })
+        };
+        write().map_err(|cause| Error::unwritable(&self.root, cause))
     }
 
     pub fn stage_at(&self, path: String, contents: &[u8]) -> Result<Artifact> {

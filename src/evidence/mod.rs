@@ -12,7 +12,7 @@ mod validate;
 
 pub use artifact::Artifact;
 pub use distance::Distance;
-pub use folder::{Folder, is_evidence, replace_ours, write_atomically, write_manifest};
+pub use folder::{Draft, Folder, is_evidence, replace_ours, write_atomically, write_manifest};
 pub use manifest::{MAX_REPEATS, Manifest};
 pub use outcome::{Outcome, Verdict};
 pub use report::{Artifacts, AuthorityRecord, CaseResult, Key, Provenance, Report, RunFacts, Variation};

@@ -5,8 +5,6 @@ use forge_oracle::{Candidate, Estimate, Oracle};
 use crate::capture::{Format, Store};
 use crate::case::ColorDomain;
 
-const HALF_MAX: f64 = 65504.0;
-
 /// An exact RGBA value, and the least and greatest that a correct renderer may give for it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
@@ -37,6 +35,14 @@ impl Interval {
         (0..4).map(share).fold(0.0, |worst, share| if share.abs() > worst.abs() { share } else { worst })
     }
 
+    /// The largest finite difference from the exact value.
+    pub fn error(&self, observed: [f64; 4]) -> f64 {
+        (0..4)
+            .map(|channel| (observed[channel] - self.value[channel]).abs())
+            .filter(|error| error.is_finite())
+            .fold(0.0, f64::max)
+    }
+
     /// Grows to hold `other`, and keeps the value.
     pub fn include(&mut self, other: &Self) {
         for channel in 0..4 {
@@ -47,16 +53,8 @@ impl Interval {
 
     /// One whole unit in the last place each way, since drivers may truncate.
     pub fn stored(self, format: Format) -> Self {
-        let (steps, least_normal, ceiling) = match format {
-            Format::F16 => (1024.0, 1.0 / 16384.0, HALF_MAX),
-            Format::F24 => (32768.0, f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX)),
-            Format::F32 => (8388608.0, f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX)),
-            // Codes are evenly spaced, as floats are below their least normal. A capture holds each to f32's precision.
-            Format::Unorm8 => (254.99, 1.0, 1.0),
-            Format::Unorm16 => (65000.0, 1.0, 1.0),
-        };
-        let unit =
-            |value: f64| f64::from_bits(value.abs().min(ceiling).max(least_normal).to_bits() >> 52 << 52) / steps;
+        let grid = format.grid();
+        let (unit, ceiling) = (|value| grid.unit(value), grid.ceiling);
         Self {
             value: self.value.map(|value| value.min(ceiling)),
             low: self.low.map(|low| (low - unit(low)).min(ceiling)),
@@ -103,6 +101,21 @@ impl Chain<'_> {
         interval
     }
 
+    /// The interval that a pixel is held to, and the hull of all that it may be.
+    pub fn choose(&self, central: Interval, others: &[Candidate], observed: [f64; 4]) -> (Interval, Interval) {
+        let (mut chosen, mut hull) = (central, central);
+        for other in others.iter().map(|candidate| self.carry(candidate)) {
+            hull.include(&other);
+            if !central.holds(observed)
+                && other.holds(observed)
+                && other.share_used(observed).abs() < chosen.share_used(observed).abs()
+            {
+                chosen = other;
+            }
+        }
+        (chosen, hull)
+    }
+
     /// The exact result for a surface that is `gain` times too bright.
     pub fn with_gain(&self, candidate: &Candidate, gain: f64) -> [f64; 4] {
         let (mut brighter, radiance) = (*candidate, candidate.radiance.value().map(|channel| channel * gain));
@@ -118,6 +131,8 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+
+    const HALF_MAX: f64 = 65504.0;
 
     fn stored(value: f64) -> Interval {
         Interval { value: [value; 4], low: [value; 4], high: [value; 4] }.stored(Format::F16)

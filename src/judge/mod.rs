@@ -1,35 +1,36 @@
 //! Decides whether every pixel of a capture is one that a correct renderer may draw.
 
+mod code;
 mod diagnosis;
 mod figures;
 mod interval;
 mod plate;
 mod preview;
 mod reference;
+mod row;
+mod sweep;
 mod tally;
 #[cfg(test)]
 mod tests;
 
 use std::cell::RefCell;
 
-use forge_oracle::{COARSEST_SUBPIXEL_STEP, Candidate, Convention, Oracle};
+use forge_oracle::{COARSEST_SUBPIXEL_STEP, Convention, Oracle};
 use rayon::prelude::*;
 
 use crate::capture::{Capture, Store};
-use crate::case::Case;
+use crate::case::{Budget, Case};
 use diagnosis::Failure;
 pub use figures::{Cause, Diagnosis, Figures, Mismatch, Pixel};
 pub use interval::{Chain, Interval};
 pub use plate::Plate;
 pub use preview::Previews;
 use reference::Reference;
+use row::RowJudge;
 use tally::Tally;
 
 /// Raise this whenever the same capture could get other figures.
 pub const JUDGE_VERSION: u32 = 1;
-
-/// A case that would pass everywhere with this much gain error proves nothing.
-const GROSS_ERROR: f64 = 0.05;
 
 #[must_use]
 pub struct Judgement {
@@ -76,7 +77,16 @@ impl<'a> Judge<'a> {
         let step = subpixel_step(subpixel_bits);
         let kept = self.reference.take().filter(|reference| reference.made_for == (convention, step));
         let reference = kept.unwrap_or_else(|| Reference::new(self.case, convention, step));
-        let judgement = judge(self.case, &reference, &self.chain(&reference, capture, stores), capture);
+        let judge =
+            |is_swept| judge(self.case, &reference, &self.chain(&reference, capture, stores), capture, is_swept);
+        // A sweep's figures are estimates, so it decides nothing that turns on them.
+        let is_decided = |swept: &Judgement| {
+            let (Budget { analytic_max, roi_max, .. }, figures) = (self.case.budget, &swept.figures);
+            let is_clear = |limit: Option<f64>, error: f64| limit.is_none_or(|limit| 2.0 * error + 1e-3 < limit);
+            let is_within_budget = is_clear(analytic_max, figures.analytic_max) && is_clear(roi_max, figures.roi_max);
+            figures.failed_pixels > 0 || is_within_budget && (swept.is_sensitive || self.case.expect_dark)
+        };
+        let judgement = (!reference.is_kept()).then(|| judge(true)).filter(is_decided).unwrap_or_else(|| judge(false));
         self.reference.replace(Some(reference));
         judgement
     }
@@ -123,20 +133,24 @@ impl<'a> Judge<'a> {
     }
 }
 
-fn judge(case: &Case, reference: &Reference, chain: &Chain, capture: &Capture) -> Judgement {
+fn judge(case: &Case, reference: &Reference, chain: &Chain, capture: &Capture, is_swept: bool) -> Judgement {
     let (mut previews, mut failed, width) =
         (Previews::new(case), vec![false; case.pixel_count()], capture.width as usize);
-    let rows = (capture.pixels.par_chunks(width), previews.rows(), failed.par_chunks_mut(width)).into_par_iter();
-    let tallies: Vec<Tally> = (rows.enumerate())
-        .map(|(y, (pixels, mut preview, failed))| {
-            let mut row = Row::new(chain);
-            reference.scan(y as u32, |x, candidates| {
-                let observed = pixels[x as usize].map(f64::from);
-                let interval = row.judge_pixel([x, y as u32], candidates, observed);
-                preview.paint(x as usize, &interval, observed);
-                failed[x as usize] = !interval.holds(observed);
-            });
-            row.tally
+    // The rows behind one row of the previews.
+    let (step, band) = (previews.step, previews.step as usize * width);
+    let bands = (capture.pixels.par_chunks(band), previews.rows(), failed.par_chunks_mut(band)).into_par_iter();
+    let tallies: Vec<Tally> = (bands.enumerate())
+        .map(|(index, (pixels, mut preview, failed))| {
+            let mut tally = Tally::new(chain.domain);
+            for ((pixels, failed), y) in pixels.chunks(width).zip(failed.chunks_mut(width)).zip(index as u32 * step..) {
+                let mut row = RowJudge::new(chain, y, pixels, &mut tally, failed, &mut preview);
+                if is_swept {
+                    sweep::sweep(&mut row)
+                } else {
+                    reference.scan(y, |x, candidates| _ = row.exactly(x, candidates))
+                }
+            }
+            tally
         })
         .collect();
     // In row order, so that sums round the same on any number of threads.
@@ -147,52 +161,5 @@ fn judge(case: &Case, reference: &Reference, chain: &Chain, capture: &Capture) -
         is_sensitive: tally.is_sensitive,
         previews,
         failed,
-    }
-}
-
-struct Row<'a> {
-    chain: &'a Chain<'a>,
-    background: Interval,
-    /// Flat colour repeats along a row, and carrying it through a tone curve is costly.
-    last: Option<(Candidate, Interval)>,
-    tally: Tally,
-}
-
-impl<'a> Row<'a> {
-    fn new(chain: &'a Chain<'a>) -> Self {
-        Self { chain, background: chain.carry(&chain.oracle.background()), last: None, tally: Tally::new(chain.domain) }
-    }
-
-    /// Returns the interval that the pixel was held to.
-    fn judge_pixel(&mut self, place: [u32; 2], candidates: &[Candidate], observed: [f64; 4]) -> Interval {
-        let central = match self.last {
-            Some((last, interval)) if last == candidates[0] => interval,
-            _ => self.chain.carry(&candidates[0]),
-        };
-        self.last = Some((candidates[0], central));
-
-        let (mut chosen, mut hull) = (central, central);
-        let is_central = central.holds(observed);
-        for candidate in &candidates[1..] {
-            let other = self.chain.carry(candidate);
-            hull.include(&other);
-            if !is_central
-                && other.holds(observed)
-                && other.share_used(observed).abs() < chosen.share_used(observed).abs()
-            {
-                chosen = other;
-            }
-        }
-        self.tally.count(place, &chosen, observed, candidates[0].object.is_some());
-        if candidates.iter().all(|candidate| candidate.object.is_some()) {
-            self.tally.measure_sensitivity(&hull);
-            self.tally.is_sensitive = self.tally.is_sensitive || self.shows_gross_error(&candidates[0], &hull);
-        }
-        chosen
-    }
-
-    fn shows_gross_error(&self, subject: &Candidate, hull: &Interval) -> bool {
-        let fails = |gain: f64| !hull.holds(self.chain.with_gain(subject, gain));
-        !hull.holds(self.background.value) && (fails(1.0 + GROSS_ERROR) || fails(1.0 - GROSS_ERROR))
     }
 }

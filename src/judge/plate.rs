@@ -1,7 +1,9 @@
 //! The numbers behind a result's pictures, on a grid of pixels that is small enough for a web page.
 
+use rayon::prelude::*;
+
 use super::reference::Reference;
-use super::{Chain, Interval, Pixel, Row};
+use super::{Chain, Interval, Pixel};
 use crate::capture::Capture;
 
 const MAX_SIDE: u32 = 256;
@@ -19,18 +21,27 @@ impl Plate {
     pub(super) fn new(reference: &Reference, chain: &Chain, capture: &Capture, worst: Pixel) -> Self {
         let step = capture.width.max(capture.height).div_ceil(MAX_SIDE);
         let first = Pixel { x: worst.x % step, y: worst.y % step };
-        let (columns, mut pixels) = ((first.x..capture.width).step_by(step as usize), Vec::new());
-        for y in (first.y..capture.height).step_by(step as usize) {
-            let mut row = Row::new(chain);
+        let columns = (first.x..capture.width).step_by(step as usize);
+        let row = |y: u32| {
+            let mut pixels = Vec::new();
             let mut keep = |x: u32, candidates: &[_]| {
                 let observed = capture.pixels[y as usize * capture.width as usize + x as usize];
-                pixels.push((row.judge_pixel([x, y], candidates, observed.map(f64::from)), observed));
+                if x % step == first.x {
+                    pixels.push((
+                        chain.choose(chain.carry(&candidates[0]), &candidates[1..], observed.map(f64::from)).0,
+                        observed,
+                    ));
+                }
             };
-            match step {
-                1 => reference.scan(y, keep),
-                _ => columns.clone().for_each(|x| chain.oracle.scan(y, x..x + 1, &mut keep)),
+            if reference.is_kept() {
+                reference.scan(y, keep);
+            } else {
+                let row = chain.oracle.row(y);
+                columns.clone().for_each(|x| row.scan(x..x + 1, &mut keep));
             }
-        }
+            pixels
+        };
+        let pixels = (first.y..capture.height).into_par_iter().step_by(step as usize).flat_map_iter(row).collect();
         Self { first, step, columns: columns.count(), pixels }
     }
 }

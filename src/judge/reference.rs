@@ -6,7 +6,7 @@ use forge_oracle::{Candidate, Convention, Oracle};
 
 use crate::case::Case;
 
-/// Rows of a larger image are not kept, so that memory stays small.
+/// A larger image is swept, and its rows are not kept.
 const MAX_KEPT_PIXELS: usize = 1 << 17;
 
 pub(super) struct Reference {
@@ -28,6 +28,10 @@ impl Reference {
             width: case.scene.width,
             rows: (0..kept_rows).map(|_| OnceLock::new()).collect(),
         }
+    }
+
+    pub fn is_kept(&self) -> bool {
+        !self.rows.is_empty()
     }
 
     /// As [`Oracle::scan`], over a whole row.

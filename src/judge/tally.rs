@@ -2,10 +2,8 @@
 
 use std::array::from_fn;
 
-use forge_oracle::srgb;
-
-use super::Interval;
 use super::figures::{Diagnosis, Figures, Pixel, Residual};
+use super::{Interval, code};
 use crate::case::{Budget, ColorDomain};
 
 pub(super) struct Tally {
@@ -50,20 +48,28 @@ impl Tally {
         }
     }
 
-    pub fn count(&mut self, place: [u32; 2], interval: &Interval, observed: [f64; 4], is_subject: bool) {
-        self.keep_worst(Worst { share: interval.share_used(observed).abs(), place, interval: *interval, observed });
-        let errors = (0..4).map(|channel| (observed[channel] - interval.value[channel]).abs());
-        let error = errors.filter(|error| error.is_finite()).fold(0.0, f64::max);
+    /// `share` is that of its tolerance which the pixel uses.
+    pub fn count(
+        &mut self,
+        place: [u32; 2],
+        interval: &Interval,
+        (observed, share): ([f64; 4], f64),
+        is_subject: bool,
+    ) {
+        if self.worst.as_ref().is_none_or(|worst| share.abs() > worst.share) {
+            self.worst = Some(Worst { share: share.abs(), place, interval: *interval, observed });
+        }
+        self.note_error(interval.error(observed), is_subject);
+    }
+
+    pub fn note_error(&mut self, error: f64, is_subject: bool) {
         self.analytic_max = self.analytic_max.max(error);
         if is_subject {
             self.roi_max = self.roi_max.max(error);
         }
-        if !interval.holds(observed) {
-            self.count_failure(place, interval, observed);
-        }
     }
 
-    fn count_failure(&mut self, place: [u32; 2], interval: &Interval, observed: [f64; 4]) {
+    pub fn count_failure(&mut self, place: [u32; 2], interval: &Interval, observed: [f64; 4]) {
         self.failed_pixels += 1;
         self.grow_failed_box([place, place]);
         if observed.iter().all(|channel| channel.is_finite()) {
@@ -74,10 +80,11 @@ impl Tally {
         for channel in 0..4 {
             let is_linear = channel < 3 && self.domain != ColorDomain::DisplayEncoded;
             let code = |color: [f64; 4]| {
-                let encoded = if is_linear { srgb::encode(color[channel]) } else { color[channel] };
-                (encoded.clamp(0.0, 1.0) * 255.0).round()
+                if is_linear { code::of_linear(color[channel]) } else { code::of_encoded(color[channel]) }
             };
-            self.failed_bytes += u64::from(!(code(interval.low)..=code(interval.high)).contains(&code(observed)));
+            let is_inside =
+                !observed[channel].is_nan() && (code(interval.low)..=code(interval.high)).contains(&code(observed));
+            self.failed_bytes += u64::from(!is_inside);
         }
     }
 
@@ -91,7 +98,8 @@ impl Tally {
 
     /// Of equally bad pixels, the first is kept.
     pub fn merge(mut self, later: Self) -> Self {
-        later.worst.into_iter().for_each(|worst| self.keep_worst(worst));
+        self.worst =
+            later.worst.filter(|later| self.worst.is_none_or(|worst| later.share > worst.share)).or(self.worst);
         self.analytic_max = self.analytic_max.max(later.analytic_max);
         self.roi_max = self.roi_max.max(later.roi_max);
         self.failed_pixels += later.failed_pixels;
@@ -102,12 +110,6 @@ impl Tally {
         self.narrow_margins(later.margins);
         self.is_sensitive |= later.is_sensitive;
         self
-    }
-
-    fn keep_worst(&mut self, pixel: Worst) {
-        if self.worst.is_none_or(|worst| pixel.share > worst.share) {
-            self.worst = Some(pixel);
-        }
     }
 
     fn grow_failed_box(&mut self, [least, most]: [[u32; 2]; 2]) {

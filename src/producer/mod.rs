@@ -54,8 +54,8 @@ pub trait Producer: Send {
         self.produce(case, key)
     }
 
-    /// Draws a sequence.
-    fn play(&mut self, _: &Timeline, _: &Key, _: Audience) -> Result<(), Reason> {
+    /// What draws sequences.
+    fn player(&mut self) -> Result<Box<dyn Player>, Reason> {
         let detail = "only the engine draws a case that has phases";
         Err(Reason::new("case-unsupported", detail, "a case that the producer can draw", "select other cases"))
     }
@@ -76,6 +76,17 @@ pub trait Producer: Send {
     }
 }
 
+/// Draws a sequence on a device of its own, so several can play at once.
+pub trait Player: Sync {
+    fn play(
+        &self,
+        timeline: &Timeline,
+        key: &Key,
+        incidents: &mut Vec<Incident>,
+        audience: Audience,
+    ) -> Result<(), Reason>;
+}
+
 /// Is given each frame with its number, which goes back to 0 if the sequence starts again.
 pub type Audience<'a> = &'a mut dyn FnMut(usize, Facts, Capture) -> ControlFlow<()>;
 
@@ -85,7 +96,7 @@ pub type Audience<'a> = &'a mut dyn FnMut(usize, Facts, Capture) -> ControlFlow<
 pub struct Incident {
     /// `device-lost` or `gpu-timeout`.
     pub code: String,
-    /// That of the run's device at the time.
+    /// That of the device.
     pub generation: u64,
     pub recovered: bool,
 }

@@ -3,16 +3,19 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Suite, interrupted};
+use super::{Suite, interrupted, side_by_side};
 use crate::capture::{Capture, exr};
 use crate::case::{Case, Timeline};
 use crate::error::{Reason, Result};
 use crate::evidence::{Artifact, Key, Seen, Variation};
 use crate::present::slug;
-use crate::producer::{Produced, Producer};
+use crate::producer::{Incident, Player, Produced, Producer};
 
 /// What the first run gave, and the first later run that gave anything else.
 pub(super) type Drawn<T> = (Result<T, Reason>, Option<Variation>);
+
+type Played = (Drawn<Vec<Seen>>, Vec<Incident>);
+type Sequence<'a> = (&'a Case, &'a Timeline);
 
 impl Suite<'_> {
     pub(super) fn draw(&self, producer: &mut dyn Producer, case: &Case, key: &Key) -> Result<Drawn<Produced>> {
@@ -28,14 +31,26 @@ impl Suite<'_> {
         Ok((first, None))
     }
 
-    pub(super) fn play(
+    /// Plays two ways at a time, since a frame mostly waits for its readback.
+    pub(super) fn play_all(
         &self,
-        producer: &mut dyn Producer,
-        (case, timeline): (&Case, &Timeline),
-        key: &Key,
+        player: &Result<Box<dyn Player>, Reason>,
+        sequence: Sequence,
+        keys: &[Key],
         stop: &AtomicBool,
-    ) -> Result<Drawn<Vec<Seen>>> {
-        let mut play = || self.play_once(producer, (case, timeline), key, stop);
+    ) -> Result<Vec<Played>> {
+        let play = |key| {
+            let mut incidents = Vec::new();
+            let drawn = match player {
+                Ok(player) => self.repeat(|| self.play(&**player, sequence, key, &mut incidents, stop))?,
+                Err(reason) => (Err(reason.clone()), None),
+            };
+            Ok((drawn, incidents))
+        };
+        keys.chunks(2).flat_map(|pair| side_by_side(pair.iter().map(|key| move || play(key)))).collect()
+    }
+
+    fn repeat(&self, mut play: impl FnMut() -> Result<Result<Vec<Seen>, Reason>>) -> Result<Drawn<Vec<Seen>>> {
         let first = play()?;
         let Ok(seen) = &first else { return Ok((first, None)) };
         for run in 2..=self.manifest.repeat {
@@ -50,15 +65,16 @@ impl Suite<'_> {
     }
 
     /// Frames go to disk as they come, so that memory does not grow with their number.
-    fn play_once(
+    fn play(
         &self,
-        producer: &mut dyn Producer,
-        (case, timeline): (&Case, &Timeline),
+        player: &dyn Player,
+        (case, timeline): Sequence,
         key: &Key,
+        incidents: &mut Vec<Incident>,
         stop: &AtomicBool,
     ) -> Result<Result<Vec<Seen>, Reason>> {
         let (mut seen, mut last, mut ending) = (Vec::new(), None::<(Capture, Artifact)>, None);
-        let played = producer.play(timeline, key, &mut |frame, facts, capture| {
+        let played = player.play(timeline, key, incidents, &mut |frame, facts, capture| {
             let (scene, size) = (&timeline.shots[timeline.moments[frame].shot].scene, [capture.width, capture.height]);
             if size != [scene.width, scene.height] {
                 let (detail, expected) =

@@ -80,14 +80,8 @@ impl<'a> Suite<'a> {
             }
             done
         };
-        // Plain threads rather than rayon's, which would start further cases while they wait for rows.
-        let mut done: Vec<_> = thread::scope(|scope| {
-            let workers: Vec<_> = (0..rayon::current_num_threads().min(8)).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        });
+        let mut done =
+            Vec::from_iter(side_by_side((0..rayon::current_num_threads().min(8)).map(|_| work)).into_iter().flatten());
         done.sort_by_key(|&(index, _)| index);
         Ok(done.into_iter().map(|(_, results)| results).collect::<Result<Vec<_>>>()?.concat())
     }
@@ -119,4 +113,15 @@ impl<'a> Suite<'a> {
 /// A panic in one worker is raised again when it is joined, so poison adds nothing.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// On plain threads rather than rayon's, which would start further cases while they wait for rows.
+fn side_by_side<T: Send>(jobs: impl Iterator<Item = impl FnOnce() -> T + Send>) -> Vec<T> {
+    thread::scope(|scope| {
+        let workers = Vec::from_iter(jobs.map(|job| scope.spawn(job)));
+        workers
+            .into_iter()
+            .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
 }

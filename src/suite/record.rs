@@ -1,17 +1,18 @@
 //! Turns one case into its results, and stages their files.
 
-use std::io::Cursor;
+use std::fs::File;
+use std::io::{BufReader, Cursor};
 use std::sync::atomic::AtomicBool;
 
 use image::{ImageFormat, RgbImage};
 
 use super::{Suite, lock};
 use crate::calibration::Backing;
-use crate::capture::{Capture, exr};
+use crate::capture::{Capture, Original, exr};
 use crate::case::Case;
 use crate::document;
 use crate::error::{Error, Reason, Result};
-use crate::evidence::{Artifact, Artifacts, CaseResult, Distance, Key, Outcome, Provenance, Screening, Seen};
+use crate::evidence::{Artifact, Artifacts, CaseResult, Distance, Draft, Key, Outcome, Provenance, Screening, Seen};
 use crate::judge::Judge;
 use crate::present::slug;
 use crate::producer::{AdapterRecord, Produced};
@@ -45,23 +46,26 @@ impl Suite<'_> {
         };
         let mut results = Vec::new();
         for (adapter, producer) in self.adapters.iter().zip(&self.producers) {
-            let mut previous: Option<(Key, Capture)> = None;
-            for key in self.manifest.keys(case, adapter) {
-                let (entry, mut producer) =
-                    (Entry { case, key: &key, adapter, backing: &backing, artifacts: &artifacts }, lock(producer));
-                if let Some(screening) = &screening {
-                    let (seen, variation) = self.play(&mut **producer, (case, screening.timeline), &key, stop)?;
-                    let incidents = { producer }.take_incidents();
-                    let result = seen.map_or_else(
-                        |reason| Ok(self.blocked(&entry, reason)),
-                        |seen| self.record_sequence(&entry, screening, &seen),
-                    )?;
+            let (keys, mut previous) = (self.manifest.keys(case, adapter), None::<(Key, Capture)>);
+            let entry = |key| Entry { case, key, adapter, backing: &backing, artifacts: &artifacts };
+            if let Some(screening) = &screening {
+                let player = lock(producer).player();
+                for (key, ((seen, variation), incidents)) in
+                    keys.iter().zip(self.play_all(&player, (case, screening.timeline), &keys, stop)?)
+                {
+                    let result = match seen {
+                        Ok(seen) => self.record_sequence(&entry(key), screening, &seen)?,
+                        Err(reason) => self.blocked(&entry(key), reason),
+                    };
                     results.push(CaseResult { incidents, ..result.varying(variation) });
-                    continue;
                 }
-                let (produced, variation) = self.draw(&mut **producer, case, &key)?;
+                continue;
+            }
+            for key in &keys {
+                let (entry, mut producer) = (entry(key), lock(producer));
+                let (produced, variation) = self.draw(&mut **producer, case, key)?;
                 let incidents = { producer }.take_incidents();
-                let baseline = previous.take().filter(|(other, _)| Distance::baseline(&key).as_ref() == Some(other));
+                let baseline = previous.take().filter(|(other, _)| Distance::baseline(key).as_ref() == Some(other));
                 let pipeline_distance = baseline
                     .zip(produced.as_ref().ok())
                     .map(|((_, other), ours)| Distance::between(&ours.capture, &other));
@@ -70,7 +74,7 @@ impl Suite<'_> {
                     Err(reason) => self.blocked(&entry, reason.clone()),
                 };
                 results.push(CaseResult { pipeline_distance, incidents, ..result.varying(variation) });
-                previous = produced.ok().map(|produced| (key, produced.capture));
+                previous = produced.ok().map(|produced| (key.clone(), produced.capture));
             }
         }
         Ok(results)
@@ -107,7 +111,12 @@ impl Suite<'_> {
         let &Entry { case, key, adapter, backing, .. } = entry;
         let provenance =
             Provenance::new(case, key, adapter, Some(capture.format), *generation, self.authority.as_ref());
-        let judgement = judge.diagnose(self.manifest.convention(), capture, &provenance.stages, adapter.subpixel_bits);
+        let (mut file, mut raw_hash) = (None, None);
+        let judgement = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| file = frame.is_none().then(|| self.draft_capture(capture)));
+            scope.spawn(|_| raw_hash = Some(capture.raw_hash()));
+            judge.diagnose(self.manifest.convention(), capture, &provenance.stages, adapter.subpixel_bits)
+        });
         if let Some(compression) = capture.lossy.filter(|_| judgement.diagnosis.is_some()) {
             let detail = format!("the image does not fit, but its lossy {compression} compression may be the cause");
             return Ok(
@@ -115,28 +124,38 @@ impl Suite<'_> {
             );
         }
         let previews = &judgement.previews;
-        let ([expected, observed, difference], file) = (
-            [&previews.expected, &previews.observed, &previews.difference].map(png),
-            frame.is_none().then(|| exr::encode(capture)),
-        );
-        let mut files =
-            vec![("expected.png", &*expected), ("observed.png", &observed), ("difference.png", &difference)];
-        files.extend(file.as_deref().map(|file| ("capture.exr", file)));
+        let mut files = Vec::new();
+        for (name, image) in [
+            ("expected.png", &previews.expected),
+            ("observed.png", &previews.observed),
+            ("difference.png", &previews.difference),
+        ] {
+            files.push((name, self.folder.draft(&*png(image))?));
+        }
+        files.extend(file.transpose()?.map(|file| ("capture.exr", file)));
         let stem = format!("results/{}/{}", slug(&case.case_id), slug(&key.way().join("-")));
         let (mut staged, mut artifacts) =
-            (self.folder.stage_together(&stem, &files)?.into_iter().chain(frame.cloned()), entry.artifacts.clone());
+            (self.folder.stage_together(&stem, files)?.into_iter().chain(frame.cloned()), entry.artifacts.clone());
         [artifacts.expected, artifacts.observed, artifacts.difference, artifacts.capture] =
             [(); 4].map(|()| staged.next());
 
         let (outcome, worst) =
             (Outcome::judged(case, &key.convention, backing, &judgement), judgement.figures.worst_pixel);
-        let result = CaseResult::new(case, key.clone(), outcome, provenance, Some(capture.raw_hash()), artifacts);
+        let result = CaseResult::new(case, key.clone(), outcome, provenance, raw_hash, artifacts);
         if frame.is_none() {
             self.images.add(&result.key, None, result.outcome.verdict, worst, || {
                 judge.plate(capture, &result.provenance.stages, worst)
             });
         }
         Ok(result)
+    }
+
+    fn draft_capture(&self, capture: &Capture) -> Result<Draft> {
+        let copy = |original: &Original| {
+            let copy = self.folder.draft(BufReader::with_capacity(1 << 18, File::open(&original.path).ok()?));
+            original.is_unchanged().then_some(copy)
+        };
+        capture.original.as_ref().and_then(copy).unwrap_or_else(|| self.folder.draft(&*exr::encode(capture)))
     }
 }
 

@@ -126,6 +126,7 @@ pub(crate) struct Model {
     pub camera: Camera,
     pub convention: Convention,
     pub flaws: Flaws,
+    pub is_faulty: bool,
 }
 
 /// Faults that no scene or convention can express. The default is none.
@@ -159,7 +160,8 @@ pub(crate) struct Flaws {
 
 impl Model {
     pub fn commit(&mut self, fault: Fault) {
-        let Self { lights, fog, camera, convention, flaws } = self;
+        let Self { lights, fog, camera, convention, flaws, is_faulty } = self;
+        *is_faulty = true;
         let mut edit_fog = |edit: fn(&mut Fog)| fog.iter_mut().for_each(edit);
         match fault {
             Fault::LightGain(gain) => lights.iter_mut().for_each(|light| dim(light, gain.into())),

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use crate::estimate::{Estimate, Factor, overshoot};
 use crate::geometry::{Body, Facet, Patch, Polygon, Stage, View};
 use crate::scene::Material;
-use crate::shading::light::Source;
+use crate::shading::light::{Lamp, Source};
 use crate::shading::{Shader, SurfacePoint, roughness};
 
 /// A peak more than this many patch radii away is monotonic across the patch.
@@ -133,6 +133,11 @@ impl<'a> Footprint<'a> {
         range.bulged((middle.value - rim) / 2.0)
     }
 
+    /// Zero at the middle of a light's highlight.
+    pub fn off_mirror(&self, lamp: &Lamp, point: DVec3) -> DVec3 {
+        lamp.toward(point) + self.view.toward_eye(point).reflect(self.facet.shading_normal(self.body, point))
+    }
+
     /// Shades the points at which a light, a cone or a highlight peaks, however narrow it is.
     fn include_peaks(&self, polygon: &Polygon, range: &mut Estimate) {
         let middle = self.surface_at(polygon.centroid());
@@ -147,10 +152,7 @@ impl<'a> Footprint<'a> {
             }
         };
         for lamp in &self.shader.lamps {
-            let toward_light = |point: DVec3| match lamp.source {
-                Source::Distant { toward_light } => toward_light,
-                Source::Local { position, .. } => (position - point).normalize_or_zero(),
-            };
+            let toward_light = |point| lamp.toward(point);
             let mut light_turning = 0.0;
             if let Source::Local { position, range, cone } = &lamp.source {
                 let distance = position.distance(middle.position);
@@ -166,11 +168,7 @@ impl<'a> Footprint<'a> {
                 }
             }
             if matches!(self.body.material, Material::Standard { .. }) {
-                let off_mirror = |point: DVec3| {
-                    toward_light(point)
-                        + self.view.toward_eye(point).reflect(self.facet.shading_normal(self.body, point))
-                };
-                seek(&off_mirror, light_turning + view_turning + 2.0 * turning);
+                seek(&|point| self.off_mirror(lamp, point), light_turning + view_turning + 2.0 * turning);
             }
         }
     }

@@ -28,9 +28,11 @@ mod fault;
 mod footprint;
 mod geometry;
 mod oracle;
+mod row;
 pub mod scene;
 mod shading;
 pub mod srgb;
+mod stretch;
 mod tone;
 
 pub use convention::{AcesFit, ConeCurve, Convention, Fresnel, Multiscatter, RangeWindow};
@@ -38,4 +40,6 @@ pub use estimate::Estimate;
 pub use explain::{Explanation, FogTerms, LightTerms, SurfaceTerms};
 pub use fault::{Aimed, Fault};
 pub use oracle::{COARSEST_SUBPIXEL_STEP, Candidate, Oracle, Sample};
+pub use row::Row;
+pub use stretch::Stretch;
 pub use tone::ToneMapper;

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3};
 use crate::estimate::Factor;
 use crate::fault::Model;
 use crate::footprint::Footprint;
-use crate::geometry::{Patch, Sight, Stage, scan_row};
+use crate::geometry::{Patch, Scanline, Sight, Stage};
 use crate::scene::{Scene, SceneError};
 use crate::shading::{Shader, fog};
 use crate::{Convention, Estimate, Explanation, Fault, ToneMapper, explain, srgb};
@@ -18,7 +18,7 @@ pub const COARSEST_SUBPIXEL_STEP: f64 = 1.0 / 16.0;
 
 /// Error of the well-conditioned part of an f32 shader: some hundred roundings and a few powers.
 const RELATIVE_ERROR: f64 = 2e-5;
-const ABSOLUTE_ERROR: f64 = 1e-7;
+pub(crate) const ABSOLUTE_ERROR: f64 = 1e-7;
 
 /// A surface, or the background, that a correct renderer may show at a pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,8 +43,8 @@ pub struct Sample {
 
 /// A scene, ready to be asked about any pixel from any thread.
 pub struct Oracle {
-    stage: Arc<Stage>,
-    shader: Shader,
+    pub(crate) stage: Arc<Stage>,
+    pub(crate) shader: Shader,
     tone: ToneMapper,
     background: [f64; 4],
 }
@@ -73,6 +73,7 @@ impl Oracle {
             camera: scene.camera.clone(),
             convention,
             flaws: Default::default(),
+            is_faulty: false,
         };
         Ok(Self::assemble(Arc::new(stage), model, scene.background))
     }
@@ -93,6 +94,10 @@ impl Oracle {
         self.shader.model.flaws.pixel_offset
     }
 
+    pub(crate) fn scanline(&self, y: u32) -> Scanline<'_> {
+        Scanline::new(&self.stage, y, self.offset())
+    }
+
     /// The exact `linearHdr` RGBA at the centre of a pixel, counted from the top left.
     pub fn radiance(&self, x: u32, y: u32) -> [f64; 4] {
         self.explain(x, y).radiance
@@ -101,7 +106,7 @@ impl Oracle {
     /// [`Self::radiance`], with every term behind it.
     pub fn explain(&self, x: u32, y: u32) -> Explanation {
         let mut explanation = Explanation::background(self.background);
-        scan_row(&self.stage, y, x..x.saturating_add(1), self.offset(), |_, sight| {
+        self.scanline(y).scan(x..x.saturating_add(1), |_, sight| {
             let Some(patch) = sight.hit.map(|hit| &sight.patches[hit]) else { return };
             let footprint = Footprint::new(&self.stage, &self.shader, patch, sight.pixel);
             if let Some(point) = patch.centre {
@@ -114,12 +119,8 @@ impl Oracle {
     /// Calls `visit` with each x in `columns` of row `y`, and everything that pixel may show.
     ///
     /// There is at least one candidate, and the first is what the central ray sees.
-    pub fn scan(&self, y: u32, columns: Range<u32>, mut visit: impl FnMut(u32, &[Candidate])) {
-        let mut candidates = Vec::new();
-        scan_row(&self.stage, y, columns, self.offset(), |x, sight| {
-            self.collect(sight, &mut candidates);
-            visit(x, &candidates);
-        });
+    pub fn scan(&self, y: u32, columns: Range<u32>, visit: impl FnMut(u32, &[Candidate])) {
+        self.row(y).scan(columns, visit);
     }
 
     /// The background, as a candidate.
@@ -136,7 +137,7 @@ impl Oracle {
     /// None at an edge, where the pixel may show several things.
     pub fn sample(&self, x: u32, y: u32) -> Option<Sample> {
         let mut sample = None;
-        scan_row(&self.stage, y, x..x.saturating_add(1), DVec2::ZERO, |_, sight| {
+        Scanline::new(&self.stage, y, DVec2::ZERO).scan(x..x.saturating_add(1), |_, sight| {
             let body = |patch: &Patch| self.stage.facets[patch.facet as usize].body;
             let patch = sight.hit.map(|hit| sight.patches[hit].clone());
             let is_alone = sight.patches.iter().all(|other| Some(body(other)) == patch.as_ref().map(body));
@@ -171,7 +172,7 @@ impl Oracle {
             .fold(linear, |color, _| if flaws.gamma_22 { srgb::carry_gamma_22(color) } else { srgb::carry(color) })
     }
 
-    fn surface(&self, footprint: &Footprint, radiance: Estimate) -> Candidate {
+    pub(crate) fn surface(&self, footprint: &Footprint, radiance: Estimate) -> Candidate {
         let flaws = &self.shader.model.flaws;
         // Such fog passes through a target, which may be f16.
         let opacity = || {
@@ -185,7 +186,7 @@ impl Oracle {
         Candidate { object: Some(footprint.object()), radiance, alpha, late_fog: flaws.fog_after_tone.then(opacity) }
     }
 
-    fn collect(&self, sight: &Sight, candidates: &mut Vec<Candidate>) {
+    pub(crate) fn collect(&self, sight: &Sight, candidates: &mut Vec<Candidate>) {
         candidates.clear();
         let mut central = None;
         for (index, patch) in sight.patches.iter().enumerate() {
@@ -204,7 +205,7 @@ impl Oracle {
     }
 }
 
-fn with_arithmetic(radiance: Estimate) -> Estimate {
+pub(crate) fn with_arithmetic(radiance: Estimate) -> Estimate {
     Estimate {
         value: radiance.value,
         low: radiance.low - radiance.low.abs() * RELATIVE_ERROR - ABSOLUTE_ERROR,

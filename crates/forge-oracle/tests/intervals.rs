@@ -46,6 +46,20 @@ fn light() -> impl Strategy<Value = Value> {
     })
 }
 
+fn ball() -> impl Strategy<Value = Value> {
+    (vector(1.0), 0.0..1.0).prop_map(|(center, roughness)| {
+        json!({ "sphere": { "center": center, "radius": 0.9 }, "material": { "type": "standard", "roughness": roughness } })
+    })
+}
+
+/// Lights only a few pixels of the plane z = −1, on the middle row of a large image.
+fn pinprick() -> impl Strategy<Value = Value> {
+    (any::<bool>(), -2.0..2.0).prop_map(|(is_spot, x)| match is_spot {
+        true => json!({ "type": "spot", "position": [x, 0, 0], "direction": [0, 0, -1], "innerConeDeg": 0.2, "outerConeDeg": 0.2 }),
+        false => json!({ "type": "point", "position": [x, 0, -0.995], "range": 0.008 }),
+    })
+}
+
 fn oracle(scene: &Value, side: u32) -> Oracle {
     let mut scene: Scene = serde_json::from_value(scene.clone()).unwrap();
     (scene.width, scene.height) = (side, side);
@@ -82,6 +96,36 @@ proptest! {
             });
         }
         prop_assert_eq!(missed, []);
+    }
+
+    #[test]
+    fn every_margin_of_a_stretch_is_inside_the_exact_interval(
+        objects in prop::collection::vec(prop_oneof![3 => object(), 1 => ball()], 1..4),
+        lights in prop::collection::vec(prop_oneof![light(), pinprick()], 1..5),
+        density in prop_oneof![Just(0.0), 0.0..0.3],
+        slack in prop_oneof![Just(0.0), Just(1e-4)],
+        rows in prop::collection::vec(300..1700_u32, 3),
+    ) {
+        let floor = json!({ "quad": { "center": [0, 0, -1], "u": [9, 0, 0], "v": [0, 9, 0] }, "material": objects[0]["material"] });
+        let scene = json!({
+            "camera": { "position": [0, 0, 4], "fovYDeg": 50 },
+            "objects": ([objects, vec![floor]].concat()), "lights": lights, "fog": { "density": density, "heightFalloff": 0.4 },
+        });
+        let (oracle, mut missed, mut covered) = (oracle(&scene, 2001), Vec::new(), 0);
+        for y in rows.into_iter().chain([1000]) {
+            let row = oracle.row(y);
+            for stretch in row.stretches(slack) {
+                covered += stretch.columns.len();
+                row.scan(stretch.columns.clone(), |x, candidates| {
+                    let (inner, exact) = (stretch.at(x).radiance, candidates[0].radiance);
+                    if !(0..3).all(|channel| exact.low()[channel] <= inner.low()[channel] && inner.high()[channel] <= exact.high()[channel]) {
+                        missed.push((x, y, inner, exact));
+                    }
+                });
+            }
+        }
+        prop_assert!(missed.is_empty(), "{} pixels, such as {:?}", missed.len(), missed[0]);
+        prop_assert!(covered > 4000, "only {covered} pixels are covered");
     }
 
     #[test]

@@ -161,3 +161,17 @@ fn a_busy_device_skips_frames_and_one_that_outlasts_the_wait_limit_is_lost() {
     stage.renderer.set_recovery_policy(RecoveryPolicy::default());
     assert_eq!((stage.renderer.recover(), stage.image().generation), (Ok(2), 2));
 }
+
+#[test]
+fn a_renderer_is_not_harmed_by_the_end_of_another_on_its_adapter() {
+    let mut world = World::new();
+    let (mesh, paint) = (world.add_mesh(Mesh::rectangle(9.0, 9.0)), world.add_material(Material::unlit(Vec3::ONE)));
+    world.spawn((MeshRenderer::new(mesh, paint), Transform::at(Vec3::NEG_Z)));
+    world.spawn((Camera::perspective(40.0),));
+    for adapter in Adapter::from_environment() {
+        let [mut kept, other] = [(); 2].map(|()| Renderer::new(&adapter, FrameSettings::new(1, 1)).unwrap());
+        drop(other);
+        kept.draw(&[&world], Owners::default()).unwrap();
+        assert_eq!(kept.read_back(ColorDomain::LinearHdr).unwrap().pixels, [[1.0; 4]]);
+    }
+}

@@ -8,9 +8,9 @@ mod spawn;
 
 use forge_render::{self as render, FrameSettings, Owners, RecoveryPolicy, RenderError, Renderer};
 
-use super::{AdapterChoice, AdapterRecord, Audience, EngineOptions, Incident, Pipeline, Produced, Producer};
+use super::{AdapterChoice, AdapterRecord, EngineOptions, Incident, Pipeline, Player, Produced, Producer};
 use crate::capture::{Capture, Format};
-use crate::case::{Case, ColorDomain, Timeline};
+use crate::case::{Case, ColorDomain};
 use crate::error::{Reason, Result};
 use crate::evidence::Key;
 use crate::membership::Rig;
@@ -57,9 +57,7 @@ impl Engine {
                 Err(loss @ (RenderError::DeviceLost { .. } | RenderError::GpuTimeout { .. })) => loss,
                 other => return other.map_err(reason),
             };
-            // A sequence loses a device of its own.
-            let recovered =
-                matches!(self.renderer().and_then(Renderer::recover), Ok(_) | Err(RenderError::RecoverNotNeeded));
+            let recovered = self.renderer().and_then(Renderer::recover).is_ok();
             self.incidents.push(Incident { code: loss.code().into(), generation, recovered });
             if recovered && attempts == MAX_ATTEMPTS {
                 return Err(reason(loss));
@@ -93,10 +91,9 @@ impl Producer for Engine {
         self.surviving(|engine| engine.capture(case, pipeline, format))
     }
 
-    fn play(&mut self, timeline: &Timeline, key: &Key, audience: Audience) -> Result<(), Reason> {
-        let (pipeline, format) = way(key);
-        let settings = settings(&timeline.shots[0], pipeline, format);
-        self.surviving(|engine| sequence::play(&engine.adapter, engine.policy, settings.clone(), timeline, audience))
+    fn player(&mut self) -> Result<Box<dyn Player>, Reason> {
+        self.renderer().map_err(reason)?;
+        Ok(Box::new(sequence::Venue { adapter: self.adapter.clone(), policy: self.policy }))
     }
 
     fn take_incidents(&mut self) -> Vec<Incident> {

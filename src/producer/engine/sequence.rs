@@ -7,15 +7,49 @@ use forge_render::{
     Adapter, Camera, Entity, FrameSettings, Owners, Readback, RecoveryPolicy, RenderError, Renderer, World,
 };
 
-use super::{capture, spawn};
+use super::{MAX_ATTEMPTS, capture, reason, settings, spawn, way};
 use crate::case::phase::Activity;
 use crate::case::script::{Change, Setup};
 use crate::case::{Facts, Timeline};
-use crate::producer::Audience;
+use crate::error::Reason;
+use crate::evidence::Key;
+use crate::producer::{Audience, Incident, Player};
 
 const BROKEN_MODULE: &str = "view";
 
-struct Player {
+pub(super) struct Venue {
+    pub adapter: Adapter,
+    pub policy: RecoveryPolicy,
+}
+
+impl Player for Venue {
+    /// After a loss that it did not plan, a sequence starts again.
+    fn play(
+        &self,
+        timeline: &Timeline,
+        key: &Key,
+        incidents: &mut Vec<Incident>,
+        audience: Audience,
+    ) -> Result<(), Reason> {
+        let ((pipeline, format), mut attempts) = (way(key), 0);
+        loop {
+            attempts += 1;
+            let played =
+                play(&self.adapter, self.policy, settings(&timeline.shots[0], pipeline, format), timeline, audience);
+            let (code, generation) = match &played {
+                Err(loss @ RenderError::DeviceLost { generation, .. }) => (loss.code(), *generation),
+                Err(loss @ RenderError::GpuTimeout { .. }) => (loss.code(), 1),
+                _ => return played.map_err(reason),
+            };
+            incidents.push(Incident { code: code.into(), generation, recovered: attempts < MAX_ATTEMPTS });
+            if attempts == MAX_ATTEMPTS {
+                return played.map_err(reason);
+            }
+        }
+    }
+}
+
+struct Cast {
     renderer: Renderer,
     worlds: Vec<World>,
     /// By number, each with its world.
@@ -27,7 +61,7 @@ struct Player {
 }
 
 /// An error that the sequence did not plan ends it.
-pub(super) fn play(
+fn play(
     adapter: &Adapter,
     mut policy: RecoveryPolicy,
     settings: FrameSettings,
@@ -40,7 +74,7 @@ pub(super) fn play(
     renderer.on_error(move |error| sender.send(error.code()).unwrap_or_default());
     let (sound_shader, background) =
         (renderer.shader_source(BROKEN_MODULE)?.into(), timeline.shots[0].scene.background);
-    let mut player = Player {
+    let mut cast = Cast {
         renderer,
         worlds: Vec::new(),
         entities: HashMap::new(),
@@ -50,7 +84,7 @@ pub(super) fn play(
         heard,
     };
     for (frame, moment) in timeline.moments.iter().enumerate() {
-        let (facts, readback) = player.frame(&moment.changes, &moment.setup)?;
+        let (facts, readback) = cast.frame(&moment.changes, &moment.setup)?;
         if audience(frame, facts, capture(readback)).is_break() {
             break;
         }
@@ -58,7 +92,7 @@ pub(super) fn play(
     Ok(())
 }
 
-impl Player {
+impl Cast {
     fn frame(&mut self, changes: &[Change], setup: &Setup) -> Result<(Facts, Readback), RenderError> {
         let mut loss = None;
         for change in changes {

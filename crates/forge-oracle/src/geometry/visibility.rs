@@ -39,27 +39,63 @@ struct Span {
     columns: (f64, f64),
 }
 
-/// Calls `visit` for each of `columns` in row `y`, from the left, with pixel centres moved by `offset`.
-pub(crate) fn scan_row(stage: &Stage, y: u32, columns: Range<u32>, offset: DVec2, mut visit: impl FnMut(u32, &Sight)) {
-    let row = f64::from(y) + 0.5 + offset.y;
-    let mut spans: Vec<Span> =
-        stage.near_row(row as u32).iter().filter_map(|&facet| Span::new(stage, facet, row)).collect();
-    spans.sort_by(|a, b| a.columns.0.total_cmp(&b.columns.0));
-    let mut waiting = spans.iter().peekable();
-    let (mut active, mut patches) = (Vec::<&Span>::new(), Vec::new());
+/// One row of pixels, and the facets that cross it.
+pub(crate) struct Scanline<'a> {
+    stage: &'a Stage,
+    /// The centre of its first pixel.
+    first: DVec2,
+    /// From the left.
+    spans: Vec<Span>,
+}
 
-    for x in columns {
-        let pixel = dvec2(f64::from(x) + 0.5 + offset.x, row);
-        active.extend(std::iter::from_fn(|| waiting.next_if(|span| span.columns.0 <= pixel.x)));
-        active.retain(|span| span.columns.1 >= pixel.x);
-        patches.clear();
-        patches.extend(active.iter().filter_map(|span| Patch::new(stage, span, pixel)));
-        patches.sort_unstable_by_key(|patch| patch.facet);
+impl<'a> Scanline<'a> {
+    /// Pixel centres are moved by `offset`.
+    pub fn new(stage: &'a Stage, y: u32, offset: DVec2) -> Self {
+        let first = dvec2(0.5, f64::from(y) + 0.5) + offset;
+        let mut spans: Vec<Span> =
+            stage.near_row(first.y as u32).iter().filter_map(|&facet| Span::new(stage, facet, first.y)).collect();
+        spans.sort_by(|a, b| a.columns.0.total_cmp(&b.columns.0));
+        Self { stage, first, spans }
+    }
 
-        let horizon = hiding_depth(stage, &patches);
-        patches.retain(|patch| patch.depths.0 <= horizon);
-        let hit = central_hit(stage, &patches);
-        visit(x, &Sight { pixel, patches: &patches, hit, may_be_background: horizon.is_infinite() });
+    pub fn pixel(&self, x: f64) -> DVec2 {
+        self.first + dvec2(x, 0.0)
+    }
+
+    /// The row, cut wherever a facet starts or ends.
+    pub fn runs(&self) -> Vec<Range<u32>> {
+        let ends = self
+            .spans
+            .iter()
+            .flat_map(|span| [(span.columns.0 - self.first.x).ceil(), (span.columns.1 - self.first.x).floor() + 1.0]);
+        let width = self.stage.view.width;
+        let mut cuts = Vec::from_iter(ends.map(|x| (x as u32).min(width)).chain([0, width]));
+        cuts.sort_unstable();
+        cuts.dedup();
+        cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+    }
+
+    pub fn is_bare(&self, x: u32) -> bool {
+        !self.spans.iter().any(|span| (span.columns.0..=span.columns.1).contains(&self.pixel(x.into()).x))
+    }
+
+    /// Calls `visit` for each of `columns`, from the left.
+    pub fn scan(&self, columns: Range<u32>, mut visit: impl FnMut(u32, &Sight)) {
+        let (stage, mut waiting) = (self.stage, self.spans.iter().peekable());
+        let (mut active, mut patches) = (Vec::<&Span>::new(), Vec::new());
+        for x in columns {
+            let pixel = self.pixel(x.into());
+            active.extend(std::iter::from_fn(|| waiting.next_if(|span| span.columns.0 <= pixel.x)));
+            active.retain(|span| span.columns.1 >= pixel.x);
+            patches.clear();
+            patches.extend(active.iter().filter_map(|span| Patch::new(stage, span, pixel)));
+            patches.sort_unstable_by_key(|patch| patch.facet);
+
+            let horizon = hiding_depth(stage, &patches);
+            patches.retain(|patch| patch.depths.0 <= horizon);
+            let hit = central_hit(stage, &patches);
+            visit(x, &Sight { pixel, patches: &patches, hit, may_be_background: horizon.is_infinite() });
+        }
     }
 }
 

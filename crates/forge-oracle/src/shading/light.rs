@@ -93,6 +93,13 @@ impl Lamp {
         Self { strength: DVec3::from(color) * if is_lost { 0.0 } else { intensity }, source }
     }
 
+    pub fn toward(&self, from: DVec3) -> DVec3 {
+        match self.source {
+            Source::Distant { toward_light } => toward_light,
+            Source::Local { position, .. } => (position - from).normalize_or_zero(),
+        }
+    }
+
     /// False only where the range window is certain to be zero, which spares most of the work among many small lights.
     pub fn may_reach(&self, point: &SurfacePoint) -> bool {
         let Source::Local { position, range: Some(range), .. } = self.source else { return true };

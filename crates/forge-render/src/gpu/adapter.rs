@@ -65,8 +65,6 @@ pub struct AdapterInfo {
 }
 
 /// A GPU or software rasteriser, through one backend.
-///
-/// On OpenGL, use an adapter and its renderers from one thread at a time.
 #[derive(Clone, Debug)]
 pub struct Adapter {
     pub(crate) inner: wgpu::Adapter,
@@ -143,7 +141,7 @@ impl Adapter {
         Self { is_webgl2_class: true, ..self }
     }
 
-    /// Finds this adapter again, since the handle of one whose device was lost may be dead too.
+    /// Finds this adapter again, through a new instance.
     pub(crate) fn renewed(&self) -> Result<Self, RenderError> {
         let found = Self::enumerate(&[self.info.backend]).into_iter().find(|other| other.info == self.info);
         Ok(Self { is_webgl2_class: self.is_webgl2_class, ..found.ok_or(RenderError::AdapterUnavailable)? })

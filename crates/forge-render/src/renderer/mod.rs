@@ -15,8 +15,8 @@ use crate::recovery::Lifecycle;
 use crate::shaders::ShaderLibrary;
 use crate::timing::{Captures, Submitted};
 use crate::{
-    Adapter, ClusterInspection, ColorFormat, FrameSettings, GpuInspection, GraphListing, PipelineId, RecoveryPolicy,
-    RenderError, ResourceCounts, SceneInspection, TimingFailure, World,
+    Adapter, Backend, ClusterInspection, ColorFormat, FrameSettings, GpuInspection, GraphListing, PipelineId,
+    RecoveryPolicy, RenderError, ResourceCounts, SceneInspection, TimingFailure, World,
 };
 use device_state::{DeviceState, Recipe};
 
@@ -66,9 +66,11 @@ impl Renderer {
     pub fn new(adapter: &Adapter, settings: FrameSettings) -> Result<Self, RenderError> {
         let (sender, late_errors) = mpsc::channel();
         let (watch, policy, born) = (Watch::new(sender), RecoveryPolicy::default(), Instant::now());
-        let device = DeviceState::new(Gpu::open(adapter, watch.clone(), 1, policy.wait_limit)?);
+        // The devices of one OpenGL adapter share a context, and each would spoil the state of the others.
+        let adapter = if adapter.info().backend == Backend::Gl { adapter.renewed()? } else { adapter.clone() };
+        let device = DeviceState::new(Gpu::open(&adapter, watch.clone(), 1, policy.wait_limit)?);
         let mut renderer = Self {
-            adapter: adapter.clone(),
+            adapter,
             settings: settings.clone(),
             shaders: ShaderLibrary::default(),
             extractor: Extractor::default(),
