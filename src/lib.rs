@@ -1,17 +1,37 @@
 //! Checks that a renderer's lighting, fog and tone mapping are numerically right.
 //!
-//! Data flows one way: cases → manifest → producer → capture → judge → evidence → validate.
-//! The command line and its files are the stable interface. To use the reference or the engine
-//! from Rust, see the `forge-oracle` and `forge-render` crates.
+//! The `forge-parity` command writes and checks evidence. This library lets a renderer's own test judge its pixels
+//! against a case. With `default-features = false` it builds neither our engine nor wgpu.
+//!
+//! ```
+//! use forge_parity::{Check, Precision, Verdict};
+//! # fn my_renderer(scene: &forge_parity::scene::Scene) -> Vec<f32> {
+//! #     let oracle = forge_oracle::Oracle::new(scene, forge_oracle::Convention::THREE_WEBGPU).unwrap();
+//! #     let pixels = (0..scene.height).flat_map(|y| (0..scene.width).map(move |x| (x, y)));
+//! #     pixels.flat_map(|(x, y)| oracle.radiance(x, y)).map(|channel| channel as f32).collect()
+//! # }
+//!
+//! let check = Check::load("many-lights")?;
+//! let rgba: Vec<f32> = my_renderer(check.scene());
+//! check.judge(&rgba, Precision::F32)?.assert_pass();
+//!
+//! // The same frame, 5% too bright.
+//! let bright: Vec<f32> = rgba.chunks(4).flat_map(|pixel| &pixel[..3]).map(|channel| channel * 1.05).collect();
+//! let judgement = check.judge(&bright, Precision::F32)?;
+//! assert_eq!((judgement.verdict(), judgement.causes().next()), (Verdict::Fail, Some("gain")));
+//! # Ok::<(), forge_parity::CheckError>(())
+//! ```
 
 mod calibration;
 mod capture;
 mod case;
+mod check;
 mod cli;
 mod convention;
 mod document;
 mod error;
 mod evidence;
+mod expectations;
 mod falsify;
 mod judge;
 mod membership;
@@ -19,4 +39,8 @@ mod present;
 mod producer;
 mod suite;
 
+pub use case::ColorDomain;
+pub use check::{Check, CheckError, Judgement, Precision};
 pub use cli::run;
+pub use evidence::Verdict;
+pub use forge_oracle::scene;

@@ -94,6 +94,7 @@ pub struct Budget {
 /// A stage of the output chain. Domains are never compared with one another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub enum ColorDomain {
     /// Scene radiance, after lighting and fog.
     #[default]
@@ -106,7 +107,7 @@ pub enum ColorDomain {
 
 impl ColorDomain {
     /// Every domain that an image passes through to reach this one, itself last.
-    pub fn chain(self) -> &'static [Self] {
+    pub(crate) fn chain(self) -> &'static [Self] {
         &[Self::LinearHdr, Self::LinearLdr, Self::DisplayEncoded][..=self as usize]
     }
 }

@@ -8,10 +8,10 @@ use std::time::{Instant, SystemTime};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Console;
+use super::conclusion::{Conclusion, ExpectationsFlag};
 use crate::calibration::Shelf;
 use crate::error::{Result, Status};
-use crate::evidence::{Folder, Manifest, Report, RunFacts, Source, Verdict};
-use crate::present::{html, printable, results};
+use crate::evidence::{Folder, Manifest, Report, RunFacts, Shard, Source};
 use crate::producer::Producer;
 use crate::suite::{Suite, interrupted};
 
@@ -25,6 +25,11 @@ pub struct Destination {
     /// A calibration folder to use instead of the bundled one
     #[arg(long, value_name = "DIR")]
     calibration: Option<PathBuf>,
+    /// Judge only this share of the cases, such as 2/3. `merge` joins the shards
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    expectations: ExpectationsFlag,
 }
 
 /// A command, from the moment that it was given.
@@ -39,54 +44,44 @@ impl<'a> Invocation<'a> {
         Self { console, words, started: (SystemTime::now(), Instant::now()) }
     }
 
+    pub fn facts(&self) -> RunFacts {
+        RunFacts {
+            started_at: humantime::format_rfc3339_seconds(self.started.0).to_string(),
+            seconds: self.started.1.elapsed().as_millis() as f64 / 1000.0,
+            host: gethostname::gethostname().to_string_lossy().into(),
+            command: self.words.iter().map(|word| word.to_string_lossy().into()).collect(),
+            parts: Vec::new(),
+        }
+    }
+
     /// `open` is called once the folder is ours, since it may be slow.
     pub fn judge(
         self,
         manifest: &Manifest,
         source: Source,
-        Destination { output, calibration }: Destination,
+        Destination { output, calibration, shard, expectations }: Destination,
         open: impl FnOnce(&AtomicBool) -> Result<Vec<Box<dyn Producer>>>,
     ) -> Result<Status> {
-        let (console, stop) = (self.console, stop_on_signal());
+        let (console, stop, expectations) = (self.console, stop_on_signal(), expectations.read()?);
         let (folder, shelf) = (Folder::open(&output)?, Shelf(calibration));
         let suite = Suite::new(manifest, open(stop)?, &shelf, &folder)?;
-        let cases = Vec::from_iter(manifest.cases.iter().map(|declared| &declared.case));
+        let share = shard.unwrap_or(Shard::WHOLE);
+        let cases = Vec::from_iter(share.cases(manifest));
         let progress = progress_bar(cases.len(), console);
-        let ran = (suite.run(&cases, &progress, stop))
-            .and_then(|results| Ok((suite.run_matrix(source.head.as_deref(), &results, &progress, stop)?, results)));
+        let ran = (suite.run(&cases, &progress, stop)).and_then(|results| {
+            let matrix =
+                share.has_matrix().then(|| suite.run_matrix(source.head.as_deref(), &results, &progress, stop));
+            Ok((Vec::from_iter(matrix.transpose()?.flatten()), results))
+        });
         progress.finish_and_clear();
         if stop.load(Ordering::Relaxed) {
             return Err(interrupted());
         }
-        let facts = RunFacts {
-            started_at: humantime::format_rfc3339_seconds(self.started.0).to_string(),
-            seconds: self.started.1.elapsed().as_millis() as f64 / 1000.0,
-            host: gethostname::gethostname().to_string_lossy().into(),
-            command: self.words.iter().map(|word| word.to_string_lossy().into()).collect(),
-        };
-        let (membership, results) = ran?;
-        let report = Report {
-            producer_log: suite.producer_log,
-            ..Report::new(manifest, source, suite.authority, suite.adapters, results, membership, facts)
-        };
-        let page = html::page(manifest, &report, suite.images);
-        folder.commit(manifest, &report, &page)?;
-
-        console.show(&report, || {
-            let (findings, folder) = (results::findings(&report, &output), printable(&output.to_string_lossy()));
-            let summary = format!(
-                "{} in {:.2} s. Evidence is in {folder}, with report.html\n",
-                results::summary(&report),
-                report.run.seconds
-            );
-            match console.quiet {
-                true if report.verdict == Verdict::Pass => findings,
-                true => findings + &summary,
-                false => results::tables(&report) + &findings + &summary,
-            }
-        })?;
-        let is_invalid = report.membership.is_some_and(|membership| !membership.assessment.valid);
-        Ok(if is_invalid { Status::Invalid } else { report.verdict.into() })
+        let (matrices, results) = ran?;
+        let Suite { producer_log, authority, adapters, images, .. } = suite;
+        let report = Report::new(manifest, source, authority, adapters, results, matrices, self.facts());
+        let report = Report { producer_log, shard, ..report };
+        Conclusion::new(&report, &expectations, console).publish(manifest, &images, folder, &output)
     }
 }
 

@@ -3,6 +3,9 @@
 mod adapters;
 mod calibrate;
 mod compare;
+mod completions;
+mod conclusion;
+mod diff;
 mod explain;
 mod export;
 mod falsify;
@@ -10,12 +13,13 @@ mod flags;
 mod generate_manifest;
 mod judging;
 mod list;
+mod merge;
 mod run;
 mod schema;
 mod validate;
 
 use std::ffi::OsString;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Write, stderr, stdout};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -23,6 +27,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result, Status};
+use crate::present::github;
 use crate::{case, document, present};
 use judging::Invocation;
 
@@ -52,6 +57,10 @@ enum Command {
     GenerateManifest(generate_manifest::Arguments),
     /// Check evidence again, with no GPU
     Validate(validate::Arguments),
+    /// Join shards, backends and machines into one report
+    Merge(merge::Arguments),
+    /// Show what changed between two reports
+    Diff(diff::Arguments),
     /// Show the oracle's value at a pixel, and every term behind it
     Explain(explain::Arguments),
     /// Plant faults in the engine, to prove that the cases catch and name them
@@ -64,6 +73,8 @@ enum Command {
     Adapters,
     /// Print the JSON Schema of a file format
     Schema(schema::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
 }
 
 #[derive(clap::Args, Clone, Copy)]
@@ -80,7 +91,13 @@ struct Console {
 impl Console {
     /// Prints whichever form was asked for.
     fn show(self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let text = if self.json { document::to_text(json) } else { text() };
+        self.show_file(json, &if self.json { String::new() } else { for_log(&text()) })
+    }
+
+    /// As [`Self::show`], for text that is to be saved, and so must be left as it is.
+    fn show_file(self, json: &impl Serialize, text: &str) -> Result<()> {
+        // GitHub's runner takes `##[` for a command anywhere in a line. In JSON it can only be inside a string.
+        let text = if self.json { &document::to_text(json).replace("##[", "#\\u0023[") } else { text };
         let mut stdout = anstream::stdout().lock();
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             // A reader that has seen enough changes no verdict.
@@ -92,7 +109,12 @@ impl Console {
     }
 
     fn complain(self, text: &str) {
-        let _ = anstream::stderr().write_all(text.as_bytes());
+        let _ = anstream::stderr().write_all(for_log(text).as_bytes());
+    }
+
+    /// A workflow command. The runner reads both streams, and with `--json` stdout is taken.
+    fn command(self, text: &str) {
+        let _ = if self.json { stderr().write_all(text.as_bytes()) } else { stdout().write_all(text.as_bytes()) };
     }
 
     fn note(self, entry: &case::Entry) {
@@ -103,9 +125,16 @@ impl Console {
 
     fn fail(self, error: &Error) -> Status {
         self.complain(&present::error(error));
+        if github::is_running() {
+            let _ = stderr().write_all(github::command("error", &error.reason.code, &error.to_string()).as_bytes());
+        }
         let _ = self.show(&json!({ "error": error_json(error) }), String::new);
         error.status
     }
+}
+
+fn for_log(text: &str) -> String {
+    if github::is_running() { github::inert(text) } else { text.into() }
 }
 
 fn error_json(error: &Error) -> Value {
@@ -131,6 +160,9 @@ pub fn run(command_line: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Explain(arguments) => explain::execute(arguments, console),
         Command::List(arguments) => list::execute(arguments, console),
         Command::Schema(arguments) => schema::execute(arguments, console),
+        Command::Merge(arguments) => merge::execute(arguments, Invocation::new(console, &words)),
+        Command::Diff(arguments) => diff::execute(arguments, console),
+        Command::Completions(arguments) => completions::execute(arguments, console),
         Command::Adapters => adapters::execute(console),
     };
     ended.unwrap_or_else(|error| console.fail(&error)).into()

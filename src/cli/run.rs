@@ -53,9 +53,14 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
         |detail: String, hint| Err(Error::input("usage-invalid", detail, "flags that suit the producer", hint));
     let options = EngineOptions { wait_limit: Some(limit), lose_device_at: arguments.lose_device_at };
     let (kind, destination) = (manifest.producer, arguments.destination);
+    let share = || manifest.share(destination.shard);
     match (kind, &arguments.producer_cmd) {
         (ProducerKind::Engine, None) => {
             let producers = match &arguments.manifest {
+                // A shard may run on just one of the adapters. `merge` requires them all.
+                Some(_) if destination.shard.is_some() && choice != AdapterChoice::default() => {
+                    engine::open(&choice, &options)?
+                }
                 Some(file) => open_declared(&manifest, choice, &options).map_err(|error| error.at(file.display()))?,
                 None => {
                     let producers = engine::open(&choice, &options)?;
@@ -71,18 +76,21 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
             misused("--backend, --adapter and --lose-device-at are only for the engine".into(), "leave them out")
         }
         (ProducerKind::External, Some(command)) => {
-            let words = split(command)?;
+            let (words, share) = (split(command)?, share());
             invocation.judge(&manifest, source, destination, |stop| {
-                repeated(&manifest, || Program::run(&words, &manifest, limit, stop))
+                repeated(&manifest, || Program::run(&words, &share, limit, stop))
             })
         }
         (ProducerKind::External, None) => misused("an external producer needs a command".into(), "add --producer-cmd"),
         (_, Some(_)) => {
             misused(format!("the manifest is for the producer {}", word(&kind)), "generate it with --producer external")
         }
-        (_, None) => invocation.judge(&manifest, source, destination, |stop| {
-            repeated(&manifest, || three::run(&manifest, limit, stop, |text| console.complain(text)))
-        }),
+        (_, None) => {
+            let share = share();
+            invocation.judge(&manifest, source, destination, |stop| {
+                repeated(&manifest, || three::run(&share, limit, stop, |text| console.complain(text)))
+            })
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use crate::convention::ConventionFile;
 use crate::document::{self, Document};
 use crate::error::{Result, Status};
 use crate::evidence::{Manifest, Report};
+use crate::expectations::Expectations;
 use crate::falsify::Falsification;
 use crate::producer::job::{Description, Job};
 
@@ -25,6 +26,7 @@ enum FileFormat {
     Job,
     Producer,
     Falsification,
+    Expectations,
 }
 
 pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
@@ -36,8 +38,9 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
         FileFormat::Convention => ConventionFile::schema(),
         FileFormat::Job => Job::schema(),
         FileFormat::Falsification => Falsification::schema(),
+        FileFormat::Expectations => Expectations::schema(),
         FileFormat::Producer => Description::schema(),
     };
-    console.show(schema.root(), || document::to_text(schema.root()))?;
+    console.show_file(schema.root(), &document::to_text(schema.root()))?;
     Ok(Status::Pass)
 }

@@ -14,10 +14,11 @@ use sha2::{Digest, Sha256};
 use super::{Artifact, MANIFEST_FILE, Manifest, PREVIOUS_MANIFEST_FILE, REPORT_FILE, Report, manifest, report};
 use crate::document::{self, Document};
 use crate::error::{Error, Result};
-use crate::present::html;
+use crate::expectations::Review;
+use crate::present::html::Images;
+use crate::present::views::{self, Sources};
 
 const LOCK_FILE: &str = ".forge-parity.lock";
-const PAGE_FILE: &str = "report.html";
 const STAGING_FOLDER: &str = ".forge-parity-staging";
 
 pub struct Folder {
@@ -38,9 +39,11 @@ impl Folder {
     pub fn open(path: &Path) -> Result<Self> {
         let unwritable = |cause| Error::unwritable(path, cause);
         let check_ownership = || {
-            let page = path.join(PAGE_FILE);
-            if page.exists() && !starts_with(&page, html::OPENING) {
-                return Err(not_ours(&page, "page"));
+            for view in views::ALL {
+                let file = path.join(view.file);
+                if file.exists() && !starts_with(&file, view.opening) {
+                    return Err(not_ours(&file, "file"));
+                }
             }
             read_ours::<Manifest>(&path.join(MANIFEST_FILE), manifest::Kind::Manifest)?;
             read_ours::<Report>(&path.join(REPORT_FILE), report::Kind::Report)
@@ -100,6 +103,15 @@ impl Folder {
         self.write_staged(&path, contents).map(|()| Artifact::describing(path, contents))
     }
 
+    /// Takes a file of other evidence. Two that share a path must be equal.
+    pub fn stage_copy(&self, artifact: &Artifact, contents: &[u8]) -> Result<()> {
+        match fs::read(self.staged(&artifact.path)) {
+            Ok(staged) if staged == contents => Ok(()),
+            Ok(_) => Err(Error::unwritable(&self.root.join(&artifact.path), "two different files have this name")),
+            Err(_) => self.write_staged(&artifact.path, contents),
+        }
+    }
+
     fn write_staged(&self, path: &str, contents: &[u8]) -> Result<()> {
         let file = self.staged(path);
         create_parent(&file)
@@ -116,11 +128,13 @@ impl Folder {
         self.staging().join(path)
     }
 
-    pub fn commit(self, manifest: &Manifest, report: &Report, page: &str) -> Result<()> {
-        let report = document::to_value(report);
-        let artifacts = Artifact::all_in(&report);
-        self.write_staged(PAGE_FILE, page.as_bytes())?;
-        self.publish(manifest, &report, &artifacts).map_err(|cause| Error::unwritable(&self.root, cause))?;
+    pub fn commit(self, manifest: &Manifest, report: &Report, review: &Review, images: &Images) -> Result<()> {
+        let stored = document::to_value(report);
+        let (artifacts, texts) = (Artifact::all_in(&stored), [document::to_text(manifest), document::to_text(&stored)]);
+        let [manifest_sha256, report_sha256] = texts.each_ref().map(|text| document::sha256(text.as_bytes()));
+        let sources = Sources { manifest, report, review, images, manifest_sha256, report_sha256 };
+        views::ALL.iter().try_for_each(|view| self.write_staged(view.file, (view.write)(&sources).as_bytes()))?;
+        self.publish(texts, &artifacts).map_err(|cause| Error::unwritable(&self.root, cause))?;
 
         // Only what the old report lists, and only if nobody has changed it since.
         let kept: HashSet<&str> = artifacts.iter().map(|artifact| artifact.path.as_str()).collect();
@@ -134,9 +148,9 @@ impl Folder {
         Ok(())
     }
 
-    fn publish(&self, manifest: &Manifest, report: &Value, artifacts: &[Artifact]) -> io::Result<()> {
+    fn publish(&self, [manifest, report]: [String; 2], artifacts: &[Artifact]) -> io::Result<()> {
         // All that needs disk space is written before anything is moved.
-        for (name, text) in [(MANIFEST_FILE, document::to_text(manifest)), (REPORT_FILE, document::to_text(report))] {
+        for (name, text) in [(MANIFEST_FILE, manifest), (REPORT_FILE, report)] {
             let mut file = File::create(self.staged(name))?;
             file.write_all(text.as_bytes())?;
             file.sync_all()?;
@@ -152,9 +166,11 @@ impl Folder {
             fs::copy(&current, self.staged(PREVIOUS_MANIFEST_FILE))?;
             put_in_place(PREVIOUS_MANIFEST_FILE)?;
         }
+        // So that the old report's green is never shown beside the new one.
+        views::ALL.iter().for_each(|view| _ = fs::remove_file(self.root.join(view.file)));
         put_in_place(MANIFEST_FILE)?;
         put_in_place(REPORT_FILE)?;
-        put_in_place(PAGE_FILE)?;
+        views::ALL.iter().try_for_each(|view| put_in_place(view.file))?;
         let _ = fs::remove_file(previous);
         Ok(())
     }

@@ -8,7 +8,7 @@ use forge_oracle::Convention;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Key;
+use super::{Key, Shard};
 use crate::calibration::Standing;
 use crate::capture::Format;
 use crate::case::Case;
@@ -87,6 +87,14 @@ impl Manifest {
             cases: cases.into_iter().map(declare).collect(),
             membership: None,
         }
+    }
+
+    /// Only the cases of `shard`, as a job for another program.
+    pub fn share(&self, shard: Option<Shard>) -> Self {
+        let own: HashSet<&String> = shard.unwrap_or(Shard::WHOLE).cases(self).map(|case| &case.case_id).collect();
+        let mut share = self.clone();
+        share.cases.retain(|declared| own.contains(&declared.case_id));
+        share
     }
 
     pub fn hash(&self) -> String {

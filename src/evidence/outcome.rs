@@ -9,12 +9,17 @@ use crate::convention;
 use crate::error::{Reason, Status};
 use crate::judge::{Diagnosis, Figures, Judgement, Mismatch};
 
+/// How a result stands, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[must_use]
+#[non_exhaustive]
 pub enum Verdict {
+    /// Every pixel is one that a correct renderer may draw.
     Pass,
+    /// Evidence is missing, or would prove nothing.
     Blocked,
+    /// The renderer is wrong.
     Fail,
 }
 

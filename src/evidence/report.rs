@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Artifact, Distance, FrameRecord, Manifest, Outcome, Source, Verdict};
+use super::{Artifact, Distance, FrameRecord, Manifest, Outcome, Shard, Source, Verdict};
 use crate::calibration::Calibration;
 use crate::capture::{Format, Store};
 use crate::case::{Case, ColorDomain};
-use crate::document::{Document, SCHEMA_VERSION, Schema};
+use crate::document::{Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::judge::{JUDGE_VERSION, subpixel_step};
 use crate::membership::Membership;
 use crate::present::word;
@@ -30,6 +30,9 @@ pub struct Report {
     pub source_dirty: Option<bool>,
     /// The hash of the manifest's canonical form.
     pub manifest_hash: String,
+    /// The share of the manifest that was run, if `--shard` chose one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     /// The worst verdict of the required results and the timing matrix.
     pub verdict: Verdict,
     pub counts: Counts,
@@ -43,6 +46,9 @@ pub struct Report {
     /// The timing matrix, if the manifest declares one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub membership: Option<Membership>,
+    /// Those of further machines, after `merge`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub further_membership: Vec<Membership>,
     pub run: RunFacts,
 }
 
@@ -83,6 +89,21 @@ pub struct RunFacts {
     pub seconds: f64,
     pub host: String,
     pub command: Vec<String>,
+    /// The runs that `merge` joined.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Part {
+    pub started_at: String,
+    pub seconds: f64,
+    pub host: String,
+    pub command: Vec<String>,
+    pub shard: Option<Shard>,
+    pub adapters: Vec<AdapterRecord>,
+    pub case_ids: Vec<String>,
 }
 
 /// What tells one result from every other.
@@ -200,6 +221,15 @@ impl Document for Report {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Report>);
         &SCHEMA
     }
+
+    fn check(&self) -> Result<(), Flaw> {
+        match self.shard {
+            Some(shard) if !shard.is_valid() => {
+                Err(Flaw::value("shard", shard, "one of 1 to its count", "run it again"))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Report {
@@ -209,10 +239,11 @@ impl Report {
         authority: Option<AuthorityRecord>,
         adapters: Vec<AdapterRecord>,
         results: Vec<CaseResult>,
-        membership: Option<Membership>,
+        matrices: Vec<Membership>,
         run: RunFacts,
     ) -> Self {
-        let (verdict, counts) = summarise(&results, membership.as_ref());
+        let (verdict, counts) = summarise(&results, &matrices);
+        let mut matrices = matrices.into_iter();
         Self {
             kind: Kind::Report,
             schema_version: SCHEMA_VERSION,
@@ -226,17 +257,38 @@ impl Report {
             adapters,
             producer_log: None,
             results,
-            membership,
+            membership: matrices.next(),
+            further_membership: matrices.collect(),
+            shard: None,
             run,
         }
     }
+
+    pub fn share(&self) -> Shard {
+        self.shard.unwrap_or(Shard::WHOLE)
+    }
+
+    pub fn matrices(&self) -> impl Iterator<Item = &Membership> {
+        self.membership.iter().chain(&self.further_membership)
+    }
+
+    /// The command that drew `result`.
+    pub fn command_of(&self, result: &CaseResult) -> &[String] {
+        let drew = |part: &&Part| {
+            part.adapters.contains(&result.provenance.adapter) && part.case_ids.contains(&result.key.case_id)
+        };
+        self.run.parts.iter().find(drew).map_or(&self.run.command, |part| &part.command)
+    }
 }
 
-pub(super) fn summarise(results: &[CaseResult], membership: Option<&Membership>) -> (Verdict, Counts) {
+pub(super) fn summarise<'a>(
+    results: &[CaseResult],
+    matrices: impl IntoIterator<Item = &'a Membership>,
+) -> (Verdict, Counts) {
     let count = |verdict| results.iter().filter(|result| result.outcome.verdict == verdict).count() as u64;
     let [pass, fail, blocked] = [Verdict::Pass, Verdict::Fail, Verdict::Blocked].map(count);
     let worst = results.iter().filter(|result| result.required).map(|result| result.outcome.verdict);
-    let worst = worst.chain(membership.map(|membership| membership.assessment.verdict())).max();
+    let worst = worst.chain(matrices.into_iter().map(|matrix| matrix.assessment.verdict())).max();
     (worst.unwrap_or(Verdict::Pass), Counts { total: results.len() as u64, pass, fail, blocked })
 }
 

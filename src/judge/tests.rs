@@ -119,6 +119,26 @@ fn the_stated_sensitivity_is_the_gain_at_which_failure_starts() {
 }
 
 #[test]
+fn a_sweep_fails_exactly_the_frames_that_judging_each_pixel_fails() {
+    for id in ["many-lights", "spot-lambert-penumbra", "fog-lit-surfaces", "box"] {
+        let case = edited(id, |case| (case["scene"]["width"], case["scene"]["height"]) = (json!(320), json!(40)));
+        let (exact, reference) = (exact_frame(&case), Reference::new(&case, WEBGPU, COARSEST_SUBPIXEL_STEP));
+        let stores = Store::throughout(case.color_domain, Format::F32);
+        let chain = Chain { oracle: &reference.oracle, domain: case.color_domain, stores: &stores, judges_alpha: true };
+        let mut failures = 0;
+        for (turn, error) in (0..).zip([0.0, 1e-5, 1e-4, -3e-4, 1e-3, -3e-3, 1e-2, 0.3, f32::NAN]) {
+            let mut capture = exact.clone();
+            capture.pixels.iter_mut().skip(7 * turn).step_by(211).for_each(|pixel| pixel[turn % 3] *= 1.0 + error);
+            let [swept, each] =
+                [true, false].map(|is_swept| judge(&case, &reference, &chain, &capture, is_swept).failed);
+            assert!(swept == each, "{id}, with an error of {error}");
+            failures += usize::from(each.contains(&true));
+        }
+        assert!((3..9).contains(&failures), "{id}");
+    }
+}
+
+#[test]
 fn a_frame_that_shows_nothing_of_its_subject_is_insensitive() {
     let aimed_away = edited("spot-lambert-penumbra", |case| case["scene"]["lights"][0]["direction"] = json!([0, 0, 1]));
     let empty = edited("unlit-layout", |case| case["scene"]["objects"] = json!([]));
@@ -192,21 +212,16 @@ fn the_oracle_meets_every_sample_of_three() {
 #[cfg(feature = "engine")]
 mod planted {
     use super::*;
-    use crate::producer::Pipeline;
-    use crate::producer::engine::Engine;
+    use crate::producer::engine;
 
     #[track_caller]
-    fn assert_caught(case: &Case, module: &str, right: &str, wrong: &str) {
-        let mut engine = Engine::new(&forge_render::Adapter::best().unwrap());
-        let fails = |engine: &mut Engine| {
-            let produced = engine.capture(case, Pipeline::Hdrp, Format::F16).unwrap();
-            verdict(case, WEBGPU, &produced.capture).diagnosis.is_some()
+    fn assert_caught(case: &Case, module: &'static str, right: &'static str, wrong: &str) {
+        let mut subject = engine::subject(&Default::default()).unwrap();
+        let mut fails = |patches: &[_]| {
+            verdict(case, WEBGPU, &subject.draw(case, Format::F16, patches).unwrap()).diagnosis.is_some()
         };
-        assert!(!fails(&mut engine), "the correct engine failed");
-        let renderer = engine.renderer.as_mut().unwrap();
-        let source = renderer.shader_source(module).unwrap().replace(right, wrong);
-        renderer.replace_shader(module, source).unwrap();
-        assert!(fails(&mut engine), "{wrong} survived {}", case.case_id);
+        assert!(!fails(&[]), "the correct engine failed");
+        assert!(fails(&[(module, right, wrong.into())]), "{wrong} survived {}", case.case_id);
     }
 
     #[test]

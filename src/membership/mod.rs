@@ -21,6 +21,7 @@ pub use matrix::{Rig, run};
 pub use plan::{Plan, ProfileName};
 use record::Record;
 pub use timer::TimerProbe;
+pub use timing::Quartiles;
 #[cfg(feature = "engine")]
 pub use {
     fingerprint::Fingerprint,

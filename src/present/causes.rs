@@ -1,18 +1,101 @@
 //! Failures grouped by cause, so that forty red cases read as one finding.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
-use super::number;
+use super::{number, word};
 use crate::evidence::{CaseResult, Report, Verdict};
+use crate::expectations::{Review, Ruled, Ruling};
 use crate::judge::Cause;
 
-#[derive(Serialize)]
+const VARIES: &str = "result-varies";
+const FACTS_MISMATCH: &str = "facts-mismatch";
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Finding {
     /// Such as "decay (exponent 1)". None for the failures that no fault explains.
     pub title: Option<String>,
     pub hint: String,
     /// Indices of results.
     pub results: Vec<usize>,
+    /// Whether the user has listed it as a known failure.
+    pub is_known: bool,
+}
+
+impl Finding {
+    fn new(title: Option<String>, hint: &str, results: Vec<usize>) -> Self {
+        Self { title, hint: hint.into(), results, is_known: false }
+    }
+
+    pub fn heading(&self) -> &str {
+        self.title.as_deref().unwrap_or("no cause named")
+    }
+
+    /// The first `limit` ids.
+    pub fn cases(&self, report: &Report, limit: usize) -> String {
+        let mut ids = Vec::from_iter(self.results.iter().map(|&index| &*report.results[index].key.case_id));
+        ids.dedup();
+        let more = if ids.len() > limit { format!(" and {} more", ids.len() - limit) } else { String::new() };
+        ids[..ids.len().min(limit)].join(", ") + &more
+    }
+}
+
+pub fn title(explanation: &[Cause]) -> String {
+    Vec::from_iter(explanation.iter().map(label)).join(" with ")
+}
+
+/// Everything that a failure may be called, simplest first.
+pub fn titles(result: &CaseResult) -> Vec<String> {
+    match &result.outcome.diagnosis {
+        _ if result.variation.is_some() => vec![VARIES.into()],
+        Some(diagnosis) if !diagnosis.mismatches.is_empty() => vec![FACTS_MISMATCH.into()],
+        Some(diagnosis) => explanations(&diagnosis.causes).map(title).collect(),
+        None => Vec::new(),
+    }
+}
+
+/// Results with the same title and hint make one finding, in order of first appearance.
+fn grouped(members: impl Iterator<Item = Finding>) -> Vec<Finding> {
+    let (mut findings, mut place) = (Vec::<Finding>::new(), HashMap::new());
+    for member in members {
+        let index = *place.entry((member.title.clone(), member.hint.clone())).or_insert(findings.len());
+        match findings.get_mut(index) {
+            Some(finding) => finding.results.extend(member.results),
+            None => findings.push(member),
+        }
+    }
+    findings
+}
+
+/// Blocked results, by reason.
+pub fn blockers(report: &Report) -> Vec<Finding> {
+    grouped(report.results.iter().enumerate().filter_map(|(index, result)| {
+        let reason = result.outcome.reason.as_ref()?;
+        Some(Finding::new(Some(format!("blocked: {}", reason.code)), &reason.hint, vec![index]))
+    }))
+}
+
+/// What is new comes before what is known.
+pub fn findings(report: &Report, review: &Review) -> Vec<Finding> {
+    let ruled = grouped(review.rulings.iter().map(|(&index, Ruling { status, entry, reason, cause })| {
+        let hint = match status {
+            Ruled::KnownFailure => reason.clone(),
+            Ruled::UnexpectedPass => format!("remove or narrow failures[{entry}] of the expectations: {reason}"),
+            Ruled::DifferentCause => {
+                let found = titles(&report.results[index]).into_iter().next().unwrap_or("none".into());
+                let listed = cause.as_deref().unwrap_or_default();
+                format!("the cause is now {found}, and failures[{entry}] of the expectations says {listed}: {reason}")
+            }
+        };
+        Finding { is_known: review.forgives(index), ..Finding::new(Some(word(status)), &hint, vec![index]) }
+    }));
+    let is_new =
+        |index: &usize| report.results[*index].outcome.verdict == Verdict::Fail && !review.rulings.contains_key(index);
+    let mut findings = [by_cause(report, (0..report.results.len()).filter(is_new).collect()), ruled].concat();
+    findings.sort_by_key(|finding| finding.is_known);
+    findings
 }
 
 pub fn label(cause: &Cause) -> String {
@@ -31,30 +114,19 @@ pub fn explanations(causes: &[Cause]) -> impl Iterator<Item = &[Cause]> {
 }
 
 /// The explanation that the most failures share takes them all, and so on with those that are left.
-pub fn findings(report: &Report) -> Vec<Finding> {
+fn by_cause(report: &Report, mut left: Vec<usize>) -> Vec<Finding> {
     let of = |index: usize| {
         explanations(report.results[index].outcome.diagnosis.as_ref().map_or(&[], |diagnosis| &diagnosis.causes))
     };
     let ids =
         |explanation: &[Cause]| std::collections::BTreeSet::from_iter(explanation.iter().map(|cause| cause.id.clone()));
-    let mut left: Vec<usize> =
-        (0..report.results.len()).filter(|&index| report.results[index].outcome.verdict == Verdict::Fail).collect();
     let mut findings = Vec::new();
-    let kinds: [(_, _, fn(&CaseResult) -> bool); 2] = [
-        ("result-varies", "look for uninitialised memory, a race, or a random seed", |result| {
-            result.variation.is_some()
-        }),
-        ("facts-mismatch", "the engine's account of a frame is not what the case's phases call for", |result| {
-            result.outcome.diagnosis.as_ref().is_some_and(|diagnosis| !diagnosis.mismatches.is_empty())
-        }),
-    ];
-    for (title, hint, is_of_kind) in kinds {
-        let results = Vec::from_iter(left.extract_if(.., |&mut index| is_of_kind(&report.results[index])));
-        findings.extend((!results.is_empty()).then(|| Finding {
-            title: Some(title.into()),
-            hint: hint.into(),
-            results,
-        }));
+    for (title, hint) in [
+        (VARIES, "look for uninitialised memory, a race, or a random seed"),
+        (FACTS_MISMATCH, "the engine's account of a frame is not what the case's phases call for"),
+    ] {
+        let results = Vec::from_iter(left.extract_if(.., |&mut index| titles(&report.results[index]) == [title]));
+        findings.extend((!results.is_empty()).then(|| Finding::new(Some(title.into()), hint, results)));
     }
     loop {
         // In order of first appearance, which within a result is simplest first.
@@ -68,7 +140,7 @@ pub fn findings(report: &Report) -> Vec<Finding> {
             }
         }
         let Some((_, members)) = shared.into_iter().rev().max_by_key(|(_, members)| members.len()) else { break };
-        let title = |explanation: &[Cause]| Vec::from_iter(explanation.iter().map(label)).join(" with ");
+
         let titles: Vec<String> = members.iter().map(|member| title(member.1)).collect();
         let commonest = (0..titles.len())
             .rev()
@@ -77,9 +149,9 @@ pub fn findings(report: &Report) -> Vec<Finding> {
         let hint = Vec::from_iter(members[commonest].1.iter().map(|cause| cause.hint.as_str())).join("; and ");
         let results: Vec<usize> = members.iter().map(|member| member.0).collect();
         left.retain(|index| results.binary_search(index).is_err());
-        findings.push(Finding { title: Some(titles[commonest].clone()), hint, results });
+        findings.push(Finding::new(Some(titles[commonest].clone()), &hint, results));
     }
-    let hint = "no known fault fits; the residual and the pictures show where it is wrong".into();
-    findings.extend((!left.is_empty()).then_some(Finding { title: None, hint, results: left }));
+    let hint = "no known fault fits; the residual and the pictures show where it is wrong";
+    findings.extend((!left.is_empty()).then(|| Finding::new(None, hint, left)));
     findings
 }

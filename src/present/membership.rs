@@ -4,7 +4,7 @@ use super::results::problems;
 use super::{GOOD, Table, WARY, printable, word};
 use crate::membership::{Gate, Membership};
 
-fn duration(ns: f64) -> String {
+pub(super) fn duration(ns: f64) -> String {
     if ns < 1e6 { format!("{:.1} µs", ns / 1e3) } else { format!("{:.2} ms", ns / 1e6) }
 }
 

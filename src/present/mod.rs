@@ -1,13 +1,16 @@
 //! Text for people.
 
 pub mod causes;
+pub mod diff;
 pub mod explanation;
 pub mod falsification;
+pub mod github;
 pub mod html;
 pub mod membership;
 mod reproduce;
 pub mod results;
 mod table;
+pub mod views;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
@@ -36,9 +39,9 @@ pub fn slug(text: &str) -> String {
     if is_numbered_device || ["", "con", "prn", "aux", "nul"].contains(&&*slug) { slug + "_" } else { slug }
 }
 
-/// Keeps users' text from moving the cursor or changing colours.
+/// Keeps users' text from moving the cursor or changing colours, and out of what XML forbids.
 pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    text.replace(|character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
 /// A command that can be pasted into a POSIX shell.

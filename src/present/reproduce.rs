@@ -42,7 +42,7 @@ impl<'a> Reproducer<'a> {
         // Only the command itself names a user's renderer or convention file.
         if !(is_engine || convention::is_of_three(&key.producer)) || Convention::named(&key.convention).is_none() {
             return command_line(
-                [program].into_iter().chain(self.report.run.command.iter().skip(1).map(String::as_str)),
+                [program].into_iter().chain(self.report.command_of(result).iter().skip(1).map(String::as_str)),
             );
         }
         let resolved = folder.join(&result.artifacts.case.path);

@@ -9,7 +9,8 @@ use super::causes::{self, Finding};
 use super::reproduce::Reproducer;
 use super::{BAD, GOOD, Table, WARY, counted, membership, number, numbers, printable, word};
 use crate::capture::Format;
-use crate::evidence::{CaseResult, Problem, Report, Variation, Verdict};
+use crate::evidence::{CaseResult, Problem, Report, Shard, Variation, Verdict};
+use crate::expectations::{Review, Ruled};
 use crate::judge::{Diagnosis, Figures, Mismatch};
 use crate::producer::{AdapterRecord, Incident};
 
@@ -52,7 +53,7 @@ pub fn tables(report: &Report) -> String {
         text += &format!("\n{table}\n");
     }
     text.extend(distance(report));
-    text.extend(report.membership.as_ref().map(membership::timings));
+    text.extend(report.matrices().map(membership::timings));
     text
 }
 
@@ -100,45 +101,44 @@ fn distance(report: &Report) -> Option<String> {
     ))
 }
 
-fn measures(figures: &Figures) -> [String; 3] {
-    let used = match figures.tolerance_used {
+pub(super) fn share(tolerance_used: Option<f64>) -> String {
+    match tolerance_used {
         Some(share) if share < 10.0 => format!("{:.0}%", share * 100.0),
         Some(share) if share < 1e6 => format!("{share:.0}x"),
         _ => "over 1e6x".into(),
-    };
+    }
+}
+
+fn measures(figures: &Figures) -> [String; 3] {
     let sensitivity = match figures.sensitivity {
         Some(gain) if gain < 1e-5 => "<0.001%".into(),
         Some(gain) if gain < 1.0 => format!("{:.3}%", gain * 100.0),
         _ => "none".into(),
     };
-    [used, format!("{:.1e}", figures.analytic_max), sensitivity]
+    [share(figures.tolerance_used), format!("{:.1e}", figures.analytic_max), sensitivity]
 }
 
 /// Failures by cause, and each reason for being blocked once.
-pub fn findings(report: &Report, folder: &Path) -> String {
+pub fn findings(report: &Report, review: &Review, folder: &Path) -> String {
     let mut text = String::new();
-    let (findings, reproducer) = (causes::findings(report), Reproducer::new(report));
-    for Finding { title, hint, results } in &findings {
+    let (findings, reproducer) = (causes::findings(report, review), Reproducer::new(report));
+    for finding @ Finding { title, hint, results, is_known } in &findings {
+        if *is_known {
+            let [count, reason, cases] =
+                [counted(results.len(), "result"), printable(hint), printable(&finding.cases(report, 8))];
+            text += &format!("{WARY}known-failure{WARY:#}, in {count}: {cases}\n  reason: {reason}\n\n");
+            continue;
+        }
         // Where the cause is known, one example says it all.
         let is_explained = title.is_some();
-        let title = printable(title.as_deref().unwrap_or("no cause named"));
+        let title = printable(finding.heading());
         text += &format!("{BAD}{title}{BAD:#}, in {}\n  hint: {}\n", counted(results.len(), "result"), printable(hint));
         let (shown, rest) = results.split_at(results.len().min(if is_explained { 3 } else { MAX_PROBLEMS_SHOWN }));
         for (rank, result) in shown.iter().map(|&index| &report.results[index]).enumerate() {
-            text += &format!("  {BAD}fail{BAD:#}: {}\n", printable(&result.key.to_string()));
-            if let (true, Some(figures), Some(diagnosis)) =
-                (rank == 0 || !is_explained, &result.outcome.figures, &result.outcome.diagnosis)
-            {
-                text.extend(notes(result).iter().map(|note| format!("    {}\n", printable(note))));
-                if diagnosis.residual.is_some() || !diagnosis.budgets_exceeded.is_empty() {
-                    text.extend(result.worst_frame.map(|frame| {
-                        format!(
-                            "    in frame {frame}, of the phase {}:\n",
-                            printable(&result.trace[frame as usize].phase)
-                        )
-                    }));
-                    text.extend(failure(figures, diagnosis).lines().map(|line| format!("  {line}\n")));
-                }
+            let (style, verdict) = (style(result.outcome.verdict), word(&result.outcome.verdict));
+            text += &format!("  {style}{verdict}{style:#}: {}\n", printable(&result.key.to_string()));
+            if result.outcome.diagnosis.is_some() && (rank == 0 || !is_explained) {
+                text.extend(details(result).lines().map(|line| format!("  {line}\n")));
                 let pictures =
                     result.artifacts.difference.as_ref().and_then(|picture| Path::new(&picture.path).parent());
                 text.extend(pictures.map(|pictures| {
@@ -172,7 +172,21 @@ pub fn findings(report: &Report, folder: &Path) -> String {
         let key = printable(&result.key.to_string());
         text.extend(notes(result).iter().map(|note| format!("{WARY}incident{WARY:#}: {key}: {}\n\n", printable(note))));
     }
-    text.extend(report.membership.as_ref().map(membership::findings));
+    text.extend(report.matrices().map(membership::findings));
+    text
+}
+
+/// Why one result failed, in indented lines.
+pub(super) fn details(result: &CaseResult) -> String {
+    let mut text: String = notes(result).iter().map(|note| format!("  {}\n", printable(note))).collect();
+    if let (Some(figures), Some(diagnosis)) = (&result.outcome.figures, &result.outcome.diagnosis)
+        && (diagnosis.residual.is_some() || !diagnosis.budgets_exceeded.is_empty())
+    {
+        if let Some(record) = result.worst_frame.and_then(|frame| result.trace.get(frame as usize)) {
+            text += &format!("  in frame {}, of the phase {}:\n", record.frame, printable(&record.phase));
+        }
+        text += &failure(figures, diagnosis);
+    }
     text
 }
 
@@ -198,7 +212,7 @@ pub(super) fn notes(result: &CaseResult) -> Vec<String> {
     incidents.chain(mismatches).chain(variation).collect()
 }
 
-fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
+pub fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
     let mut text = String::new();
     if let Some(residual) = &diagnosis.residual {
         let (count, from, to) = (counted(figures.failed_pixels as usize, "pixel"), residual.from, residual.to);
@@ -211,8 +225,7 @@ fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
         }
         text += "\n";
     }
-    let explanations = causes::explanations(&diagnosis.causes)
-        .map(|causes| Vec::from_iter(causes.iter().map(causes::label)).join(" with "));
+    let explanations = causes::explanations(&diagnosis.causes).map(causes::title);
     if let several @ [_, _, ..] = &Vec::from_iter(explanations)[..] {
         text += &format!("  each of these fits: {}\n", printable(&several.join("; ")));
     }
@@ -226,15 +239,25 @@ fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
 }
 
 /// Such as "pass: 18 passed, 0 failed, 0 blocked".
-pub fn summary(report: &Report) -> String {
-    let (counts, style) = (report.counts, style(report.verdict));
-    let optional =
-        report.results.iter().filter(|result| !result.required && result.outcome.verdict != Verdict::Pass).count();
-    let optional = if optional > 0 { format!(" ({optional} of those optional)") } else { String::new() };
-    let verdict = word(&report.verdict);
+pub fn summary(report: &Report, review: &Review) -> String {
+    let (counts, verdict) = (report.counts, review.verdict(report));
+    let ruled = |status| review.rulings.values().filter(|ruling| ruling.status == status).count();
+    let optional = report.results.iter().filter(|result| !result.required && result.outcome.verdict != Verdict::Pass);
+    let aside = |count: usize, what: &str| if count > 0 { format!(" ({count} {what})") } else { String::new() };
+    let shard = report.shard.filter(|&shard| shard != Shard::WHOLE).map(|shard| format!(" for shard {shard} alone"));
+    // The evidence still says fail, so the word must not say pass.
+    let name =
+        if verdict == Verdict::Pass && report.verdict != verdict { "as expected".into() } else { word(&verdict) };
     format!(
-        "{style}{verdict}{style:#}: {} passed, {} failed, {} blocked{optional}",
-        counts.pass, counts.fail, counts.blocked
+        "{style}{name}{style:#}{}: {} passed{}, {} failed{}, {} blocked{}",
+        shard.unwrap_or_default(),
+        counts.pass,
+        aside(ruled(Ruled::UnexpectedPass), "unexpectedly"),
+        counts.fail,
+        aside(ruled(Ruled::KnownFailure), "known"),
+        counts.blocked,
+        aside(optional.count(), "of those optional"),
+        style = style(verdict),
     )
 }
 

@@ -5,10 +5,6 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn frame(name: &str) -> String {
-    project(&format!("tests/fixtures/three-r184/{name}.exr")).to_str().unwrap().into()
-}
-
 /// Rows of RGBA, top first.
 fn pixels(file: impl AsRef<std::path::Path>) -> Vec<Vec<[f32; 4]>> {
     let blank = |size: exr::math::Vec2<usize>, _: &_| vec![vec![[0.0; 4]; size.0]; size.1];

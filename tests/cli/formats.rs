@@ -2,7 +2,9 @@ use crate::support::*;
 
 #[test]
 fn committed_schemas_are_current() {
-    for format in ["case", "manifest", "report", "authority", "convention", "job", "producer", "falsification"] {
+    for format in
+        ["case", "manifest", "report", "authority", "convention", "job", "producer", "falsification", "expectations"]
+    {
         let printed = Desk::new().run(&format!("schema {format}")).exits(0).json();
         let file = format!("schemas/{format}.schema.json");
         assert!(printed == read(&project(&file)), "run: forge-parity schema {format} > {file}");

@@ -1,5 +1,6 @@
 //! The binary, as users and CI run it. Tests that render fail where there is no adapter.
 
+mod ci;
 mod commands;
 mod compare;
 #[cfg(feature = "engine")]
@@ -7,6 +8,8 @@ mod falsify;
 mod formats;
 #[cfg(feature = "engine")]
 mod membership;
+#[cfg(feature = "engine")]
+mod merge;
 mod node;
 #[cfg(feature = "engine")]
 mod run;

@@ -76,7 +76,6 @@ fn without_node_it_says_what_to_install() {
     ended.refuses(3, "producer-unavailable");
 }
 
-/// It needs `npm ci` in producers/three, which scripts/test runs.
 #[test]
 fn the_page_works_in_chromium_and_keeps_text_as_text() {
     let desk = Desk::new();
@@ -95,6 +94,5 @@ fn the_page_works_in_chromium_and_keeps_text_as_text() {
         "compare --captures . --case grazing --case odd.json --case many-lights --convention three-webgl --output out",
     )
     .exits(1);
-    finish(std::process::Command::new("node").arg(project("tests/browser/page.mjs")).arg(desk.path("out/report.html")))
-        .exits(0);
+    browse("page", &desk.path("out/report.html"));
 }

@@ -22,6 +22,7 @@ fn the_lifecycle_is_traced_frame_by_frame_and_no_frame_can_be_swapped_or_dropped
     assert_eq!(captures[239]["artifact"], captures[269]["artifact"], "recovery changes no bit");
     assert_eq!(files(&desk.path("out/frames")).len(), 9);
     desk.run("validate out").exits(0);
+    browse("timeline", &desk.path("out/report.html"));
 
     let forge = |code, edit: &dyn Fn(&mut Value)| {
         let mut forged = report.clone();

@@ -9,6 +9,11 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// A frame that real three.js drew.
+pub fn frame(name: &str) -> String {
+    project(&format!("tests/fixtures/three-r184/{name}.exr")).to_str().unwrap().into()
+}
+
 /// An empty folder outside any repository, in which commands run.
 pub struct Desk(TempDir);
 
@@ -30,7 +35,7 @@ impl Desk {
     /// Words are split as a shell would.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_forge-parity"));
-        command.args(shlex::split(line).unwrap()).current_dir(&self.0);
+        command.args(shlex::split(line).unwrap()).current_dir(&self.0).env_remove("GITHUB_ACTIONS");
         command
     }
 
@@ -83,6 +88,11 @@ pub fn finish(command: &mut Command) -> Ended {
     let output = command.output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Ended { status: output.status.code().unwrap(), stdout, stderr }
+}
+
+/// Runs a script of tests/browser. It needs `npm ci` in producers/three, which scripts/test runs.
+pub fn browse(script: &str, page: &Path) {
+    finish(Command::new("node").arg(project(&format!("tests/browser/{script}.mjs"))).arg(page)).exits(0);
 }
 
 pub fn read(file: &Path) -> Value {

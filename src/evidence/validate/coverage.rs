@@ -7,21 +7,25 @@ use crate::evidence::{Key, Manifest, Report};
 use crate::present::word;
 use crate::producer::ProducerKind;
 
-pub(super) fn check(manifest: &Manifest, report: &Report) -> Vec<Problem> {
-    let mut problems = Vec::new();
-    let absent = |what: String| Problem::new("adapter-missing", "adapters", format!("the manifest needs {what}"));
+fn absent(what: String) -> Problem {
+    Problem::new("adapter-missing", "adapters", format!("the manifest needs {what}"))
+}
+
+/// Those that the manifest requires, and that the report lacks.
+pub fn absent_adapters(manifest: &Manifest, Report { adapters, .. }: &Report) -> Vec<Problem> {
+    let backends =
+        manifest.backends.iter().filter(|&&backend| adapters.iter().all(|adapter| adapter.backend != backend));
+    let labels =
+        manifest.adapters.iter().filter(|&label| adapters.iter().all(|adapter| adapter.adapter_label != *label));
+    let names = backends.map(word).chain(labels.map(|label| format!("{label:?}")));
+    names.map(|name| absent(format!("results on {name}"))).collect()
+}
+
+pub fn check(manifest: &Manifest, report: &Report) -> Vec<Problem> {
+    // A shard may run on just one of them.
+    let mut problems = if report.shard.is_some() { Vec::new() } else { absent_adapters(manifest, report) };
     if report.adapters.is_empty() {
         problems.push(absent("at least one adapter".into()));
-    }
-    for backend in &manifest.backends {
-        if !report.adapters.iter().any(|adapter| adapter.backend == *backend) {
-            problems.push(absent(format!("results on {}", word(backend))));
-        }
-    }
-    for label in &manifest.adapters {
-        if !report.adapters.iter().any(|adapter| adapter.adapter_label == *label) {
-            problems.push(absent(format!("results on {label:?}")));
-        }
     }
     let producer = word(&manifest.producer);
     if manifest.producer != ProducerKind::External && report.adapters.iter().any(|adapter| adapter.producer != producer)
@@ -30,10 +34,12 @@ pub(super) fn check(manifest: &Manifest, report: &Report) -> Vec<Problem> {
     }
 
     let owed_by_all = |case| report.adapters.iter().flat_map(move |adapter| manifest.keys(case, adapter));
-    let owed: Vec<Key> = manifest.cases.iter().flat_map(|declared| owed_by_all(&declared.case)).collect();
-    let declared: HashSet<&Key> = owed.iter().collect();
-    if declared.len() < owed.len() {
-        problems.push(Problem::new("adapter-repeated", "adapters", "two adapters have the same label and backend"));
+    // Shards may have run under two versions of a driver, whose adapter owes each result once.
+    let mut declared = HashSet::new();
+    let owed: Vec<Key> =
+        report.share().cases(manifest).flat_map(owed_by_all).filter(|key| declared.insert(key.clone())).collect();
+    if (1..report.adapters.len()).any(|index| report.adapters[..index].contains(&report.adapters[index])) {
+        problems.push(Problem::new("adapter-repeated", "adapters", "an adapter is listed twice"));
     }
     let mut seen = HashSet::new();
     for (index, key) in report.results.iter().map(|result| manifest.as_declared(&result.key)).enumerate() {

@@ -1,6 +1,6 @@
 //! Checks stored evidence with no GPU: its form, its completeness, its hashes, and every verdict again.
 
-mod coverage;
+pub(super) mod coverage;
 mod rejudge;
 #[cfg(test)]
 mod tests;
@@ -12,11 +12,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::report::summarise;
-use super::{MANIFEST_FILE, Manifest, PREVIOUS_MANIFEST_FILE, REPORT_FILE, Report, Source};
+use super::{MANIFEST_FILE, Manifest, PREVIOUS_MANIFEST_FILE, Report, Source, report_file};
 use crate::document;
 use crate::error::{Error, Result, Status};
 use crate::judge::JUDGE_VERSION;
-use crate::membership::Context;
+use crate::membership::{Context, Membership};
 use crate::present::html::Images;
 
 /// The one problem that is nobody's fault, and so blocks rather than invalidates.
@@ -51,32 +51,27 @@ pub struct Demands<'a> {
     pub images: Option<&'a Images>,
 }
 
-pub struct Validation {
+/// Evidence in which no problem was found.
+pub struct Valid {
     /// As the user named it.
     pub folder: PathBuf,
-    /// None if it could not be read.
-    pub report: Option<Report>,
-    pub problems: Vec<Problem>,
+    pub manifest: Manifest,
+    pub report: Report,
 }
 
 /// `path` is a report, or the folder that holds one.
-pub fn validate(path: &Path, demands: &Demands) -> Result<Validation> {
-    let metadata = path.metadata().map_err(|cause| Error::unreadable(path, cause))?;
-    let file = if metadata.is_dir() { path.join(REPORT_FILE) } else { path.into() };
+pub fn validate(path: &Path, demands: &Demands) -> Result<Result<Valid, Vec<Problem>>> {
+    path.metadata().map_err(|cause| Error::unreadable(path, cause))?;
+    let file = report_file(path);
     let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")).to_owned();
     let root = folder.canonicalize().map_err(|cause| Error::unreadable(&folder, cause))?;
 
-    let (report, problems) = match document::read::<Report>(&file) {
-        Err(error) => (None, vec![unreadable(&file, error)]),
-        Ok(report) => {
-            let problems = match read_manifest(&folder, &report) {
-                Ok(manifest) => check(&root, &manifest, &report, demands, JUDGE_VERSION),
-                Err(problem) => vec![problem],
-            };
-            (Some(report), problems)
-        }
-    };
-    Ok(Validation { folder, report, problems })
+    let read = document::read::<Report>(&file).map_err(|error| unreadable(&file, error));
+    let read = read.and_then(|report| Ok((read_manifest(&folder, &report)?, report)));
+    Ok(read.map_err(|problem| vec![problem]).and_then(|(manifest, report)| {
+        let problems = check(&root, &manifest, &report, demands, JUDGE_VERSION);
+        if problems.is_empty() { Ok(Valid { folder, manifest, report }) } else { Err(problems) }
+    }))
 }
 
 fn unreadable(file: &Path, error: Error) -> Problem {
@@ -116,7 +111,7 @@ fn check(root: &Path, manifest: &Manifest, report: &Report, demands: &Demands, j
     problems.extend(report.producer_log.iter().filter_map(|log| log.read(root).err()));
     problems.extend(check_membership(root, manifest, report));
 
-    let (verdict, counts) = summarise(&report.results, report.membership.as_ref());
+    let (verdict, counts) = summarise(&report.results, report.matrices());
     problems.extend(compare("summary-mismatch", "verdict", &report.verdict, &verdict));
     problems.extend(compare("summary-mismatch", "counts", &report.counts, &counts));
     problems.dedup();
@@ -124,8 +119,8 @@ fn check(root: &Path, manifest: &Manifest, report: &Report, demands: &Demands, j
 }
 
 fn check_membership(root: &Path, manifest: &Manifest, report: &Report) -> Vec<Problem> {
-    let (plan, stored) = match (&manifest.membership, &report.membership) {
-        (Some(plan), Some(stored)) => (plan, stored),
+    let plan = match (manifest.membership.as_ref().filter(|_| report.share().has_matrix()), report.matrices().next()) {
+        (Some(plan), Some(_)) => plan,
         (None, None) => return Vec::new(),
         (Some(_), None) => {
             return vec![Problem::new("result-missing", "membership", "the manifest declares a timing matrix")];
@@ -135,15 +130,18 @@ fn check_membership(root: &Path, manifest: &Manifest, report: &Report) -> Vec<Pr
         }
     };
     let (source_head, adapters, results) = (report.source_head.as_deref(), &report.adapters, &report.results);
-    let mut derived = stored.collected.assess(Context { root, manifest, plan, source_head, adapters, results });
-    if !derived.errors.is_empty() {
-        return derived.errors;
-    }
-    // Wording changes between releases.
-    if let (Some(derived), Some(stored)) = (&mut derived.blocker, &stored.assessment.blocker) {
-        (derived.expected, derived.hint) = (stored.expected.clone(), stored.hint.clone());
-    }
-    compare("summary-mismatch", "membership", &stored.assessment, &derived).into_iter().collect()
+    let check = |stored: &Membership| {
+        let mut derived = stored.collected.assess(Context { root, manifest, plan, source_head, adapters, results });
+        if !derived.errors.is_empty() {
+            return derived.errors;
+        }
+        // Wording changes between releases.
+        if let (Some(derived), Some(stored)) = (&mut derived.blocker, &stored.assessment.blocker) {
+            (derived.expected, derived.hint) = (stored.expected.clone(), stored.hint.clone());
+        }
+        compare("summary-mismatch", "membership", &stored.assessment, &derived).into_iter().collect()
+    };
+    report.matrices().flat_map(check).collect()
 }
 
 /// Names the first field in which what is stored differs from what the evidence gives.

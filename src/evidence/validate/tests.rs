@@ -1,4 +1,5 @@
 use super::*;
+use crate::evidence::REPORT_FILE;
 
 /// The problems that the next judge would find in the stored report, once it is edited.
 fn codes_under_a_later_judge(edit: impl FnOnce(&mut Report)) -> Vec<String> {

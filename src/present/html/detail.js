@@ -59,7 +59,9 @@ function show(index) {
       [result.way, result.colorDomain, result.required ? "" : "optional", result.about].filter(Boolean).join(" · "),
     ),
     ...verdictOf(result),
-    ...(result.stretches.length ? timeline(result, ({ plate, worstPixel }) => fill(images, { ...result, plate, worstPixel })) : []),
+    ...(result.stretches.length
+      ? timeline(result, ({ plate, worstPixel }) => fill(images, { ...result, plate, worstPixel }))
+      : []),
     images,
     make("h3", {}, "Provenance"),
     provenanceOf(result),
@@ -80,8 +82,15 @@ async function fill(holder, result) {
   if (result.plate) {
     const [expected, observed, share, band] = await Promise.all(result.plate.blobs.map(unpack));
     const planes = { expected, observed, share, band };
-    if (turn === fillings) holder.replaceChildren(...pictures(result, result.plate, planes), ...rowPlot(result, result.plate, planes));
+    if (turn === fillings)
+      holder.replaceChildren(...pictures(result, result.plate, planes), ...rowPlot(result, result.plate, planes));
   } else if (result.capture) {
-    holder.replaceChildren(make("p", { className: "faint" }, "The page is too large to hold these pixels. The pictures are beside the capture."));
+    holder.replaceChildren(
+      make(
+        "p",
+        { className: "faint" },
+        "The page is too large to hold these pixels. The pictures are beside the capture.",
+      ),
+    );
   }
 }

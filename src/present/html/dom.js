@@ -23,7 +23,8 @@
 
 /**
  * @type {{verdict: Verdict, counts: Record<Verdict, number>, sourceHead: string | null, sourceDirty: boolean | null,
- *   adapters: string[], findings: (Explanation & {results: number[]})[], membership: Membership | null, results: Result[]}}
+ *   shard: string | null, adapters: string[], findings: (Explanation & {results: number[], isKnown: boolean})[],
+ *   matrices: [string, Membership][], results: Result[]}}
  */
 const report = JSON.parse(byId("data").textContent ?? "");
 

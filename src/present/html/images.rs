@@ -75,9 +75,9 @@ impl Images {
         held().plates.insert(id(key, shown), (grid, blobs));
     }
 
-    pub(super) fn into_album(self) -> Album {
+    pub(super) fn take_album(&self) -> Album {
         Album {
-            held: self.0.into_inner().unwrap_or_else(PoisonError::into_inner),
+            held: std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)),
             numbers: HashMap::new(),
             blobs: Vec::new(),
         }

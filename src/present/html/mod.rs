@@ -6,16 +6,18 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::causes::{self, explanations, label};
+use super::causes::{self, explanations, title};
 use super::reproduce::Reproducer;
 use super::results::{self, heading};
+use super::views::{Sources, View};
 use crate::document;
-use crate::evidence::{CaseResult, FrameRecord, Manifest, Report};
+use crate::evidence::{CaseResult, FrameRecord};
 use images::Album;
 pub use images::Images;
 
-/// How the file starts, which marks it as ours.
-pub const OPENING: &str = "<!doctype html>\n<!-- forge-parity report -->";
+pub const VIEW: View = View { file: "report.html", opening: OPENING, write: page };
+
+const OPENING: &str = "<!doctype html>\n<!-- forge-parity report -->";
 
 const SCRIPTS: [&str; 6] = [
     include_str!("dom.js"),
@@ -26,13 +28,13 @@ const SCRIPTS: [&str; 6] = [
     include_str!("overview.js"),
 ];
 
-pub fn page(manifest: &Manifest, report: &Report, images: Images) -> String {
-    let (reproducer, mut album) = (Reproducer::new(report), images.into_album());
+fn page(Sources { manifest, report, review, images, .. }: &Sources) -> String {
+    let (reproducer, mut album) = (Reproducer::new(report), images.take_album());
     let about: std::collections::HashMap<&str, &str> =
         manifest.cases.iter().map(|declared| (&*declared.case_id, &*declared.case.about)).collect();
     let describe = |result: &CaseResult| {
         let causes = result.outcome.diagnosis.as_ref().map_or(&[][..], |diagnosis| &diagnosis.causes);
-        let explain = |causes: &[crate::judge::Cause]| json!({ "title": Vec::from_iter(causes.iter().map(label)).join(" with "), "hint": Vec::from_iter(causes.iter().map(|cause| &*cause.hint)).join("; and ") });
+        let explain = |causes: &[crate::judge::Cause]| json!({ "title": title(causes), "hint": Vec::from_iter(causes.iter().map(|cause| &*cause.hint)).join("; and ") });
         let mut described = document::to_value(&result.outcome);
         for (name, value) in [
             ("caseId", json!(result.key.case_id)),
@@ -60,8 +62,9 @@ pub fn page(manifest: &Manifest, report: &Report, images: Images) -> String {
         "sourceHead": report.source_head,
         "sourceDirty": report.source_dirty,
         "adapters": Vec::from_iter(report.adapters.iter().map(|adapter| heading(adapter, report))),
-        "findings": causes::findings(report),
-        "membership": report.membership.as_ref().map(|membership| &membership.assessment),
+        "findings": causes::findings(report, review),
+        "shard": report.shard.map(|shard| shard.to_string()),
+        "matrices": Value::from_iter(report.matrices().map(|matrix| json!([matrix.collected.adapter.adapter, matrix.assessment]))),
         "results": report.results.iter().map(describe).collect::<Value>(),
     });
     // With no `<`, nothing in the data can end its element.

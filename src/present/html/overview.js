@@ -39,8 +39,8 @@ function card(style, title, hint, results) {
 }
 
 function showFindings() {
-  const cards = report.findings.map(({ title, hint, results }) =>
-    card("fail", title ?? "No cause named", hint, results),
+  const cards = report.findings.map(({ title, hint, results, isKnown }) =>
+    card(isKnown ? "blocked" : "fail", title ?? "No cause named", hint, results),
   );
   for (const [code, group] of Map.groupBy(report.results.keys(), (index) => report.results[index].reason?.code)) {
     if (code) cards.push(card("blocked", code, report.results[group[0]].reason?.hint ?? "", group));
@@ -131,13 +131,13 @@ function showMatrix() {
   show(linked in report.results ? linked : (report.findings[0]?.results[0] ?? rows[0].indices[0]));
 }
 
-/** @param {Membership} membership */
-function showTiming(membership) {
+/** @param {[string, Membership]} matrix */
+function showTiming([adapter, membership]) {
   const trust = membership.timerResponsive
     ? ""
     : " This adapter's timer does not follow work, so its GPU times cannot be trusted.";
   byId("timing").append(
-    make("h2", {}, "Membership timing"),
+    make("h2", {}, `Membership timing on ${adapter}`),
     make("p", {}, `Milliseconds. Line and band: the GPU's median and quartiles. Dashed: the CPU's binner.${trust}`),
     timingPlot(membership),
     facts(
@@ -157,6 +157,7 @@ byId("verdict").replaceChildren(
 byId("facts").append(
   ...[
     ...report.adapters,
+    report.shard && `shard ${report.shard} of the manifest`,
     report.sourceHead && `commit ${report.sourceHead}${report.sourceDirty ? ", with uncommitted changes" : ""}`,
   ].map((line) => make("div", {}, line)),
 );
@@ -166,5 +167,5 @@ byId("theme").onclick = () => {
   style.colorScheme = isDark ? "light" : "dark";
 };
 showFindings();
-showMatrix();
-if (report.membership) showTiming(report.membership);
+if (report.results.length > 0) showMatrix();
+report.matrices.forEach(showTiming);

@@ -15,7 +15,10 @@ function markOf({ verdict, recovery, errors, reactive }) {
 function factsOf(stretch) {
   const { enabled, revision, reactive, generation, recovery, failure, errors } = stretch;
   return facts([
-    [framesOf(stretch), `${MARKS[stretch.verdict]} ${stretch.verdict}, using ${used(stretch.toleranceUsed)} of the tolerance`],
+    [
+      framesOf(stretch),
+      `${MARKS[stretch.verdict]} ${stretch.verdict}, using ${used(stretch.toleranceUsed)} of the tolerance`,
+    ],
     ["Fog", `${enabled ? "on" : "off"}, revision ${revision}${reactive ? ", reactive" : ""}`],
     ["Last known good", failure && `kept because of ${failure}`],
     ["Device", `generation ${generation}${recovery ? ", just recovered" : ""}`],
@@ -43,11 +46,17 @@ function timeline({ stretches, worstFrame }, onChoice) {
       next?.focus();
       next?.click();
     };
-    if (stretch.phase !== stretches[at - 1]?.phase) strip.append(make("div", {}, make("span", {}, stretch.phase), make("div")));
+    if (stretch.phase !== stretches[at - 1]?.phase)
+      strip.append(make("div", {}, make("span", {}, stretch.phase), make("div")));
     strip.lastElementChild?.lastElementChild?.append(button);
     return button;
   });
   const opening = stretches.findIndex(({ verdict }) => verdict === "fail");
   buttons[opening >= 0 ? opening : stretches.findLastIndex(({ frame }) => frame <= (worstFrame ?? 0))].click();
-  return [make("h3", {}, "Timeline"), strip, make("p", { className: "faint" }, "◆ reactive · ! error · ↻ recovered · ✗ failed"), chosenFacts];
+  return [
+    make("h3", {}, "Timeline"),
+    strip,
+    make("p", { className: "faint" }, "◆ reactive · ! error · ↻ recovered · ✗ failed"),
+    chosenFacts,
+  ];
 }

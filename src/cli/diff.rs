@@ -1,0 +1,23 @@
+//! `forge-parity diff`
+
+use std::path::PathBuf;
+
+use super::Console;
+use crate::error::{Result, Status};
+use crate::evidence::diff::Diff;
+use crate::evidence::report_file;
+use crate::{document, present};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The earlier report.json, or its folder
+    before: PathBuf,
+    /// The later one
+    after: PathBuf,
+}
+
+pub fn execute(Arguments { before, after }: Arguments, console: Console) -> Result<Status> {
+    let diff = Diff::between(&document::read(&report_file(&before))?, &document::read(&report_file(&after))?);
+    console.show(&diff, || present::diff::text(&diff, console.quiet))?;
+    Ok(if diff.regressions > 0 { Status::Failed } else { Status::Pass })
+}

@@ -1,0 +1,35 @@
+//! `forge-parity merge`
+
+use std::path::PathBuf;
+
+use super::conclusion::{Conclusion, ExpectationsFlag};
+use super::judging::Invocation;
+use super::validate::refuse;
+use crate::error::{Result, Status};
+use crate::evidence::{Demands, Folder, merge, validate};
+use crate::present::html::Images;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Folders of evidence, or their report.json
+    #[arg(required = true)]
+    inputs: Vec<PathBuf>,
+    /// The folder for the joined evidence
+    #[arg(long, alias = "output-root", value_name = "DIR", default_value = "reports/merged")]
+    output: PathBuf,
+    #[command(flatten)]
+    expectations: ExpectationsFlag,
+}
+
+pub fn execute(arguments: Arguments, invocation: Invocation) -> Result<Status> {
+    let (expectations, images, mut inputs) = (arguments.expectations.read()?, Images::default(), Vec::new());
+    for path in &arguments.inputs {
+        match validate(path, &Demands { images: Some(&images), ..Demands::default() })? {
+            Ok(input) => inputs.push(input),
+            Err(problems) => return refuse(path, &problems, invocation.console),
+        }
+    }
+    let folder = Folder::open(&arguments.output)?;
+    let (manifest, report) = merge(&inputs, &folder, invocation.facts())?;
+    Conclusion::new(&report, &expectations, invocation.console).publish(&manifest, &images, folder, &arguments.output)
+}

@@ -1,0 +1,28 @@
+//! The files beside a report that show it to people and to other tools. `validate` reads none of them.
+
+mod in_toto;
+mod junit;
+pub mod markdown;
+
+use super::html::{self, Images};
+use crate::evidence::{Manifest, Report};
+use crate::expectations::Review;
+
+pub struct View {
+    pub file: &'static str,
+    /// How the file starts, which marks it as ours.
+    pub opening: &'static str,
+    pub write: fn(&Sources) -> String,
+}
+
+pub struct Sources<'a> {
+    pub manifest: &'a Manifest,
+    pub report: &'a Report,
+    pub review: &'a Review,
+    pub images: &'a Images,
+    /// Of `manifest.json` and `report.json`, as they are written.
+    pub manifest_sha256: String,
+    pub report_sha256: String,
+}
+
+pub const ALL: [View; 4] = [html::VIEW, junit::VIEW, markdown::VIEW, in_toto::VIEW];
