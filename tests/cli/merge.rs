@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const CASES: &str = "--case 'fog-height-*' grazing many-lights box";
+const CASES: &str = "--case 'fog-q-*' grazing many-lights box";
 
 fn sharded(desk: &Desk, flags: &str, name: &str, count: u32) {
     for index in 1..=count {
@@ -82,13 +82,13 @@ fn backends_run_apart_merge_only_when_all_that_the_manifest_needs_are_there() {
 fn each_machine_keeps_its_own_timing_matrix() {
     let desk = Desk::new();
     desk.run("run --case membership-timing --backend vulkan --output v").exits(0);
-    desk.run("run --case membership-timing --backend gl --output g").exits(3);
-    let merged = desk.run("merge v g --json").exits(3).json();
+    desk.run("run --case membership-timing --backend gl --output g").exits(0);
+    let merged = desk.run("merge v g --json").exits(0).json();
     assert_eq!(
         [&merged["membership"], &merged["furtherMembership"][0]].map(|matrix| &matrix["adapter"]["backend"]),
         ["vulkan", "gl"]
     );
-    desk.run("validate reports/merged").exits(3);
+    desk.run("validate reports/merged").exits(0);
 
     desk.copy_in(&desk.path("v"), "slower");
     desk.edit("slower/report.json", |report| {

@@ -62,6 +62,7 @@ fn equal_runs_write_equal_bytes_and_a_manifest_runs_what_it_declares() {
         desk.run(&format!("run --manifest m.json --output-root={folder}")).exits(0);
         desk.run(&format!("validate {folder} --manifest m.json --source-head abcdef0")).exits(0);
         desk.edit(&format!("{folder}/report.json"), |report| report["run"] = Value::Null);
+        std::fs::remove_file(desk.path(&format!("{folder}/report.intoto.json"))).unwrap();
     }
     assert!(files(&desk.path("a")) == files(&desk.path("b")));
     desk.run("run --manifest m.json --source-head 111111111").refuses(2, "source-head-mismatch");

@@ -76,7 +76,7 @@ struct Fitter<'a> {
 impl Fitter<'_> {
     /// Tests the quartic through five nodes at the four points between them, `step` from each.
     ///
-    /// Twice the worst miss is allowed for, though the two finer quartics that are kept miss by far less.
+    /// Four times the worst miss is allowed for, since a kink, such as the edge of a shadowed side, can hide between nodes.
     fn refine(&mut self, start: f64, step: f64, coarse: [Estimate; 5]) {
         if step < FINEST_STEP {
             return;
@@ -109,7 +109,7 @@ impl Fitter<'_> {
                     (term * scale).into()
                 }),
                 relative: (TRUSTED * nodes.iter().map(share).fold(DVec3::ONE, DVec3::min)).into(),
-                absolute: (TRUSTED * ABSOLUTE_ERROR - error).into(),
+                absolute: (TRUSTED * ABSOLUTE_ERROR - 2.0 * error).into(),
                 surface: self.surface,
             };
             self.stretches.extend((!stretch.columns.is_empty()).then_some(stretch));

@@ -149,7 +149,7 @@ fn a_busy_device_skips_frames_and_one_that_outlasts_the_wait_limit_is_lost() {
         (world.add_mesh(Mesh::rectangle(9.0, 9.0)), world.add_material(Material::standard(Vec3::ONE, 0.0, 0.5)));
     world.spawn((MeshRenderer::new(mesh, paint), Transform::at(Vec3::NEG_Z)));
     world.spawn((Camera::perspective(40.0),));
-    (0..256).for_each(|_| drop(world.spawn((PointLight::new(Vec3::ONE, 1.0),))));
+    (0..256).for_each(|_| _ = world.spawn((PointLight::new(Vec3::ONE, 1.0),)));
     let renderer = Renderer::new(&Adapter::best().unwrap(), FrameSettings::new(512, 512)).unwrap();
     let (mut stage, mut hasty) = (Stage { world, renderer }, RecoveryPolicy::default());
     assert!((0..100).any(|_| stage.renderer.try_draw(&[&stage.world], Owners::default()) == Ok(None)));

@@ -85,6 +85,7 @@ fn pair<'s>(inquiry: &mut Inquiry, mut leads: Vec<(f64, Theory<'s>)>) -> Option<
     leads.sort_by(|a, b| a.0.total_cmp(&b.0));
     let partners: Vec<&Suspect> = leads.iter().map(|(_, theory)| theory.suspects[0]).collect();
     let mut tried = Vec::new();
+    leads.retain(|(_, theory)| (theory.suspects[0].is_plausible)(&theory.numbers));
     leads.retain(|(_, theory)| {
         !tried.contains(&theory.suspects[0].id) && {
             tried.push(theory.suspects[0].id);

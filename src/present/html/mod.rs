@@ -40,7 +40,7 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources) -> String {
             ("caseId", json!(result.key.case_id)),
             ("about", json!(about.get(&*result.key.case_id))),
             ("required", json!(result.required)),
-            ("way", json!(result.key.way().join(" · "))),
+            ("way", json!(manifest.as_declared(&result.key).way().join(" · "))),
             ("colorDomain", json!(result.color_domain)),
             ("explanations", explanations(causes).map(explain).collect()),
             ("provenance", json!(result.provenance)),
