@@ -1,5 +1,6 @@
 //! Judges each frame of a sequence against the oracle for the state that should be in force.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
 use schemars::JsonSchema;
@@ -77,7 +78,7 @@ impl<'a> Screening<'a> {
         let mut worst = (0, (Verdict::Pass, -1.0));
         for (frame, (moment, (facts, artifact))) in (0..).zip(self.timeline.moments.iter().zip(seen)) {
             let (judge, shown) = (&self.judges[moment.shot], (moment.shot, artifact));
-            if !outcomes.contains_key(&shown) {
+            if let Entry::Vacant(unjudged) = outcomes.entry(shown) {
                 let capture = load(artifact, judge.case)?;
                 let stages = Store::behind(self.case.color_domain, capture.format, key.format);
                 let judgement = judge.judge(manifest.convention(), &capture, &stages, None);
@@ -85,7 +86,7 @@ impl<'a> Screening<'a> {
                     (Outcome::judged(self.case, &key.convention, backing, &judgement), judgement.figures.worst_pixel);
                 let plate = || judge.plate(&capture, &stages, pixel);
                 images.inspect(|images| images.add(key, Some(shown), outcome.verdict, pixel, plate));
-                outcomes.insert(shown, outcome);
+                unjudged.insert(outcome);
                 if moment.shot >= KEPT_SHOTS {
                     judge.forget();
                 }
