@@ -8,12 +8,15 @@ import os
 import statistics
 import subprocess
 import sys
+import sysconfig
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
 FORGE_PARITY = str(Path(sys.argv[1]).resolve())
 UHD = (3840, 2160)
+# The program itself: what pip puts on PATH is a Python script that starts it.
+IDIFF = str(Path(sysconfig.get_path("platlib")) / "OpenImageIO/bin/idiff")
 
 
 class Cost(NamedTuple):
@@ -90,9 +93,9 @@ def compare() -> None:
         Path("golden.exr").write_bytes(Path(f"{name}.exr").read_bytes())
         right, idiff, wrong, idiff_wrong = race(
             ours(line),
-            (["idiff", f"{name}.exr", "golden.exr"], 0),
+            ([IDIFF, f"{name}.exr", "golden.exr"], 0),
             ours(line.replace(".exr", "-gain.exr"), 1),
-            (["idiff", f"{name}-gain.exr", "golden.exr"], 2),
+            ([IDIFF, f"{name}-gain.exr", "golden.exr"], 2),
         )
         show(f"`compare`, 4K, {name}, correct", right, "`idiff`", idiff)
         show(f"`compare`, 4K, {name}, 5% gain", wrong, "`idiff`", idiff_wrong)
