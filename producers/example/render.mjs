@@ -42,7 +42,7 @@ function illuminance(light, point, normal) {
  */
 function trace({ scene, meshes }, origin, ray) {
   let [color, nearest] = [scene.background.slice(0, 3), scene.camera.far];
-  for (const [index, { positions, normals, indices }] of meshes.entries()) {
+  for (const { positions, normals, indices, material } of meshes) {
     for (const [a, b, c] of indices) {
       const [ab, ac, from] = [positions[b], positions[c], origin].map((point) => plus(point, positions[a], -1));
       const facing = dot(ab, cross(ray, ac));
@@ -55,7 +55,7 @@ function trace({ scene, meshes }, origin, ray) {
         (sum, light) => plus(sum, light.color, illuminance(light, plus(origin, ray, depth), normal)),
         [0, 0, 0],
       );
-      const { type, color: albedo } = scene.objects[index].material;
+      const { type, color: albedo } = material;
       [color, nearest] = [
         albedo.map((value, channel) => (type === "unlit" ? value : (value * lit[channel]) / Math.PI)),
         depth,
@@ -88,9 +88,10 @@ const job = JSON.parse(readFileSync(jobFile, "utf8"));
 /** @type {Record<string, string>} */
 const unsupported = {};
 for (const task of job.cases) {
-  const { fog, objects } = task.scene;
-  if (fog || task.colorDomain !== "linearHdr" || objects.some((object) => object.material.type === "standard")) {
-    unsupported[task.caseId] = "the example has no fog, tone curves or standard material";
+  const { fog, textures } = task.scene;
+  const isPlain = task.meshes.every(({ material }) => ["unlit", "lambert"].includes(material.type) && !material.alpha);
+  if (fog || textures || task.colorDomain !== "linearHdr" || !isPlain) {
+    unsupported[task.caseId] = "the example draws only plain unlit and Lambert surfaces, with no fog or tone curve";
   } else {
     writeFileSync(resolve(dirname(jobFile), task.image.replace(/\.exr$/, ".pfm")), render(task));
   }

@@ -18,14 +18,14 @@ pub(super) fn load(file: &Path) -> Result<Vec<Entry>> {
     let cases = if has_ending(file, &["gltf", "glb"]) {
         let [id, model] = [file.file_stem(), file.file_name()].map(|name| name.unwrap_or_default().to_string_lossy());
         let mut case = json!({ "schemaVersion": 1, "caseId": id, "gltf": model });
-        gltf::expand(&mut case, folder, &mut notes)?;
+        gltf::expand(&mut case, folder, gltf::from_disk, &mut notes)?;
         vec![document::from_value(case).map_err(|flaw| flaw.into_error(Case::KIND).at(&name))?]
     } else {
         let bytes = document::read_limited(file, Case::MAX_MIB << 20)?;
         let mut theirs = None;
         let ours = document::parse_with(&bytes, &name, |value: &mut Value| {
             theirs = forgeax::parse(value, &bytes, &name)?;
-            gltf::expand(value, folder, &mut notes)
+            gltf::expand(value, folder, gltf::from_disk, &mut notes)
         });
         theirs.map_or_else(|| ours.map(|case| vec![case]), Ok)?
     };

@@ -19,14 +19,19 @@ pub enum Part {
 impl Part {
     /// Each with the name by which a step knows it.
     pub fn all_of(scene: &Scene) -> impl Iterator<Item = (String, Self)> {
-        let objects = scene
-            .objects
-            .iter()
-            .enumerate()
-            .map(|(at, object)| (format!("objects[{at}]"), Self::Object(object.clone().into())));
+        let objects = scene.objects.iter().enumerate().map(|(at, object)| {
+            (object.name.clone().unwrap_or(format!("objects[{at}]")), Self::Object(object.clone().into()))
+        });
         let lights = scene.lights.iter().enumerate().map(|(at, &light)| (format!("lights[{at}]"), Self::Light(light)));
         let camera = ("camera".into(), Self::Camera(scene.camera.clone().into()));
         [camera].into_iter().chain(objects).chain(lights).chain(scene.fog.map(|fog| ("fog".into(), Self::Fog(fog))))
+    }
+
+    /// A scene without its objects, lights and fog.
+    pub fn stage(scene: &Scene) -> Scene {
+        let mut stage = scene.clone();
+        (stage.objects, stage.lights, stage.fog) = Default::default();
+        stage
     }
 
     pub fn edited(&self, set: &Map<String, Value>) -> Result<Self, Flaw> {
@@ -43,7 +48,12 @@ impl Part {
         let mut scene = stage.clone();
         match self {
             Self::Camera(camera) => scene.camera = (**camera).clone(),
-            Self::Object(object) => scene.objects.push((**object).clone()),
+            Self::Object(object) => {
+                // Its parent is not in this scene.
+                let mut orphan = (**object).clone();
+                orphan.parent = None;
+                scene.objects.push(orphan);
+            }
             Self::Light(light) => scene.lights.push(*light),
             Self::Fog(_) => {}
         }

@@ -44,14 +44,15 @@ pub(super) struct Script {
     camera: usize,
     owner: usize,
     pub is_broken: bool,
+    /// Whether a parent has been despawned since the last accepted frame.
+    pub has_new_orphans: bool,
     /// Since the last frame.
     pub changes: Vec<Change>,
 }
 
 impl Script {
     pub fn new(scene: &Scene) -> Self {
-        let mut stage = scene.clone();
-        (stage.objects, stage.lights, stage.fog) = Default::default();
+        let stage = Part::stage(scene);
         let worlds = vec![(MAIN_WORLD.into(), true)];
         let mut this = Self {
             stage,
@@ -61,13 +62,17 @@ impl Script {
             camera: 0,
             owner: 0,
             is_broken: false,
+            has_new_orphans: false,
             changes: Vec::new(),
         };
         Part::all_of(scene).for_each(|(name, part)| this.spawn(name, 0, part));
         this
     }
 
-    fn spawn(&mut self, name: String, world: usize, part: Part) {
+    fn spawn(&mut self, name: String, world: usize, mut part: Part) {
+        if let Part::Object(object) = &mut part {
+            object.name = Some(name.clone());
+        }
         self.changes.push(Change::Put { entity: self.spawned, world, part: part.clone() });
         self.entities.push(Entity { name, number: self.spawned, world, part });
         self.spawned += 1;
@@ -100,12 +105,16 @@ impl Script {
                     self.worlds.push((world.clone(), true));
                     self.worlds.len() - 1
                 });
+                self.check_family(&part, name, world).map_err(|flaw| flaw.within(field))?;
                 self.spawn(name.clone(), world, part);
             }
             Step::Edit { name, set } => {
                 let at = self.find(name)?;
+                let check = |part: &Part| {
+                    part.check(&self.stage).and_then(|()| self.check_family(part, name, self.entities[at].world))
+                };
+                let edited = self.entities[at].part.edited(set).and_then(|part| check(&part).map(|()| part));
                 let entity = &mut self.entities[at];
-                let edited = entity.part.edited(set).and_then(|part| part.check(&self.stage).map(|()| part));
                 entity.part = edited.map_err(|flaw| flaw.within("set"))?;
                 self.changes.push(Change::Put {
                     entity: entity.number,
@@ -116,6 +125,12 @@ impl Script {
             Step::Despawn { name } => {
                 let entity = self.entities.remove(self.find(name)?).number;
                 self.changes.push(Change::Remove { entity });
+                // The engine is not told, and must find for itself that their parent is dead.
+                for orphan in &mut self.entities {
+                    if let Part::Object(object) = &mut orphan.part {
+                        self.has_new_orphans |= object.parent.take_if(|parent| parent == name).is_some();
+                    }
+                }
             }
             Step::SwitchCamera { name } => match self.entities[self.find(name)?] {
                 Entity { number, part: Part::Camera(_), .. } => self.camera = number,
@@ -143,6 +158,20 @@ impl Script {
             Step::Hold { .. } => {}
         }
         Ok(())
+    }
+
+    fn check_family(&self, part: &Part, name: &str, world: usize) -> Result<(), Flaw> {
+        let Part::Object(object) = part else { return Ok(()) };
+        if let Some(other) = object.name.as_ref().filter(|&own| own != name) {
+            return Err(Flaw::value("name", format!("{other:?}"), format!("the step's, {name:?}"), "leave it out"));
+        }
+        let objects =
+            self.entities.iter().filter(|entity| entity.world == world && matches!(entity.part, Part::Object(_)));
+        let names = objects.map(|entity| &*entity.name);
+        object
+            .parent
+            .as_ref()
+            .map_or(Ok(()), |parent| find("parent", parent, "an object in the same world", names).map(drop))
     }
 
     fn find(&self, name: &str) -> Result<usize, Flaw> {

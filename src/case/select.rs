@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use walkdir::WalkDir;
 
 use super::load::{has_ending, load};
-use super::{Case, workload};
+use super::{Case, gltf, workload};
 use crate::document;
 use crate::error::{Error, Result, nearest};
 use crate::evidence::is_evidence;
@@ -41,7 +41,10 @@ pub fn bundled() -> Result<Vec<Entry>> {
     for group in BUNDLED.dirs() {
         for file in group.files().filter(|file| is_case_file(file.path())) {
             let path = Path::new("cases").join(file.path());
-            let case = document::parse(file.contents(), &path.display().to_string())?;
+            let read =
+                |model: &Path| Ok(BUNDLED.get_file(model).map(|model| model.contents().into()).unwrap_or_default());
+            let expand = |case: &mut _| gltf::expand(case, group.path(), read, &mut Vec::new());
+            let case = document::parse_with(file.contents(), &path.display().to_string(), expand)?;
             entries.push(Entry { case, group: group.path().to_str(), file: path, notes: Vec::new() });
         }
     }

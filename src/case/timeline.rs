@@ -119,6 +119,9 @@ impl Timeline {
                 contract.facts.errors.push(if is_lost { "device-lost" } else { "gpu-validation-failed" }.into());
             } else {
                 contract.accept(script, &setup);
+                if std::mem::take(&mut script.has_new_orphans) {
+                    contract.facts.errors.push("hierarchy-parent-dead".into());
+                }
                 if let Some(mut scene) = unshot.take() {
                     scene.fog = contract.fog;
                     contract.shot = self.shoot(Case { scene, phases: Vec::new(), ..case.clone() })?;

@@ -69,7 +69,8 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
 fn account(case: &Case, Named { name, choices: convention }: Named, pixel: Pixel, format: Format) -> Account {
     let oracle = judge::oracle(case, convention);
     let terms = oracle.explain(pixel.x, pixel.y);
-    let mut expected = terms.radiance;
+    let (mut expected, mut overlay) = (terms.radiance, None);
+    oracle.scan(pixel.y, pixel.x..pixel.x + 1, |_, candidates| overlay = candidates[0].overlay);
     let advance = |&domain: &ColorDomain| {
         let [red, green, blue, alpha] = expected;
         let [red, green, blue] = match domain {
@@ -78,6 +79,9 @@ fn account(case: &Case, Named { name, choices: convention }: Named, pixel: Pixel
             ColorDomain::DisplayEncoded => [red, green, blue].map(srgb::encode),
         };
         expected = [red, green, blue, alpha];
+        if let (ColorDomain::LinearLdr, Some(overlay)) = (domain, overlay) {
+            expected = std::array::from_fn(|channel| overlay[channel] + expected[channel] * (1.0 - overlay[3]));
+        }
         Stage { domain, value: expected }
     };
     let stages = case.color_domain.chain().iter().map(advance).collect();

@@ -33,6 +33,11 @@ fn walk(schema: &Schema, declared: &Value, value: &mut Value) -> Result<(), Flaw
             .try_for_each(|(index, item)| {
                 walk(schema, &node["items"], item).map_err(|flaw| flaw.within(&format!("[{index}]")))
             }),
+        (Some("integer"), value) if node["format"] == "int32" => {
+            let whole = value.as_f64().filter(|n| n.fract() == 0.0).and_then(|n| i32::try_from(n as i64).ok());
+            *value = whole.ok_or_else(|| wrong(value, "a whole number within ±2147483647"))?.into();
+            Ok(())
+        }
         (Some("integer"), value) => {
             let widest = if node["format"] == "uint32" { u32::MAX.into() } else { u64::MAX };
             let (least, most) = (node["minimum"].as_u64().unwrap_or(0), node["maximum"].as_u64().unwrap_or(widest));

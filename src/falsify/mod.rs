@@ -1,5 +1,6 @@
 //! Proves that the suite can fail: plants each fault in the real GPU path, and sees what catches it and what it is called.
 
+mod media;
 mod plants;
 
 use std::collections::HashMap;
@@ -20,7 +21,7 @@ use crate::error::{Error, Result, Status, nearest};
 use crate::evidence::write_atomically;
 use crate::judge::{Cause, Judge};
 use crate::present::slug;
-use crate::producer::AdapterRecord;
+use crate::producer::{AdapterRecord, Pipeline};
 use crate::suite::interrupted;
 use plants::Plant;
 pub use plants::{Patch, Role};
@@ -32,7 +33,7 @@ pub trait Subject {
     fn renders_f32(&self) -> bool;
 
     /// `patches` replace any earlier ones. One whose text is not in its module is an error.
-    fn draw(&mut self, case: &Case, format: Format, patches: &[Patch]) -> Result<Capture>;
+    fn draw(&mut self, case: &Case, way: (Pipeline, Format), patches: &[Patch]) -> Result<Capture>;
 }
 
 /// What forge-parity's own suite made of planted faults.
@@ -57,6 +58,8 @@ pub enum Kind {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Outcome {
     pub id: String,
+    /// The cause that names it.
+    pub cause: String,
     pub role: Role,
     pub finding: Finding,
     /// Each case that failed.
@@ -121,8 +124,11 @@ impl Trial<'_> {
         let plants = self.plants()?;
         let format = self.format.unwrap_or(if subject.renders_f32() { Format::F32 } else { Format::F16 });
         progress.set_length(plants.len() as u64);
-        let clean: Vec<String> =
-            self.cases.iter().map(|case| Ok(subject.draw(case, format, &[])?.raw_hash())).collect::<Result<_>>()?;
+        let clean: Vec<String> = self
+            .cases
+            .iter()
+            .map(|case| Ok(subject.draw(case, (Pipeline::Hdrp, format), &[])?.raw_hash()))
+            .collect::<Result<_>>()?;
 
         // The GPU draws one plant after another, since each needs its shaders compiled, while the other cores judge.
         let (sender, receiver) = mpsc::sync_channel::<(usize, usize, Capture)>(16);
@@ -145,7 +151,7 @@ impl Trial<'_> {
             let sender = sender;
             for (index, plant) in plants.iter().enumerate() {
                 progress.set_message(plant.id);
-                for (at, case) in self.cases.iter().enumerate() {
+                for (at, case) in self.cases.iter().enumerate().filter(|(_, case)| (plant.touches)(case)) {
                     if stop.load(Ordering::Relaxed) {
                         return Err(interrupted());
                     }
@@ -167,7 +173,13 @@ impl Trial<'_> {
                 Some(Catch { case_id: case.case_id.clone(), causes: catches.remove(&(index, at))? })
             };
             let caught_by: Vec<Catch> = self.cases.iter().enumerate().filter_map(catch).collect();
-            Outcome { id: plant.id.into(), role: plant.role, finding: finding(plant, &caught_by), caught_by }
+            Outcome {
+                id: plant.id.into(),
+                cause: plant.cause.into(),
+                role: plant.role,
+                finding: finding(plant, &caught_by),
+                caught_by,
+            }
         };
         let (adapter, plants) = (subject.record().clone(), plants.iter().enumerate().map(outcome).collect());
         Ok(Falsification {
@@ -198,7 +210,7 @@ impl Trial<'_> {
         let mut changed = case.clone();
         (plant.scene)(&mut changed);
         let mut capture = subject
-            .draw(&changed, plant.format.unwrap_or(format), &(plant.patches)(case))
+            .draw(&changed, (plant.pipeline, plant.format.unwrap_or(format)), &(plant.patches)(case))
             .map_err(|error| error.at(format!("{}, on {}", plant.id, case.case_id)))?;
         (plant.frame)(&mut capture);
         Ok(capture)
@@ -212,7 +224,7 @@ impl Trial<'_> {
 }
 
 fn finding(plant: &Plant, caught_by: &[Catch]) -> Finding {
-    let names_it = |catch: &Catch| catch.naming(plant.id).is_some();
+    let names_it = |catch: &Catch| catch.naming(plant.cause).is_some();
     match (plant.role, caught_by) {
         (Role::Control, []) => Finding::Passed,
         (Role::Control, _) => Finding::FalseAlarm,

@@ -5,8 +5,10 @@ use forge_oracle::srgb;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::media;
 use crate::capture::{Capture, Format};
 use crate::case::{Case, ColorDomain};
+use crate::producer::Pipeline;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -30,17 +32,36 @@ pub struct Plant {
     /// The patches for a case. Most plants give every case the same.
     pub patches: PatchesFor,
     /// Changes the scene on its way in.
-    pub scene: fn(&mut Case),
+    pub scene: Box<dyn Fn(&mut Case) + Sync>,
     /// Changes the readback. Only faults of the frame do.
     pub frame: fn(&mut Capture),
     pub format: Option<Format>,
+    /// The deferred pipeline runs all that the forward one does, and the clusters too, so it is the default.
+    pub pipeline: Pipeline,
+    /// Cases that it cannot touch are not drawn.
+    pub touches: Box<dyn Fn(&Case) -> bool + Sync>,
+    /// The cause that names it.
+    pub cause: &'static str,
 }
 
-fn plant(id: &'static str) -> Plant {
-    Plant { id, role: Role::Fault, patches: Box::new(|_| Vec::new()), scene: |_| (), frame: |_| (), format: None }
+pub(super) fn plant(id: &'static str) -> Plant {
+    Plant {
+        id,
+        role: Role::Fault,
+        patches: Box::new(|_| Vec::new()),
+        scene: Box::new(|_| ()),
+        frame: |_| (),
+        format: None,
+        pipeline: Pipeline::Hdrp,
+        touches: Box::new(|_| true),
+        cause: id,
+    }
 }
 
-fn shader<const N: usize>(id: &'static str, patches: [(&'static str, &'static str, &'static str); N]) -> Plant {
+pub(super) fn shader<const N: usize>(
+    id: &'static str,
+    patches: [(&'static str, &'static str, &'static str); N],
+) -> Plant {
     Plant {
         patches: Box::new(move |_| patches.map(|(module, old, new)| (module, old, new.into())).into()),
         ..plant(id)
@@ -48,7 +69,7 @@ fn shader<const N: usize>(id: &'static str, patches: [(&'static str, &'static st
 }
 
 fn scene(id: &'static str, scene: fn(&mut Case)) -> Plant {
-    Plant { scene, ..plant(id) }
+    Plant { scene: Box::new(scene), ..plant(id) }
 }
 
 fn frame(id: &'static str, frame: fn(&mut Capture)) -> Plant {
@@ -56,8 +77,8 @@ fn frame(id: &'static str, frame: fn(&mut Capture)) -> Plant {
 }
 
 const LIT: &str = "return irradiance * reflectance;";
-const FOGGED: &str = "apply_fog(radiance, point.surface.position)";
-const OUTPUT: &str = "vec4f(storable(apply_fog(radiance, point.surface.position)), 1.0)";
+const FOGGED: &str = "apply_fog(radiance, point.surface.position, false)";
+const OUTPUT: &str = "vec4f(storable(apply_fog(radiance, point.surface.position, false)), 1.0)";
 const ATTENUATED: &str = "attenuation(distance_squared, light.inverse_range)";
 const SMOOTHSTEP: &str = "t * t * (3.0 - 2.0 * t)";
 const ENCODED: &str = "encode_srgb(color.rgb)";
@@ -66,7 +87,7 @@ const THROUGH_FOG: &str = "1.0 - fog_opacity(point.surface.position, ray_to(poin
 pub fn all() -> Vec<Plant> {
     let strangers = strangers().map(|plant| Plant { role: Role::Stranger, ..plant });
     let controls = controls().map(|plant| Plant { role: Role::Control, ..plant });
-    [lights(), reflectance(), fog(), tone(), frames(), clusters(), strangers.into(), controls.into()]
+    [lights(), reflectance(), fog(), tone(), frames(), clusters(), media::all(), strangers.into(), controls.into()]
         .into_iter()
         .flatten()
         .collect()
@@ -76,8 +97,8 @@ fn lights() -> Vec<Plant> {
     vec![
         shader("gain", [("surface", LIT, "return irradiance * reflectance * 1.02;")]),
         shader("channel-gain", [("surface", LIT, "return irradiance * reflectance * vec3f(1.05, 1.0, 0.93);")]),
-        shader("channel-swap", [("surface", FOGGED, "apply_fog(radiance, point.surface.position).bgr")]),
-        shader("offset", [("surface", FOGGED, "apply_fog(radiance, point.surface.position) + 0.004")]),
+        shader("channel-swap", [("surface", FOGGED, "apply_fog(radiance, point.surface.position, false).bgr")]),
+        shader("offset", [("surface", FOGGED, "apply_fog(radiance, point.surface.position, false) + 0.004")]),
         shader("window-unsquared", [("light", "window * window", "window")]),
         scene("window-missing", |case| {
             for light in &mut case.scene.lights {
@@ -193,10 +214,14 @@ fn fog() -> Vec<Plant> {
         false => Vec::new(),
     };
     vec![
-        shader("fog-missing", [("surface", FOGGED, "radiance")]),
+        shader("fog-missing", [("fog", "if view.fog_density == 0.0", "if true")]),
         shader(
             "fog-twice",
-            [("surface", FOGGED, "apply_fog(apply_fog(radiance, point.surface.position), point.surface.position)")],
+            [(
+                "fog",
+                "return color * (1.0 - opacity) + haze * opacity",
+                "return mix(mix(color, haze, opacity), haze, opacity)",
+            )],
         ),
         shader("fog-view-depth", [("fog", "= length(ray)", "= -ray.z")]),
         shader("fog-squared", [("fog", "min(optical_depth, 80.0)", "min(optical_depth * optical_depth, 80.0)")]),
@@ -324,7 +349,7 @@ fn controls() -> [Plant; 4] {
             "window * window / max(distance_squared, 0.01)",
             "window * (window * (1.0 / max(distance_squared, 0.01)))",
         ),
-        ("fog", "color * (1.0 - opacity) + view.fog_color * opacity", "color + (view.fog_color - color) * opacity"),
+        ("fog", "color * (1.0 - opacity) + haze * opacity", "color + (haze - color) * opacity"),
         (
             "brdf",
             "dot(tangential, tangential) + n_dot_h * n_dot_h * alpha_squared",

@@ -1,5 +1,7 @@
 //! Carries the oracle's range through each store and curve to the domain that is judged.
 
+use std::array::from_fn;
+
 use forge_oracle::{Candidate, Estimate, Oracle};
 
 use crate::capture::{Format, Store};
@@ -62,6 +64,20 @@ impl Interval {
         }
     }
 
+    /// Allows for values of this total that were held in `format` on the way.
+    fn loosened(self, held: [f64; 4], format: Format) -> Self {
+        let slack = held.map(|held| held / format.grid().steps);
+        Self { low: from_fn(|at| self.low[at] - slack[at]), high: from_fn(|at| self.high[at] + slack[at]), ..self }
+    }
+
+    /// A blender may hold the premultiplied source and its alpha in the target's format, after the shader has rounded them.
+    fn under(self, source: [f64; 4], format: Format) -> Self {
+        let blend = |behind: [f64; 4]| from_fn(|at| source[at] + behind[at] * (1.0 - source[3]));
+        let held = from_fn(|at| source[at] + self.high[at] * source[3]);
+        let blended = Self { value: blend(self.value), low: blend(self.low), high: blend(self.high) };
+        blended.loosened(held, format).loosened(from_fn(|at| 2.0 * (source[at] + self.high[at])), Format::F32)
+    }
+
     /// Curves leave alpha alone.
     pub fn with_color(mut self, color: Estimate) -> Self {
         self.value[..3].copy_from_slice(&color.value());
@@ -95,7 +111,13 @@ impl Chain<'_> {
                 ColorDomain::LinearLdr => self.oracle.map_tone(interval.color(), candidate),
                 ColorDomain::DisplayEncoded => self.oracle.encode(interval.color()),
             });
-            let stores = self.stores.iter().filter(|store| store.domain == domain);
+            let mut stores = self.stores.iter().filter(|store| store.domain == domain).peekable();
+            let target = stores.peek().map_or(Format::F32, |store| store.format);
+            interval = match (domain, candidate.overlay) {
+                (ColorDomain::LinearHdr, _) if candidate.held != [0.0; 4] => interval.loosened(candidate.held, target),
+                (ColorDomain::LinearLdr, Some(overlay)) => interval.stored(target).under(overlay, target),
+                _ => interval,
+            };
             interval = stores.fold(interval, |interval, store| interval.stored(store.format));
         }
         interval

@@ -53,8 +53,8 @@ impl<'a, 'p> RowJudge<'a, 'p> {
         let (chosen, hull) = self.chain.choose(central, &candidates[1..], observed);
 
         let share = chosen.share_used(observed);
-        self.tally.count([x, self.y], &chosen, (observed, share), candidates[0].object.is_some());
-        if candidates.iter().all(|candidate| candidate.object.is_some()) {
+        self.tally.count([x, self.y], &chosen, (observed, share), candidates[0].is_subject);
+        if candidates.iter().all(|candidate| candidate.is_subject) {
             self.tally.measure_sensitivity(&hull);
             self.tally.is_sensitive = self.tally.is_sensitive || self.shows_gross_error(&candidates[0], &hull);
         }

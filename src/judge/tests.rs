@@ -212,13 +212,15 @@ fn the_oracle_meets_every_sample_of_three() {
 #[cfg(feature = "engine")]
 mod planted {
     use super::*;
-    use crate::producer::engine;
+    use crate::producer::{Pipeline, engine};
 
     #[track_caller]
     fn assert_caught(case: &Case, module: &'static str, right: &'static str, wrong: &str) {
         let mut subject = engine::subject(&Default::default()).unwrap();
         let mut fails = |patches: &[_]| {
-            verdict(case, WEBGPU, &subject.draw(case, Format::F16, patches).unwrap()).diagnosis.is_some()
+            verdict(case, WEBGPU, &subject.draw(case, (Pipeline::Hdrp, Format::F16), patches).unwrap())
+                .diagnosis
+                .is_some()
         };
         assert!(!fails(&[]), "the correct engine failed");
         assert!(fails(&[(module, right, wrong.into())]), "{wrong} survived {}", case.case_id);

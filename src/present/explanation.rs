@@ -45,6 +45,7 @@ impl Account {
         let Self { pixel: Pixel { x, y }, terms, .. } = self;
         let mut text = format!("{}, pixel {x},{y}, under {}\n\n", printable(&self.case_id), self.convention);
         match &terms.surface {
+            None if terms.is_sky => text += "the ray ends on the skybox\n",
             None => text += "the ray hits nothing, so the pixel is the background\n",
             Some(surface) => {
                 text += &format!("objects[{}]\n", surface.object);
@@ -64,6 +65,14 @@ impl Account {
             text += &line("optical depth", number(fog.optical_depth));
             text += &line("opacity", number(fog.opacity));
             text += &line("colour", numbers(fog.color));
+        }
+        for layer in &terms.layers {
+            text += &format!(
+                "objects[{}], {}\n",
+                layer.object,
+                if layer.is_additive { "added" } else { "blended over that" }
+            );
+            text += &(line("fogged colour", numbers(layer.color)) + &line("alpha", number(layer.alpha)));
         }
         text += "\nexpected\n";
         text.extend(self.stages.iter().map(|stage| line(&word(&stage.domain), numbers(stage.value))));

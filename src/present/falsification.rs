@@ -10,7 +10,7 @@ pub fn text(found: &Falsification, file: &Path, is_quiet: bool) -> String {
     let mut table = Table::new(&["finding", "planted", ">caught by", ">named by", "for example"]);
     let shown = || found.plants.iter().filter(|outcome| !is_quiet || !outcome.finding.is_sound());
     for outcome in shown() {
-        let named = outcome.caught_by.iter().filter(|catch| catch.naming(&outcome.id).is_some()).count();
+        let named = outcome.caught_by.iter().filter(|catch| catch.naming(&outcome.cause).is_some()).count();
         let planted = if outcome.role == Role::Fault {
             outcome.id.clone()
         } else {
@@ -46,7 +46,7 @@ pub fn text(found: &Falsification, file: &Path, is_quiet: bool) -> String {
 
 /// The case that is most wrong, or else the one that names the fault most plainly.
 fn example(outcome: &Outcome) -> String {
-    let rank = |catch: &&crate::falsify::Catch| match (catch.naming(&outcome.id), catch.causes.len()) {
+    let rank = |catch: &&crate::falsify::Catch| match (catch.naming(&outcome.cause), catch.causes.len()) {
         (None, 0) => usize::MAX,
         (None, _) => 0,
         (Some(_), causes) => causes,

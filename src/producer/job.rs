@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use forge_oracle::scene::Scene;
+use forge_oracle::scene::{Material, Part, Scene, Triangles};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +57,7 @@ struct Task {
     image: String,
     /// With every default filled in.
     scene: Scene,
-    /// The triangles of each of the scene's objects, in world space.
+    /// All that is visible, in the order of drawing, with materials resolved and shapes turned into triangles.
     meshes: Vec<Mesh>,
 }
 
@@ -65,10 +65,25 @@ struct Task {
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Triangles")]
 struct Mesh {
+    /// The index in the scene's objects.
+    object: usize,
+    material: Material,
+    /// In world space.
     positions: Vec<[f64; 3]>,
     normals: Vec<[f64; 3]>,
     /// Fronts wind counter-clockwise, and backs are not drawn.
     indices: Vec<[u32; 3]>,
+    /// Sets 0 and 1. One that the material does not read is empty.
+    uvs: [Vec<[f64; 2]>; 2],
+    /// For particles: RGBA at each position, which multiplies the material's. Otherwise empty.
+    tints: Vec<[f64; 4]>,
+}
+
+impl Mesh {
+    fn of(scene: &Scene, part: Part) -> Self {
+        let Triangles { positions, normals, indices, uvs, tints, .. } = scene.triangles(&part);
+        Self { object: part.object, material: part.material, positions, normals, indices, uvs, tints }
+    }
 }
 
 impl Document for Job {
@@ -130,13 +145,7 @@ pub fn export(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Res
         color_domain: case.color_domain,
         image: format!("{}.exr", image_stem(case, round)),
         scene: case.scene.clone(),
-        meshes: (case.scene.objects.iter().map(|object| object.triangles()))
-            .map(|triangles| Mesh {
-                positions: triangles.positions,
-                normals: triangles.normals,
-                indices: triangles.indices,
-            })
-            .collect(),
+        meshes: case.scene.parts().into_iter().map(|part| Mesh::of(&case.scene, part)).collect(),
     };
     let job = Job {
         kind: Kind::Job,

@@ -1,12 +1,13 @@
 //! Every term behind one pixel's value.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use crate::footprint::Footprint;
 use crate::geometry::View;
-use crate::scene::Material;
+use crate::layers::Layer;
 use crate::shading::{Shader, fog};
+use crate::{Candidate, Estimate, Reflectance};
 
 /// What the central ray of a pixel sees, and why. Vectors are in world space.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -19,8 +20,27 @@ pub struct Explanation {
     pub lights: Vec<LightTerms>,
     /// The fog in front of the surface.
     pub fog: Option<FogTerms>,
+    /// Whether the ray ends on the skybox.
+    pub is_sky: bool,
+    /// The blended surfaces in front, in the order of drawing.
+    pub layers: Vec<LayerTerms>,
     /// The result, as `linearHdr` RGBA.
     pub radiance: [f64; 4],
+}
+
+/// A blended surface: `radiance = color · alpha + behind · (1 − alpha)`, or `+ behind` if it is additive.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LayerTerms {
+    /// The index in the scene's objects.
+    pub object: usize,
+    /// Lit and fogged.
+    pub color: [f64; 3],
+    /// Its opacity times its texture's.
+    pub alpha: f64,
+    /// Whether it is added.
+    pub is_additive: bool,
 }
 
 /// The point that a ray hits.
@@ -30,8 +50,8 @@ pub struct Explanation {
 pub struct SurfaceTerms {
     /// The index in the scene's objects.
     pub object: usize,
-    /// The object's material.
-    pub material: Material,
+    /// The object's material there, with its textures read.
+    pub material: Reflectance,
     /// Where the ray hits.
     pub position: [f64; 3],
     /// The unit shading normal.
@@ -96,13 +116,30 @@ pub struct FogTerms {
 
 impl Explanation {
     pub(crate) fn background(radiance: [f64; 4]) -> Self {
-        Self { surface: None, lights: Vec::new(), fog: None, radiance }
+        Self { surface: None, lights: Vec::new(), fog: None, is_sky: false, layers: Vec::new(), radiance }
+    }
+
+    /// `blank` is any candidate, to carry the result so far.
+    pub(crate) fn lay(&mut self, layer: &Layer, blank: Candidate) {
+        let [red, green, blue, alpha] = self.radiance;
+        let blended = layer.over(&Candidate {
+            radiance: Estimate::point(DVec3::new(red, green, blue)),
+            alpha: [alpha; 3],
+            ..blank
+        });
+        self.radiance = blended.radiance.value.extend(blended.alpha[0]).into();
+        self.layers.push(LayerTerms {
+            object: layer.object,
+            color: layer.color.value(),
+            alpha: layer.alpha.value,
+            is_additive: layer.is_additive,
+        });
     }
 }
 
 pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, view: &View) -> Explanation {
     let point = footprint.surface_at(position);
-    let lamps = if matches!(point.material, Material::Unlit { .. }) { &[] } else { &shader.lamps[..] };
+    let lamps = if matches!(point.material, Reflectance::Unlit { .. }) { &[] } else { &shader.lamps[..] };
     let lights = lamps.iter().map(|lamp| {
         let terms = shader.contribution(lamp, &point);
         LightTerms {
@@ -119,7 +156,35 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
             radiance: terms.radiance.value(),
         }
     });
-    let fog = shader.model.fog.map(|fog| {
+    Explanation {
+        surface: Some(SurfaceTerms {
+            object: footprint.object(),
+            material: point.material,
+            position: (view.eye + view.direction_to_world(position)).into(),
+            normal: view.direction_to_world(point.normal).into(),
+            toward_eye: view.direction_to_world(point.toward_eye).into(),
+            view_depth: -position.z,
+            roughness: matches!(point.material, Reflectance::Standard { .. }).then_some(point.roughness.value),
+            radiance: shader.leaving(&point, view).value(),
+        }),
+        lights: lights.collect(),
+        fog: fog_terms(position, shader, view),
+        is_sky: false,
+        layers: Vec::new(),
+        radiance: footprint.shade(position).value.extend(1.0).into(),
+    }
+}
+
+pub(crate) fn sky(radiance: DVec3, pixel: DVec2, shader: &Shader, view: &View) -> Explanation {
+    Explanation {
+        is_sky: true,
+        fog: fog_terms(view.far_along(pixel), shader, view),
+        ..Explanation::background(radiance.extend(1.0).into())
+    }
+}
+
+fn fog_terms(position: DVec3, shader: &Shader, view: &View) -> Option<FogTerms> {
+    shader.model.fog.map(|fog| {
         let path = fog::Path::to(position, view);
         let optical_depth = fog::optical_depth(&fog, &path);
         FogTerms {
@@ -130,20 +195,5 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
             opacity: fog::opacity(&fog, optical_depth),
             color: fog.color,
         }
-    });
-    Explanation {
-        surface: Some(SurfaceTerms {
-            object: footprint.object(),
-            material: point.material,
-            position: (view.eye + view.direction_to_world(position)).into(),
-            normal: view.direction_to_world(point.normal).into(),
-            toward_eye: view.direction_to_world(point.toward_eye).into(),
-            view_depth: -position.z,
-            roughness: matches!(point.material, Material::Standard { .. }).then_some(point.roughness.value),
-            radiance: shader.leaving(&point, view).value(),
-        }),
-        lights: lights.collect(),
-        fog,
-        radiance: footprint.shade(position).value.extend(1.0).into(),
-    }
+    })
 }

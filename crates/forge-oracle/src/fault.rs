@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::scene::{Camera, Fog, Light, ToneCurve};
+use crate::scene::{Camera, Fog, Light, Medium, ToneCurve};
 use crate::{ConeCurve, Convention, Fresnel, Multiscatter, RangeWindow, srgb};
 
 /// One departure from a convention. See [`Oracle::with_faults`](crate::Oracle::with_faults).
@@ -58,6 +58,12 @@ pub enum Fault {
     FogMissing,
     /// Fog is applied twice.
     FogTwice,
+    /// One medium is fogged this many times, and the rest once.
+    FogIn(Medium, u8),
+    /// sRGB textures are not decoded.
+    SrgbTextureAsLinear,
+    /// On a mesh with both UV sets, each texture follows the other.
+    OtherUvSet,
     /// Fog follows view depth.
     FogViewDepth,
     /// Optical depth is squared, as in three's `FogExp2`.
@@ -142,6 +148,9 @@ pub(crate) struct Flaws {
     pub roughness_unsquared: bool,
     pub view_from_eye: bool,
     pub fog_twice: bool,
+    pub fog_in: Option<(Medium, u8)>,
+    pub srgb_as_linear: bool,
+    pub other_uv_set: bool,
     pub fog_view_depth: bool,
     pub fog_squared: bool,
     pub fog_alters_alpha: bool,
@@ -197,6 +206,9 @@ impl Model {
             Fault::Convention(other) => *convention = other,
             Fault::FogMissing => edit_fog(|fog| fog.density = 0.0),
             Fault::FogTwice => flaws.fog_twice = true,
+            Fault::FogIn(medium, times) => flaws.fog_in = Some((medium, times)),
+            Fault::SrgbTextureAsLinear => flaws.srgb_as_linear = true,
+            Fault::OtherUvSet => flaws.other_uv_set = true,
             Fault::FogViewDepth => flaws.fog_view_depth = true,
             Fault::FogSquared => flaws.fog_squared = true,
             Fault::FogHeightIgnored => edit_fog(|fog| fog.height_falloff = 0.0),

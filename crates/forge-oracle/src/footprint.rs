@@ -5,7 +5,8 @@ use glam::{DVec2, DVec3};
 
 use crate::estimate::{Estimate, Factor, overshoot};
 use crate::geometry::{Body, Facet, Patch, Polygon, Stage, View};
-use crate::scene::Material;
+use crate::paint::{Coat, Reflectance};
+use crate::scene::AlphaMode;
 use crate::shading::light::{Lamp, Source};
 use crate::shading::{Shader, SurfacePoint, roughness};
 
@@ -21,6 +22,8 @@ pub(crate) struct Footprint<'a> {
     body: &'a Body,
     facet: &'a Facet,
     patch: &'a Patch,
+    pub coat: Coat,
+    material: Reflectance,
     roughness: Factor,
     cone_blur: f64,
 }
@@ -29,19 +32,22 @@ impl<'a> Footprint<'a> {
     pub fn new(stage: &'a Stage, shader: &'a Shader, patch: &'a Patch, pixel: DVec2) -> Self {
         let facet = &stage.facets[patch.facet as usize];
         let (view, body) = (&stage.view, &stage.bodies[facet.body]);
+        let coat = facet.coat(body, patch.middle(), patch.corners(), &shader.model.flaws);
         Self {
+            coat,
+            material: body.paint.reflectance.with(coat.color.value, coat.metalness.value, coat.roughness.value),
             view,
             shader,
             body,
             facet,
             patch,
-            roughness: roughness::at_pixel(facet, body, view, pixel, &shader.model.convention),
+            roughness: roughness::at_pixel(coat.roughness, facet, body, view, pixel, &shader.model.convention),
             cone_blur: 0.0,
         }
     }
 
     pub fn object(&self) -> usize {
-        self.facet.body
+        self.body.object
     }
 
     pub fn surface_at(&self, position: DVec3) -> SurfacePoint {
@@ -49,7 +55,9 @@ impl<'a> Footprint<'a> {
             position,
             normal: self.facet.shading_normal(self.body, position),
             toward_eye: self.view.toward_eye(position),
-            material: self.body.material,
+            material: self.material,
+            medium: self.body.paint.medium,
+            is_additive: self.body.paint.alpha.mode == AlphaMode::Additive,
             roughness: self.roughness,
             position_error: self.body.position_error,
             cone_blur: self.cone_blur,
@@ -62,14 +70,14 @@ impl<'a> Footprint<'a> {
 
     /// Radiance over the whole patch. The value is the central ray's if that hits it, else its middle's.
     pub fn radiance(&self, is_hit: bool) -> Estimate {
-        self.blurred(&self.patch.polygon).over(&self.patch.polygon, self.patch.centre, is_hit)
+        self.painted(&self.patch.polygon, self.patch.centre, is_hit)
     }
 
     /// The fog's opacity over the patch and wherever else it may be shaded.
     pub fn opacity(&self) -> Factor {
         let at = |point: DVec3| self.shader.opacity(point, self.body.position_error, self.view);
-        let middle = at(self.patch.centre.unwrap_or_else(|| self.patch.polygon.centroid()));
-        let corners = self.patch.strays.iter().chain([&self.patch.polygon]).flat_map(Polygon::points).map(at);
+        let middle = at(self.patch.middle());
+        let corners = self.patch.corners().map(at);
         corners.fold(middle, |range, corner| Factor {
             low: range.low.min(corner.low),
             high: range.high.max(corner.high),
@@ -79,7 +87,24 @@ impl<'a> Footprint<'a> {
 
     /// Radiance over each other place that may be shaded.
     pub fn strays(&self) -> impl Iterator<Item = Estimate> {
-        self.patch.strays.iter().map(|polygon| self.blurred(polygon).over(polygon, None, false))
+        self.patch.strays.iter().map(|polygon| self.painted(polygon, None, false))
+    }
+
+    /// Radiance rises with each channel of colour, so a texture's range is covered at its ends, as is that of metalness.
+    fn painted(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Estimate {
+        let (blurred, Coat { color, metalness, roughness }) = (self.blurred(polygon), self.coat);
+        let mut range = blurred.over(polygon, centre, is_hit);
+        let metals =
+            if metalness.low == metalness.high { &[metalness.low][..] } else { &[metalness.low, metalness.high] };
+        for (color, &metalness) in
+            [color.low, color.high].into_iter().flat_map(|color| metals.iter().map(move |metal| (color, metal)))
+        {
+            let material = self.material.with(color, metalness, roughness.value);
+            if material != self.material {
+                range.include(&Self { material, ..blurred }.over(polygon, centre, is_hit));
+            }
+        }
+        range
     }
 
     /// Where a cone's edge cuts the patch, other lights may be at their extreme on either side of it.
@@ -95,7 +120,7 @@ impl<'a> Footprint<'a> {
     }
 
     fn over(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Estimate {
-        let is_unlit = matches!(self.body.material, Material::Unlit { .. });
+        let is_unlit = matches!(self.material, Reflectance::Unlit { .. });
         if is_unlit && self.shader.model.fog.is_none() {
             return self.shade(polygon.centroid());
         }
@@ -167,7 +192,7 @@ impl<'a> Footprint<'a> {
                     seek(&|point| toward_light(point) + cone.axis, light_turning);
                 }
             }
-            if matches!(self.body.material, Material::Standard { .. }) {
+            if matches!(self.material, Reflectance::Standard { .. }) {
                 seek(&|point| self.off_mirror(lamp, point), light_turning + view_turning + 2.0 * turning);
             }
         }

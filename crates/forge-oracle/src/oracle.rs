@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, dvec2};
 
-use crate::estimate::Factor;
+use crate::estimate::{Factor, ROUNDING};
 use crate::fault::Model;
 use crate::footprint::Footprint;
-use crate::geometry::{Patch, Scanline, Sight, Stage};
-use crate::scene::{Scene, SceneError};
+use crate::geometry::{Patch, Scanline, Sight, Stage, sheets};
+use crate::layers::{self, Layer};
+use crate::scene::{AlphaMode, Medium, Overlay, Scene, SceneError};
 use crate::shading::{Shader, fog};
 use crate::{Convention, Estimate, Explanation, Fault, ToneMapper, explain, srgb};
 
@@ -24,14 +25,22 @@ pub(crate) const ABSOLUTE_ERROR: f64 = 1e-7;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Candidate {
-    /// The index in the scene's objects; none for the background.
+    /// The index in the scene's objects of the last to be drawn; none for the background or the sky.
     pub object: Option<usize>,
+    /// False for the plain background.
+    pub is_subject: bool,
     /// Its `linearHdr` colour, before it is stored in any format.
     pub radiance: Estimate,
     /// Its alpha, and the least and greatest that it may be.
     pub alpha: [f64; 3],
+    /// For red, green, blue and alpha, the sum of the values that blending held in the target's format on the way.
+    ///
+    /// The result may be off by that format's relative step of this, on top of its own store.
+    pub held: [f64; 4],
+    /// Premultiplied RGBA that is blended over it after the tone curve.
+    pub overlay: Option<[f64; 4]>,
     /// Fog that a fault leaves until after the tone curve.
-    late_fog: Option<Factor>,
+    pub(crate) late_fog: Option<Factor>,
 }
 
 /// A pixel that only one surface, or only the background, can show. It is cheap to shade again with other faults.
@@ -47,6 +56,7 @@ pub struct Oracle {
     pub(crate) shader: Shader,
     tone: ToneMapper,
     background: [f64; 4],
+    pub(crate) overlay: Option<Overlay>,
 }
 
 impl Oracle {
@@ -75,7 +85,7 @@ impl Oracle {
             flaws: Default::default(),
             is_faulty: false,
         };
-        Ok(Self::assemble(Arc::new(stage), model, scene.background))
+        Ok(Self::assemble(Arc::new(stage), model, scene.background, scene.overlay))
     }
 
     /// The same scene as a renderer with `faults` draws it. The geometry is shared, so this is cheap.
@@ -83,11 +93,11 @@ impl Oracle {
     pub fn with_faults(&self, faults: &[Fault]) -> Self {
         let mut model = self.shader.model.clone();
         faults.iter().for_each(|&fault| model.commit(fault));
-        Self::assemble(Arc::clone(&self.stage), model, self.background)
+        Self::assemble(Arc::clone(&self.stage), model, self.background, self.overlay)
     }
 
-    fn assemble(stage: Arc<Stage>, model: Model, background: [f64; 4]) -> Self {
-        Self { tone: ToneMapper::of(&model), shader: Shader::new(model, &stage.view), stage, background }
+    fn assemble(stage: Arc<Stage>, model: Model, background: [f64; 4], overlay: Option<Overlay>) -> Self {
+        Self { tone: ToneMapper::of(&model), shader: Shader::new(model, &stage.view), stage, background, overlay }
     }
 
     fn offset(&self) -> DVec2 {
@@ -95,7 +105,7 @@ impl Oracle {
     }
 
     pub(crate) fn scanline(&self, y: u32) -> Scanline<'_> {
-        Scanline::new(&self.stage, y, self.offset())
+        Scanline::new(&self.stage, y, self.offset(), &self.shader.model.flaws)
     }
 
     /// The exact `linearHdr` RGBA at the centre of a pixel, counted from the top left.
@@ -107,11 +117,23 @@ impl Oracle {
     pub fn explain(&self, x: u32, y: u32) -> Explanation {
         let mut explanation = Explanation::background(self.background);
         self.scanline(y).scan(x..x.saturating_add(1), |_, sight| {
-            let Some(patch) = sight.hit.map(|hit| &sight.patches[hit]) else { return };
-            let footprint = Footprint::new(&self.stage, &self.shader, patch, sight.pixel);
-            if let Some(point) = patch.centre {
+            if let Some((patch, point)) =
+                sight.hit.map(|hit| &sight.patches[hit]).and_then(|patch| Some((patch, patch.centre?)))
+            {
+                let footprint = Footprint::new(&self.stage, &self.shader, patch, sight.pixel);
                 explanation = explain::surface(&footprint, point, &self.shader, &self.stage.view);
+            } else if self.stage.sky.is_some() {
+                explanation = explain::sky(
+                    self.backdrop(sight.pixel).radiance.value,
+                    sight.pixel,
+                    &self.shader,
+                    &self.stage.view,
+                );
             }
+            self.layers(sight)
+                .iter()
+                .filter(|layer| layer.is_hit)
+                .for_each(|layer| explanation.lay(layer, self.background()));
         });
         explanation
     }
@@ -128,22 +150,28 @@ impl Oracle {
         let [red, green, blue, alpha] = self.background;
         Candidate {
             object: None,
+            is_subject: false,
+            held: [0.0; 4],
+            overlay: None,
             radiance: with_arithmetic(Estimate::point(DVec3::new(red, green, blue))),
             alpha: [alpha; 3],
             late_fog: None,
         }
     }
 
-    /// None at an edge, where the pixel may show several things.
+    /// None at an edge, where the pixel may show several things, and under a blended surface.
     pub fn sample(&self, x: u32, y: u32) -> Option<Sample> {
         let mut sample = None;
-        Scanline::new(&self.stage, y, DVec2::ZERO).scan(x..x.saturating_add(1), |_, sight| {
-            let body = |patch: &Patch| self.stage.facets[patch.facet as usize].body;
-            let patch = sight.hit.map(|hit| sight.patches[hit].clone());
-            let is_alone = sight.patches.iter().all(|other| Some(body(other)) == patch.as_ref().map(body));
-            sample = (is_alone && sight.may_be_background == patch.is_none())
-                .then_some(Sample { pixel: sight.pixel, patch });
-        });
+        Scanline::new(&self.stage, y, DVec2::ZERO, &self.shader.model.flaws).scan(
+            x..x.saturating_add(1),
+            |_, sight| {
+                let body = |patch: &Patch| self.stage.facets[patch.facet as usize].body;
+                let patch = sight.hit.map(|hit| sight.patches[hit].clone());
+                let is_alone = sight.patches.iter().all(|other| Some(body(other)) == patch.as_ref().map(body));
+                sample = (is_alone && sight.veils.is_empty() && sight.may_be_background == patch.is_none())
+                    .then_some(Sample { pixel: sight.pixel, patch });
+            },
+        );
         sample
     }
 
@@ -151,12 +179,16 @@ impl Oracle {
     pub fn shade(&self, Sample { pixel, patch }: &Sample) -> Candidate {
         let exactly = |value| Estimate::point(value);
         let Some(patch) = patch else {
-            return Candidate { radiance: exactly(self.background().radiance.value), ..self.background() };
+            let backdrop = self.backdrop(*pixel + self.offset());
+            return self.overlaid(*pixel, Candidate { radiance: exactly(backdrop.radiance.value), ..backdrop });
         };
         let (footprint, facet) =
             (Footprint::new(&self.stage, &self.shader, patch, *pixel), &self.stage.facets[patch.facet as usize]);
         let point = facet.cast(&self.stage.bodies[facet.body], &self.stage.view, *pixel + self.offset());
-        self.surface(&footprint, exactly(footprint.shade(point.unwrap_or_else(|| patch.polygon.centroid())).value))
+        self.overlaid(
+            *pixel,
+            self.surface(&footprint, exactly(footprint.shade(point.unwrap_or_else(|| patch.polygon.centroid())).value)),
+        )
     }
 
     /// Exposure and the tone curve, on a candidate's `radiance` as it was stored.
@@ -183,25 +215,105 @@ impl Oracle {
             .fog_alters_alpha
             .then(opacity)
             .map_or([1.0; 3], |fog| [fog.value, fog.high, fog.low].map(|opacity| 1.0 - opacity));
-        Candidate { object: Some(footprint.object()), radiance, alpha, late_fog: flaws.fog_after_tone.then(opacity) }
+        let late_fog = flaws.fog_after_tone.then(opacity);
+        Candidate {
+            object: Some(footprint.object()),
+            is_subject: true,
+            radiance,
+            alpha,
+            held: [0.0; 4],
+            overlay: None,
+            late_fog,
+        }
+    }
+
+    /// What is behind every surface: the sky if there is one.
+    fn backdrop(&self, pixel: DVec2) -> Candidate {
+        let Stage { sky: Some(sky), view, .. } = &*self.stage else { return self.background() };
+        let ends = [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)]
+            .map(|corner| view.far_along(pixel + corner * self.stage.subpixel_step));
+        let (middle, direction) = (view.far_along(pixel), |end: DVec3| view.direction_to_world(-view.toward_eye(end)));
+        let texel = sky.read(direction(middle), &ends.map(direction), self.shader.model.flaws.srgb_as_linear);
+        let fogged = |color: glam::DVec4, end: DVec3| {
+            let place = (end, 4.0 * ROUNDING * (view.far + view.eye.length()));
+            self.shader.fogged(Estimate::point(color.truncate() * sky.intensity), (Medium::Skybox, false), place, view)
+        };
+        let mut radiance = fogged(texel.value, middle);
+        ends.into_iter().chain([middle]).for_each(|end| {
+            [texel.low, texel.high].into_iter().for_each(|color| radiance.include(&fogged(color, end)))
+        });
+        Candidate { is_subject: true, radiance: with_arithmetic(radiance), alpha: [1.0; 3], ..self.background() }
+    }
+
+    fn overlaid(&self, pixel: DVec2, candidate: Candidate) -> Candidate {
+        let covers = |overlay: &Overlay| {
+            (0..2).all(|axis| {
+                (0.0..f64::from(overlay.size[axis]))
+                    .contains(&(pixel[axis] - self.offset()[axis] - f64::from(overlay.corner[axis])))
+            })
+        };
+        let premultiplied = |overlay: Overlay| (DVec3::from(overlay.color).extend(1.0) * overlay.opacity).into();
+        Candidate { overlay: self.overlay.filter(covers).map(premultiplied), ..candidate }
+    }
+
+    fn layers(&self, sight: &Sight) -> Vec<Layer> {
+        let behind = sight.hit.and_then(|hit| sight.patches[hit].hit_depth(&self.stage)).unwrap_or(f64::INFINITY);
+        let layer = |patch: &Patch, covers| {
+            let is_hit = patch.hit_depth(&self.stage).is_some_and(|depth| depth <= behind * (1.0 + 1e-12));
+            let footprint = Footprint::new(&self.stage, &self.shader, patch, sight.pixel);
+            let (mut color, alpha) = (footprint.radiance(is_hit), footprint.coat.color.channel(3));
+            footprint.strays().for_each(|stray| color.include(&stray));
+            let is_additive = self.stage.body_of(patch.facet).paint.alpha.mode == AlphaMode::Additive;
+            // The shader's own alpha is rounded too.
+            let alpha =
+                Factor { low: alpha.low * (1.0 - 8.0 * ROUNDING), high: alpha.high * (1.0 + 8.0 * ROUNDING), ..alpha };
+            Layer {
+                object: footprint.object(),
+                color: with_arithmetic(color),
+                alpha,
+                is_additive,
+                depths: patch.depths,
+                covers,
+                is_hit,
+            }
+        };
+        let sheets = if sight.veils.is_empty() { Vec::new() } else { sheets(&self.stage, sight.veils) };
+        sheets
+            .iter()
+            .filter_map(|sheet| {
+                sheet.patches.iter().map(|&index| layer(&sight.veils[index], sheet.covers)).reduce(Layer::joined)
+            })
+            .collect()
     }
 
     pub(crate) fn collect(&self, sight: &Sight, candidates: &mut Vec<Candidate>) {
         candidates.clear();
+        let (layers, mut outcomes) = (self.layers(sight), Vec::new());
+        let mut add = |candidate, depths, candidates: &mut Vec<Candidate>| {
+            if layers.is_empty() {
+                return candidates.push(candidate);
+            }
+            outcomes.push(candidate);
+            layers::compose(&mut outcomes, depths, &layers);
+            candidates.append(&mut outcomes);
+        };
         let mut central = None;
         for (index, patch) in sight.patches.iter().enumerate() {
             let (footprint, is_hit) =
                 (Footprint::new(&self.stage, &self.shader, patch, sight.pixel), sight.hit == Some(index));
             central = central.or(is_hit.then_some(candidates.len()));
-            let surface = |radiance| self.surface(&footprint, with_arithmetic(radiance));
-            candidates.push(surface(footprint.radiance(is_hit)));
-            candidates.extend(footprint.strays().map(surface));
+            for radiance in [footprint.radiance(is_hit)].into_iter().chain(footprint.strays()) {
+                add(self.surface(&footprint, with_arithmetic(radiance)), patch.depths, candidates);
+            }
         }
+        let central = central.unwrap_or(candidates.len() - usize::from(!sight.may_be_background));
         if sight.may_be_background {
-            candidates.push(self.background());
+            add(self.backdrop(sight.pixel), (f64::INFINITY, f64::INFINITY), candidates);
         }
-        let central = central.unwrap_or(candidates.len() - 1);
         candidates.swap(0, central);
+        if self.overlay.is_some() {
+            candidates.iter_mut().for_each(|candidate| *candidate = self.overlaid(sight.pixel, *candidate));
+        }
     }
 }
 

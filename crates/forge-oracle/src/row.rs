@@ -5,9 +5,10 @@ use std::ops::Range;
 use glam::DVec3;
 
 use crate::footprint::Footprint;
-use crate::geometry::{Patch, Scanline};
+use crate::geometry::{Body, Patch, Scanline};
 use crate::oracle::with_arithmetic;
-use crate::scene::Material;
+use crate::paint::Reflectance;
+use crate::scene::AlphaMode;
 use crate::shading::light::Source;
 use crate::stretch::{self, Stretch};
 use crate::{Candidate, Oracle};
@@ -41,13 +42,19 @@ impl Row<'_> {
     /// The parts of the row that show one face, or the background, and are shaded smoothly; from the left.
     ///
     /// `slack` is the share of a value that its storage may lose anyway, which allows a coarser fit.
-    /// An oracle with faults has none.
+    /// An oracle with faults or an overlay has none, nor has a textured, masked or blended surface.
     pub fn stretches(&self, slack: f64) -> Vec<Stretch> {
         let mut stretches = Vec::new();
-        for run in self.line.runs().into_iter().filter(|_| !self.oracle.shader.model.is_faulty) {
-            if self.line.is_bare(run.start) {
-                stretches.push(Stretch::flat(run, self.oracle.background()));
-            } else {
+        let is_plain = |body: &Body| body.paint.plain_coat().is_some() && body.paint.alpha.mode == AlphaMode::Opaque;
+        for run in self
+            .line
+            .runs()
+            .into_iter()
+            .filter(|_| !self.oracle.shader.model.is_faulty && self.oracle.overlay.is_none())
+        {
+            if self.line.bodies_at(run.start).next().is_none() {
+                stretches.extend(self.oracle.stage.sky.is_none().then(|| Stretch::flat(run, self.oracle.background())));
+            } else if self.line.bodies_at(run.start).all(is_plain) {
                 self.cover(run, slack, &mut stretches);
             }
         }
@@ -101,14 +108,14 @@ impl Row<'_> {
             nodes.extend(is_reached.then_some(least));
             is_reached
         };
-        for lamp in shader.lamps.iter().filter(|_| !matches!(body.material, Material::Unlit { .. })) {
+        for lamp in shader.lamps.iter().filter(|_| !matches!(body.paint.reflectance, Reflectance::Unlit { .. })) {
             if let Source::Local { position, range, cone } = &lamp.source {
                 if !seek(&|point| point - *position, range.map_or(f64::INFINITY, |range| 1.01 * range)) {
                     continue;
                 }
                 cone.iter().for_each(|cone| _ = seek(&|point| lamp.toward(point) + cone.axis, f64::INFINITY));
             }
-            if matches!(body.material, Material::Standard { .. }) {
+            if matches!(body.paint.reflectance, Reflectance::Standard { .. }) {
                 seek(&|point| first.off_mirror(lamp, point), f64::INFINITY);
             }
         }

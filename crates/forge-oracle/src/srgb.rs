@@ -15,6 +15,10 @@ pub fn encode(linear: f64) -> f64 {
     encode_with(linear, THREE_EXPONENT)
 }
 
+pub(crate) fn decode(encoded: f64) -> f64 {
+    if encoded <= 0.04045 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) }
+}
+
 /// Encodes a colour and its interval, accepting either three's exponent or the standard's.
 pub fn carry(linear: Estimate) -> Estimate {
     let bound = |channel: f64, side: f64| {

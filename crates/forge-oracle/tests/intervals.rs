@@ -32,6 +32,18 @@ fn object() -> impl Strategy<Value = Value> {
     })
 }
 
+/// The same, textured, in any alpha mode.
+fn coated() -> impl Strategy<Value = Value> {
+    let word = |words: &'static [&str]| prop::sample::select(words);
+    let (mode, filter) = (word(&["opaque", "mask", "blend", "additive"]), word(&["nearest", "linear"]));
+    (object(), mode, filter, word(&["repeat", "clamp", "mirror"]), vector(3.0)).prop_map(|(mut object, mode, filter, wrap, [u, v, turn])| {
+        let slot = |space| json!({ "name": "t", "colorSpace": space, "filter": filter, "wrapU": wrap, "scale": [u, v], "rotationDeg": 30.0 * turn });
+        let material = &mut object["material"];
+        (material["texture"], material["metalnessRoughnessTexture"], material["alpha"]) = (slot("srgb"), slot("linear"), json!({ "mode": mode }));
+        object
+    })
+}
+
 fn light() -> impl Strategy<Value = Value> {
     (0..3, vector(3.0), 1.0..8.0, 5.0..60.0_f64, 0.0..1.5_f64).prop_map(|(kind, position, range, outer, inner)| {
         let direction = position.map(|axis| -axis);
@@ -75,12 +87,13 @@ proptest! {
 
     #[test]
     fn every_ray_near_a_pixel_centre_is_in_one_of_its_intervals(
-        objects in prop::collection::vec(object(), 1..4),
+        objects in prop::collection::vec(prop_oneof![object(), coated()], 1..4),
         lights in prop::collection::vec(light(), 1..4),
         density in prop_oneof![Just(0.0), 0.0..0.3],
     ) {
         let scene = json!({
             "camera": { "position": [0.3, 1, 4], "fovYDeg": 50, "near": 2, "far": 6 },
+            "textures": [{ "name": "t", "rows": ["f0804020 20ff80ff", "4090c0a0 c060ff60"] }],
             "objects": objects, "lights": lights, "fog": { "density": density, "heightFalloff": 0.4 },
         });
         let (coarse, fine) = (oracle(&scene, SIDE), oracle(&scene, SIDE * ZOOM));
@@ -89,7 +102,7 @@ proptest! {
             coarse.scan(y, 0..SIDE, |x, candidates| {
                 for ray in 0..9 {
                     let color = fine.radiance(x * ZOOM + 7 + ray % 3, y * ZOOM + 7 + ray / 3);
-                    if !candidates.iter().any(|candidate| holds(&candidate.radiance, &color)) {
+                    if !candidates.iter().any(|candidate| holds(&candidate.radiance, &color) && (color[3] - candidate.alpha[0]).abs() < 1e-9) {
                         missed.push((x, y, color));
                     }
                 }

@@ -1,6 +1,6 @@
 //! Read-only facts about a renderer. None holds a GPU handle, and all are bounded in size.
 
-use crate::{AdapterInfo, Binner, Entity, Fog, GraphListing, RecoveryInspection, RenderError};
+use crate::{AdapterInfo, Binner, Entity, FeatureInspection, Fog, GraphListing, RecoveryInspection, RenderError};
 
 /// The state of a renderer after its last accepted frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,12 +12,32 @@ pub struct SceneInspection {
     pub fog: FogInspection,
     /// The light lists, if the pipeline has any.
     pub clusters: Option<ClusterInspection>,
+    /// What was drawn of the worlds.
+    pub draws: DrawInspection,
+    /// Those installed, in order, and then the last 16 to be uninstalled.
+    pub features: Vec<FeatureInspection>,
     /// The device.
     pub gpu: GpuInspection,
     /// Its losses and replacements.
     pub recovery: RecoveryInspection,
     /// What the last accepted frame ran.
     pub graph: GraphListing,
+}
+
+/// The meshes of the last accepted frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DrawInspection {
+    /// Opaque and masked submeshes.
+    pub opaque: usize,
+    /// Blended and additive submeshes.
+    pub transparent: usize,
+    /// Entities that were skipped, before any work on their materials.
+    pub hidden: usize,
+    /// The first 16 things that were passed over. Listeners hear of each as it joins this list.
+    pub warnings: Vec<RenderError>,
+    /// How many more there are.
+    pub omitted_warnings: usize,
 }
 
 /// The fog that the last accepted frame drew.

@@ -1,4 +1,4 @@
-//! A headless wgpu rasteriser with three.js r184's lights and tone curves, and height fog.
+//! A wgpu rasteriser with three.js r184's lights and tone curves, and height fog.
 //!
 //! Spawn entities in a [`World`], draw it with a [`Renderer`], and read back any [`ColorDomain`].
 //! A frame runs *extract* (world to validated snapshot), *prepare* (snapshot to GPU resources) and
@@ -21,14 +21,19 @@
 //! # Ok::<(), RenderError>(())
 //! ```
 
+#[cfg(feature = "authoring")]
+pub mod authoring;
 mod clusters;
 mod error;
 mod extract;
+mod feature;
 mod gpu;
 mod graph;
 mod inspect;
+mod material;
 mod pipeline;
 mod prepare;
+mod profile;
 mod readback;
 mod recovery;
 mod renderer;
@@ -39,16 +44,27 @@ mod world;
 
 pub use clusters::{Binner, ClusterMembership};
 pub use error::RenderError;
+pub use feature::{
+    Capabilities, Capability, Extraction, FeatureInspection, FeatureResult, FeatureState, Preparation, RenderFeature,
+    Stage,
+};
 pub use glam;
 pub use gpu::{Adapter, AdapterClass, AdapterInfo, Backend};
-pub use graph::{GraphListing, PassListing};
-pub use inspect::{ClusterInspection, FogInspection, GpuInspection, ResourceCounts, SceneInspection};
+pub use graph::{
+    Binding, Buffer, Call, ColorTexture, Data, DepthTexture, Graph, GraphListing, Pass, PassListing, Program,
+};
+pub use inspect::{ClusterInspection, DrawInspection, FogInspection, GpuInspection, ResourceCounts, SceneInspection};
+pub use material::{
+    AlphaMode, ColorSpace, CookedMaterial, Filter, Material, MaterialSchema, Parameter, Texture, TextureSlot, Wrap,
+};
+pub use pipeline::{RenderPipeline, Targets};
+pub use profile::{Phase, PhaseSample, Profile};
 pub use readback::{PendingReadback, Readback};
 pub use recovery::{DeviceEvent, DeviceStage, DeviceStatus, FrameCounts, Incident, RecoveryInspection, RecoveryPolicy};
 pub use renderer::{Owners, Renderer};
 pub use settings::{ColorDomain, ColorFormat, FrameSettings, PipelineId};
 pub use timing::{GpuInterval, Timing, TimingCapture, TimingFailure, TimingMode, TimingOptions};
 pub use world::{
-    Camera, DirectionalLight, Entity, Fog, Handle, Material, Mesh, MeshRenderer, PointLight, Projection, SpotLight,
-    ToneCurve, Transform, World,
+    Camera, DirectionalLight, Entity, Fog, Handle, Layer, Mesh, MeshRenderer, Parent, PointLight, Projection, Skybox,
+    SpotLight, ToneCurve, Transform, TransparentSort, Visibility, VisibilityLookup, VisibilitySource, World,
 };

@@ -49,6 +49,8 @@ pub enum PipelineId {
     Urp,
     /// `forgeax::hdrp`: deferred shading, with only the lights of each pixel's cluster.
     Hdrp,
+    /// One that [`Renderer::register_pipeline`](crate::Renderer::register_pipeline) was given.
+    Custom(&'static str),
 }
 
 impl PipelineId {
@@ -57,6 +59,7 @@ impl PipelineId {
         match self {
             Self::Urp => "forgeax::urp",
             Self::Hdrp => "forgeax::hdrp",
+            Self::Custom(id) => id,
         }
     }
 }

@@ -2,6 +2,7 @@
 // Both integrate from the ray's lower end, and use a series where the quotient cancels.
 
 import * as THREE from "three";
+import { isAdditive } from "./material.mjs";
 
 /** @import {Fog} from "./job.mjs" */
 
@@ -19,7 +20,7 @@ function heightPlane(camera) {
  * @param {Fog} described
  * @param {THREE.Camera} camera
  */
-export function fogNode({ exp, fog, float, min, positionView, select, uniform, vec3 }, described, camera) {
+function opacityNode({ exp, float, min, positionView, select, uniform, vec3 }, described, camera) {
   const plane = uniform(heightPlane(camera));
   const [density, falloff, most] = [described.density, described.heightFalloff, described.maxOpacity].map((value) =>
     uniform(value),
@@ -34,7 +35,20 @@ export function fogNode({ exp, fog, float, min, positionView, select, uniform, v
     .mul(exp(falloff.mul(lowest).negate().clamp(-80, 60)))
     .mul(float(mean))
     .mul(ray.length());
-  return fog(uniform(new THREE.Color(...described.color)), most.mul(exp(min(depth, 80).negate()).oneMinus()));
+  return most.mul(exp(min(depth, 80).negate()).oneMinus());
+}
+
+/**
+ * @param {typeof import("three/tsl")} tsl
+ * @param {{scene: THREE.Scene, camera: THREE.Camera, materials: THREE.Material[]}} built
+ * @param {Fog} described
+ */
+export function addFogNode(tsl, { scene, camera, materials }, described) {
+  const opacity = opacityNode(tsl, described, camera);
+  scene.fogNode = tsl.fog(tsl.uniform(new THREE.Color(...described.color)), opacity);
+  for (const material of materials.filter(isAdditive)) {
+    Object.assign(material, { fog: false, outputNode: tsl.vec4(tsl.output.rgb.mul(opacity.oneMinus()), tsl.output.a) });
+  }
 }
 
 const DECLARATIONS = `
@@ -63,7 +77,7 @@ export function addFogChunk(material, { color, density, heightFalloff, maxOpacit
   material.customProgramCacheKey = () => ray;
   material.onBeforeCompile = (shader) => {
     shader.uniforms.heightPlane = { value: heightPlane(camera) };
-    shader.uniforms.heightFogColor = { value: color };
+    shader.uniforms.heightFogColor = { value: isAdditive(material) ? [0, 0, 0] : color };
     shader.uniforms.heightFog = { value: [density, heightFalloff, maxOpacity] };
     shader.vertexShader = shader.vertexShader
       .replace("#include <fog_pars_vertex>", "varying vec3 fogPosition;")

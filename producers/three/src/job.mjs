@@ -2,15 +2,20 @@
 
 /**
  * @typedef {[number, number, number]} Triple
- * @typedef {{type: string, color: Triple, baseColor: Triple, metalness: number, roughness: number}} Material
+ * @typedef {[number, number]} Pair
+ * @typedef {{name: string, colorSpace: string, uvSet: number, offset: Pair, rotationDeg: number, scale: Pair,
+ *   physicalUvScale: Pair, filter: string, wrapU: string, wrapV: string}} Slot
+ * @typedef {{type: string, color: Triple, baseColor: Triple, metalness: number, roughness: number, texture?: Slot,
+ *   metalnessRoughnessTexture?: Slot, alpha?: {mode: string, opacity: number, cutoff: number}}} Material
  * @typedef {{type: string, color: Triple, intensity: number, position: Triple, direction: Triple, range: number | null,
  *   innerConeDeg: number, outerConeDeg: number}} Light
  * @typedef {{type: string, position: Triple, target: Triple, up: Triple, fovYDeg: number, halfHeight: number,
  *   near: number, far: number, tonemap: string, exposure: number}} Camera
  * @typedef {{color: Triple, density: number, heightFalloff: number, maxOpacity: number}} Fog
  * @typedef {{width: number, height: number, background: [...Triple, number], camera: Camera,
- *   objects: {material: Material}[], lights: Light[], fog: Fog | null}} Scene
- * @typedef {{positions: Triple[], normals: Triple[], indices: Triple[]}} Mesh
+ *   lights: Light[], fog: Fog | null, textures?: {name: string, rows: string[]}[], skybox?: object, overlay?: object}} Scene
+ * @typedef {{material: Material, positions: Triple[], normals: Triple[], indices: Triple[], uvs: Pair[][],
+ *   tints: number[][]}} Mesh
  * @typedef {{caseId: string, colorDomain: string, image: string, scene: Scene, meshes: Mesh[]}} Task
  * @typedef {"f16" | "f32"} Format
  * @typedef {{format: Format | null, cases: Task[]}} Job

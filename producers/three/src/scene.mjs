@@ -1,8 +1,9 @@
 // A task as three.js objects. Both renderers draw what this builds.
 
 import * as THREE from "three";
+import { material } from "./material.mjs";
 
-/** @import {Camera, Format, Light, Material, Mesh, Scene, Task} from "./job.mjs" */
+/** @import {Camera, Format, Light, Mesh, Task} from "./job.mjs" */
 
 /** @type {Record<string, THREE.ToneMapping>} */
 const TONE_CURVES = {
@@ -20,7 +21,10 @@ const TONE_CURVES = {
  * @param {Task} task
  * @returns {string | undefined}
  */
-export function whyUnsupported({ colorDomain, scene }) {
+export function whyUnsupported({ colorDomain, scene, meshes }) {
+  if (scene.skybox || scene.overlay || meshes.some((mesh) => mesh.material.type === "gradient")) {
+    return "this producer draws no skybox, overlay or gradient";
+  }
   if (colorDomain !== "linearHdr" && !(scene.camera.tonemap in TONE_CURVES)) {
     return `three.js has no ${scene.camera.tonemap} tone curve`;
   }
@@ -50,7 +54,7 @@ export function textureType(format) {
 /** @param {Task} task */
 export function build({ scene: described, meshes }) {
   const scene = new THREE.Scene();
-  const drawn = described.objects.map((object, at) => new THREE.Mesh(geometry(meshes[at]), material(object.material)));
+  const drawn = meshes.map((mesh) => new THREE.Mesh(geometry(mesh), material(mesh, described)));
   for (const object of [...drawn, ...described.lights.flatMap(light)]) {
     scene.add(object);
   }
@@ -86,21 +90,15 @@ function camera({ type, position, target, up, fovYDeg, halfHeight, near, far }, 
 }
 
 /** @param {Mesh} mesh */
-function geometry({ positions, normals, indices }) {
-  return new THREE.BufferGeometry()
+function geometry({ positions, normals, indices, uvs, tints }) {
+  const made = new THREE.BufferGeometry();
+  for (const [name, values] of Object.entries({ uv: uvs[0], uv1: uvs[1], color: tints })) {
+    if (values.length > 0) made.setAttribute(name, new THREE.Float32BufferAttribute(values.flat(), values[0].length));
+  }
+  return made
     .setAttribute("position", new THREE.Float32BufferAttribute(positions.flat(), 3))
     .setAttribute("normal", new THREE.Float32BufferAttribute(normals.flat(), 3))
     .setIndex(new THREE.Uint32BufferAttribute(indices.flat(), 1));
-}
-
-/** @param {Material} described */
-function material({ type, color, baseColor, metalness, roughness }) {
-  if (type === "standard") {
-    return new THREE.MeshStandardMaterial({ color: new THREE.Color(...baseColor), metalness, roughness });
-  }
-  return new (type === "lambert" ? THREE.MeshLambertMaterial : THREE.MeshBasicMaterial)({
-    color: new THREE.Color(...color),
-  });
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { create, globals } from "webgpu";
 import { findSwiftShader } from "./chromium.mjs";
-import { fogNode } from "./fog.mjs";
+import { addFogNode } from "./fog.mjs";
 import { build, outputSettings, textureType } from "./scene.mjs";
 
 /** @import {Format, Session} from "./job.mjs" */
@@ -57,10 +57,10 @@ export async function open(format) {
     revision: THREE.REVISION,
     async draw(task) {
       const { width, height, fog } = task.scene;
-      const { scene, camera, clear, dispose } = build(task);
+      const { scene, camera, clear, materials, dispose } = build(task);
       const target = new THREE.RenderTarget(width, height, { type: textureType(format) });
       try {
-        scene.fogNode = fog && fogNode(tsl, fog, camera);
+        if (fog) addFogNode(tsl, { scene, camera, materials }, fog);
         Object.assign(renderer, outputSettings(task));
         renderer.setSize(width, height, false);
         renderer.setClearColor(...clear);

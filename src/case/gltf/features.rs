@@ -3,13 +3,12 @@
 use anyhow::{Result, ensure};
 use gltf::json::camera::Type;
 use gltf::json::validation::Checked;
-use gltf::material::AlphaMode;
 use gltf::{Node, Primitive, Semantic};
 
 use super::MAX_BYTES;
 
 pub(super) fn is_known_extension(name: &str) -> bool {
-    matches!(name, "KHR_lights_punctual" | "KHR_materials_unlit")
+    matches!(name, "KHR_lights_punctual" | "KHR_materials_unlit" | "KHR_texture_transform")
 }
 
 /// What the library would panic on, in its own validation or after it.
@@ -18,6 +17,10 @@ pub(super) fn check_structure(root: &gltf::json::Root) -> Result<()> {
         root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
     for accessor in attributes {
         ensure!(accessor.value() < root.accessors.len(), "a mesh names accessor {accessor}, which does not exist");
+    }
+    for image in &root.images {
+        let is_placed = image.uri.is_some() || image.buffer_view.is_some() && image.mime_type.is_some();
+        ensure!(is_placed, "an image has neither a URI, nor a buffer view and a type");
     }
     for camera in &root.cameras {
         let lens = if camera.type_ == Checked::Valid(Type::Perspective) {
@@ -49,19 +52,10 @@ pub(super) fn of_scene(scene: &gltf::Scene) -> Vec<String> {
 
 pub(super) fn of_primitive(primitive: &Primitive) -> Vec<String> {
     let material = primitive.material();
-    let pbr = material.pbr_metallic_roughness();
-    let is_textured = pbr.base_color_texture().is_some()
-        || pbr.metallic_roughness_texture().is_some()
-        || material.normal_texture().is_some()
-        || material.occlusion_texture().is_some()
-        || material.emissive_texture().is_some();
+    // Occlusion dims only indirect light, of which there is none.
     let used = [
-        (is_textured, "textures"),
+        (material.normal_texture().is_some() && !material.unlit(), "normal-maps"),
         (primitive.get(&Semantic::Colors(0)).is_some(), "vertex-colors"),
-        (
-            material.alpha_mode() != AlphaMode::Opaque && (pbr.base_color_factor()[3] < 1.0 || is_textured),
-            "transparency",
-        ),
         (material.emissive_factor() != [0.0; 3] && !material.unlit(), "emission"),
     ];
     [named(used, material.extensions()), named([], primitive.extensions())].concat()

@@ -14,6 +14,7 @@ pub(super) struct Triangles {
     pub positions: Vec<DVec3>,
     normals: Option<Vec<DVec3>>,
     pub indices: Vec<[u32; 3]>,
+    uvs: [Option<Vec<[f64; 2]>>; 2],
 }
 
 impl Triangles {
@@ -26,6 +27,11 @@ impl Triangles {
         primitive.indices().map_or(Ok(()), |indices| {
             check(&indices, &[DataType::U8, DataType::U16, DataType::U32], Dimensions::Scalar)
         })?;
+        let uv_sets = [0, 1].map(|set| primitive.get(&Semantic::TexCoords(set)));
+        uv_sets
+            .iter()
+            .flatten()
+            .try_for_each(|uvs| check(uvs, &[DataType::F32, DataType::U8, DataType::U16], Dimensions::Vec2))?;
         let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(|data| &data[..]));
         let widen = |vector: [f32; 3]| DVec3::from(vector.map(f64::from));
         let positions: Vec<DVec3> = reader
@@ -63,24 +69,27 @@ impl Triangles {
         if to_world.matrix3.determinant() < 0.0 {
             indices.iter_mut().for_each(|corners| corners.reverse());
         }
-        Ok(Some(Self { positions, normals, indices }))
+        let uvs = [0, 1].map(|set| Some(reader.read_tex_coords(set)?.into_f32().map(|uv| uv.map(short)).collect()));
+        Ok(Some(Self { positions, normals, indices, uvs }))
     }
 
     /// The other side, which a double-sided material also shows.
     pub fn back(&self) -> Self {
         Self {
             positions: self.positions.clone(),
+            uvs: self.uvs.clone(),
             normals: self.normals.as_ref().map(|normals| normals.iter().map(|normal| -*normal).collect()),
             indices: self.indices.iter().map(|&[a, b, c]| [c, b, a]).collect(),
         }
     }
 
     /// Vectors are rounded to f32, as they were in the file and will be in a renderer.
-    pub fn to_json(&self) -> Value {
+    pub fn to_json(&self, has_uvs: bool) -> Value {
         let list = |vectors: &[DVec3]| {
             Value::from_iter(vectors.iter().map(|vector| json!(vector.to_array().map(|axis| short(axis as f32)))))
         };
-        json!({ "positions": list(&self.positions), "normals": self.normals.as_deref().map(list), "indices": self.indices })
+        let [uvs, uvs1] = self.uvs.each_ref().map(|set| set.as_ref().filter(|_| has_uvs));
+        json!({ "uvs": uvs, "uvs1": uvs1, "positions": list(&self.positions), "normals": self.normals.as_deref().map(list), "indices": self.indices })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Takes a case's camera, meshes, materials and lights from a glTF file.
 
 mod features;
+mod materials;
 mod mesh;
 mod nodes;
 #[cfg(test)]
@@ -47,8 +48,17 @@ impl Document for Model {
     }
 }
 
+pub(super) fn from_disk(file: &Path) -> Result<Vec<u8>> {
+    document::read_limited(file, MAX_BYTES)
+}
+
 /// Replaces a case's `gltf` field with what the model holds. The case's own fields come first, or win.
-pub(super) fn expand(case: &mut Value, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+pub(super) fn expand(
+    case: &mut Value,
+    folder: &Path,
+    read_model: impl Fn(&Path) -> Result<Vec<u8>>,
+    notes: &mut Vec<String>,
+) -> Result<()> {
     let Some(field) = case.as_object_mut().and_then(|fields| fields.remove("gltf")) else { return Ok(()) };
     let model: Model = document::from_value(if field.is_string() { json!({ "file": field }) } else { field })
         .map_err(|flaw| flaw.within("gltf").into_error(Model::KIND))?;
@@ -57,7 +67,7 @@ pub(super) fn expand(case: &mut Value, folder: &Path, notes: &mut Vec<String>) -
         let hint = "keep a model's files together, export it with no compression, and check it with the Khronos glTF validator";
         Error::input("gltf-invalid", format!("{cause:#}"), "a glTF 2.0 file that can be read", hint).at(file.display())
     };
-    let contents = read(&document::read_limited(&file, MAX_BYTES)?, &file, model.camera.as_deref()).map_err(invalid)?;
+    let contents = read(&read_model(&file)?, &file, &model).map_err(invalid)?;
 
     let (left_out, refused): (Vec<_>, Vec<_>) =
         contents.unjudged.iter().partition(|(feature, _)| model.leave_out.contains(feature));
@@ -66,7 +76,8 @@ pub(super) fn expand(case: &mut Value, folder: &Path, notes: &mut Vec<String>) -
         let field = json!({ "file": model.file, "leaveOut": Vec::from_iter(contents.unjudged.keys()) });
         let hint = format!("to judge the model without them, write a case with \"gltf\": {field}");
         let detail = format!("the model uses what cannot be judged: {}", named.join(", "));
-        return Err(Error::input("gltf-unsupported", detail, "opaque, untextured triangles", hint).at(file.display()));
+        return Err(Error::input("gltf-unsupported", detail, "triangles, with colour, metalness and roughness", hint)
+            .at(file.display()));
     }
     if !left_out.is_empty() {
         let features = left_out.iter().map(|(feature, _)| feature.as_str()).collect::<Vec<_>>().join(", ");
@@ -81,7 +92,7 @@ pub(super) fn expand(case: &mut Value, folder: &Path, notes: &mut Vec<String>) -
     Ok(())
 }
 
-fn read(bytes: &[u8], file: &Path, camera: Option<&str>) -> anyhow::Result<Contents> {
+fn read(bytes: &[u8], file: &Path, model: &Model) -> anyhow::Result<Contents> {
     // The library's JSON reader takes no byte-order mark, and its GLB reader trusts the stated length.
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     if let [b'g', b'l', b'T', b'F', _, _, _, _, a, b, c, d, ..] = *bytes {
@@ -104,7 +115,12 @@ fn read(bytes: &[u8], file: &Path, camera: Option<&str>) -> anyhow::Result<Conte
             .map(|uri| format!("{uri:.60}"));
         format!("cannot read its buffers ({})", Vec::from_iter(uris).join(", "))
     })?;
-    Contents::of(&document, &buffers, camera)
+    Contents::of(
+        &document,
+        &buffers,
+        materials::Materials::new(&buffers, &file.with_file_name(""), &model.leave_out),
+        model.camera.as_deref(),
+    )
 }
 
 fn merge(scene: &mut Value, mut contents: Contents, notes: &mut Vec<String>) {
@@ -141,7 +157,9 @@ fn merge(scene: &mut Value, mut contents: Contents, notes: &mut Vec<String>) {
     if scene["camera"].is_null() || scene["camera"].is_object() {
         scene["camera"] = camera;
     }
-    for (name, imported) in [("objects", contents.objects), ("lights", contents.lights)] {
+    for (name, imported) in
+        [("objects", contents.objects), ("lights", contents.lights), ("textures", contents.textures)]
+    {
         match &mut scene[name] {
             Value::Array(own) => own.extend(imported),
             absent @ Value::Null => *absent = imported.into(),

@@ -7,10 +7,11 @@ use glam::{DAffine3, DMat4, DQuat, DVec3};
 use gltf::camera::Projection;
 use gltf::khr_lights_punctual::{Kind, Light};
 use gltf::scene::Transform;
-use gltf::{Document, Material, Node, buffer};
+use gltf::{Document, Node, buffer};
 use serde_json::{Value, json};
 
 use super::features;
+use super::materials::Materials;
 use super::mesh::{MAX_TRIANGLES, Triangles, short};
 
 #[derive(Default)]
@@ -19,6 +20,7 @@ pub(super) struct Contents {
     pub camera: Option<(Value, f64)>,
     pub objects: Vec<Value>,
     pub lights: Vec<Value>,
+    pub textures: Vec<Value>,
     /// Each feature that cannot be judged, and where it was first met.
     pub unjudged: BTreeMap<String, String>,
     /// What else the file holds, which does not change this one picture.
@@ -29,7 +31,12 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub fn of(document: &Document, buffers: &[buffer::Data], wanted_camera: Option<&str>) -> Result<Self> {
+    pub fn of(
+        document: &Document,
+        buffers: &[buffer::Data],
+        mut materials: Materials,
+        wanted_camera: Option<&str>,
+    ) -> Result<Self> {
         let scene = document.default_scene().or(document.scenes().next()).context("it has no scene")?;
         let (mut contents, mut cameras, mut seen) = (Self::default(), Vec::new(), HashSet::new());
         let mut pending: Vec<(Node, DAffine3)> = scene.nodes().map(|node| (node, DAffine3::IDENTITY)).collect();
@@ -37,7 +44,7 @@ impl Contents {
         while let Some((node, parent)) = pending.pop() {
             ensure!(seen.insert(node.index()), "node {} has two parents, or is its own ancestor", node.index());
             let to_world = parent * local_transform(&node);
-            contents.add_meshes(&node, to_world, buffers)?;
+            contents.add_meshes(&node, to_world, buffers, &mut materials)?;
             contents.lights.extend(node.light().map(|light| describe_light(&light, to_world)));
             cameras.extend(
                 node.camera().map(|camera| (node.name().or(camera.name()).unwrap_or("unnamed"), camera, to_world)),
@@ -45,6 +52,7 @@ impl Contents {
             pending.extend(Vec::from_iter(node.children()).into_iter().rev().map(|child| (child, to_world)));
         }
 
+        contents.textures = materials.textures.into_values().collect();
         for feature in features::of_scene(&scene) {
             contents.unjudged.entry(feature).or_insert("the scene".into());
         }
@@ -65,6 +73,9 @@ impl Contents {
                 .then(|| format!("of the model's cameras, {names}, the first is used")),
             (document.scenes().len() > 1)
                 .then(|| format!("of the model's scenes, only scene {} is drawn", scene.index())),
+            materials
+                .wants_mipmaps
+                .then(|| "the model's textures are read with their magnification filter alone, and no mipmaps".into()),
             (document.animations().len() > 0).then(|| "the model's animations are not played".into()),
         ]
         .into_iter()
@@ -74,7 +85,13 @@ impl Contents {
         Ok(contents)
     }
 
-    fn add_meshes(&mut self, node: &Node, to_world: DAffine3, buffers: &[buffer::Data]) -> Result<()> {
+    fn add_meshes(
+        &mut self,
+        node: &Node,
+        to_world: DAffine3,
+        buffers: &[buffer::Data],
+        materials: &mut Materials,
+    ) -> Result<()> {
         let mut unjudged = features::of_node(node);
         for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
             unjudged.extend(features::of_primitive(&primitive));
@@ -88,10 +105,13 @@ impl Contents {
             }
             self.triangles += front.indices.len().max(front.positions.len() / 3);
             ensure!(self.triangles <= MAX_TRIANGLES, "it has more than {MAX_TRIANGLES} triangles, which is the limit");
-            let (material, back) = (primitive.material(), primitive.material().double_sided().then(|| front.back()));
+            let (material, back) = (
+                materials.describe(&primitive.material(), &mut unjudged)?,
+                primitive.material().double_sided().then(|| front.back()),
+            );
+            let is_textured = ["texture", "metalnessRoughnessTexture"].iter().any(|slot| material[slot].is_object());
             let sides = [Some(front), back].into_iter().flatten().filter(|side| !side.indices.is_empty());
-            self.objects
-                .extend(sides.map(|side| json!({ "mesh": side.to_json(), "material": describe_material(&material) })));
+            self.objects.extend(sides.map(|side| json!({ "mesh": side.to_json(is_textured), "material": material })));
         }
         for feature in unjudged {
             self.unjudged.entry(feature).or_insert_with(|| {
@@ -149,15 +169,6 @@ fn local_transform(node: &Node) -> DAffine3 {
             DAffine3::from_scale_rotation_translation(scale.map(short).into(), rotation, translation.map(short).into())
         }
     }
-}
-
-fn describe_material(material: &Material) -> Value {
-    let pbr = material.pbr_metallic_roughness();
-    let color = &pbr.base_color_factor().map(short)[..3];
-    if material.unlit() {
-        return json!({ "type": "unlit", "color": color });
-    }
-    json!({ "type": "standard", "baseColor": color, "metalness": short(pbr.metallic_factor()), "roughness": short(pbr.roughness_factor()) })
 }
 
 /// A light shines along its node's −Z. Scale changes neither its intensity nor its range.

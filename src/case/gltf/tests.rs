@@ -94,7 +94,7 @@ fn what_would_change_the_picture_is_refused_by_name_until_it_is_left_out() {
     for (pointer, field, value, feature) in [
         ("/materials/0", "emissiveFactor", json!([1, 0, 0]), "emission"),
         ("/materials/0", "extensions", json!({ "KHR_materials_clearcoat": {} }), "KHR_materials_clearcoat"),
-        ("/materials/0", "normalTexture", json!({ "index": 0 }), "textures"),
+        ("/materials/0", "normalTexture", json!({ "index": 0 }), "normal-maps"),
         ("/meshes/0/primitives/0/attributes", "COLOR_0", json!(1), "vertex-colors"),
         ("/meshes/0/primitives/0", "mode", json!(1), "points-and-lines"),
         ("/meshes/0", "weights", json!([0.5]), "morph-targets"),
@@ -110,6 +110,41 @@ fn what_would_change_the_picture_is_refused_by_name_until_it_is_left_out() {
         let entry = import(&model, case_with(json!({ "file": "m.glb", "leaveOut": [feature] })), "case.json").unwrap();
         assert!(entry.case.about.contains(feature) && entry.notes[0].contains(feature));
     }
+}
+
+#[test]
+fn a_texture_is_read_through_its_transform_and_sampler_and_one_too_large_is_named() {
+    let textured = |side: u32| {
+        let (mut model, mut png) = (model(), std::io::Cursor::new(Vec::new()));
+        let image = image::RgbaImage::from_fn(side, 2, |x, y| [255 * (x == 0) as u8, 188 * y as u8, 0, 255].into());
+        image.write_to(&mut png, image::ImageFormat::Png).unwrap();
+        let uri = format!(
+            "data:image/png;base64,{}",
+            base64::Engine::encode(&base64::prelude::BASE64_STANDARD, png.into_inner())
+        );
+        (model["images"], model["textures"]) = (json!([{ "uri": uri }]), json!([{ "source": 0, "sampler": 0 }]));
+        model["samplers"] = json!([{ "magFilter": 9728, "minFilter": 9728 }]);
+        // Every UV is (0, 0), from the normals' x and y, so the offset alone picks the texel.
+        model["bufferViews"][0]["byteStride"] = json!(12);
+        model["accessors"]
+            .as_array_mut()
+            .unwrap()
+            .push(json!({ "bufferView": 0, "byteOffset": 48, "componentType": 5126, "count": 4, "type": "VEC2" }));
+        model["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_1"] = json!(2);
+        let texture =
+            json!({ "index": 0, "extensions": { "KHR_texture_transform": { "offset": [1.25, 0.75], "texCoord": 1 } } });
+        model["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorTexture": texture }, "extensions": { "KHR_materials_unlit": {} } });
+        import(&model, Value::Null, "m.glb")
+    };
+    let Entry { case, notes, .. } = textured(2).unwrap();
+    assert_eq!(notes, [""; 0]);
+    // sRGB's code 188 is 0.5029.
+    assert_relative_eq!(
+        crate::judge::oracle(&case, Convention::THREE_WEBGPU).radiance(128, 64)[..],
+        [1.0, 0.5029, 0.0, 1.0][..],
+        epsilon = 1e-4
+    );
+    assert!(textured(4096).unwrap_err().reason.detail.contains("large-textures"));
 }
 
 #[test]

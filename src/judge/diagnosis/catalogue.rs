@@ -1,6 +1,6 @@
 //! The faults that are tested for. Their ids are part of the report format.
 
-use forge_oracle::scene::{Light, Material, ToneCurve};
+use forge_oracle::scene::{Light, Material, Medium, ToneCurve};
 use forge_oracle::{Aimed, ConeCurve, Convention, Fault, Fresnel, Multiscatter, RangeWindow};
 use serde_json::json;
 
@@ -13,7 +13,8 @@ use crate::case::ColorDomain;
 /// The faults that could touch this case. Of one fault's forms, the likeliest comes first.
 pub fn suspects(failure: &Failure) -> Vec<Suspect> {
     let scene = &failure.case.scene;
-    let has = |is_it: fn(&Material) -> bool| scene.objects.iter().any(|object| is_it(&object.material));
+    let parts = scene.parts();
+    let has = |is_it: fn(&Material) -> bool| parts.iter().any(|part| is_it(&part.material));
     let is_lit = !scene.lights.is_empty() && has(|material| !matches!(material, Material::Unlit { .. }));
     let has_light = |is_it: fn(&Light) -> bool| is_lit && scene.lights.iter().any(is_it);
     let areas = [
@@ -22,7 +23,9 @@ pub fn suspects(failure: &Failure) -> Vec<Suspect> {
         (has_light(|light| !matches!(light, Light::Directional { .. })), falloff(failure.case.cluster_grid)),
         (has_light(|light| matches!(light, Light::Spot { .. })), cones()),
         (is_lit && has(|material| matches!(material, Material::Standard { .. })), reflectance()),
+        (!scene.textures.is_empty(), textures()),
         (scene.fog.is_some(), fog(failure.chain.domain)),
+        (scene.fog.is_some(), fog_by_medium(&scene.media())),
         (failure.chain.domain != ColorDomain::LinearHdr, tone(scene.camera.tonemap)),
         (true, encoding(failure.chain.domain)),
         (true, conventions(failure.convention)),
@@ -282,6 +285,36 @@ fn fog(domain: ColorDomain) -> Vec<Suspect> {
             .then(|| Suspect::render("fog-after-tone", Fault::FogAfterTone, "mix fog in ahead of the tone curve")),
     );
     suspects
+}
+
+fn fog_by_medium(media: &[Medium]) -> Vec<Suspect> {
+    let suspects = |&medium: &Medium| {
+        [
+            Suspect::render(
+                "fog-missing",
+                Fault::FogIn(medium, 0),
+                "this kind of thing is drawn by a shader that does not apply fog",
+            ),
+            Suspect::render(
+                "fog-twice",
+                Fault::FogIn(medium, 2),
+                "this kind of thing is fogged by its own shader, and again by a shared one",
+            ),
+        ]
+        .map(|suspect| suspect.form(json!({ "in": medium })).alone())
+    };
+    media.iter().filter(|_| media.len() > 1).flat_map(suspects).collect()
+}
+
+fn textures() -> Vec<Suspect> {
+    vec![
+        Suspect::render(
+            "texture-srgb-as-linear",
+            Fault::SrgbTextureAsLinear,
+            "give a colour texture an sRGB format, or decode it before it is filtered",
+        ),
+        Suspect::render("uv-set-wrong", Fault::OtherUvSet, "each texture slot has its own UV set"),
+    ]
 }
 
 fn tone(asked: ToneCurve) -> Vec<Suspect> {

@@ -109,7 +109,7 @@ impl<'a> Story<'a> {
     fn interval(&self, candidate: &Candidate) -> Interval {
         let mut candidate = *candidate;
         for step in &self.steps {
-            if let (Step::Surfaces(recolor), Some(_)) = (step, candidate.object) {
+            if let (Step::Surfaces(recolor), true) = (step, candidate.is_subject) {
                 candidate.radiance = recolor.apply(candidate.radiance);
             }
         }

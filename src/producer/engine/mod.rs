@@ -1,6 +1,10 @@
 //! Our own renderer, driven through its public API as any application would.
 
 mod adapter;
+mod features;
+mod materials;
+mod objects;
+mod overlay;
 mod patched;
 mod rig;
 mod sequence;
@@ -37,7 +41,8 @@ pub fn open(choice: &AdapterChoice, options: &EngineOptions) -> Result<Vec<Box<d
 
 impl Engine {
     pub fn new(adapter: &render::Adapter, options: &EngineOptions) -> Self {
-        let (mut renderer, mut policy) = (Renderer::new(adapter, FrameSettings::new(1, 1)), RecoveryPolicy::default());
+        let (mut renderer, mut policy) =
+            (features::renderer(adapter, FrameSettings::new(1, 1)), RecoveryPolicy::default());
         policy.wait_limit = options.wait_limit.unwrap_or(policy.wait_limit);
         renderer.iter_mut().for_each(|renderer| renderer.set_recovery_policy(policy));
         let (record, drill) = (adapter::describe(adapter.info()), (options.lose_device_at.clone(), 0));
@@ -72,7 +77,7 @@ impl Engine {
             (self.drill.0.contains(&self.drill.1), self.renderer()?, settings(case, pipeline, format));
         let domain = settings.output;
         renderer.configure(settings)?;
-        renderer.draw(&[&spawn::world(&case.scene)?], Owners::default())?;
+        features::draw(renderer, &[&spawn::world(&case.scene)?], Owners::default(), &case.scene)?;
         if is_drilled {
             renderer.destroy_device();
         }

@@ -66,12 +66,11 @@ impl Subject for Patched {
         self.engine.adapter.info().renders_f32
     }
 
-    /// The deferred pipeline runs all that the forward one does, and the clusters too.
-    fn draw(&mut self, case: &Case, format: Format, patches: &[Patch]) -> Result<Capture> {
+    fn draw(&mut self, case: &Case, (pipeline, format): (Pipeline, Format), patches: &[Patch]) -> Result<Capture> {
         if self.applied != patches {
             self.apply(patches)?;
         }
-        let produced = self.engine.surviving(|engine| engine.capture(case, Pipeline::Hdrp, format));
+        let produced = self.engine.surviving(|engine| engine.capture(case, pipeline, format));
         Ok(produced.map_err(|reason| reason.ending(Status::Blocked))?.capture)
     }
 }
@@ -83,7 +82,11 @@ mod tests {
     #[test]
     fn a_patch_that_no_longer_applies_is_an_error() {
         let patch = ("light", "text that was edited away", String::new());
-        let drawn = subject(&AdapterChoice::default()).unwrap().draw(&Case::bundled("box"), Format::F16, &[patch]);
+        let drawn = subject(&AdapterChoice::default()).unwrap().draw(
+            &Case::bundled("box"),
+            (Pipeline::Hdrp, Format::F16),
+            &[patch],
+        );
         assert_eq!(drawn.err().unwrap().reason.code, "patch-stale");
     }
 }

@@ -3,14 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::mpsc;
 
-use forge_render::{
-    Adapter, Camera, Entity, FrameSettings, Owners, Readback, RecoveryPolicy, RenderError, Renderer, World,
-};
+use forge_oracle::scene::Scene;
+use forge_render::{Adapter, Camera, Entity, FrameSettings, Owners, Readback, RecoveryPolicy, RenderError, Renderer};
 
-use super::{MAX_ATTEMPTS, capture, reason, settings, spawn, way};
+use super::spawn::Set;
+use super::{MAX_ATTEMPTS, capture, features, reason, settings, way};
 use crate::case::phase::Activity;
 use crate::case::script::{Change, Setup};
-use crate::case::{Facts, Timeline};
+use crate::case::{Facts, Part, Timeline};
 use crate::error::Reason;
 use crate::evidence::Key;
 use crate::producer::{Audience, Incident, Player};
@@ -51,10 +51,10 @@ impl Player for Venue {
 
 struct Cast {
     renderer: Renderer,
-    worlds: Vec<World>,
+    sets: Vec<Set>,
     /// By number, each with its world.
     entities: HashMap<usize, (usize, Entity)>,
-    background: [f64; 4],
+    stage: Scene,
     sound_shader: String,
     is_broken: bool,
     heard: mpsc::Receiver<&'static str>,
@@ -68,23 +68,15 @@ fn play(
     timeline: &Timeline,
     audience: Audience,
 ) -> Result<(), RenderError> {
-    let (mut renderer, (sender, heard)) = (Renderer::new(adapter, settings)?, mpsc::channel());
+    let (mut renderer, (sender, heard)) = (features::renderer(adapter, settings)?, mpsc::channel());
     policy.max_in_window = usize::MAX;
     renderer.set_recovery_policy(policy);
     renderer.on_error(move |error| sender.send(error.code()).unwrap_or_default());
-    let (sound_shader, background) =
-        (renderer.shader_source(BROKEN_MODULE)?.into(), timeline.shots[0].scene.background);
-    let mut cast = Cast {
-        renderer,
-        worlds: Vec::new(),
-        entities: HashMap::new(),
-        background,
-        sound_shader,
-        is_broken: false,
-        heard,
-    };
+    let (sound_shader, stage) = (renderer.shader_source(BROKEN_MODULE)?.into(), Part::stage(&timeline.shots[0].scene));
+    let mut cast =
+        Cast { renderer, sets: Vec::new(), entities: HashMap::new(), stage, sound_shader, is_broken: false, heard };
     for (frame, moment) in timeline.moments.iter().enumerate() {
-        let (facts, readback) = cast.frame(&moment.changes, &moment.setup)?;
+        let (facts, readback) = cast.frame(&moment.changes, &moment.setup, &timeline.shots[moment.shot].scene)?;
         if audience(frame, facts, capture(readback)).is_break() {
             break;
         }
@@ -93,7 +85,7 @@ fn play(
 }
 
 impl Cast {
-    fn frame(&mut self, changes: &[Change], setup: &Setup) -> Result<(Facts, Readback), RenderError> {
+    fn frame(&mut self, changes: &[Change], setup: &Setup, scene: &Scene) -> Result<(Facts, Readback), RenderError> {
         let mut loss = None;
         for change in changes {
             loss = self.apply(change)?.or(loss);
@@ -106,13 +98,15 @@ impl Cast {
 
         let pending = (loss == Some(Activity::Readback)).then(|| self.renderer.begin_read_back(domain)).transpose()?;
         loss.inspect(|_| self.renderer.destroy_device());
-        let worlds = Vec::from_iter(setup.worlds.iter().map(|&world| &self.worlds[world]));
+        let worlds = Vec::from_iter(setup.worlds.iter().map(|&world| &self.sets[world].world));
         let mut errors = BTreeSet::new();
-        errors.extend(match self.renderer.draw(&worlds, Owners::new(setup.owners[0], setup.owners[1])) {
-            Err(error @ RenderError::DeviceLost { .. }) if loss.is_some() => Some(error.code()),
-            Err(error @ RenderError::GpuValidationFailed { .. }) if self.is_broken => Some(error.code()),
-            drawn => drawn.map(|_| None)?,
-        });
+        errors.extend(
+            match features::draw(&mut self.renderer, &worlds, Owners::new(setup.owners[0], setup.owners[1]), scene) {
+                Err(error @ RenderError::DeviceLost { .. }) if loss.is_some() => Some(error.code()),
+                Err(error @ RenderError::GpuValidationFailed { .. }) if self.is_broken => Some(error.code()),
+                drawn => drawn.map(|_| None)?,
+            },
+        );
         let recovery = loss.is_some() && self.renderer.recover().is_ok();
         // Pixels from the old device would show in the frame's generation.
         let stale = pending.and_then(|pending| self.renderer.finish_read_back(pending).ok());
@@ -138,12 +132,14 @@ impl Cast {
     fn apply(&mut self, change: &Change) -> Result<Option<Activity>, RenderError> {
         match *change {
             Change::Put { entity, world, ref part } => {
-                self.worlds.resize_with(self.worlds.len().max(world + 1), World::new);
-                let (_, entity) = *self.entities.entry(entity).or_insert_with(|| (world, self.worlds[world].spawn(())));
-                spawn::dress(&mut self.worlds[world], entity, part, self.background)?;
+                while self.sets.len() <= world {
+                    self.sets.push(Set::new(&self.stage)?);
+                }
+                let (_, entity) = *self.entities.entry(entity).or_insert_with(|| (world, self.sets[world].spawn(part)));
+                self.sets[world].dress(entity, part)?;
             }
             Change::Remove { entity } => {
-                self.entities.remove(&entity).map_or(Ok(()), |(world, entity)| self.worlds[world].despawn(entity))?
+                self.entities.remove(&entity).map_or(Ok(()), |(world, entity)| self.sets[world].despawn(entity))?
             }
             Change::Break(is_broken) => {
                 self.is_broken = is_broken;
@@ -159,8 +155,8 @@ impl Cast {
 
     fn point_camera(&mut self, chosen: usize) -> Result<(), RenderError> {
         for (&number, &(world, entity)) in &self.entities {
-            if self.worlds[world].get::<Camera>(entity).is_some_and(|camera| camera.active != (number == chosen)) {
-                self.worlds[world].update(entity, |camera: &mut Camera| camera.active = number == chosen)?;
+            if self.sets[world].world.get::<Camera>(entity).is_some_and(|camera| camera.active != (number == chosen)) {
+                self.sets[world].world.update(entity, |camera: &mut Camera| camera.active = number == chosen)?;
             }
         }
         Ok(())

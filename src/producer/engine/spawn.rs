@@ -1,53 +1,89 @@
 //! Builds the engine's world from a case's scene.
 
+use std::collections::HashMap;
+
 use forge_oracle::scene::{self, Scene};
 use forge_render::glam::{DVec3, DVec4, Vec3};
 use forge_render::{
-    Camera, DirectionalLight, Entity, Fog, Material, Mesh, MeshRenderer, PointLight, RenderError, SpotLight, ToneCurve,
-    Transform, World,
+    Camera, DirectionalLight, Entity, Fog, PointLight, RenderError, SpotLight, ToneCurve, Transform, TransparentSort,
+    World,
 };
 
+use super::materials::Wardrobe;
+use super::objects::Figure;
+use super::overlay::Panel;
 use crate::case::Part;
 
-const SAME_VERSION: &str = "the oracle is pinned to this crate's version, so it has no other variant";
+pub(super) const SAME_VERSION: &str = "the oracle is pinned to this crate's version, so it has no other variant";
+
+/// A world, and what a case's parts have become in it.
+pub(super) struct Set {
+    pub world: World,
+    /// The case's scene, for what its parts share.
+    stage: Scene,
+    wardrobe: Wardrobe,
+    figures: HashMap<Entity, Figure>,
+    /// Objects by name. One may be spawned early, for a child that comes before it.
+    named: HashMap<String, Entity>,
+}
 
 pub(super) fn world(scene: &Scene) -> Result<World, RenderError> {
-    let mut world = World::new();
+    let mut set = Set::new(scene)?;
     for (_, part) in Part::all_of(scene) {
-        let entity = world.spawn(());
-        dress(&mut world, entity, &part, scene.background)?;
+        let entity = set.spawn(&part);
+        set.dress(entity, &part)?;
     }
-    Ok(world)
+    Ok(set.world)
 }
 
-/// Gives an entity the components of `part`, in place of any that it has.
-pub(super) fn dress(world: &mut World, entity: Entity, part: &Part, background: [f64; 4]) -> Result<(), RenderError> {
-    match part {
-        Part::Camera(described) => {
-            world.insert(entity, camera(described, background))?;
-            world.insert(entity, placement(described))
-        }
-        Part::Object(object) => {
-            let triangles = object.triangles();
-            if triangles.indices.is_empty() {
-                drop(world.remove::<MeshRenderer>(entity));
-                return Ok(());
+impl Set {
+    /// Every world has the scene's sky, so that any may own the resources.
+    pub fn new(scene: &Scene) -> Result<Self, RenderError> {
+        let (mut world, stage) = (World::new(), Part::stage(scene));
+        let wardrobe = Wardrobe::new(&mut world, scene)?;
+        wardrobe.skybox(scene)?.into_iter().for_each(|skybox| _ = world.spawn((skybox,)));
+        scene.overlay.into_iter().for_each(|overlay| _ = world.spawn((Panel(overlay),)));
+        Ok(Self { world, stage, wardrobe, figures: HashMap::new(), named: HashMap::new() })
+    }
+
+    pub fn spawn(&mut self, part: &Part) -> Entity {
+        match part {
+            Part::Object(object) if object.name.is_some() => {
+                self.entity_named(object.name.as_deref().unwrap_or_default())
             }
-            let narrow = |points: &[[f64; 3]]| points.iter().map(|&point| vector(point).into()).collect::<Vec<_>>();
-            let mesh = world.add_mesh(Mesh::new(
-                &narrow(&triangles.positions),
-                &narrow(&triangles.normals),
-                triangles.indices,
-            )?);
-            let material = world.add_material(material(object.material));
-            world.insert(entity, MeshRenderer::new(mesh, material))
+            _ => self.world.spawn(()),
         }
-        Part::Light(light) => dress_light(world, entity, *light),
-        Part::Fog(described) => world.insert(entity, fog(*described)),
+    }
+
+    fn entity_named(&mut self, name: &str) -> Entity {
+        *self.named.entry(name.into()).or_insert_with(|| self.world.spawn(()))
+    }
+
+    pub fn despawn(&mut self, entity: Entity) -> Result<(), RenderError> {
+        self.named.retain(|_, named| *named != entity);
+        self.figures.remove(&entity).map_or(Ok(()), |figure| figure.despawn(&mut self.world))?;
+        self.world.despawn(entity)
+    }
+
+    /// Gives an entity the components of `part`, in place of any that it has.
+    pub fn dress(&mut self, entity: Entity, part: &Part) -> Result<(), RenderError> {
+        match part {
+            Part::Camera(described) => {
+                self.world.insert(entity, camera(described, self.stage.background))?;
+                self.world.insert(entity, placement(described))
+            }
+            Part::Object(object) => {
+                let parent = object.parent.as_deref().map(|name| self.entity_named(name));
+                let figure = self.figures.entry(entity).or_insert_with(|| Figure::spawn(&mut self.world, entity));
+                figure.dress(&mut self.world, (object, parent), &self.stage, &mut self.wardrobe)
+            }
+            Part::Light(light) => dress_light(&mut self.world, entity, *light),
+            Part::Fog(described) => self.world.insert(entity, fog(*described)),
+        }
     }
 }
 
-fn vector(components: [f64; 3]) -> Vec3 {
+pub(super) fn vector(components: [f64; 3]) -> Vec3 {
     DVec3::from(components).as_vec3()
 }
 
@@ -67,6 +103,13 @@ fn camera(described: &scene::Camera, background: [f64; 4]) -> Camera {
     (camera.near, camera.far) = (described.near as f32, described.far as f32);
     (camera.exposure, camera.white_point) = (described.exposure as f32, described.white_point as f32);
     camera.clear_color = DVec4::from(background).as_vec4();
+    camera.transparent_sort = match described.sort {
+        scene::Sort::LayerZ => TransparentSort::LayerZ,
+        scene::Sort::LayerY => TransparentSort::LayerY,
+        scene::Sort::LayerYz => TransparentSort::LayerYz(described.yz_alpha as f32),
+        scene::Sort::Distance => TransparentSort::Distance,
+        _ => unreachable!("{SAME_VERSION}"),
+    };
     camera.tonemap = match described.tonemap {
         scene::ToneCurve::None => ToneCurve::None,
         scene::ToneCurve::Linear => ToneCurve::Linear,
@@ -79,17 +122,6 @@ fn camera(described: &scene::Camera, background: [f64; 4]) -> Camera {
         _ => unreachable!("{SAME_VERSION}"),
     };
     camera
-}
-
-fn material(material: scene::Material) -> Material {
-    match material {
-        scene::Material::Unlit { color, .. } => Material::unlit(vector(color)),
-        scene::Material::Lambert { color, .. } => Material::lambert(vector(color)),
-        scene::Material::Standard { base_color, metalness, roughness, .. } => {
-            Material::standard(vector(base_color), metalness as f32, roughness as f32)
-        }
-        _ => unreachable!("{SAME_VERSION}"),
-    }
 }
 
 fn dress_light(world: &mut World, entity: Entity, light: scene::Light) -> Result<(), RenderError> {

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, DVec4};
 
 use super::drift::Drift;
 use super::{Polygon, View};
 use crate::estimate::ROUNDING;
-use crate::scene::{Face, Material, Object, Scene, Shape};
+use crate::fault::Flaws;
+use crate::paint::{self, Attributes, Coat, Images, Paint, Sky};
+use crate::scene::{Face, Part, Scene, Shape};
 
 /// How far a 24-bit or f32 depth buffer may be off, after projection and interpolation.
 pub(super) const DEPTH_ERROR: f64 = 4.0 * ROUNDING;
@@ -15,10 +17,11 @@ pub(super) const DEPTH_ERROR: f64 = 4.0 * ROUNDING;
 const MAX_SHIFT: f64 = 0.5;
 const BAND_ROWS: u32 = 8;
 
-/// One object, in view space.
+/// One part of an object, in view space.
 pub(crate) struct Body {
     shape: Shape,
-    pub material: Material,
+    pub object: usize,
+    pub paint: Paint,
     /// Metres by which f32 may misplace one of its points.
     pub position_error: f64,
     /// Pixels by which a rasteriser may shift one of its vertices, along each axis.
@@ -29,6 +32,8 @@ pub(crate) struct Body {
 pub(crate) struct Facet {
     pub body: usize,
     face: Face,
+    /// Its place among the body's faces.
+    number: usize,
     pub normal: DVec3,
     /// False for a back face so thin on screen that shifting its vertices may turn it round.
     pub faces_eye: bool,
@@ -45,7 +50,10 @@ pub(crate) struct Facet {
 /// Every facet in view, indexed by image row.
 pub(crate) struct Stage {
     pub view: View,
+    /// In the order of drawing.
     pub bodies: Vec<Body>,
+    pub sky: Option<Sky>,
+    pub subpixel_step: f64,
     pub facets: Vec<Facet>,
     bands: Vec<Vec<u32>>,
 }
@@ -53,12 +61,15 @@ pub(crate) struct Stage {
 impl Stage {
     pub fn new(scene: &Scene, subpixel_step: f64) -> Self {
         let view = View::new(scene);
-        let bodies: Vec<Body> = scene.objects.iter().map(|object| Body::new(object, &view, subpixel_step)).collect();
+        let images = paint::images(scene);
+        let bodies: Vec<Body> =
+            scene.parts().iter().map(|part| Body::new(scene, part, &images, &view, subpixel_step)).collect();
         let mut facets = Vec::new();
         for (index, body) in bodies.iter().enumerate() {
             let first = facets.len();
-            facets
-                .extend(body.shape.faces.iter().filter_map(|face| Facet::new(index, body, face, &view, subpixel_step)));
+            facets.extend(
+                (0..body.shape.faces.len()).filter_map(|face| Facet::new(index, body, face, &view, subpixel_step)),
+            );
             link_neighbours(&mut facets, first, body);
         }
         let mut bands = vec![Vec::new(); view.height.div_ceil(BAND_ROWS) as usize];
@@ -66,7 +77,18 @@ impl Stage {
             let band = |row: f64| ((row.max(0.0) as u32).min(view.height - 1) / BAND_ROWS) as usize;
             bands[band(facet.rows.0)..=band(facet.rows.1)].iter_mut().for_each(|band| band.push(index));
         }
-        Self { view, bodies, facets, bands }
+        Self {
+            view,
+            bodies,
+            facets,
+            bands,
+            subpixel_step,
+            sky: scene.skybox.as_ref().map(|skybox| Sky::new(skybox, &images)),
+        }
+    }
+
+    pub fn body_of(&self, facet: u32) -> &Body {
+        &self.bodies[self.facets[facet as usize].body]
     }
 
     /// Indices of facets that may touch row `y`, ascending.
@@ -76,15 +98,17 @@ impl Stage {
 }
 
 impl Body {
-    fn new(object: &Object, view: &View, subpixel_step: f64) -> Self {
-        let mut shape = object.shape();
+    fn new(scene: &Scene, part: &Part, images: &Images, view: &View, subpixel_step: f64) -> Self {
+        let mut shape = scene.shape(&scene.objects[part.object]);
+        shape.keep(part);
+        let paint = Paint::new(part, images, !shape.tints.is_empty());
         let reach = shape.positions.iter().map(|position| position.length()).fold(0.0, f64::max);
         shape.positions.iter_mut().for_each(|position| *position = view.point_to_view(*position));
         shape.normals.iter_mut().flatten().for_each(|normal| *normal = view.direction_to_view(*normal));
 
         // A vertex is stored, transformed twice and interpolated, at the magnitude of its coordinates.
         let position_error = 4.0 * ROUNDING * (reach + view.eye.length());
-        let mut body = Self { shape, material: object.material, position_error, shift: subpixel_step };
+        let mut body = Self { shape, object: part.object, paint, position_error, shift: subpixel_step };
         let smallest_pixel = (body.shape.faces.iter())
             .map(|face| on_screen(&body.between_clip_planes(face, view), view).extent(|point| view.pixel_size(point)).0)
             .fold(f64::INFINITY, f64::min);
@@ -117,7 +141,8 @@ fn on_screen(polygon: &Polygon, view: &View) -> Polygon {
 }
 
 impl Facet {
-    fn new(index: usize, body: &Body, face: &Face, view: &View, subpixel_step: f64) -> Option<Self> {
+    fn new(index: usize, body: &Body, number: usize, view: &View, subpixel_step: f64) -> Option<Self> {
+        let face = &body.shape.faces[number];
         let normal = body.shape.face_normal(face)?;
         let clipped = body.between_clip_planes(face, view);
         let visible = on_screen(&clipped, view);
@@ -138,6 +163,7 @@ impl Facet {
         (faces_eye || distortion.element_sum() >= 1.0).then(|| Self {
             body: index,
             face: face.clone(),
+            number,
             normal,
             faces_eye,
             neighbours: [None; 4],
@@ -163,6 +189,27 @@ impl Facet {
         let inside =
             |(from, to): (DVec3, DVec3)| (to - from).cross(point - from).dot(self.normal) >= -slack * from.distance(to);
         body.corners(&self.face).edges().all(inside)
+    }
+
+    /// The body's paint at `point`, with its range among the points `around`. All are on the facet's plane.
+    pub fn coat(&self, body: &Body, point: DVec3, around: impl Iterator<Item = DVec3>, flaws: &Flaws) -> Coat {
+        body.paint.plain_coat().unwrap_or_else(|| {
+            let around = Vec::from_iter(around.map(|point| self.attributes(body, point)));
+            body.paint.over(self.attributes(body, point), &around, flaws)
+        })
+    }
+
+    /// A quad is a parallelogram with affine attributes, so its first three corners decide them.
+    fn attributes(&self, Body { shape, .. }: &Body, point: DVec3) -> Attributes {
+        let toward = |corner: usize| shape.positions[self.face[corner % 3] as usize] - point;
+        let areas = DVec3::from([0, 1, 2].map(|corner| toward(corner + 1).cross(toward(corner + 2)).dot(self.normal)));
+        let weights = areas / areas.element_sum();
+        let uv = |corners: &[DVec2; 4]| (0..3).map(|corner| corners[corner] * weights[corner]).sum();
+        let tint = || (0..3).map(|corner| shape.tints[self.face[corner] as usize] * weights[corner]).sum();
+        Attributes {
+            uvs: shape.uvs.each_ref().map(|set| set.get(self.number).map(uv)),
+            tint: if shape.tints.is_empty() { DVec4::ONE } else { tint() },
+        }
     }
 
     /// The unit shading normal at any point of the facet's plane.

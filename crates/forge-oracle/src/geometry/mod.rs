@@ -9,4 +9,4 @@ mod visibility;
 pub(crate) use facet::{Body, Facet, Stage};
 pub(crate) use polygon::Polygon;
 pub(crate) use view::View;
-pub(crate) use visibility::{Patch, Scanline, Sight};
+pub(crate) use visibility::{Patch, Scanline, Sight, sheets};

@@ -97,6 +97,12 @@ impl View {
         depth.is_finite().then(|| origin + direction * depth)
     }
 
+    /// The point at the far distance along the ray through `pixel`.
+    pub fn far_along(&self, pixel: DVec2) -> DVec3 {
+        let offset = (pixel - self.middle()) * dvec2(self.pitch, -self.pitch);
+        if self.perspective { offset.extend(-1.0).normalize() * self.far } else { offset.extend(-self.far) }
+    }
+
     /// What a conventional depth buffer holds: 0 at the near plane and 1 at the far one.
     pub fn buffer_depth(&self, depth: f64) -> f64 {
         let linear = (depth - self.near) / (self.far - self.near);

@@ -8,7 +8,9 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, dvec2};
 
 use super::facet::DEPTH_ERROR;
-use super::{Polygon, Stage};
+use super::{Body, Polygon, Stage};
+use crate::fault::Flaws;
+use crate::scene::AlphaMode;
 
 /// The part of one facet inside a pixel's box.
 #[derive(Clone)]
@@ -20,7 +22,17 @@ pub(crate) struct Patch {
     /// Other parts of the facet's plane that may be shaded instead, if the facet is clipped.
     pub strays: Vec<Polygon>,
     /// Least and greatest value that the depth buffer may be offered.
-    depths: (f64, f64),
+    pub depths: (f64, f64),
+    /// Whether a mask may cut it out, and whether it does so at the centre.
+    cut_out: (bool, bool),
+}
+
+/// Patches joined by shared edges, of which a rasteriser draws one at most.
+pub(crate) struct Sheet {
+    /// Indices of patches, ascending.
+    pub patches: Vec<usize>,
+    /// With no free edge in the box, it covers the pixel however its vertices are snapped.
+    pub covers: bool,
 }
 
 /// What a pixel may show.
@@ -30,6 +42,8 @@ pub(crate) struct Sight<'a> {
     /// The patch that the exact central ray hits.
     pub hit: Option<usize>,
     pub may_be_background: bool,
+    /// Those of blended surfaces, in the order of drawing.
+    pub veils: &'a [Patch],
 }
 
 /// A facet cut down to the boxes of one row.
@@ -42,6 +56,7 @@ struct Span {
 /// One row of pixels, and the facets that cross it.
 pub(crate) struct Scanline<'a> {
     stage: &'a Stage,
+    flaws: &'a Flaws,
     /// The centre of its first pixel.
     first: DVec2,
     /// From the left.
@@ -50,12 +65,12 @@ pub(crate) struct Scanline<'a> {
 
 impl<'a> Scanline<'a> {
     /// Pixel centres are moved by `offset`.
-    pub fn new(stage: &'a Stage, y: u32, offset: DVec2) -> Self {
+    pub fn new(stage: &'a Stage, y: u32, offset: DVec2, flaws: &'a Flaws) -> Self {
         let first = dvec2(0.5, f64::from(y) + 0.5) + offset;
         let mut spans: Vec<Span> =
             stage.near_row(first.y as u32).iter().filter_map(|&facet| Span::new(stage, facet, first.y)).collect();
         spans.sort_by(|a, b| a.columns.0.total_cmp(&b.columns.0));
-        Self { stage, first, spans }
+        Self { stage, flaws, first, spans }
     }
 
     pub fn pixel(&self, x: f64) -> DVec2 {
@@ -75,8 +90,11 @@ impl<'a> Scanline<'a> {
         cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
     }
 
-    pub fn is_bare(&self, x: u32) -> bool {
-        !self.spans.iter().any(|span| (span.columns.0..=span.columns.1).contains(&self.pixel(x.into()).x))
+    /// Those that reach a pixel, seen or not.
+    pub fn bodies_at(&self, x: u32) -> impl Iterator<Item = &Body> {
+        let spans =
+            self.spans.iter().filter(move |span| (span.columns.0..=span.columns.1).contains(&self.pixel(x.into()).x));
+        spans.map(|span| self.stage.body_of(span.facet))
     }
 
     /// Calls `visit` for each of `columns`, from the left.
@@ -88,13 +106,19 @@ impl<'a> Scanline<'a> {
             active.extend(std::iter::from_fn(|| waiting.next_if(|span| span.columns.0 <= pixel.x)));
             active.retain(|span| span.columns.1 >= pixel.x);
             patches.clear();
-            patches.extend(active.iter().filter_map(|span| Patch::new(stage, span, pixel)));
+            patches.extend(active.iter().filter_map(|span| Patch::new(stage, span, pixel)?.masked(stage, self.flaws)));
             patches.sort_unstable_by_key(|patch| patch.facet);
 
-            let horizon = hiding_depth(stage, &patches);
-            patches.retain(|patch| patch.depths.0 <= horizon);
-            let hit = central_hit(stage, &patches);
-            visit(x, &Sight { pixel, patches: &patches, hit, may_be_background: horizon.is_infinite() });
+            // Blended surfaces are drawn last, so their facets come last.
+            let opaque = |patches: &[Patch]| {
+                patches.partition_point(|patch| !stage.body_of(patch.facet).paint.alpha.is_blended())
+            };
+            let horizon = hiding_depth(stage, &patches[..opaque(&patches)]);
+            let is_blended = |patch: &Patch| stage.body_of(patch.facet).paint.alpha.is_blended();
+            patches.retain(|patch| patch.depths.0 <= horizon || is_blended(patch));
+            let (patches, veils) = patches.split_at(opaque(&patches));
+            let hit = central_hit(stage, patches);
+            visit(x, &Sight { pixel, patches, hit, may_be_background: horizon.is_infinite(), veils });
         }
     }
 }
@@ -149,60 +173,88 @@ impl Patch {
                 view.buffer_depth(nearest - body.position_error) - DEPTH_ERROR,
                 view.buffer_depth(farthest + body.position_error) + DEPTH_ERROR,
             ),
+            cut_out: (false, false),
         })
+    }
+
+    /// None if a mask cuts all of it out.
+    fn masked(self, stage: &Stage, flaws: &Flaws) -> Option<Self> {
+        let (facet, body) = (&stage.facets[self.facet as usize], stage.body_of(self.facet));
+        if body.paint.alpha.mode != AlphaMode::Mask {
+            return Some(self);
+        }
+        let (alpha, cutoff) =
+            (facet.coat(body, self.middle(), self.corners(), flaws).color.channel(3), body.paint.alpha.cutoff);
+        // The product and the cut-off are each rounded, and renderers differ on an alpha that equals it.
+        let doubt = 1e-6 * cutoff;
+        (alpha.high >= cutoff - doubt)
+            .then_some(Self { cut_out: (alpha.low < cutoff + doubt, alpha.value < cutoff), ..self })
+    }
+
+    pub fn middle(&self) -> DVec3 {
+        self.centre.unwrap_or_else(|| self.polygon.centroid())
+    }
+
+    /// Of every place that may be shaded.
+    pub fn corners(&self) -> impl Iterator<Item = DVec3> {
+        self.strays.iter().chain([&self.polygon]).flat_map(Polygon::points)
+    }
+
+    /// The view depth at which the central ray hits it, if that does.
+    pub fn hit_depth(&self, stage: &Stage) -> Option<f64> {
+        let facet = &stage.facets[self.facet as usize];
+        let point = self.centre.filter(|point| {
+            facet.faces_eye && !self.cut_out.1 && (stage.view.near..=stage.view.far).contains(&-point.z)
+        })?;
+        (self.polygon.original_edges().next().is_none() || facet.holds(&stage.bodies[facet.body], point))
+            .then_some(-point.z)
+    }
+
+    fn is_solid(&self, stage: &Stage) -> bool {
+        stage.facets[self.facet as usize].faces_eye && !self.cut_out.0 && self.depths.0 >= 0.0 && self.depths.1 <= 1.0
     }
 }
 
 /// The buffer depth behind which nothing can be seen; infinite if the background may show.
-///
-/// Patches joined by shared edges form a sheet. A sheet with no free edge in the box covers the
-/// pixel however its vertices are snapped. `patches` is sorted by facet.
 fn hiding_depth(stage: &Stage, patches: &[Patch]) -> f64 {
-    let is_solid =
-        |patch: &Patch| stage.facets[patch.facet as usize].faces_eye && patch.depths.0 >= 0.0 && patch.depths.1 <= 1.0;
     if let [only] = patches {
-        let covers = is_solid(only) && only.polygon.original_edges().next().is_none();
+        let covers = only.is_solid(stage) && only.polygon.original_edges().next().is_none();
         return if covers { only.depths.1 } else { f64::INFINITY };
     }
+    let farthest =
+        |sheet: Sheet| sheet.patches.iter().map(|&index| patches[index].depths.1).fold(f64::NEG_INFINITY, f64::max);
+    sheets(stage, patches).into_iter().filter(|sheet| sheet.covers).map(farthest).fold(f64::INFINITY, f64::min)
+}
 
-    let mut horizon = f64::INFINITY;
-    let (mut reached, mut frontier) = (vec![false; patches.len()], Vec::new());
+/// In the order of their first patches. `patches` is sorted by facet.
+pub(crate) fn sheets(stage: &Stage, patches: &[Patch]) -> Vec<Sheet> {
+    let (mut reached, mut sheets) = (vec![false; patches.len()], Vec::new());
     for seed in 0..patches.len() {
         if std::mem::replace(&mut reached[seed], true) {
             continue;
         }
-        let mut farthest = f64::NEG_INFINITY;
-        frontier.push(&patches[seed]);
-        while let Some(patch) = frontier.pop() {
-            farthest = farthest.max(if is_solid(patch) { patch.depths.1 } else { f64::INFINITY });
+        let (mut sheet, mut next) = (Sheet { patches: vec![seed], covers: true }, 0);
+        while let Some(patch) = sheet.patches.get(next).map(|&index| &patches[index]) {
+            sheet.covers &= patch.is_solid(stage);
             for edge in patch.polygon.original_edges() {
                 let neighbour = stage.facets[patch.facet as usize].neighbours[edge];
                 match neighbour.and_then(|facet| patches.binary_search_by_key(&facet, |patch| patch.facet).ok()) {
-                    Some(next) if !std::mem::replace(&mut reached[next], true) => frontier.push(&patches[next]),
+                    Some(joined) if !std::mem::replace(&mut reached[joined], true) => sheet.patches.push(joined),
                     Some(_) => {}
-                    None => farthest = f64::INFINITY,
+                    None => sheet.covers = false,
                 }
             }
+            next += 1;
         }
-        horizon = horizon.min(farthest);
+        sheet.patches.sort_unstable();
+        sheets.push(sheet);
     }
-    horizon
+    sheets
 }
 
 /// The nearest front face on the central ray. Of coplanar faces the last wins, as it does in three.js.
 fn central_hit(stage: &Stage, patches: &[Patch]) -> Option<usize> {
-    let mut nearest: Option<(usize, f64)> = None;
-    for (index, patch) in patches.iter().enumerate() {
-        let facet = &stage.facets[patch.facet as usize];
-        let Some(point) = patch.centre.filter(|_| facet.faces_eye) else { continue };
-        let depth = -point.z;
-        let is_whole = patch.polygon.original_edges().next().is_none();
-        if (stage.view.near..=stage.view.far).contains(&depth)
-            && nearest.is_none_or(|(_, best)| depth <= best * (1.0 + 1e-12))
-            && (is_whole || facet.holds(&stage.bodies[facet.body], point))
-        {
-            nearest = Some((index, depth));
-        }
-    }
-    nearest.map(|(index, _)| index)
+    let hits = patches.iter().enumerate().filter_map(|(index, patch)| Some((index, patch.hit_depth(stage)?)));
+    hits.reduce(|nearest, next| if next.1 <= nearest.1 * (1.0 + 1e-12) { next } else { nearest })
+        .map(|(index, _)| index)
 }

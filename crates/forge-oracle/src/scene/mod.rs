@@ -1,13 +1,25 @@
 //! What a case draws. Lengths are metres, colours are linear sRGB, and +Y is up.
 
+mod flat;
+mod material;
+mod object;
+mod particles;
+mod parts;
 mod shape;
+mod texture;
 mod validate;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use shape::{Cuboid, Mesh, Quad, Sphere, Triangles};
+pub use flat::{Sprite, Text, Tilemap};
+pub use material::{Alpha, AlphaMode, Material, NamedMaterial};
+pub use object::{Object, Visibility};
+pub use particles::{Particle, ParticlePath, Particles};
+pub use parts::{Medium, Part};
+pub use shape::{Cuboid, Mesh, Quad, Sphere, Submesh, Triangles};
 pub(crate) use shape::{Face, Shape};
+pub use texture::{ColorSpace, Filter, Skybox, Texture, TextureSlot, Wrap};
 pub use validate::SceneError;
 
 /// A camera, and everything it may see.
@@ -38,6 +50,51 @@ pub struct Scene {
     /// Height fog, if any.
     #[serde(default)]
     pub fog: Option<Fog>,
+    /// Images that materials and the skybox name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub textures: Vec<Texture>,
+    /// Materials that others inherit from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub materials: Vec<NamedMaterial>,
+    /// What is drawn in place of the background.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skybox: Option<Skybox>,
+    /// A panel over the picture, which is not fogged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overlay: Option<Overlay>,
+}
+
+/// A rectangle that is blended in after the tone curve, so `linearHdr` lacks it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Overlay {
+    /// Its top left pixel.
+    pub corner: [u32; 2],
+    /// Pixels across and down.
+    pub size: [u32; 2],
+    /// Linear RGB.
+    #[serde(default = "white")]
+    pub color: [f64; 3],
+    /// 0 to 1.
+    #[serde(default = "one")]
+    pub opacity: f64,
+}
+
+/// The order of blended objects: ascending by layer and then by a key, and in their own order where those tie.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Sort {
+    /// The key is the z of the object's anchor.
+    #[default]
+    LayerZ,
+    /// The key is −foot: the anchor's y, less a sprite's pivot.
+    LayerY,
+    /// The key is foot + yzAlpha · z.
+    LayerYz,
+    /// From far to near, whatever the layers.
+    Distance,
 }
 
 /// A view, and how its radiance is mapped for display.
@@ -77,6 +134,12 @@ pub struct Camera {
     /// The luminance that `reinhard-extended` maps to 1.
     #[serde(default = "default_white_point")]
     pub white_point: f64,
+    /// The order of blended objects.
+    #[serde(default)]
+    pub sort: Sort,
+    /// For the sort `layer-yz`.
+    #[serde(default = "one")]
+    pub yz_alpha: f64,
 }
 
 /// How a camera projects.
@@ -113,61 +176,6 @@ pub enum ToneCurve {
     Neutral,
     /// Reinhard on luminance, with a white point.
     ReinhardExtended,
-}
-
-/// Exactly one shape, and its material. Every shape is one-sided.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Object {
-    /// A parallelogram.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub quad: Option<Quad>,
-    /// A box with flat faces.
-    #[serde(rename = "box", default, skip_serializing_if = "Option::is_none")]
-    pub cuboid: Option<Cuboid>,
-    /// A sphere of triangles with smooth normals.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sphere: Option<Sphere>,
-    /// Any triangles.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mesh: Option<Mesh>,
-    /// How the shape reflects light.
-    pub material: Material,
-}
-
-/// How a surface reflects light.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum Material {
-    /// Ignores lights.
-    #[non_exhaustive]
-    Unlit {
-        /// The radiance; it may exceed 1.
-        #[serde(default = "white")]
-        color: [f64; 3],
-    },
-    /// Perfectly diffuse.
-    #[non_exhaustive]
-    Lambert {
-        /// The albedo.
-        #[serde(default = "white")]
-        color: [f64; 3],
-    },
-    /// three.js's `MeshStandardMaterial`.
-    #[non_exhaustive]
-    Standard {
-        /// A dielectric's albedo, or a metal's reflectance, 0 to 1.
-        #[serde(default = "white")]
-        base_color: [f64; 3],
-        /// 0 for a dielectric, to 1 for a metal.
-        #[serde(default)]
-        metalness: f64,
-        /// Perceptual roughness, 0 to 1.
-        #[serde(default = "one")]
-        roughness: f64,
-    },
 }
 
 /// A direct light. Intensity carries no factor of π.
@@ -248,6 +256,14 @@ impl Default for Fog {
     fn default() -> Self {
         Self { color: [0.5; 3], density: 0.01, height_falloff: 0.0, max_opacity: 1.0 }
     }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn ones() -> [f64; 2] {
+    [1.0; 2]
 }
 
 fn default_side() -> u32 {

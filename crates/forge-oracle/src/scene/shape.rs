@@ -3,13 +3,13 @@
 use std::f64::consts::{PI, TAU};
 
 use arrayvec::ArrayVec;
-use glam::{DVec3, dvec3};
+use glam::{DVec2, DVec3, DVec4, dvec2, dvec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Object;
+use super::{Material, Object, Part, Scene};
 
-/// A parallelogram that faces `u × v`.
+/// A parallelogram that faces `u × v`. UV set 0 covers it, with v at the top.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
@@ -22,7 +22,7 @@ pub struct Quad {
     pub v: [f64; 3],
 }
 
-/// A box with flat, outward faces.
+/// A box with flat, outward faces. UV set 0 covers each.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
@@ -36,7 +36,7 @@ pub struct Cuboid {
     pub rotation_deg: [f64; 3],
 }
 
-/// A latitude-longitude mesh with its poles on the y axis and radial normals.
+/// A latitude-longitude mesh with its poles on the y axis and radial normals. UV set 0 runs round it from +Z, and down.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
@@ -68,6 +68,27 @@ pub struct Mesh {
     /// Three positions for each triangle, counted from 0. Without them, positions are taken in threes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub indices: Option<Vec<[u32; 3]>>,
+    /// UV set 0: one for each position. v runs down a texture.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uvs: Option<Vec<[f64; 2]>>,
+    /// UV set 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uvs1: Option<Vec<[f64; 2]>>,
+    /// Runs of triangles that each have a material.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub submeshes: Vec<Submesh>,
+}
+
+/// A run of a mesh's triangles.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Submesh {
+    /// How many.
+    pub triangles: u32,
+    /// Its default. With neither this nor an override, it is Lambert in mid grey.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub material: Option<Material>,
 }
 
 fn default_segments() -> u32 {
@@ -88,7 +109,14 @@ pub struct Triangles {
     pub normals: Vec<[f64; 3]>,
     /// Counter-clockwise triangles.
     pub indices: Vec<[u32; 3]>,
+    /// For each UV set that a material reads, one for each position.
+    pub uvs: [Vec<[f64; 2]>; 2],
+    /// Of particles: RGBA for each position, which multiplies the material's.
+    pub tints: Vec<[f64; 4]>,
 }
+
+/// The corners of a quad, from its bottom left.
+const WHOLE_TEXTURE: [DVec2; 4] = [dvec2(0.0, 1.0), dvec2(1.0, 1.0), dvec2(1.0, 0.0), dvec2(0.0, 0.0)];
 
 /// The vertices of a flat convex polygon. A quad stays whole, since either diagonal may split it.
 pub(crate) type Face = ArrayVec<u32, 4>;
@@ -99,9 +127,20 @@ pub(crate) struct Shape {
     /// Unit normals for each position, where the shape is smooth.
     pub normals: Option<Vec<DVec3>>,
     pub faces: Vec<Face>,
+    /// For each set that the shape has, the UV at each corner of each face.
+    pub uvs: [Vec<[DVec2; 4]>; 2],
+    /// For each position, where the shape is particles.
+    pub tints: Vec<DVec4>,
 }
 
 impl Shape {
+    /// Adds a face with corners of its own, and their UVs in set 0.
+    pub fn push_face(&mut self, corners: &[DVec3], uvs: &[DVec2]) {
+        self.faces.push((self.positions.len() as u32..).take(corners.len()).collect());
+        self.positions.extend(corners);
+        self.uvs[0].push(std::array::from_fn(|corner| uvs.get(corner).copied().unwrap_or_default()));
+    }
+
     /// The unit normal of a face, unless it has no area.
     pub fn face_normal(&self, face: &Face) -> Option<DVec3> {
         let [a, b, c] = [0, 1, 2].map(|corner| self.positions[face[corner] as usize]);
@@ -109,36 +148,70 @@ impl Shape {
     }
 }
 
-impl Object {
-    /// The triangles to draw. The object must come from a valid scene.
-    pub fn triangles(&self) -> Triangles {
-        let shape = self.shape();
-        let mut triangles = Triangles::default();
-        if let Some(normals) = &shape.normals {
-            triangles.positions.extend(shape.positions.iter().map(DVec3::to_array));
+impl Scene {
+    /// The triangles to draw for a part of this scene.
+    pub fn triangles(&self, part: &Part) -> Triangles {
+        let mut shape = self.shape(&self.objects[part.object]);
+        shape.keep(part);
+        shape.triangles(|set| part.material.uv_sets().any(|read| read == set))
+    }
+
+    /// All the triangles of an object of this scene, hidden or not, with how many each of its submeshes has.
+    ///
+    /// It has each UV set that its shape has, if any material reads one.
+    pub fn all_triangles(&self, object: &Object) -> (Triangles, Vec<u32>) {
+        let (shape, parts) = (self.shape(object), self.parts_of(0, object));
+        let is_mapped = object.materials().any(|material| self.resolve(material).uv_sets().next().is_some());
+        let drawn = |run: &std::ops::Range<usize>| {
+            shape.faces[run.clone()].iter().filter_map(|face| shape.face_normal(face)).count() as u32
+        };
+        (shape.triangles(|_| is_mapped), parts.iter().filter_map(|part| part.triangles.as_ref()).map(drawn).collect())
+    }
+
+    pub(crate) fn shape(&self, object: &Object) -> Shape {
+        let atlas = || Some(self.texture(&self.resolve(object.material.as_ref()?).textures()[0]?.name)?.size());
+        (object.quad.as_ref().map(Quad::shape))
+            .or_else(|| object.cuboid.as_ref().map(Cuboid::shape))
+            .or_else(|| object.sphere.as_ref().map(Sphere::shape))
+            .or_else(|| object.mesh.as_ref().map(Mesh::shape))
+            .or_else(|| Some(object.sprite?.shape()))
+            .or_else(|| Some(object.text.as_ref()?.shape(atlas()?)))
+            .or_else(|| Some(object.tilemap.as_ref()?.shape()))
+            .or_else(|| Some(object.particles.as_ref()?.shape(&self.camera)))
+            .unwrap_or_default()
+    }
+}
+
+impl Shape {
+    /// Drops the faces of other parts.
+    pub fn keep(&mut self, part: &Part) {
+        let Some(run) = part.triangles.clone() else { return };
+        self.faces = self.faces[run.clone()].into();
+        self.uvs = self.uvs.each_ref().map(|set| set.get(run.clone()).unwrap_or_default().into());
+    }
+
+    fn triangles(&self, has_set: impl Fn(usize) -> bool) -> Triangles {
+        let (mut triangles, sets) = (Triangles::default(), [0, 1].map(|set| has_set(set) && !self.uvs[set].is_empty()));
+        let shared = self.normals.as_ref().filter(|_| sets == [false; 2]);
+        if let Some(normals) = shared {
+            triangles.positions.extend(self.positions.iter().map(DVec3::to_array));
             triangles.normals.extend(normals.iter().map(DVec3::to_array));
         }
-        for face in &shape.faces {
-            let Some(normal) = shape.face_normal(face) else { continue };
+        for (index, face) in self.faces.iter().enumerate() {
+            let Some(normal) = self.face_normal(face) else { continue };
             let mut corners = face.clone();
-            if shape.normals.is_none() {
-                for corner in &mut corners {
-                    triangles.positions.push(shape.positions[*corner as usize].into());
-                    triangles.normals.push(normal.into());
-                    *corner = triangles.positions.len() as u32 - 1;
-                }
+            for (at, corner) in corners.iter_mut().enumerate().filter(|_| shared.is_none()) {
+                let vertex = std::mem::replace(corner, triangles.positions.len() as u32) as usize;
+                triangles.positions.push(self.positions[vertex].into());
+                triangles.normals.push(self.normals.as_ref().map_or(normal, |normals| normals[vertex]).into());
+                triangles.tints.extend(self.tints.get(vertex).map(DVec4::to_array));
+                (0..2)
+                    .filter(|&set| sets[set])
+                    .for_each(|set| triangles.uvs[set].push(self.uvs[set][index][at].into()));
             }
             triangles.indices.extend(corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]]));
         }
         triangles
-    }
-
-    pub(crate) fn shape(&self) -> Shape {
-        (self.quad.as_ref().map(Quad::shape))
-            .or_else(|| self.cuboid.as_ref().map(Cuboid::shape))
-            .or_else(|| self.sphere.as_ref().map(Sphere::shape))
-            .or_else(|| self.mesh.as_ref().map(Mesh::shape))
-            .unwrap_or_default()
     }
 }
 
@@ -154,7 +227,12 @@ impl Quad {
     fn shape(&self) -> Shape {
         let [center, u, v] = [self.center, self.u, self.v].map(DVec3::from);
         let positions = vec![center - u - v, center + u - v, center + u + v, center - u + v];
-        Shape { positions, normals: None, faces: vec![[0, 1, 2, 3].into()] }
+        Shape {
+            positions,
+            faces: vec![[0, 1, 2, 3].into()],
+            uvs: [vec![WHOLE_TEXTURE], Vec::new()],
+            ..Shape::default()
+        }
     }
 }
 
@@ -166,7 +244,12 @@ impl Cuboid {
             let side = |axis: u32| if bits >> axis & 1 == 1 { 0.5 } else { -0.5 };
             DVec3::from(self.center) + self.rotate(dvec3(side(0), side(1), side(2)) * DVec3::from(self.size))
         };
-        Shape { positions: (0..8).map(corner).collect(), normals: None, faces: FACES.map(Face::from).into() }
+        Shape {
+            positions: (0..8).map(corner).collect(),
+            faces: FACES.map(Face::from).into(),
+            uvs: [vec![WHOLE_TEXTURE; 6], Vec::new()],
+            ..Shape::default()
+        }
     }
 
     fn rotate(&self, mut point: DVec3) -> DVec3 {
@@ -195,26 +278,26 @@ impl Sphere {
             _ if ring == rings => 1,
             _ => 2 + (ring - 1) * segments + segment % segments,
         };
-        let mut faces = Vec::new();
-        for ring in 0..rings {
-            for segment in 0..segments {
-                let (first, opposite) = (vertex(ring, segment), vertex(ring + 1, segment + 1));
-                if ring + 1 < rings {
-                    faces.push(triangle([first, vertex(ring + 1, segment), opposite]));
-                }
-                if ring > 0 {
-                    faces.push(triangle([first, opposite, vertex(ring, segment + 1)]));
-                }
+        let (mut faces, mut uvs) = (Vec::new(), Vec::new());
+        for (ring, segment) in (0..rings).flat_map(|ring| (0..segments).map(move |segment| (ring, segment))) {
+            let (first, opposite) = ((ring, segment), (ring + 1, segment + 1));
+            let lower = (ring + 1 < rings).then_some([first, (ring + 1, segment), opposite]);
+            for corners in lower.into_iter().chain((ring > 0).then_some([first, opposite, (ring, segment + 1)])) {
+                faces.push(triangle(corners.map(|(ring, segment)| vertex(ring, segment))));
+                let uv = |(ring, segment): (u32, u32)| {
+                    dvec2(f64::from(segment) / f64::from(segments), f64::from(ring) / f64::from(rings))
+                };
+                uvs.push([0, 1, 2, 0].map(|corner| uv(corners[corner])));
             }
         }
         let positions = normals.iter().map(|&normal| DVec3::from(self.center) + normal * self.radius).collect();
-        Shape { positions, normals: Some(normals), faces }
+        Shape { positions, normals: Some(normals), faces, uvs: [uvs, Vec::new()], tints: Vec::new() }
     }
 }
 
 impl Mesh {
-    fn shape(&self) -> Shape {
-        let faces = match &self.indices {
+    pub(super) fn shape(&self) -> Shape {
+        let faces: Vec<Face> = match &self.indices {
             Some(indices) => indices.iter().copied().map(triangle).collect(),
             None => (0..self.positions.len() as u32 / 3).map(|at| triangle([3 * at, 3 * at + 1, 3 * at + 2])).collect(),
         };
@@ -222,7 +305,13 @@ impl Mesh {
         Shape {
             positions: self.positions.iter().copied().map(DVec3::from).collect(),
             normals: self.normals.as_ref().map(unit),
+            uvs: [&self.uvs, &self.uvs1].map(|set| {
+                let of_face =
+                    |uvs: &[[f64; 2]], face: &Face| [0, 1, 2, 0].map(|corner| uvs[face[corner] as usize].into());
+                set.iter().flat_map(|uvs| faces.iter().map(|face| of_face(uvs, face))).collect()
+            }),
             faces,
+            tints: Vec::new(),
         }
     }
 }

@@ -12,7 +12,8 @@ use glam::DVec3;
 use crate::estimate::{Estimate, Factor, ROUNDING, saturate};
 use crate::fault::Model;
 use crate::geometry::View;
-use crate::scene::Material;
+use crate::paint::Reflectance;
+use crate::scene::{Fog, Medium};
 use brdf::{Angles, Lobes};
 use light::{Arrival, Lamp};
 
@@ -24,7 +25,9 @@ pub(crate) struct SurfacePoint {
     pub position: DVec3,
     pub normal: DVec3,
     pub toward_eye: DVec3,
-    pub material: Material,
+    pub material: Reflectance,
+    pub medium: Medium,
+    pub is_additive: bool,
     /// The material's roughness after its floor and the surface's curvature.
     pub roughness: Factor,
     /// Metres by which f32 may misplace the point.
@@ -56,11 +59,29 @@ impl Shader {
 
     /// The radiance that reaches the camera.
     pub fn shade(&self, point: &SurfacePoint, view: &View) -> Estimate {
-        let (leaving, flaws) = (self.leaving(point, view), &self.model.flaws);
-        let Some(fog) = self.model.fog.as_ref().filter(|_| !flaws.fog_after_tone) else { return leaving };
-        let opacity = self.opacity(point.position, point.position_error, view);
-        let fogged = fog::mix(leaving, fog, opacity);
-        if flaws.fog_twice { fog::mix(fogged, fog, opacity) } else { fogged }
+        self.fogged(
+            self.leaving(point, view),
+            (point.medium, point.is_additive),
+            (point.position, point.position_error),
+            view,
+        )
+    }
+
+    /// Light that is added fades towards zero, since what is behind it has the fog's colour already.
+    pub fn fogged(
+        &self,
+        leaving: Estimate,
+        (medium, is_additive): (Medium, bool),
+        (position, position_error): (DVec3, f64),
+        view: &View,
+    ) -> Estimate {
+        let flaws = &self.model.flaws;
+        let Some(fog) = self.model.fog.filter(|_| !flaws.fog_after_tone) else { return leaving };
+        let fog = if is_additive { Fog { color: [0.0; 3], ..fog } } else { fog };
+        let times =
+            flaws.fog_in.filter(|fault| fault.0 == medium).map_or(1 + u8::from(flaws.fog_twice), |fault| fault.1);
+        let opacity = self.opacity(position, position_error, view);
+        (0..times).fold(leaving, |color, _| fog::mix(color, &fog, opacity))
     }
 
     /// Of the fog in front of `position`.
@@ -75,7 +96,7 @@ impl Shader {
 
     /// The radiance that leaves the surface, before fog.
     pub fn leaving(&self, point: &SurfacePoint, view: &View) -> Estimate {
-        if let Material::Unlit { color } = point.material {
+        if let Reflectance::Unlit { color } = point.material {
             return Estimate::point(color.into());
         }
         let is_listed = self.lookup.as_ref().map(|lookup| lookup.at(point.position, view));
@@ -92,9 +113,9 @@ impl Shader {
         let share = arrival.falloff * arrival.window * arrival.cone * incidence;
         let lobes = match point.material {
             _ if share.high == 0.0 => Lobes::NONE,
-            Material::Unlit { .. } => Lobes::NONE,
-            Material::Lambert { color } => brdf::lambert(color.into()),
-            Material::Standard { base_color, metalness, .. } => {
+            Reflectance::Unlit { .. } => Lobes::NONE,
+            Reflectance::Lambert { color } => brdf::lambert(color.into()),
+            Reflectance::Standard { base_color, metalness, .. } => {
                 let toward_eye =
                     if self.model.flaws.view_from_eye { -point.position.normalize() } else { point.toward_eye };
                 let angles = Angles::new(point.normal, arrival.toward_light, toward_eye, angle_error);

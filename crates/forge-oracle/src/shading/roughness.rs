@@ -5,18 +5,25 @@ use glam::{DVec2, dvec2};
 use crate::Convention;
 use crate::estimate::Factor;
 use crate::geometry::{Body, Facet, View};
-use crate::scene::Material;
+use crate::paint::Reflectance;
 
 /// The roughness with which `facet` is shaded at `pixel`, over every derivative a driver may take.
-pub(crate) fn at_pixel(facet: &Facet, body: &Body, view: &View, pixel: DVec2, convention: &Convention) -> Factor {
-    let Material::Standard { roughness, .. } = body.material else { return Factor::ONE };
+pub(crate) fn at_pixel(
+    own: Factor,
+    facet: &Facet,
+    body: &Body,
+    view: &View,
+    pixel: DVec2,
+    convention: &Convention,
+) -> Factor {
+    let Reflectance::Standard { .. } = body.paint.reflectance else { return Factor::ONE };
     let added = if body.is_smooth() && convention.curvature_roughness {
         curvature(facet, body, view, pixel)
     } else {
         Factor::exact(0.0)
     };
-    let total = |added: f64| (roughness.max(convention.roughness_floor) + added).min(1.0);
-    Factor { value: total(added.value), low: total(added.low), high: total(added.high) }
+    let total = |own: f64, added: f64| (own.max(convention.roughness_floor) + added).min(1.0);
+    Factor { value: total(own.value, added.value), low: total(own.low, added.low), high: total(own.high, added.high) }
 }
 
 /// The largest component of the normal's change from one pixel to the next.

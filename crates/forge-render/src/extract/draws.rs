@@ -1,132 +1,115 @@
-//! The renderer's own copy of what each world draws, kept current from the world's journal.
+//! What one entity draws: its submeshes, each with the material that its slot comes to.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Weak};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use glam::DAffine3;
 
 use super::Checker;
-use crate::world::Change;
-use crate::{Entity, Material, Mesh, MeshRenderer, RenderError, World};
+use crate::material::Resolved;
+use crate::world::Ancestry;
+use crate::{Entity, Handle, Layer, Material, Mesh, MeshRenderer, RenderError, World};
 
-#[derive(Clone)]
+/// One submesh of one entity.
+#[derive(Clone, Debug)]
 pub(crate) struct Draw {
     pub mesh: Arc<Mesh>,
-    pub material: Material,
+    pub triangles: Range<u32>,
+    pub material: Arc<Resolved>,
     pub model: DAffine3,
+    pub layer: i32,
+    /// Metres from the origin down to the foot.
+    pub drop_to_foot: f64,
+    /// The order in which the world stored the material; the neutral one comes last.
+    pub material_rank: usize,
 }
 
-struct Mirror {
-    world: Weak<()>,
-    /// How much of the journal has been applied; none before the first complete rebuild.
-    position: Option<u64>,
-    draws: BTreeMap<Entity, Draw>,
+/// A mesh and its overrides, whichever component they come from.
+pub(crate) struct Drawable {
+    pub mesh: Arc<Mesh>,
+    pub overrides: Vec<Option<Handle<Material>>>,
+    pub drop_to_foot: f32,
 }
 
+/// One world's materials, each resolved once, by rank.
 #[derive(Default)]
-pub(super) struct Mirrors(Vec<Mirror>);
+pub(super) struct Palette(HashMap<usize, Arc<Resolved>>);
 
-impl Mirrors {
-    /// The draws of `worlds`, in order. A world that is not among them is forgotten.
-    pub fn update(&mut self, worlds: &[&World]) -> Result<Vec<Draw>, RenderError> {
-        let mut known = std::mem::take(&mut self.0);
-        self.0.extend(worlds.iter().map(|world| {
-            let world = Arc::downgrade(&world.identity);
-            match known.iter().position(|mirror| mirror.world.ptr_eq(&world)) {
-                Some(index) => known.swap_remove(index),
-                None => Mirror { world, position: None, draws: BTreeMap::new() },
-            }
-        }));
-        for (mirror, world) in self.0.iter_mut().zip(worlds) {
-            mirror.update(world)?;
-        }
-        Ok(self.0.iter().flat_map(|mirror| mirror.draws.values()).cloned().collect())
+pub(super) fn is_drawable(world: &World, entity: Entity) -> bool {
+    #[cfg(feature = "authoring")]
+    if crate::authoring::is_on(world, entity) {
+        return true;
     }
+    world.has::<MeshRenderer>(entity)
 }
 
-impl Mirror {
-    /// After an error the position is unchanged, so the next frame applies the same changes again.
-    fn update(&mut self, world: &World) -> Result<(), RenderError> {
-        let as_entity = |change| match change {
-            Change::Entity(entity) => Some(entity),
-            Change::Asset => None,
-        };
-        let changes = self.position.and_then(|position| world.journal.since(position));
-        let changed: Option<Vec<Entity>> = changes.and_then(|changes| changes.map(as_entity).collect());
-        let entities = changed.unwrap_or_else(|| {
-            self.draws.clear();
-            world.all::<MeshRenderer>().into_iter().map(|(entity, _)| entity).collect()
-        });
-        for entity in entities {
-            match world.get::<MeshRenderer>(entity) {
-                Some(renderer) => self.draws.insert(entity, Draw::new(world, entity, &renderer)?),
-                None => self.draws.remove(&entity),
+/// What is passed over, but does not stop the frame, is added to `warnings`.
+pub(super) fn of(
+    world: &World,
+    ancestry: &Ancestry,
+    palette: &mut Palette,
+    warnings: &mut Vec<RenderError>,
+) -> Result<Vec<Draw>, RenderError> {
+    let (entity, mut draws) = (ancestry.entities[0], Vec::new());
+    let (model, Layer(layer)) =
+        (Checker::placement_along(world, ancestry)?.model, world.get(entity).unwrap_or_default());
+    let renderer = world.get::<MeshRenderer>(entity);
+    let handle = renderer.as_ref().map(|renderer| renderer.mesh.clone());
+    let of_renderer = renderer.map(|MeshRenderer { mesh, overrides }| {
+        let mesh = world.meshes.get(&mesh).ok_or(RenderError::AssetMissing { kind: "mesh", entity: Some(entity) })?;
+        Ok(Drawable { mesh: Arc::clone(mesh), overrides, drop_to_foot: 0.0 })
+    });
+    #[cfg(feature = "authoring")]
+    let of_renderer = of_renderer.into_iter().chain(crate::authoring::drawables(world, entity));
+
+    for drawable in of_renderer {
+        let Drawable { mesh, overrides, drop_to_foot } = drawable?;
+        let slots = mesh.slots.len();
+        if overrides.len() > slots {
+            warnings.push(RenderError::MaterialOverrideOverflow { entity, overrides: overrides.len(), slots });
+        }
+        for (triangles, slot_index) in mesh.submeshes() {
+            let default = mesh.slots.get(slot_index).ok_or(RenderError::MeshMaterialSlotsMissing {
+                entity,
+                slot_index,
+                slots,
+            })?;
+            let mut chosen = overrides.get(slot_index).and_then(Option::as_ref);
+            if let Some(handle) = chosen.take_if(|handle| world.materials.get(handle).is_none()).cloned() {
+                warnings.push(RenderError::MaterialOverrideInvalid { entity, slot_index, handle });
+            }
+            let (material_rank, material) = match chosen.or(default.as_ref()) {
+                None => palette.get(usize::MAX, || Resolved::new(&Material::neutral(), world))?,
+                Some(chosen) => {
+                    let not_ready = || {
+                        let mesh = handle.clone().expect("only a stored mesh has defaults");
+                        RenderError::MeshDefaultMaterialNotReady { mesh, slot_index, material: chosen.clone() }
+                    };
+                    let material = world.materials.get(chosen).ok_or_else(not_ready)?;
+                    palette.get(chosen.index, || Resolved::new(material, world))?
+                }
             };
-        }
-        self.position = Some(world.journal.end());
-        Ok(())
-    }
-}
-
-impl Draw {
-    fn new(world: &World, entity: Entity, renderer: &MeshRenderer) -> Result<Self, RenderError> {
-        let missing = |kind| RenderError::AssetMissing { kind, entity: Some(entity) };
-        let mesh = world.meshes.get(&renderer.mesh).ok_or_else(|| missing("mesh"))?;
-        let material = **world.materials.get(&renderer.material).ok_or_else(|| missing("material"))?;
-        let check = Checker(entity);
-        check.color("Material color", material.color)?;
-        for (field, value) in [("Material metalness", material.metalness), ("Material roughness", material.roughness)] {
-            check.require((0.0..=1.0).contains(&value), field, &value, "a number from 0 to 1")?;
-        }
-        let (translation, rotation, scale) = check.placement(world)?;
-        let model = DAffine3::from_scale_rotation_translation(scale, rotation, translation);
-        Ok(Self { mesh: Arc::clone(mesh), material, model })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use glam::Vec3;
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-    use crate::Transform;
-
-    fn summary(mirrors: &mut Mirrors, world: &World) -> Result<Vec<(Material, DAffine3)>, &'static str> {
-        let draws = mirrors.update(&[world]).map_err(|error| error.code())?;
-        Ok(draws.iter().map(|draw| (draw.material, draw.model)).collect())
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
-
-        #[test]
-        fn any_edits_leave_the_same_draws_as_a_rebuild(edits in prop::collection::vec((0..8, 0..16_usize, 0.0..1.0_f32), 0..60)) {
-            let mut world = World::new();
-            let mesh = world.add_mesh(Mesh::cuboid(Vec3::ONE));
-            let material = world.add_material(Material::lambert(Vec3::ONE));
-            let mut entities = vec![world.spawn(())];
-            let mut mirrors = Mirrors::default();
-            for (kind, pick, amount) in edits {
-                let entity = entities[pick % entities.len()];
-                let moved = Transform::at(Vec3::splat(amount));
-                match kind {
-                    0 | 1 => entities.push(world.spawn((MeshRenderer::new(mesh.clone(), material.clone()), moved))),
-                    2 => drop(world.despawn(entity)),
-                    3 => drop(world.insert(entity, moved)),
-                    4 => world.set_material(&material, Material::unlit(Vec3::splat(amount))).unwrap(),
-                    5 => drop(world.insert(entity, Transform::at(Vec3::NAN))),
-                    6 => drop(world.remove::<MeshRenderer>(entity)),
-                    _ => {
-                        let _ = world.insert(entity, moved);
-                        (0..5000).for_each(|count| drop(world.insert(entities[0], count)));
-                    }
-                }
-                if amount < 0.7 {
-                    prop_assert_eq!(summary(&mut mirrors, &world), summary(&mut Mirrors::default(), &world));
-                }
+            if let Some(slot) = material.textures.iter().flatten().find(|slot| !mesh.has_uv_set[slot.uv_set as usize]) {
+                return Err(RenderError::MeshUvSetMissing { entity, uv_set: slot.uv_set });
             }
+            let (mesh, drop_to_foot) = (Arc::clone(&mesh), f64::from(drop_to_foot) * model.matrix3.y_axis.length());
+            draws.push(Draw { mesh, triangles, material, model, layer, drop_to_foot, material_rank });
         }
+    }
+    Ok(draws)
+}
+
+impl Palette {
+    fn get(
+        &mut self,
+        rank: usize,
+        resolve: impl FnOnce() -> Result<Resolved, RenderError>,
+    ) -> Result<(usize, Arc<Resolved>), RenderError> {
+        let resolved = match self.0.get(&rank) {
+            Some(known) => Arc::clone(known),
+            None => Arc::clone(self.0.entry(rank).or_insert(Arc::new(resolve()?))),
+        };
+        Ok((rank, resolved))
     }
 }

@@ -33,15 +33,15 @@ impl Lights {
     pub(super) fn extract(worlds: &[&World]) -> Result<Self, RenderError> {
         let mut lights = Self::default();
         for world in worlds {
-            for (entity, light) in world.all::<DirectionalLight>() {
+            for (entity, light) in world.all_visible::<DirectionalLight>() {
                 let check = Checker(entity);
                 let direction = check.unit("DirectionalLight.direction", light.direction)?;
                 lights.directional.push(Light { direction, ..Light::new(check, light.color, light.intensity)? });
             }
-            for (entity, light) in world.all::<PointLight>() {
+            for (entity, light) in world.all_visible::<PointLight>() {
                 lights.local.push(Light::local(Checker(entity), world, light)?);
             }
-            for (entity, light) in world.all::<SpotLight>() {
+            for (entity, light) in world.all_visible::<SpotLight>() {
                 lights.local.push(Light::spot(Checker(entity), world, light)?);
             }
         }
@@ -73,7 +73,7 @@ impl Light {
     fn local(check: Checker, world: &World, light: PointLight) -> Result<Self, RenderError> {
         let range = light.range.filter(|&range| range != 0.0 && range != f32::INFINITY);
         Ok(Self {
-            position: check.placement(world)?.0,
+            position: check.placement(world)?.model.translation,
             range: range.map(|range| check.amount("light range", range)).transpose()?.map(f64::from),
             ..Self::new(check, light.color, light.intensity)?
         })

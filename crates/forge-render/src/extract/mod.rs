@@ -3,25 +3,36 @@
 mod draws;
 mod fog;
 mod lights;
+mod mirror;
+mod sort;
 mod view;
 
 use std::fmt::Debug;
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Vec3};
 
-use crate::{Entity, Owners, RenderError, Transform, World};
+use crate::world::Ancestry;
+use crate::{DrawInspection, Entity, Owners, RenderError, Skybox, Transform, World};
 pub(crate) use draws::Draw;
-use draws::Mirrors;
+#[cfg(feature = "authoring")]
+pub(crate) use draws::Drawable;
 pub(crate) use fog::{FogCandidate, FogState};
 pub(crate) use lights::{Light, Lights, MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
+use mirror::Mirrors;
 pub(crate) use view::View;
+
+const MAX_WARNINGS: usize = 16;
 
 /// Everything that one frame draws. Every pipeline reads the same one.
 pub(crate) struct Snapshot {
     pub view: View,
     pub lights: Lights,
     pub fog: FogCandidate,
-    pub draws: Vec<Draw>,
+    pub sky: Option<Skybox>,
+    pub opaque: Vec<Draw>,
+    /// In the order of drawing.
+    pub transparent: Vec<Draw>,
+    pub inspection: DrawInspection,
 }
 
 /// What extraction remembers from frame to frame.
@@ -33,21 +44,52 @@ pub(crate) struct Extractor {
 impl Extractor {
     pub fn extract(&mut self, worlds: &[&World], owners: Owners, fog: &FogState) -> Result<Snapshot, RenderError> {
         let owner = |owner: usize| worlds.get(owner).ok_or(RenderError::OwnerMissing { owner, worlds: worlds.len() });
+        let (view, resources) = (View::extract(owner(owners.camera)?)?, owner(owners.resources)?);
+        let (lights, sky) = (Lights::extract(worlds)?, sky(resources)?);
+        self.mirrors.update(worlds)?;
+        let (mut transparent, opaque): (Vec<_>, Vec<_>) =
+            self.mirrors.draws().cloned().partition(|draw| draw.material.alpha.is_transparent());
+        sort::sort(&mut transparent, &view);
+        let inspection = DrawInspection {
+            opaque: opaque.len(),
+            transparent: transparent.len(),
+            hidden: self.mirrors.hidden(),
+            warnings: self.mirrors.warnings().take(MAX_WARNINGS).cloned().collect(),
+            omitted_warnings: self.mirrors.warnings().skip(MAX_WARNINGS).count(),
+        };
         Ok(Snapshot {
-            view: View::extract(owner(owners.camera)?)?,
-            fog: fog.propose(owner(owners.resources)?, owners.resources),
-            lights: Lights::extract(worlds)?,
-            draws: self.mirrors.update(worlds)?,
+            view,
+            lights,
+            fog: fog.propose(resources, owners.resources),
+            sky,
+            opaque,
+            transparent,
+            inspection,
         })
+    }
+}
+
+fn sky(world: &World) -> Result<Option<Skybox>, RenderError> {
+    match &world.all_visible::<Skybox>()[..] {
+        [] => Ok(None),
+        [(entity, sky)] => Checker(*entity).amount("Skybox.intensity", sky.intensity).map(|_| Some(sky.clone())),
+        several => Err(RenderError::EnvironmentSourceConflict { sources: several.len() }),
     }
 }
 
 /// Validates the fields of one entity's components.
 #[derive(Clone, Copy)]
-struct Checker(Entity);
+pub(crate) struct Checker(pub Entity);
+
+/// Where an entity is in its world.
+pub(crate) struct Placement {
+    pub model: DAffine3,
+    /// With no scale.
+    rotation: DQuat,
+}
 
 impl Checker {
-    fn require(
+    pub fn require(
         self,
         holds: bool,
         field: &'static str,
@@ -75,8 +117,23 @@ impl Checker {
         self.require(unit != DVec3::ZERO, field, &direction, "a finite direction that is not zero").map(|()| unit)
     }
 
-    /// The entity's translation, unit rotation and scale.
-    fn placement(self, world: &World) -> Result<(DVec3, DQuat, DVec3), RenderError> {
+    pub fn placement(self, world: &World) -> Result<Placement, RenderError> {
+        Self::placement_along(world, &world.ancestry(self.0))
+    }
+
+    /// An entity in a cycle is placed as if it had no parent.
+    fn placement_along(
+        world: &World,
+        Ancestry { entities, is_cycle, .. }: &Ancestry,
+    ) -> Result<Placement, RenderError> {
+        let own = Self(entities[0]).local_placement(world)?;
+        entities[1..].iter().filter(|_| !is_cycle).try_fold(own, |child, &parent| {
+            let parent = Self(parent).local_placement(world)?;
+            Ok(Placement { model: parent.model * child.model, rotation: parent.rotation * child.rotation })
+        })
+    }
+
+    fn local_placement(self, world: &World) -> Result<Placement, RenderError> {
         let Transform { translation, rotation, scale } = world.get(self.0).unwrap_or_default();
         self.require(translation.is_finite(), "Transform.translation", &translation, "three finite numbers")?;
         self.require(
@@ -87,6 +144,10 @@ impl Checker {
         )?;
         let holds = scale.to_array().iter().all(|axis| axis.is_normal());
         self.require(holds, "Transform.scale", &scale, "three finite numbers that are not zero")?;
-        Ok((translation.as_dvec3(), rotation.as_dquat().normalize(), scale.as_dvec3()))
+        let rotation = rotation.as_dquat().normalize();
+        Ok(Placement {
+            model: DAffine3::from_scale_rotation_translation(scale.as_dvec3(), rotation, translation.as_dvec3()),
+            rotation,
+        })
     }
 }

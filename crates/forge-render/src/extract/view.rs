@@ -2,8 +2,8 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::Checker;
-use crate::{Camera, Projection, RenderError, World};
+use super::{Checker, Placement};
+use crate::{Camera, Projection, RenderError, TransparentSort, World};
 
 pub(crate) struct View {
     pub camera: Camera,
@@ -39,8 +39,11 @@ impl View {
         let white = camera.white_point;
         check.require(white > 0.0 && white.is_finite(), "Camera.white_point", &white, "a finite number above 0")?;
 
-        let (eye, orientation, _) = check.placement(world)?;
-        Ok(Self { camera, eye, rotation: DMat3::from_quat(orientation).transpose() })
+        let is_sound = !matches!(camera.transparent_sort, TransparentSort::LayerYz(share) if !share.is_finite());
+        check.require(is_sound, "Camera.transparent_sort", &camera.transparent_sort, "a finite number")?;
+
+        let Placement { model, rotation } = check.placement(world)?;
+        Ok(Self { camera, eye: model.translation, rotation: DMat3::from_quat(rotation).transpose() })
     }
 
     pub fn is_perspective(&self) -> bool {

@@ -67,6 +67,7 @@ pub struct AdapterInfo {
 /// A GPU or software rasteriser, through one backend.
 #[derive(Clone, Debug)]
 pub struct Adapter {
+    pub(crate) instance: wgpu::Instance,
     pub(crate) inner: wgpu::Adapter,
     info: AdapterInfo,
     pub(crate) is_webgl2_class: bool,
@@ -111,8 +112,9 @@ impl Adapter {
             let mut descriptor =
                 wgpu::InstanceDescriptor { backends: backend.to_wgpu().into(), ..descriptor.with_env() };
             descriptor.backend_options.noop.enable = backend == Backend::Null;
-            let found = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::all()));
-            adapters.extend(found.into_iter().map(|inner| Self::new(inner, backend)));
+            let instance = wgpu::Instance::new(descriptor);
+            let found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+            adapters.extend(found.into_iter().map(|inner| Self::new(instance.clone(), inner, backend)));
         }
         let saves_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
         adapters.sort_by_cached_key(|adapter| {
@@ -152,7 +154,7 @@ impl Adapter {
         &self.info
     }
 
-    fn new(inner: wgpu::Adapter, backend: Backend) -> Self {
+    fn new(instance: wgpu::Instance, inner: wgpu::Adapter, backend: Backend) -> Self {
         let reported = inner.get_info();
         let f32_usages = inner.get_texture_format_features(wgpu::TextureFormat::Rgba32Float).allowed_usages;
         let info = AdapterInfo {
@@ -165,6 +167,6 @@ impl Adapter {
             },
             renders_f32: f32_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT),
         };
-        Self { inner, info, is_webgl2_class: false }
+        Self { instance, inner, info, is_webgl2_class: false }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak, mpsc};
 use std::time::Duration;
 
-use super::Adapter;
+use super::{Adapter, Held};
 use crate::{Backend, RenderError, ResourceCounts};
 
 /// Where a renderer's devices send errors that no scope catches. Each holds a clone for as long as any of it lives.
@@ -38,8 +38,10 @@ impl Gpu {
             if has_compute { wgpu::Limits::downlevel_defaults() } else { wgpu::Limits::downlevel_webgl2_defaults() };
         let mut features = wgpu::Features::empty();
         if !adapter.is_webgl2_class {
-            (limits, features) =
-                (limits.using_resolution(offered), adapter.inner.features() & wgpu::Features::TIMESTAMP_QUERY);
+            (limits, features) = (
+                limits.using_resolution(offered),
+                adapter.inner.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::FLOAT32_BLENDABLE),
+            );
         }
         let request = |required_features| {
             pollster::block_on(adapter.inner.request_device(&wgpu::DeviceDescriptor {
@@ -84,6 +86,10 @@ impl Gpu {
     /// The null backend claims timestamps, and makes them up.
     pub fn has_timestamps(&self) -> bool {
         !self.is_null && self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
+    }
+
+    pub fn blends(&self, format: wgpu::TextureFormat) -> bool {
+        format != wgpu::TextureFormat::Rgba32Float || self.device.features().contains(wgpu::Features::FLOAT32_BLENDABLE)
     }
 
     pub fn is_lost(&self) -> bool {
@@ -169,14 +175,13 @@ impl Gpu {
         buffer
     }
 
-    pub fn texture(
-        &self,
+    pub fn describe_texture(
         label: &str,
         [width, height]: [u32; 2],
         format: wgpu::TextureFormat,
         usage: wgpu::TextureUsages,
-    ) -> wgpu::Texture {
-        self.device.create_texture(&wgpu::TextureDescriptor {
+    ) -> wgpu::TextureDescriptor<'_> {
+        wgpu::TextureDescriptor {
             label: Some(label),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
             mip_level_count: 1,
@@ -186,25 +191,43 @@ impl Gpu {
             usage,
             view_formats: &[],
             texture_binding_view_dimension: None,
-        })
+        }
     }
 
-    /// A bind group layout with one entry for each of `types`, numbered from 0.
-    pub fn layout(&self, visibility: wgpu::ShaderStages, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
-        let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-        let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
-        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    /// Fills every layer from rows with no padding.
+    pub fn write_texels(&self, texture: &wgpu::Texture, bytes: &[u8]) {
+        let row = bytes.len() / (texture.height() as usize * texture.depth_or_array_layers() as usize);
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(row as u32),
+            rows_per_image: Some(texture.height()),
+        };
+        self.queue.write_texture(texture.as_image_copy(), bytes, layout, texture.size());
     }
 
-    /// A bind group with one entry for each of `resources`, numbered from 0.
+    pub fn layout(&self, entries: &[wgpu::BindGroupLayoutEntry]) -> wgpu::BindGroupLayout {
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+    }
+
+    /// A layout for reading each of `held`, numbered from 0.
+    pub fn layout_of(&self, visibility: wgpu::ShaderStages, held: &[Held]) -> wgpu::BindGroupLayout {
+        let entry = |(held, binding): (&Held, _)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty: held.binding_type(false),
+            count: None,
+        };
+        self.layout(&Vec::from_iter(held.iter().zip(0..).map(entry)))
+    }
+
     pub fn bind<'a>(
         &self,
         label: &str,
         layout: &wgpu::BindGroupLayout,
-        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+        held: impl IntoIterator<Item = (&'a Held, u32)>,
     ) -> wgpu::BindGroup {
-        let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
-        let entries: Vec<_> = resources.into_iter().zip(0..).map(entry).collect();
+        let entry = |(held, binding): (&'a Held, _)| wgpu::BindGroupEntry { binding, resource: held.resource() };
+        let entries: Vec<_> = held.into_iter().map(entry).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
     }
 }

@@ -5,3 +5,5 @@ mod device;
 
 pub use adapter::{Adapter, AdapterClass, AdapterInfo, Backend};
 pub(crate) use device::{Gpu, Watch};
+mod held;
+pub(crate) use held::Held;

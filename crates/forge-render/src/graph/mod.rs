@@ -1,204 +1,219 @@
 //! The frame as data: typed resources, and passes that declare what they read and write.
 //!
-//! A pass's bindings and attachments are made from its declaration, so it can touch nothing else.
+//! A pass's bindings and attachments are made from its declaration, so it can touch nothing else. Nothing here is on
+//! a device, so another device can draw the same graph again.
 
+mod call;
+mod link;
 mod listing;
+mod pass;
 mod pool;
 mod programs;
 mod record;
+mod reflect;
 mod schedule;
 
+use std::sync::{Arc, Weak};
+
+use glam::Vec4;
+
+pub(crate) use call::MeshSet;
+pub use call::{Binding, Call, Data, Program};
 pub use listing::{GraphListing, PassListing};
+pub use pass::Pass;
 pub(crate) use record::Recorder;
+pub(crate) use reflect::{Reflection, Stream};
 
-/// An index into [`Graph::resources`].
+/// The count that WebGPU promises.
+const SAMPLES: u32 = 4;
+
+/// An index into [`Graph::resources`], and the stamp of that graph.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ResourceId(usize);
+pub(crate) struct ResourceId(usize, u64);
 
+/// A colour target of one frame's [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ColorTexture(ResourceId);
+pub struct ColorTexture(pub(crate) ResourceId);
 
+/// A depth buffer of one frame's [`Graph`]. It runs from 1 at the near plane to 0 at the far one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct DepthTexture(ResourceId);
+pub struct DepthTexture(pub(crate) ResourceId);
 
+/// A buffer of one frame's [`Graph`], which a compute pass writes and later passes read.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Uniform(ResourceId);
-
-/// An array of u32: a storage buffer, or the rows of a texture where the device has none.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct WordList(ResourceId);
-
-/// What a shader can bind. OpenGL cannot load from a depth texture.
-pub(crate) trait Readable {
-    fn id(self) -> ResourceId;
-}
-
-macro_rules! readable {
-    ($($handle:ty),*) => { $(impl Readable for $handle { fn id(self) -> ResourceId { self.0 } })* };
-}
-readable!(ColorTexture, Uniform, WordList);
+pub struct Buffer(pub(crate) ResourceId);
 
 /// A transient resource, which the graph allocates only if a scheduled pass uses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Resource {
     name: &'static str,
+    /// Tells apart those of one name.
+    occurrence: usize,
     shape: Shape,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Shape {
-    Texture { format: wgpu::TextureFormat, size: [u32; 2] },
-    Uniform { words: u32 },
-    List { words: u32 },
+    Texture {
+        format: wgpu::TextureFormat,
+        size: [u32; 2],
+        samples: u32,
+    },
+    Uniform {
+        words: u32,
+    },
+    /// A storage buffer, or the rows of a texture where the device has none.
+    List {
+        words: u32,
+    },
+    /// Zeroed at the start of each frame.
+    Scratch {
+        words: u32,
+    },
 }
 
-/// What a pass does with its bindings and attachments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Work {
-    /// Rasterises the scene's opaque meshes with this shader module.
-    Meshes(&'static str),
-    /// Runs this shader module once for each pixel.
-    FullScreen(&'static str),
-    /// Runs the pass's dispatches of this shader module.
-    Compute(&'static str),
+/// Whoever is adding passes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Author {
+    pub name: &'static str,
+    /// That of its programs and data.
+    pub token: Weak<()>,
+    pub is_feature: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Write {
-    resource: ResourceId,
-    /// The pass that clears or fills a resource creates it. Any other writer keeps its contents.
-    clear: Option<wgpu::Color>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Pass {
-    name: &'static str,
-    work: Work,
-    /// Bound in this order. A compute pass's writes follow them.
-    reads: Vec<ResourceId>,
-    writes: Vec<Write>,
-    /// Entry points, each with its number of workgroups.
-    dispatches: Vec<(&'static str, u32)>,
-    is_timed: bool,
-}
-
-#[derive(Debug)]
-pub(crate) struct Graph {
+/// One frame's passes. They run in the order that their reads and writes need, and one that no output needs is dropped.
+///
+/// For each resource, the pass that clears it runs first, then its other writers as they were added, then its readers.
+#[derive(Clone, Debug)]
+pub struct Graph {
     size: [u32; 2],
+    format: wgpu::TextureFormat,
+    stamp: u64,
+    pub(crate) author: Author,
+    pub(crate) clear_color: Vec4,
+    pub(crate) sky: Option<Call>,
     resources: Vec<Resource>,
     /// Contents that the CPU gives to resources before any pass runs.
-    uploads: Vec<(ResourceId, Vec<u32>)>,
+    uploads: Vec<(ResourceId, Arc<Vec<u32>>)>,
     passes: Vec<Pass>,
     exports: Vec<ResourceId>,
 }
 
 impl Graph {
-    pub fn new(width: u32, height: u32) -> Self {
-        let size = [width, height];
-        Self { size, resources: Vec::new(), uploads: Vec::new(), passes: Vec::new(), exports: Vec::new() }
+    /// `stamp` tells this graph's handles from an earlier one's.
+    pub(crate) fn new(size: [u32; 2], format: wgpu::TextureFormat, stamp: u64) -> Self {
+        let (resources, uploads, passes, exports) = Default::default();
+        Self {
+            size,
+            format,
+            stamp,
+            author: Author::default(),
+            clear_color: Vec4::W,
+            sky: None,
+            resources,
+            uploads,
+            passes,
+            exports,
+        }
     }
 
-    pub fn color(&mut self, name: &'static str, format: wgpu::TextureFormat) -> ColorTexture {
-        ColorTexture(self.declare(name, Shape::Texture { format, size: self.size }))
+    /// A target of the frame's size and colour format.
+    pub fn color(&mut self, name: &'static str) -> ColorTexture {
+        self.color_as(name, self.format)
     }
 
+    /// A depth buffer of the frame's size.
     pub fn depth(&mut self, name: &'static str) -> DepthTexture {
-        DepthTexture(self.declare(name, Shape::Texture { format: wgpu::TextureFormat::Depth32Float, size: self.size }))
+        DepthTexture(self.texture(name, wgpu::TextureFormat::Depth32Float, 1))
     }
 
-    pub fn uniform(&mut self, name: &'static str, contents: &impl bytemuck::Pod) -> Uniform {
+    /// A target and a depth buffer of four samples a pixel. A shader can read the colour only once it is resolved.
+    pub fn multisampled(&mut self, color: &'static str, depth: &'static str) -> (ColorTexture, DepthTexture) {
+        let depth = self.texture(depth, wgpu::TextureFormat::Depth32Float, SAMPLES);
+        (ColorTexture(self.texture(color, self.format, SAMPLES)), DepthTexture(depth))
+    }
+
+    /// Adds a pass of this name that averages a multisampled target into a new one. Any other target is returned as it is.
+    pub fn resolve(&mut self, name: &'static str, source: ColorTexture) -> ColorTexture {
+        if !self.owns(source.0) || !matches!(self.resource(source.0).shape, Shape::Texture { samples: SAMPLES, .. }) {
+            return source;
+        }
+        let resolved = self.color(name);
+        self.push(Pass::new(name).resolves(source, resolved));
+        resolved
+    }
+
+    /// So many 32-bit words, which are zero when the frame starts. It needs [`Capability::Compute`](crate::Capability::Compute).
+    pub fn buffer(&mut self, name: &'static str, words: u32) -> Buffer {
+        Buffer(self.declare(name, Shape::Scratch { words }))
+    }
+
+    /// The camera's, within the format's range.
+    pub fn clear_color(&self) -> Vec4 {
+        self.clear_color
+    }
+
+    /// The call that fills a target with the fogged skybox, if there is one.
+    pub fn sky(&self) -> Option<Call> {
+        self.sky.clone()
+    }
+
+    pub(crate) fn color_as(&mut self, name: &'static str, format: wgpu::TextureFormat) -> ColorTexture {
+        ColorTexture(self.texture(name, format, 1))
+    }
+
+    pub(crate) fn uniform(&mut self, name: &'static str, contents: &impl bytemuck::Pod) -> Buffer {
         let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(contents));
-        let id = self.declare(name, Shape::Uniform { words: words.len() as u32 });
-        self.uploads.push((id, words.to_vec()));
-        Uniform(id)
+        let uniform = Buffer(self.declare(name, Shape::Uniform { words: words.len() as u32 }));
+        self.upload(uniform, words.to_vec());
+        uniform
     }
 
-    pub fn words(&mut self, name: &'static str, words: u32) -> WordList {
-        WordList(self.declare(name, Shape::List { words }))
+    /// The pass that fills it must write every word that is later read.
+    pub(crate) fn words(&mut self, name: &'static str, words: u32) -> Buffer {
+        Buffer(self.declare(name, Shape::List { words }))
     }
 
     /// Gives a list its first words, in place of a pass that fills it.
-    pub fn upload(&mut self, list: WordList, words: Vec<u32>) {
-        self.uploads.push((list.0, words));
+    pub(crate) fn upload(&mut self, list: Buffer, words: Vec<u32>) {
+        self.uploads.push((list.0, Arc::new(words)));
     }
 
-    pub fn uploaded(&self, resource: impl Readable) -> Option<&[u32]> {
-        self.upload_of(resource.id())
-    }
-
-    pub fn add(&mut self, pass: Pass) {
-        self.passes.push(pass);
+    pub(crate) fn uploaded(&self, id: ResourceId) -> Option<&[u32]> {
+        self.uploads.iter().find(|upload| upload.0 == id).map(|upload| &upload.1[..])
     }
 
     /// Keeps a resource for readback. A pass that no export depends on is not run.
-    pub fn export(&mut self, resource: impl Readable) {
-        self.exports.push(resource.id());
+    pub(crate) fn export(&mut self, id: ResourceId) {
+        self.exports.push(id);
     }
 
-    pub fn has_timed_pass(&self) -> bool {
+    pub(crate) fn has_timed_pass(&self) -> bool {
         self.passes.iter().any(|pass| pass.is_timed)
     }
 
+    /// Those that have added a pass, each once.
+    pub(crate) fn features(&self) -> Vec<&'static str> {
+        let mut features = Vec::from_iter(self.passes.iter().filter_map(|pass| pass.feature));
+        features.dedup();
+        features
+    }
+
+    pub(crate) fn owns(&self, ResourceId(index, stamp): ResourceId) -> bool {
+        stamp == self.stamp && index < self.resources.len()
+    }
+
+    fn texture(&mut self, name: &'static str, format: wgpu::TextureFormat, samples: u32) -> ResourceId {
+        self.declare(name, Shape::Texture { format, size: self.size, samples })
+    }
+
     fn declare(&mut self, name: &'static str, shape: Shape) -> ResourceId {
-        self.resources.push(Resource { name, shape });
-        ResourceId(self.resources.len() - 1)
+        let occurrence = self.resources.iter().filter(|resource| resource.name == name).count();
+        self.resources.push(Resource { name, occurrence, shape });
+        ResourceId(self.resources.len() - 1, self.stamp)
     }
 
     fn resource(&self, id: ResourceId) -> Resource {
         self.resources[id.0]
-    }
-
-    fn upload_of(&self, id: ResourceId) -> Option<&[u32]> {
-        self.uploads.iter().find(|upload| upload.0 == id).map(|upload| &upload.1[..])
-    }
-}
-
-impl Pass {
-    pub fn new(name: &'static str, work: Work) -> Self {
-        Self { name, work, reads: Vec::new(), writes: Vec::new(), dispatches: Vec::new(), is_timed: false }
-    }
-
-    pub fn reads(mut self, resource: impl Readable) -> Self {
-        self.reads.push(resource.id());
-        self
-    }
-
-    /// Attaches a colour target, cleared first unless `clear` is none.
-    pub fn writes(self, texture: ColorTexture, clear: Option<wgpu::Color>) -> Self {
-        self.writing(texture.0, clear)
-    }
-
-    /// Attaches a depth buffer, cleared to the far plane.
-    pub fn clears_depth(self, texture: DepthTexture) -> Self {
-        self.writing(texture.0, Some(wgpu::Color::TRANSPARENT))
-    }
-
-    /// Binds a list to a compute pass, which must write every word that is later read.
-    pub fn fills(self, list: WordList) -> Self {
-        self.writing(list.0, Some(wgpu::Color::TRANSPARENT))
-    }
-
-    pub fn dispatches(mut self, entry_point: &'static str, workgroups: u32) -> Self {
-        self.dispatches.push((entry_point, workgroups));
-        self
-    }
-
-    /// Marks the compute pass that a timing capture brackets.
-    pub fn timed(self) -> Self {
-        Self { is_timed: true, ..self }
-    }
-
-    fn writing(mut self, resource: ResourceId, clear: Option<wgpu::Color>) -> Self {
-        self.writes.push(Write { resource, clear });
-        self
-    }
-
-    /// Bind group 1.
-    fn bound(&self) -> impl Iterator<Item = ResourceId> {
-        self.resources().take(if matches!(self.work, Work::Compute(_)) { usize::MAX } else { self.reads.len() })
-    }
-
-    fn resources(&self) -> impl Iterator<Item = ResourceId> {
-        self.reads.iter().copied().chain(self.writes.iter().map(|write| write.resource))
     }
 }

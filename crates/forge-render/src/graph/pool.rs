@@ -6,15 +6,10 @@ use wgpu::{BufferUsages, TextureUsages};
 
 use super::{Resource, Shape};
 use crate::gpu::Gpu;
-use crate::prepare::{FLOAT_TEXELS, buffer_binding, texel_binding};
+use crate::gpu::Held;
 
 /// Texels in a row of a list that is held in a texture: the most that WebGL2 promises.
 const LIST_ROW: u32 = 2048;
-
-pub(super) enum Held {
-    Texture(wgpu::TextureView),
-    Buffer(wgpu::Buffer),
-}
 
 #[derive(Default)]
 pub(super) struct Pool(HashMap<Resource, Held>);
@@ -24,8 +19,12 @@ impl Pool {
     pub fn keep(&mut self, gpu: &Gpu, used: &[Resource]) {
         self.0.retain(|resource, _| used.contains(resource));
         for resource in used {
-            self.0.entry(*resource).or_insert_with(|| Held::allocate(gpu, resource));
+            self.0.entry(*resource).or_insert_with(|| allocate(gpu, resource));
         }
+    }
+
+    pub fn forget_scratch(&mut self) {
+        self.0.retain(|resource, _| !matches!(resource.shape, Shape::Scratch { .. }));
     }
 
     pub fn get(&self, resource: Resource) -> Option<&Held> {
@@ -33,65 +32,39 @@ impl Pool {
     }
 }
 
-impl Held {
-    fn allocate(gpu: &Gpu, &Resource { name, shape }: &Resource) -> Self {
-        let texture = |size, format, usage| {
-            Self::Texture(gpu.texture(name, size, format, usage).create_view(&Default::default()))
-        };
-        let buffer =
-            |words: u32, usage| Self::Buffer(gpu.buffer(name, 4 * u64::from(words), usage | BufferUsages::COPY_DST));
-        match shape {
-            Shape::Texture { format, size } if format.has_depth_aspect() => {
-                texture(size, format, TextureUsages::RENDER_ATTACHMENT)
-            }
-            Shape::Texture { format, size } => texture(
-                size,
-                format,
-                TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
-            ),
-            Shape::Uniform { words } => buffer(words, BufferUsages::UNIFORM),
-            Shape::List { words } if gpu.has_compute() => buffer(words, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
-            Shape::List { words } => {
-                let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
-                texture([LIST_ROW, words.div_ceil(LIST_ROW)], wgpu::TextureFormat::R32Uint, usage)
-            }
+fn allocate(gpu: &Gpu, &Resource { name, shape, .. }: &Resource) -> Held {
+    let texture = |size, format, samples, usage| {
+        let descriptor =
+            wgpu::TextureDescriptor { sample_count: samples, ..Gpu::describe_texture(name, size, format, usage) };
+        Held::Texture(gpu.device.create_texture(&descriptor).create_view(&Default::default()))
+    };
+    let buffer =
+        |words: u32, usage| Held::Buffer(gpu.buffer(name, 4 * u64::from(words), usage | BufferUsages::COPY_DST));
+    match shape {
+        Shape::Texture { format, size, samples } if format.has_depth_aspect() || samples > 1 => {
+            texture(size, format, samples, TextureUsages::RENDER_ATTACHMENT)
+        }
+        Shape::Texture { format, size, .. } => texture(
+            size,
+            format,
+            1,
+            TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
+        ),
+        Shape::Uniform { words } => buffer(words, BufferUsages::UNIFORM),
+        Shape::Scratch { words } => buffer(words, BufferUsages::STORAGE | BufferUsages::VERTEX),
+        Shape::List { words } if gpu.has_compute() => buffer(words, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
+        Shape::List { words } => {
+            let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
+            texture([LIST_ROW, words.div_ceil(LIST_ROW)], wgpu::TextureFormat::R32Uint, 1, usage)
         }
     }
+}
 
-    pub fn upload(&self, gpu: &Gpu, words: &[u32]) {
-        match self {
-            Self::Buffer(buffer) => gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(words)),
-            Self::Texture(view) => {
-                let (texture, mut rows) = (view.texture(), words.to_vec());
-                rows.resize((LIST_ROW * texture.height()) as usize, 0);
-                let layout =
-                    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * LIST_ROW), rows_per_image: None };
-                gpu.queue.write_texture(texture.as_image_copy(), bytemuck::cast_slice(&rows), layout, texture.size());
-            }
-        }
-    }
-
-    pub fn binding(&self, read_only: bool) -> (wgpu::BindingType, wgpu::BindingResource<'_>) {
-        match self {
-            Self::Texture(view) => {
-                let sample_type = view.texture().format().sample_type(None, None);
-                let whole_numbers = sample_type.filter(|sample_type| *sample_type == wgpu::TextureSampleType::Uint);
-                (texel_binding(whole_numbers.unwrap_or(FLOAT_TEXELS)), wgpu::BindingResource::TextureView(view))
-            }
-            Self::Buffer(buffer) if buffer.usage().contains(BufferUsages::UNIFORM) => {
-                (buffer_binding(wgpu::BufferBindingType::Uniform), buffer.as_entire_binding())
-            }
-            Self::Buffer(buffer) => {
-                (buffer_binding(wgpu::BufferBindingType::Storage { read_only }), buffer.as_entire_binding())
-            }
-        }
-    }
-
-    pub fn view(&self) -> Option<&wgpu::TextureView> {
-        if let Self::Texture(view) = self { Some(view) } else { None }
-    }
-
-    pub fn buffer(&self) -> Option<&wgpu::Buffer> {
-        if let Self::Buffer(buffer) = self { Some(buffer) } else { None }
+pub(super) fn upload(gpu: &Gpu, held: &Held, words: &[u32]) {
+    held.buffer().inspect(|buffer| gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(words)));
+    if let Some(texture) = held.view().map(wgpu::TextureView::texture) {
+        let mut rows = words.to_vec();
+        rows.resize((LIST_ROW * texture.height()) as usize, 0);
+        gpu.write_texels(texture, bytemuck::cast_slice(&rows));
     }
 }

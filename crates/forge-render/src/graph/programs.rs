@@ -1,29 +1,31 @@
-//! Pipelines, built from a pass's declaration and kept for later frames.
+//! Pipelines, built from a call's declaration and kept for later frames.
 
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::Work;
+use super::Stream;
+use super::call::Raster;
 use crate::RenderError;
 use crate::gpu::Gpu;
-use crate::prepare::{Geometry, Prepared};
+use crate::prepare::{Prepared, Variant};
 use crate::shaders::ShaderLibrary;
 
-/// All that decides a render pipeline.
+/// What decides a pipeline's shader and layout.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct RenderKey {
-    pub work: Work,
-    pub inputs: Vec<wgpu::BindingType>,
-    pub targets: Vec<wgpu::TextureFormat>,
-    pub is_mirrored: bool,
+pub(super) struct ShaderKey {
+    pub module: &'static str,
+    pub inputs: Vec<wgpu::BindGroupLayoutEntry>,
+    pub material: Option<Variant>,
+    pub has_full_lighting: bool,
 }
 
-/// All that decides a compute pipeline.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct ComputeKey {
-    pub module: &'static str,
-    pub entry_point: &'static str,
-    pub inputs: Vec<wgpu::BindingType>,
+pub(super) struct RenderKey {
+    pub shader: ShaderKey,
+    pub streams: Vec<Stream>,
+    pub targets: Vec<wgpu::TextureFormat>,
+    pub samples: u32,
+    pub raster: Raster,
 }
 
 /// What pipelines are built from.
@@ -34,10 +36,13 @@ pub(super) struct Workshop<'a> {
     pub prepared: &'a Prepared,
 }
 
+/// A pipeline, and the modules that went into it.
+type Built<P> = (P, Vec<String>);
+
 #[derive(Default)]
 pub(super) struct Programs {
-    render: HashMap<RenderKey, wgpu::RenderPipeline>,
-    compute: HashMap<ComputeKey, wgpu::ComputePipeline>,
+    render: HashMap<RenderKey, Built<wgpu::RenderPipeline>>,
+    compute: HashMap<(ShaderKey, &'static str), Built<wgpu::ComputePipeline>>,
 }
 
 impl Programs {
@@ -45,70 +50,95 @@ impl Programs {
         cached(&mut self.render, shop.gpu, key, || shop.render(key))
     }
 
-    pub fn compute(&mut self, shop: Workshop, key: &ComputeKey) -> Result<wgpu::ComputePipeline, RenderError> {
-        cached(&mut self.compute, shop.gpu, key, || shop.compute(key))
+    pub fn compute(
+        &mut self,
+        shop: Workshop,
+        key: ShaderKey,
+        entry_point: &'static str,
+    ) -> Result<wgpu::ComputePipeline, RenderError> {
+        let key = (key, entry_point);
+        cached(&mut self.compute, shop.gpu, &key, || shop.compute(&key.0, entry_point))
+    }
+
+    pub fn forget(&mut self, is_stale: impl Fn(&str) -> bool) {
+        self.render.retain(|_, (_, modules)| !modules.iter().any(|name| is_stale(name)));
+        self.compute.retain(|_, (_, modules)| !modules.iter().any(|name| is_stale(name)));
     }
 }
 
 fn cached<K: Clone + Eq + Hash, P: Clone>(
-    cache: &mut HashMap<K, P>,
+    cache: &mut HashMap<K, Built<P>>,
     gpu: &Gpu,
     key: &K,
-    build: impl FnOnce() -> Result<P, RenderError>,
+    build: impl FnOnce() -> Result<Built<P>, RenderError>,
 ) -> Result<P, RenderError> {
     if !cache.contains_key(key) {
         // Checked apart from the frame, so that the first error names the shader and nothing broken is kept.
         cache.insert(key.clone(), gpu.checked(build)?);
     }
-    Ok(cache[key].clone())
+    Ok(cache[key].0.clone())
 }
 
 impl Workshop<'_> {
-    fn parts(
-        self,
-        name: &str,
-        stage: wgpu::ShaderStages,
-        inputs: &[wgpu::BindingType],
-    ) -> Result<(wgpu::ShaderModule, wgpu::PipelineLayout), RenderError> {
-        let device = &self.gpu.device;
-        let source = wgpu::ShaderSource::Wgsl(self.shaders.compose(name, self.gpu.has_compute())?.into());
+    fn parts(self, key: &ShaderKey) -> Result<Built<(wgpu::ShaderModule, wgpu::PipelineLayout)>, RenderError> {
+        let mut substitutes = Vec::from_iter(key.material.iter().flat_map(Variant::substitutes));
+        substitutes.extend((!self.gpu.has_compute()).then(|| ("cluster_list", "#import cluster_list_texels".into())));
+        substitutes.push(("lighting_variant", format!("const HAS_FULL_LIGHTING = {};", key.has_full_lighting)));
+        let composed = self
+            .shaders
+            .compose(key.module, &Vec::from_iter(substitutes.iter().map(|(name, source)| (*name, &**source))))?;
+
+        let (device, label, inputs) = (&self.gpu.device, Some(key.module), self.gpu.layout(&key.inputs));
+        let material = key.material.as_ref().map(|variant| &variant.layout);
+        let groups = Vec::from_iter([&self.prepared.layout, &inputs].into_iter().chain(material).map(Some));
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some(name),
-            bind_group_layouts: &[Some(&self.prepared.layout), Some(&self.gpu.layout(stage, inputs))],
+            label,
+            bind_group_layouts: &groups,
             immediate_size: 0,
         });
-        Ok((device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(name), source }), layout))
+        let source = wgpu::ShaderSource::Wgsl(composed.source.into());
+        Ok(((device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }), layout), composed.modules))
     }
 
-    fn compute(self, key: &ComputeKey) -> Result<wgpu::ComputePipeline, RenderError> {
-        let (module, layout) = self.parts(key.module, wgpu::ShaderStages::COMPUTE, &key.inputs)?;
-        Ok(self.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+    fn compute(self, key: &ShaderKey, entry_point: &str) -> Result<Built<wgpu::ComputePipeline>, RenderError> {
+        let ((module, layout), modules) = self.parts(key)?;
+        let descriptor = wgpu::ComputePipelineDescriptor {
             label: Some(key.module),
             layout: Some(&layout),
             module: &module,
-            entry_point: Some(key.entry_point),
+            entry_point: Some(entry_point),
             compilation_options: Default::default(),
             cache: None,
-        }))
+        };
+        Ok((self.gpu.device.create_compute_pipeline(&descriptor), modules))
     }
 
-    fn render(self, key: &RenderKey) -> Result<wgpu::RenderPipeline, RenderError> {
-        let (name, buffers, cull_mode) = match key.work {
-            Work::Meshes(name) => (name, &Geometry::LAYOUT[..], Some(wgpu::Face::Back)),
-            Work::FullScreen(name) | Work::Compute(name) => (name, &[][..], None),
-        };
-        let (module, layout) = self.parts(name, wgpu::ShaderStages::FRAGMENT, &key.inputs)?;
+    fn render(
+        self,
+        RenderKey { shader, streams, targets, samples, raster }: &RenderKey,
+    ) -> Result<Built<wgpu::RenderPipeline>, RenderError> {
         let (depth, colors): (Vec<_>, Vec<_>) =
-            key.targets.iter().copied().partition(wgpu::TextureFormat::has_depth_aspect);
-        let targets: Vec<_> = colors.into_iter().map(|format| Some(format.into())).collect();
-        Ok(self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(name),
+            targets.iter().copied().partition(wgpu::TextureFormat::has_depth_aspect);
+        if raster.is_blended && !colors.iter().all(|&format| self.gpu.blends(format)) {
+            return Err(RenderError::BlendingUnsupported);
+        }
+        let blend = raster.is_blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let targets =
+            Vec::from_iter(colors.into_iter().map(|format| Some(wgpu::ColorTargetState { blend, ..format.into() })));
+        let buffers = Vec::from_iter(streams.iter().map(|stream| {
+            let step_mode =
+                if stream.is_per_instance { wgpu::VertexStepMode::Instance } else { wgpu::VertexStepMode::Vertex };
+            Some(wgpu::VertexBufferLayout { array_stride: stream.stride(), step_mode, attributes: &stream.attributes })
+        }));
+        let ((module, layout), modules) = self.parts(shader)?;
+        let descriptor = wgpu::RenderPipelineDescriptor {
+            label: Some(shader.module),
             layout: Some(&layout),
             vertex: wgpu::VertexState {
                 module: &module,
                 entry_point: None,
                 compilation_options: Default::default(),
-                buffers,
+                buffers: &buffers,
             },
             fragment: Some(wgpu::FragmentState {
                 module: &module,
@@ -117,20 +147,21 @@ impl Workshop<'_> {
                 targets: &targets,
             }),
             primitive: wgpu::PrimitiveState {
-                front_face: if key.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                cull_mode,
+                front_face: if raster.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+                cull_mode: raster.culls_backs.then_some(wgpu::Face::Back),
                 ..Default::default()
             },
             depth_stencil: depth.first().map(|&format| wgpu::DepthStencilState {
                 format,
-                depth_write_enabled: Some(true),
+                depth_write_enabled: Some(raster.writes_depth),
                 depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
-            multisample: Default::default(),
+            multisample: wgpu::MultisampleState { count: *samples, ..Default::default() },
             multiview_mask: None,
             cache: None,
-        }))
+        };
+        Ok((self.gpu.device.create_render_pipeline(&descriptor), modules))
     }
 }

@@ -1,11 +1,15 @@
 //! The last stage of a frame: a graph becomes one command buffer.
 
-use super::pool::{Held, Pool};
-use super::programs::{ComputeKey, Programs, RenderKey, Workshop};
-use super::{ColorTexture, Graph, GraphListing, Pass, Resource, ResourceId, WordList, Work};
+use glam::Vec4;
+use wgpu::BufferUsages;
+
+use super::call::{Raster, Source, Work};
+use super::pool::{self, Pool};
+use super::programs::{Programs, RenderKey, ShaderKey, Workshop};
+use super::{Call, Graph, GraphListing, MeshSet, Pass, Resource, ResourceId, Shape};
 use crate::RenderError;
-use crate::gpu::Gpu;
-use crate::prepare::Prepared;
+use crate::gpu::{Gpu, Held};
+use crate::prepare::{Geometry, Prepared};
 use crate::shaders::ShaderLibrary;
 use crate::timing::Stopwatch;
 
@@ -17,49 +21,54 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
+    /// Records the passes of the features that `is_wanted`; the engine's are those of none.
+    ///
     /// `stopwatch` is started and stopped round the graph's timed pass.
     pub fn record(
         &mut self,
-        gpu: &Gpu,
-        shaders: &ShaderLibrary,
-        prepared: &Prepared,
+        (gpu, shaders, prepared): (&Gpu, &ShaderLibrary, &Prepared),
         graph: &Graph,
+        is_wanted: impl Fn(Option<&str>) -> bool,
         stopwatch: Option<&Stopwatch>,
     ) -> Result<(wgpu::CommandBuffer, GraphListing), RenderError> {
-        let order = graph.schedule()?;
+        let mut order = graph.schedule()?;
+        order.retain(|pass| is_wanted(pass.feature));
         let used: Vec<Resource> = order.iter().flat_map(|pass| pass.resources()).map(|id| graph.resource(id)).collect();
         self.pool.keep(gpu, &used);
         for (id, words) in &graph.uploads {
-            self.pool.get(graph.resource(*id)).inspect(|held| held.upload(gpu, words));
+            self.pool.get(graph.resource(*id)).inspect(|held| pool::upload(gpu, held, words));
         }
 
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
+        let scratch = graph.resources.iter().filter(|resource| matches!(resource.shape, Shape::Scratch { .. }));
+        scratch
+            .filter_map(|&resource| self.pool.get(resource)?.buffer())
+            .for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
         let shop = Workshop { gpu, shaders, prepared };
         let mut frame = Frame { shop, graph, pool: &self.pool, programs: &mut self.programs };
         for pass in &order {
-            match pass.work {
-                Work::Compute(module) => {
-                    frame.compute(pass, module, stopwatch.filter(|_| pass.is_timed), &mut encoder)?
-                }
-                _ => frame.render(pass, &mut encoder)?,
+            if pass.attachments.is_empty() {
+                frame.compute(pass, stopwatch.filter(|_| pass.is_timed), &mut encoder)?;
+            } else {
+                frame.render(pass, &mut encoder)?;
             }
         }
         stopwatch.inspect(|stopwatch| stopwatch.resolve(&mut encoder));
         Ok((encoder.finish(), GraphListing::new(graph, &order)))
     }
 
-    /// The texture behind a resource of the graph last recorded, unless its pass was culled.
-    pub fn texture(&self, graph: &Graph, texture: ColorTexture) -> Option<wgpu::Texture> {
-        Some(self.pool.get(graph.resource(texture.0))?.view()?.texture().clone())
+    /// What is behind a resource of the graph last recorded, unless its pass was culled.
+    pub fn held(&self, graph: &Graph, id: ResourceId) -> Option<&Held> {
+        self.pool.get(graph.resource(id))
     }
 
-    /// The like for a list that is held in a buffer.
-    pub fn buffer(&self, graph: &Graph, list: WordList) -> Option<wgpu::Buffer> {
-        self.pool.get(graph.resource(list.0))?.buffer().cloned()
+    pub fn forget_scratch(&mut self) {
+        self.pool.forget_scratch();
     }
 
-    pub fn forget_programs(&mut self) {
-        self.programs = Programs::default();
+    /// Drops the pipelines that were built from such a module.
+    pub fn forget_programs(&mut self, is_stale: impl Fn(&str) -> bool) {
+        self.programs.forget(is_stale);
     }
 }
 
@@ -70,84 +79,149 @@ struct Frame<'a> {
     programs: &'a mut Programs,
 }
 
-impl<'a> Frame<'a> {
-    fn held(&self, id: ResourceId) -> &'a Held {
-        self.pool.get(self.graph.resource(id)).expect("the pool holds all that a scheduled pass uses")
+impl Frame<'_> {
+    /// `usage` is what [`Data`](super::Data) is uploaded for.
+    fn held(&self, source: &Source, usage: BufferUsages) -> Held {
+        let Workshop { gpu, prepared: Prepared { resident, .. }, .. } = self.shop;
+        match source {
+            Source::Resource(id) => {
+                self.pool.get(self.graph.resource(*id)).expect("the pool holds all that a scheduled pass uses").clone()
+            }
+            Source::Data(data) => resident.words(gpu, &data.words, usage),
+            Source::Texture(texture, space) => resident.texture(gpu, texture, *space),
+            Source::Sampler(filter, wrap) => resident.sampler(gpu, *filter, *wrap),
+        }
+    }
+
+    /// Bind group 1.
+    fn bind(&self, call: &Call) -> (ShaderKey, wgpu::BindGroup) {
+        let usage = |is_storage| if is_storage { BufferUsages::STORAGE } else { BufferUsages::UNIFORM };
+        let held = Vec::from_iter(call.bound.iter().map(|bound| self.held(&bound.source, usage(bound.is_storage))));
+        let inputs = Vec::from_iter(call.bound.iter().zip(&held).map(|(bound, held)| wgpu::BindGroupLayoutEntry {
+            binding: bound.number,
+            visibility: bound.stages,
+            ty: held.binding_type(bound.is_written),
+            count: None,
+        }));
+        let (gpu, numbers) = (self.shop.gpu, call.bound.iter().map(|bound| bound.number));
+        let group = gpu.bind(call.module, &gpu.layout(&inputs), held.iter().zip(numbers));
+        let has_full_lighting =
+            self.shop.prepared.has_full_lighting || !["forward_pass", "deferred_pass"].contains(&call.module);
+        (ShaderKey { module: call.module, inputs, material: None, has_full_lighting }, group)
     }
 
     fn compute(
         &mut self,
         pass: &Pass,
-        module: &'static str,
         stopwatch: Option<&Stopwatch>,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<(), RenderError> {
-        let (inputs, resources): (Vec<_>, Vec<_>) =
-            pass.bound().map(|id| self.held(id).binding(pass.reads.contains(&id))).unzip();
         let timestamp_writes = stopwatch.map(Stopwatch::writes);
         let mut commands =
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(pass.name), timestamp_writes });
-        let gpu = self.shop.gpu;
         commands.set_bind_group(0, &self.shop.prepared.bindings, &[]);
-        commands.set_bind_group(
-            1,
-            &gpu.bind(pass.name, &gpu.layout(wgpu::ShaderStages::COMPUTE, &inputs), resources),
-            &[],
-        );
-        for &(entry_point, workgroups) in &pass.dispatches {
-            let key = ComputeKey { module, entry_point, inputs: inputs.clone() };
-            commands.set_pipeline(&self.programs.compute(self.shop, &key)?);
-            commands.dispatch_workgroups(workgroups, 1, 1);
+        for call in &pass.calls {
+            let Work::Dispatch(entry_point, [x, y, z]) = call.work else { continue };
+            let (key, group) = self.bind(call);
+            commands.set_pipeline(&self.programs.compute(self.shop, key, entry_point)?);
+            commands.set_bind_group(1, &group, &[]);
+            commands.dispatch_workgroups(x, y, z);
         }
         Ok(())
     }
 
     fn render(&mut self, pass: &Pass, encoder: &mut wgpu::CommandEncoder) -> Result<(), RenderError> {
-        let (inputs, resources): (Vec<_>, Vec<_>) = pass.bound().map(|id| self.held(id).binding(true)).unzip();
+        let view = |id| self.pool.get(self.graph.resource(id))?.view();
         let attachments: Vec<Attachment> =
-            pass.writes.iter().filter_map(|write| Some((self.held(write.resource).view()?, write.clear))).collect();
-        let targets = attachments.iter().map(|(view, _)| view.texture().format()).collect();
-        let mut key = RenderKey { work: pass.work, inputs, targets, is_mirrored: false };
-        let pipeline = self.programs.render(self.shop, &key)?;
-        let Workshop { gpu, prepared, .. } = self.shop;
+            pass.attachments.iter().filter_map(|write| Some((view(write.resource)?, write.clear))).collect();
+        let targets = Vec::from_iter(attachments.iter().map(|(view, _)| view.texture().format()));
+        let samples = attachments.first().map_or(1, |(view, _)| view.texture().sample_count());
 
-        let mut commands = begin(pass.name, &attachments, encoder);
-        commands.set_pipeline(&pipeline);
-        commands.set_bind_group(0, &prepared.bindings, &[]);
-        commands.set_bind_group(1, &gpu.bind(pass.name, &pipeline.get_bind_group_layout(1), resources), &[]);
-        if let Work::FullScreen(_) = pass.work {
-            commands.draw(0..3, 0..1);
-            return Ok(());
+        let mut commands = begin(pass.name, &attachments, pass.resolved.and_then(view), encoder);
+        commands.set_bind_group(0, &self.shop.prepared.bindings, &[]);
+        for call in pass.calls.iter().filter(|call| !call.counts.contains(&Some(0))) {
+            let (shader, group) = self.bind(call);
+            commands.set_bind_group(1, &group, &[]);
+            let streams = call.streams.iter().map(|(_, stream)| stream.clone()).collect();
+            let key = RenderKey { shader, streams, targets: targets.clone(), samples, raster: call.raster };
+            match call.work {
+                Work::Meshes(set) => self.draw_meshes(set, key, &mut commands)?,
+                _ => self.draw(call, &key, &mut commands)?,
+            }
         }
-        for batch in &prepared.geometry.batches {
-            if batch.is_mirrored != key.is_mirrored {
-                key.is_mirrored = batch.is_mirrored;
+        Ok(())
+    }
+
+    fn draw(&mut self, call: &Call, key: &RenderKey, commands: &mut wgpu::RenderPass) -> Result<(), RenderError> {
+        commands.set_pipeline(&self.programs.render(self.shop, key)?);
+        for ((source, _), slot) in call.streams.iter().zip(0..) {
+            commands.set_vertex_buffer(
+                slot,
+                self.held(source, BufferUsages::VERTEX).buffer().map(|buffer| buffer.slice(..)),
+            );
+        }
+        let [vertices, instances] = call.counts.map(|count| 0..count.unwrap_or(1));
+        let indices = call.indices.clone().map(|indices| self.held(&Source::Data(indices), BufferUsages::INDEX));
+        match indices.as_ref().and_then(Held::buffer) {
+            Some(indices) => {
+                commands.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+                commands.draw_indexed(vertices, 0, instances);
+            }
+            None => commands.draw(vertices, instances),
+        }
+        Ok(())
+    }
+
+    fn draw_meshes(
+        &mut self,
+        set: MeshSet,
+        mut key: RenderKey,
+        commands: &mut wgpu::RenderPass,
+    ) -> Result<(), RenderError> {
+        let geometry = &self.shop.prepared.geometry;
+        key.streams = Geometry::streams();
+        for batch in geometry.batches(set) {
+            let (variant, raster) =
+                (Some(&batch.material.variant), Raster { is_mirrored: batch.is_mirrored, ..key.raster });
+            if key.shader.material.as_ref() != variant || key.raster != raster {
+                (key.shader.material, key.raster) = (variant.cloned(), raster);
                 commands.set_pipeline(&self.programs.render(self.shop, &key)?);
             }
-            prepared.geometry.draw(&mut commands, batch);
+            commands.set_bind_group(2, &batch.material.bindings, &[]);
+            geometry.draw(commands, batch);
         }
         Ok(())
     }
 }
 
 /// A target, and what it is cleared to.
-type Attachment<'a> = (&'a wgpu::TextureView, Option<wgpu::Color>);
+type Attachment<'a> = (&'a wgpu::TextureView, Option<Vec4>);
 
-fn begin<'e>(name: &str, attachments: &[Attachment], encoder: &'e mut wgpu::CommandEncoder) -> wgpu::RenderPass<'e> {
+fn begin<'e>(
+    name: &str,
+    attachments: &[Attachment],
+    resolve_target: Option<&wgpu::TextureView>,
+    encoder: &'e mut wgpu::CommandEncoder,
+) -> wgpu::RenderPass<'e> {
     fn operations<V>(clear: Option<V>) -> wgpu::Operations<V> {
         wgpu::Operations { load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear), store: wgpu::StoreOp::Store }
     }
     let (depth, colors): (Vec<Attachment>, Vec<Attachment>) =
         attachments.iter().partition(|(view, _)| view.texture().format().has_depth_aspect());
-    let color = |(view, clear)| {
-        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: operations(clear) })
+    let color = |(view, clear): Attachment<'_>| {
+        let clear = clear.map(|color| color.as_dvec4().to_array()).map(|[r, g, b, a]| wgpu::Color { r, g, b, a });
+        (view.clone(), operations(clear))
     };
+    let colors = Vec::from_iter(colors.into_iter().map(color));
+    let colors = colors.iter().map(|(view, ops)| {
+        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops: *ops })
+    });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some(name),
-        color_attachments: &colors.into_iter().map(color).collect::<Vec<_>>(),
+        color_attachments: &Vec::from_iter(colors),
         depth_stencil_attachment: depth.first().map(|&(view, clear)| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(operations(clear.map(|clear| clear.r as f32))),
+            depth_ops: Some(operations(clear.map(|clear| clear.x))),
             stencil_ops: None,
         }),
         ..Default::default()

@@ -1,7 +1,4 @@
 //! Validates a graph, and puts the passes that matter in order.
-//!
-//! For each resource, the pass that creates it runs first, then its other writers in the order they
-//! were added, then its readers.
 
 use super::{Graph, Pass, ResourceId};
 use crate::RenderError;
@@ -22,7 +19,7 @@ struct Scheduler<'a> {
 }
 
 impl Graph {
-    pub(super) fn schedule(&self) -> Result<Vec<&Pass>, RenderError> {
+    pub(crate) fn schedule(&self) -> Result<Vec<&Pass>, RenderError> {
         let marks = vec![Mark::Unseen; self.passes.len()];
         let mut scheduler = Scheduler { graph: self, writers: self.writers()?, marks, order: Vec::new() };
         for &export in &self.exports {
@@ -63,7 +60,7 @@ impl Scheduler<'_> {
         writer: Option<usize>,
         needed_by: &'static str,
     ) -> Result<(), RenderError> {
-        if self.writers[resource.0].is_empty() && self.graph.upload_of(resource).is_none() {
+        if self.writers[resource.0].is_empty() && self.graph.uploaded(resource).is_none() {
             return Err(self.graph.invalid(needed_by, "needs a pass to create", resource));
         }
         for index in self.writers[resource.0].clone().into_iter().take_while(|&index| Some(index) != writer) {
@@ -93,49 +90,50 @@ impl Scheduler<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{ColorTexture, Work};
+    use glam::Vec4;
+
+    use super::super::{Call, ColorTexture};
     use super::*;
 
-    const CLEAR: Option<wgpu::Color> = Some(wgpu::Color::BLACK);
-
-    fn pass(name: &'static str) -> Pass {
-        Pass::new(name, Work::FullScreen("tone_pass"))
-    }
-
-    /// Schedules passes over textures a, b and c, exporting b.
-    fn order(passes: impl FnOnce([ColorTexture; 3]) -> Vec<Pass>) -> Result<Vec<&'static str>, String> {
-        let mut graph = Graph::new(1, 1);
-        let textures = ["a", "b", "c"].map(|name| graph.color(name, wgpu::TextureFormat::Rgba16Float));
-        graph.passes = passes(textures);
-        graph.export(textures[1]);
+    /// Schedules passes over textures a, b and c, exporting b. Each is a name, what it reads, and what it clears or keeps.
+    fn order(passes: &[(&'static str, &str, &str)]) -> Result<Vec<&'static str>, String> {
+        let mut graph = Graph::new([1, 1], wgpu::TextureFormat::Rgba16Float, 0);
+        let textures = ["a", "b", "c"].map(|name| graph.color(name));
+        let texture = |name: u8| -> ColorTexture { textures[usize::from(name - b'a')] };
+        for &(name, reads, write) in passes {
+            let pass =
+                Pass::new(name).calls(reads.bytes().map(|read| Call::full_screen("tone_pass").reading(texture(read))));
+            graph.push(match *write.as_bytes() {
+                [b'+', kept] => pass.writes(texture(kept)),
+                _ => pass.clears(texture(write.as_bytes()[0]), Vec4::ZERO),
+            });
+        }
+        graph.export(textures[1].0);
         Ok(graph.schedule().map_err(|error| error.to_string())?.iter().map(|pass| pass.name).collect())
     }
 
     #[test]
     fn creators_run_before_writers_before_readers_and_unused_passes_are_culled() {
-        let order = order(|[a, b, c]| {
-            vec![
-                pass("read").reads(a).writes(b, CLEAR),
-                pass("unused").reads(a).writes(c, CLEAR),
-                pass("blend-1").writes(a, None),
-                pass("create").writes(a, CLEAR),
-                pass("blend-2").writes(a, None),
-            ]
-        });
-        assert_eq!(order.unwrap(), ["create", "blend-1", "blend-2", "read"]);
+        let passes = [
+            ("read", "a", "b"),
+            ("unused", "a", "c"),
+            ("blend-1", "", "+a"),
+            ("create", "", "a"),
+            ("blend-2", "", "+a"),
+        ];
+        assert_eq!(order(&passes).unwrap(), ["create", "blend-1", "blend-2", "read"]);
     }
 
     #[test]
     fn broken_graphs_name_the_pass_and_the_resource() {
-        let unwritten = order(|[a, b, _]| vec![pass("p").reads(a).writes(b, CLEAR)]);
-        assert_eq!(unwritten.unwrap_err(), "pass p cannot be scheduled: it needs a pass to create a");
-        let uncleared = order(|[_, b, _]| vec![pass("p").writes(b, None)]);
-        assert_eq!(uncleared.unwrap_err(), "pass p cannot be scheduled: it needs a pass to create b");
-        let twice = order(|[_, b, _]| vec![pass("p").writes(b, CLEAR), pass("q").writes(b, CLEAR)]);
-        assert_eq!(twice.unwrap_err(), "pass q cannot be scheduled: it is the second to create b");
-        let cycle = order(|[a, b, _]| vec![pass("p").reads(a).writes(b, CLEAR), pass("q").reads(b).writes(a, CLEAR)]);
-        assert_eq!(cycle.unwrap_err(), "pass q cannot be scheduled: it depends on itself through b");
-        let feedback = order(|[_, b, _]| vec![pass("p").reads(b).writes(b, CLEAR)]);
-        assert_eq!(feedback.unwrap_err(), "pass p cannot be scheduled: it depends on itself through b");
+        for (passes, message) in [
+            (&[("p", "a", "b")][..], "pass p cannot be scheduled: it needs a pass to create a"),
+            (&[("p", "", "+b")], "pass p cannot be scheduled: it needs a pass to create b"),
+            (&[("p", "", "b"), ("q", "", "b")], "pass q cannot be scheduled: it is the second to create b"),
+            (&[("p", "a", "b"), ("q", "b", "a")], "pass q cannot be scheduled: it depends on itself through b"),
+            (&[("p", "b", "b")], "pass p cannot be scheduled: it depends on itself through b"),
+        ] {
+            assert_eq!(order(passes).unwrap_err(), message);
+        }
     }
 }

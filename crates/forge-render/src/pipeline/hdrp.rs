@@ -1,9 +1,12 @@
-//! `forgeax::hdrp`: a G-buffer, lights binned into clusters, and one lighting pass.
+//! `forgeax::hdrp`: a G-buffer, lights binned into clusters, one lighting pass, and a forward one for transparent surfaces.
 
 use std::time::{Duration, Instant};
 
+use glam::Vec4;
+
 use crate::clusters::{self, Binner, LightBoxes};
-use crate::graph::{ColorTexture, Graph, Pass, WordList, Work};
+use crate::graph::MeshSet;
+use crate::{Buffer, Call, ColorTexture, DepthTexture, Graph, Pass};
 
 /// Threads in a workgroup, and words in a mask, of `membership_pass.wgsl`.
 const WORKGROUP: u32 = 64;
@@ -13,24 +16,32 @@ const MASK_WORDS: u32 = 8;
 pub(crate) struct Binning {
     pub boxes: LightBoxes,
     pub binner: Binner,
-    pub lists: WordList,
+    grid: Buffer,
+    pub lists: Buffer,
     /// What the CPU's binner took, if it ran.
     pub cpu_time: Option<Duration>,
 }
 
 pub(super) fn draw_scene(
     graph: &mut Graph,
-    scene: ColorTexture,
-    background: wgpu::Color,
-    boxes: LightBoxes,
-    binner: Binner,
-) -> Binning {
+    Binning { grid, lists, .. }: &Binning,
+    has_transparent: bool,
+) -> (ColorTexture, DepthTexture) {
+    let (scene, depth) = (graph.color("linear-hdr"), graph.depth("depth"));
     let [color, geometry] =
-        ["gbuffer-color", "gbuffer-geometry"].map(|name| graph.color(name, wgpu::TextureFormat::Rgba32Uint));
-    let (depth, empty) = (graph.depth("depth"), Some(wgpu::Color::TRANSPARENT));
-    let store = Pass::new("hdrp-gbuffer", Work::Meshes("gbuffer_pass"));
-    graph.add(store.writes(color, empty).writes(geometry, empty).clears_depth(depth));
+        ["gbuffer-color", "gbuffer-geometry"].map(|name| graph.color_as(name, wgpu::TextureFormat::Rgba32Uint));
+    let store = Pass::new("hdrp-gbuffer").clears(color, Vec4::ZERO).clears(geometry, Vec4::ZERO).clears_depth(depth);
+    graph.push(store.call(Call::meshes("gbuffer_pass", MeshSet::Opaque)));
 
+    let light = Call::full_screen("deferred_pass").reading(*grid).reading(*lists).reading(color).reading(geometry);
+    graph.push(Pass::new("hdrp-lighting").clears(scene, graph.clear_color()).calls(graph.sky()).call(light));
+    if has_transparent {
+        graph.push(Pass::new("hdrp-transparent").writes(scene).tests_depth(depth).call(Call::transparent_meshes()));
+    }
+    (scene, depth)
+}
+
+pub(super) fn bin_lights(graph: &mut Graph, boxes: LightBoxes, binner: Binner) -> Binning {
     let grid = graph.uniform("cluster-grid", &boxes.uniform());
     let lists = graph.words("cluster-lists", clusters::word_count(&boxes));
     let mut cpu_time = None;
@@ -39,10 +50,13 @@ pub(super) fn draw_scene(
             let [x, y, z] = boxes.grid;
             let table_words = (x + y + z) * MASK_WORDS + y * z + 1;
             let tables = graph.words("cluster-tables", table_words);
-            let pass = Pass::new("hdrp-cluster-membership", Work::Compute("membership_pass"))
-                .dispatches("tabulate", table_words.div_ceil(WORKGROUP))
-                .dispatches("fill", boxes.cluster_count().div_ceil(WORKGROUP));
-            graph.add(pass.reads(grid).fills(lists).fills(tables).timed());
+            let calls = [("tabulate", table_words), ("fill", boxes.cluster_count())].map(|(entry_point, threads)| {
+                Call::compute("membership_pass", entry_point, threads.div_ceil(WORKGROUP))
+                    .reading(grid)
+                    .filling(lists)
+                    .filling(tables)
+            });
+            graph.push(Pass::new("hdrp-cluster-membership").calls(calls).timed());
         }
         Binner::Cpu => {
             let started = Instant::now();
@@ -50,8 +64,5 @@ pub(super) fn draw_scene(
             cpu_time = Some(started.elapsed());
         }
     }
-
-    let light = Pass::new("hdrp-lighting", Work::FullScreen("deferred_pass"));
-    graph.add(light.reads(grid).reads(lists).reads(color).reads(geometry).writes(scene, Some(background)));
-    Binning { boxes, binner, lists, cpu_time }
+    Binning { boxes, binner, grid, lists, cpu_time }
 }

@@ -1,12 +1,13 @@
 //! From scene radiance to the display: exposure and tone curve, then sRGB.
 
-use crate::graph::{ColorTexture, Graph, Pass, Work};
-use crate::{ColorDomain, ColorFormat};
+use glam::Vec4;
 
-pub(super) fn append(graph: &mut Graph, scene: ColorTexture, format: ColorFormat) -> Vec<(ColorDomain, ColorTexture)> {
-    let [toned, encoded] = ["linear-ldr", "display-encoded"].map(|name| graph.color(name, format.texture_format()));
-    let clear = Some(wgpu::Color::TRANSPARENT);
-    graph.add(Pass::new("tone", Work::FullScreen("tone_pass")).reads(scene).writes(toned, clear));
-    graph.add(Pass::new("encode", Work::FullScreen("encode_pass")).reads(toned).writes(encoded, clear));
-    vec![(ColorDomain::LinearHdr, scene), (ColorDomain::LinearLdr, toned), (ColorDomain::DisplayEncoded, encoded)]
+use super::Targets;
+use crate::{Call, ColorDomain, ColorTexture, Graph, Pass};
+
+pub(super) fn append(graph: &mut Graph, Targets { scene, display, .. }: Targets) -> Vec<(ColorDomain, ColorTexture)> {
+    let (scene, encoded) = (graph.resolve("msaa-resolve", scene), graph.color("display-encoded"));
+    graph.push(Pass::new("tone").clears(display, Vec4::ZERO).call(Call::full_screen("tone_pass").reading(scene)));
+    graph.push(Pass::new("encode").clears(encoded, Vec4::ZERO).call(Call::full_screen("encode_pass").reading(display)));
+    vec![(ColorDomain::LinearHdr, scene), (ColorDomain::LinearLdr, display), (ColorDomain::DisplayEncoded, encoded)]
 }

@@ -1,10 +1,10 @@
 //! `forgeax::urp`: one forward pass.
 
-use crate::graph::{ColorTexture, Graph, Pass, Work};
+use crate::{Call, ColorTexture, DepthTexture, Graph, Pass};
 
-pub(super) fn draw_scene(graph: &mut Graph, scene: ColorTexture, background: wgpu::Color) {
-    let depth = graph.depth("depth");
-    graph.add(
-        Pass::new("urp-forward", Work::Meshes("forward_pass")).writes(scene, Some(background)).clears_depth(depth),
-    );
+pub(super) fn draw_scene(graph: &mut Graph) -> (ColorTexture, DepthTexture) {
+    let (scene, depth) = (graph.color("linear-hdr"), graph.depth("depth"));
+    let pass = Pass::new("urp-forward").clears(scene, graph.clear_color()).clears_depth(depth);
+    graph.push(pass.calls(graph.sky()).calls([Call::opaque_meshes(), Call::transparent_meshes()]));
+    (scene, depth)
 }

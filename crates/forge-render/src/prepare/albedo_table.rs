@@ -53,9 +53,13 @@ fn albedo(alpha: f64, cos_view: f64, normals: &[DVec3]) -> DVec2 {
 
 pub(super) fn upload(gpu: &Gpu) -> wgpu::TextureView {
     let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-    let texture = gpu.texture("albedo-table", [SIZE; 2], wgpu::TextureFormat::Rg16Float, usage);
-    let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(SIZE * 4), rows_per_image: None };
-    gpu.queue.write_texture(texture.as_image_copy(), bytemuck::cast_slice(&TEXELS), layout, texture.size());
+    let texture = gpu.device.create_texture(&Gpu::describe_texture(
+        "albedo-table",
+        [SIZE; 2],
+        wgpu::TextureFormat::Rg16Float,
+        usage,
+    ));
+    gpu.write_texels(&texture, bytemuck::cast_slice(&TEXELS));
     texture.create_view(&Default::default())
 }
 

@@ -25,7 +25,7 @@ pub(crate) struct ViewUniform {
     pub color_ceiling: f32,
     pub middle: [f32; 2],
     pub pitch: f32,
-    padding: u32,
+    pub far: f32,
 }
 
 impl ViewUniform {
@@ -50,7 +50,7 @@ impl ViewUniform {
             color_ceiling: settings.format.ceiling(),
             middle: [settings.width, settings.height].map(|side| side as f32 / 2.0),
             pitch: (2.0 * half_extent.y / f64::from(settings.height)) as f32,
-            padding: 0,
+            far: camera.far,
         }
     }
 }

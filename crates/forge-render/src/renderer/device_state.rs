@@ -1,27 +1,31 @@
 //! Everything that lives on one device, and the GPU's part of a frame.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use crate::clusters::{Binner, ClusterMembership};
+use super::surface::Presenter;
+use crate::clusters::ClusterMembership;
 use crate::extract::Snapshot;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Held};
 use crate::graph::{Graph, Recorder};
-use crate::pipeline::{self, Binning};
+use crate::pipeline::{Binning, FramePlan};
 use crate::prepare::Prepared;
+use crate::profile::Laps;
 use crate::readback::{Output, read_words};
 use crate::shaders::ShaderLibrary;
 use crate::timing::{Stopwatch, Submitted};
-use crate::{ColorDomain, FrameSettings, GraphListing, RenderError, TimingMode};
+use crate::{ColorDomain, ColorTexture, FrameSettings, GraphListing, Phase, RenderError};
 
 /// All that decides a frame, held on the CPU so that another device can draw it again.
 pub(super) struct Recipe {
-    pub snapshot: Snapshot,
+    pub snapshot: Arc<Snapshot>,
     pub settings: FrameSettings,
     pub shaders: ShaderLibrary,
-    pub mode: TimingMode,
+    pub plan: Arc<FramePlan>,
 }
 
 pub(super) struct DeviceState {
+    pub presenter: Option<Presenter>,
     pub gpu: Gpu,
     /// None until the first frame, and after a failed one, which may have left broken resources.
     pub resources: Option<(Prepared, Recorder)>,
@@ -29,40 +33,70 @@ pub(super) struct DeviceState {
     pub load_resources: Option<(Prepared, Recorder)>,
     /// The last accepted frame's images.
     pub outputs: Vec<Output>,
-    /// Its graph, if it binned lights.
-    pub binning: Option<(Binning, Graph)>,
+    pub plan: Option<Arc<FramePlan>>,
     pub timestamp_queries: u64,
 }
 
 impl DeviceState {
     pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, resources: None, load_resources: None, outputs: Vec::new(), binning: None, timestamp_queries: 0 }
+        Self {
+            presenter: None,
+            gpu,
+            resources: None,
+            load_resources: None,
+            outputs: Vec::new(),
+            plan: None,
+            timestamp_queries: 0,
+        }
     }
 
     /// Prepares, records and submits one frame. Nothing is submitted unless all of it is valid.
     pub fn draw(
         &mut self,
-        Recipe { snapshot, settings, shaders, mode }: &Recipe,
+        recipe: &Recipe,
         is_captured: bool,
+        laps: &mut Laps,
     ) -> Result<(GraphListing, Submitted), RenderError> {
-        let binner = if self.gpu.has_compute() && *mode != TimingMode::CpuControl { Binner::Gpu } else { Binner::Cpu };
-        let plan = pipeline::build(snapshot, settings, binner);
-        let (resources, graph) = (self.resources.take(), &plan.graph);
+        let (Recipe { snapshot, settings, shaders, plan }, resources) = (recipe, self.resources.take());
         let prepare = |gpu: &Gpu| {
             let (mut prepared, recorder) = resources.unwrap_or_else(|| (Prepared::new(gpu), Recorder::default()));
             prepared.update(gpu, snapshot, settings);
+            laps.end(Phase::Prepare);
             (prepared, recorder)
         };
-        let ((prepared, recorder), listing, mut submitted) = self.submit(prepare, shaders, graph, is_captured)?;
+        let submitted = self.submit(prepare, shaders, &plan.graph, is_captured);
+        let ((prepared, recorder), listing, mut submitted) = submitted.map_err(|error| self.blame(recipe, error))?;
+        laps.end(Phase::Record);
 
-        let output = |&(domain, texture)| {
-            Some(Output { domain, format: settings.format, texture: recorder.texture(graph, texture)? })
+        let output = |&(domain, ColorTexture(id))| {
+            let texture = recorder.held(&plan.graph, id)?.view()?.texture().clone();
+            Some(Output { domain, format: settings.format, texture })
         };
         self.outputs = plan.domains.iter().filter_map(output).collect();
-        self.resources = Some((prepared, recorder));
+        (self.resources, self.plan) = (Some((prepared, recorder)), Some(Arc::clone(plan)));
         submitted.binning = plan.binning.as_ref().and_then(|binning| binning.cpu_time);
-        self.binning = plan.binning.map(|binning| (binning, plan.graph));
         Ok((listing, submitted))
+    }
+
+    /// Records each author's passes apart, with nothing submitted, to learn whether wgpu's objection is to one feature.
+    fn blame(&self, Recipe { snapshot, settings, shaders, plan }: &Recipe, error: RenderError) -> RenderError {
+        let (gpu, features) = (&self.gpu, plan.graph.features());
+        if features.is_empty() || error.is_loss() {
+            return error;
+        }
+        let refusal = |author: Option<&str>| {
+            let record = || {
+                let mut prepared = Prepared::new(gpu);
+                prepared.update(gpu, snapshot, settings);
+                Recorder::default().record((gpu, shaders, &prepared), &plan.graph, |feature| feature == author, None)
+            };
+            gpu.checked(record).err()
+        };
+        let of_feature = |feature| match refusal(Some(feature))? {
+            loss if loss.is_loss() => Some(loss),
+            cause => Some(RenderError::FeatureDrawRecordingFailed { feature, message: cause.to_string() }),
+        };
+        refusal(None).or_else(|| features.into_iter().find_map(of_feature)).unwrap_or(error)
     }
 
     pub fn submit(
@@ -76,7 +110,7 @@ impl DeviceState {
         let (resources, stopwatch, (commands, listing)) = gpu.checked(|| {
             let (prepared, mut recorder) = prepare(gpu);
             let stopwatch = (is_captured && graph.has_timed_pass()).then(|| Stopwatch::new(gpu));
-            let recorded = recorder.record(gpu, shaders, &prepared, graph, stopwatch.as_ref())?;
+            let recorded = recorder.record((gpu, shaders, &prepared), graph, |_| true, stopwatch.as_ref())?;
             Ok(((prepared, recorder), stopwatch, recorded))
         })?;
         self.timestamp_queries += 2 * u64::from(stopwatch.is_some());
@@ -89,18 +123,27 @@ impl DeviceState {
         self.outputs.iter().find(|output| output.domain == domain).ok_or(RenderError::ReadbackUnavailable { domain })
     }
 
-    pub fn forget_programs(&mut self) {
-        self.resources.iter_mut().for_each(|(_, recorder)| recorder.forget_programs());
+    pub fn forget_programs(&mut self, is_stale: impl Fn(&str) -> bool) {
+        self.resources.iter_mut().for_each(|(_, recorder)| recorder.forget_programs(&is_stale));
+    }
+
+    /// Drops such modules' pipelines, and every feature's data. What is still wanted is uploaded again.
+    pub fn release(&mut self, is_stale: impl Fn(&str) -> bool) {
+        self.forget_programs(is_stale);
+        for (prepared, recorder) in self.resources.iter_mut() {
+            prepared.resident = Default::default();
+            recorder.forget_scratch();
+        }
     }
 
     pub fn read_clusters(&self) -> Result<ClusterMembership, RenderError> {
-        let (Binning { boxes, binner, lists, .. }, graph) =
-            self.binning.as_ref().ok_or(RenderError::ClustersUnavailable)?;
-        if let Some(words) = graph.uploaded(*lists) {
+        let FramePlan { graph, binning, .. } = self.plan.as_deref().ok_or(RenderError::ClustersUnavailable)?;
+        let Binning { boxes, binner, lists, .. } = binning.as_deref().ok_or(RenderError::ClustersUnavailable)?;
+        if let Some(words) = graph.uploaded(lists.0) {
             return Ok(ClusterMembership::from_words(words, boxes, *binner));
         }
-        let buffer = self.resources.as_ref().and_then(|(_, recorder)| recorder.buffer(graph, *lists));
-        let buffer = buffer.ok_or(RenderError::ClustersUnavailable)?;
-        Ok(ClusterMembership::from_words(&self.gpu.checked(|| read_words(&self.gpu, &buffer))?, boxes, *binner))
+        let held = self.resources.as_ref().and_then(|(_, recorder)| recorder.held(graph, lists.0));
+        let buffer = held.and_then(Held::buffer).ok_or(RenderError::ClustersUnavailable)?;
+        Ok(ClusterMembership::from_words(&self.gpu.checked(|| read_words(&self.gpu, buffer))?, boxes, *binner))
     }
 }

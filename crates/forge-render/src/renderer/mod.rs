@@ -1,8 +1,11 @@
-//! The renderer: one device, and the frame transaction.
+//! The renderer: one device, and all that is registered on it.
 
 mod device_state;
+mod extension;
+mod frame;
 mod reading;
 mod recovery;
+mod surface;
 mod timing;
 
 use std::sync::{Arc, mpsc};
@@ -10,15 +13,19 @@ use std::time::{Duration, Instant};
 
 use crate::clusters::CAPACITY;
 use crate::extract::{Extractor, FogState};
+use crate::feature::{Features, Reflections};
 use crate::gpu::{Gpu, Watch};
+use crate::pipeline::Custom;
+use crate::profile::Profiler;
 use crate::recovery::Lifecycle;
 use crate::shaders::ShaderLibrary;
-use crate::timing::{Captures, Submitted};
+use crate::timing::Captures;
 use crate::{
-    Adapter, Backend, ClusterInspection, ColorFormat, FrameSettings, GpuInspection, GraphListing, PipelineId,
-    RecoveryPolicy, RenderError, ResourceCounts, SceneInspection, TimingFailure, World,
+    Adapter, Backend, ClusterInspection, ColorFormat, FrameSettings, GpuInspection, GraphListing, PipelineId, Profile,
+    RecoveryPolicy, RenderError, ResourceCounts, SceneInspection,
 };
 use device_state::{DeviceState, Recipe};
+use surface::Surface;
 
 /// Which of the worlds being drawn supply what a frame has only one of. By default, the first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,7 +46,7 @@ impl Owners {
 
 type Listener = Box<dyn FnMut(&RenderError) + Send>;
 
-/// Draws worlds into off-screen targets.
+/// Draws worlds into off-screen targets, and shows them in a window if it has one.
 pub struct Renderer {
     adapter: Adapter,
     settings: FrameSettings,
@@ -47,7 +54,14 @@ pub struct Renderer {
     extractor: Extractor,
     fog: FogState,
     captures: Captures,
+    features: Features,
+    pipelines: Vec<Custom>,
+    reflections: Reflections,
+    surface: Surface,
+    profiler: Profiler,
     frame: u64,
+    /// How many graphs have been begun.
+    graphs: u64,
     listing: GraphListing,
     listeners: Vec<Listener>,
     late_errors: mpsc::Receiver<RenderError>,
@@ -76,7 +90,13 @@ impl Renderer {
             extractor: Extractor::default(),
             fog: FogState::default(),
             captures: Captures::default(),
+            features: Features::default(),
+            pipelines: Vec::new(),
+            reflections: Reflections::default(),
+            surface: Surface::default(),
+            profiler: Profiler::default(),
             frame: 0,
+            graphs: 0,
             listing: GraphListing::default(),
             listeners: Vec::new(),
             late_errors,
@@ -97,7 +117,7 @@ impl Renderer {
     /// Changes the size, format or pipeline of later frames.
     ///
     /// # Errors
-    /// `target-size-invalid`, `format-unsupported`, `hdrp-grid-invalid`, or the lack of a live device. The old settings stay.
+    /// `target-size-invalid`, `format-unsupported`, `hdrp-grid-invalid`, `pipeline-unknown`, or the lack of a live device. The old settings stay.
     pub fn configure(&mut self, settings: FrameSettings) -> Result<(), RenderError> {
         let limit = self.lifecycle.device()?.gpu.device.limits().max_texture_dimension_2d;
         let FrameSettings { width, height, format, .. } = settings;
@@ -110,59 +130,13 @@ impl Renderer {
         if !settings.cluster_grid.iter().all(|cells| (1..=64).contains(cells)) {
             return Err(RenderError::HdrpGridInvalid { grid: settings.cluster_grid });
         }
+        if let PipelineId::Custom(pipeline) = settings.pipeline
+            && self.pipelines.iter().all(|known| known.id != pipeline)
+        {
+            return Err(RenderError::PipelineUnknown { pipeline });
+        }
         self.settings = settings;
         Ok(())
-    }
-
-    /// Draws the meshes and lights of all `worlds`, and returns the frame's number, counted from 1.
-    ///
-    /// It first waits for the frame before. Bad fog does not fail a frame: it is drawn with the last known good, and listeners are told.
-    ///
-    /// # Errors
-    /// Any other invalid component, or a GPU failure. The last accepted frame and its fog then stay.
-    pub fn draw(&mut self, worlds: &[&World], owners: Owners) -> Result<u64, RenderError> {
-        let capture = self.captures.armed();
-        let submitted = self.transact(worlds, owners, capture.is_some());
-        let drawn = submitted.as_ref().map(|_| self.frame).map_err(RenderError::clone);
-        if let Some(capture) = capture {
-            let measured = |work: &Submitted| work.stopwatch.is_some() || work.binning.is_some();
-            let work = submitted.map_err(timing::submit_failure);
-            capture.frame.get_or_init(|| {
-                work.and_then(|work| Some(work).filter(measured).ok_or(TimingFailure::TimestampWriteUnavailable))
-            });
-        }
-        drawn
-    }
-
-    /// As [`Renderer::draw`], but skips the frame, and returns none, if the GPU is still busy with the one before.
-    ///
-    /// # Errors
-    /// As for [`Renderer::draw`].
-    pub fn try_draw(&mut self, worlds: &[&World], owners: Owners) -> Result<Option<u64>, RenderError> {
-        if self.lifecycle.pending().is_some() && !self.lifecycle.device()?.gpu.is_idle() {
-            return Ok(self.lifecycle.begin_frame());
-        }
-        self.draw(worlds, owners).map(Some)
-    }
-
-    fn transact(&mut self, worlds: &[&World], owners: Owners, is_captured: bool) -> Result<Submitted, RenderError> {
-        self.settle()?;
-        let overflowed = self.clusters().and_then(|clusters| clusters.failure).is_some();
-        let snapshot = self.extractor.extract(worlds, owners, &self.fog)?;
-        snapshot.lights.check_budgets(self.settings.pipeline == PipelineId::Hdrp)?;
-        let (settings, shaders) = (self.settings.clone(), self.shaders.clone());
-        let recipe = Recipe { snapshot, settings, shaders, mode: self.captures.options().mode };
-
-        let number = self.lifecycle.begin_frame().unwrap_or_default();
-        let drawn = self.on_device(|device| device.draw(&recipe, is_captured));
-        let (listing, submitted) = drawn.inspect_err(|_| self.lifecycle.end_frame(number, false))?;
-
-        (self.frame, self.listing) = (self.frame + 1, listing);
-        let bad_fog = self.fog.accept(&recipe.snapshot.fog);
-        self.retained = Some(Arc::new(recipe));
-        let overflow = self.clusters().and_then(|clusters| clusters.failure).filter(|_| !overflowed);
-        self.notify(bad_fog.into_iter().chain(overflow));
-        Ok(submitted)
     }
 
     fn notify(&mut self, errors: impl Iterator<Item = RenderError>) {
@@ -172,7 +146,7 @@ impl Renderer {
     }
 
     fn clusters(&self) -> Option<ClusterInspection> {
-        let (binning, _) = self.lifecycle.device().ok()?.binning.as_ref()?;
+        let binning = self.lifecycle.device().ok()?.plan.as_ref()?.binning.as_ref()?;
         let demand = binning.boxes.demand();
         let overflow = RenderError::HdrpIndexListOverflow { actual: demand, capacity: CAPACITY };
         Some(ClusterInspection { binner: binning.binner, demand, failure: (demand > CAPACITY).then_some(overflow) })
@@ -187,6 +161,8 @@ impl Renderer {
             frame: self.frame,
             fog: self.fog.inspect(),
             clusters: self.clusters(),
+            draws: self.retained.as_ref().map(|recipe| recipe.snapshot.inspection.clone()).unwrap_or_default(),
+            features: self.features.inspect(),
             gpu: GpuInspection {
                 adapter: self.adapter.info().clone(),
                 live: holds(|gpu| !gpu.is_lost()),
@@ -205,27 +181,27 @@ impl Renderer {
         self.listeners.push(Box::new(listener));
     }
 
-    /// The names of the built-in WGSL modules.
-    pub fn shader_names() -> impl Iterator<Item = &'static str> {
-        ShaderLibrary::names()
+    /// Starts to record the CPU's time in each phase of the next frames, at most `max_frames` of them. Until then no clock is read for it.
+    ///
+    /// ```
+    /// # use forge_render::*;
+    /// # let mut world = World::new();
+    /// # world.spawn((Camera::perspective(45.0),));
+    /// let mut renderer = Renderer::new(&Adapter::best()?, FrameSettings::new(64, 64))?;
+    /// renderer.begin_profile(60);
+    /// renderer.draw(&[&world], Owners::default())?;
+    /// for sample in renderer.end_profile().samples {
+    ///     println!("frame {}: {:?} took {:?}", sample.frame, sample.phase, sample.duration);
+    /// }
+    /// # Ok::<(), RenderError>(())
+    /// ```
+    pub fn begin_profile(&mut self, max_frames: usize) {
+        self.profiler = Profiler::capturing(max_frames);
     }
 
-    /// The WGSL in force for a module. What a module declares may change in any release.
-    ///
-    /// # Errors
-    /// `shader-unknown`.
-    pub fn shader_source(&self, name: &str) -> Result<&str, RenderError> {
-        self.shaders.source(name)
-    }
-
-    /// Replaces a module for this renderer. WGSL that does not compile fails the next frame.
-    ///
-    /// # Errors
-    /// `shader-unknown`.
-    pub fn replace_shader(&mut self, name: &str, source: String) -> Result<(), RenderError> {
-        self.shaders.replace(name, source)?;
-        self.lifecycle.device_mut().into_iter().for_each(DeviceState::forget_programs);
-        Ok(())
+    /// Stops that, and returns what was recorded.
+    pub fn end_profile(&mut self) -> Profile {
+        std::mem::take(&mut self.profiler).finish()
     }
 
     /// Frees the device and all that is on it. Calling it again does nothing.
@@ -233,6 +209,8 @@ impl Renderer {
         self.listeners.clear();
         // wgpu would wait for the queue with no deadline.
         drop(self.settle());
+        self.features.uninstall_all();
+        (self.pipelines, self.surface) = Default::default();
         self.lifecycle.dispose((self.clock)());
         (self.extractor, self.retained) = (Extractor::default(), None);
     }

@@ -1,6 +1,6 @@
 //! Notices that the device is lost, and replaces it.
 
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -8,7 +8,9 @@ use super::Renderer;
 use super::device_state::{DeviceState, Recipe};
 use crate::extract::{Extractor, FogState};
 use crate::gpu::Gpu;
-use crate::{Adapter, Camera, FrameSettings, Owners, RecoveryPolicy, RenderError, TimingMode, World};
+use crate::pipeline::Draft;
+use crate::profile::Laps;
+use crate::{Adapter, Binner, Camera, FrameSettings, Owners, RecoveryPolicy, RenderError, World};
 
 /// How often the clock is read while a replacement is built.
 const GLANCE: Duration = Duration::from_millis(10);
@@ -46,8 +48,8 @@ impl Renderer {
             let adapter = adapter.renewed()?;
             let mut device = DeviceState::new(Gpu::open(&adapter, watch, generation, wait_limit)?);
             match &retained {
-                Some(recipe) => drop(device.draw(recipe, false)?),
-                None => device.draw(&blank()?, false).map(|_| device.outputs.clear())?,
+                Some(recipe) => drop(device.draw(recipe, false, &mut Laps::default())?),
+                None => device.draw(&blank()?, false, &mut Laps::default()).map(|_| device.outputs.clear())?,
             }
             meddle(&device.gpu);
             device.gpu.checked(|| device.gpu.wait(None))?;
@@ -67,7 +69,7 @@ impl Renderer {
         let device = built.map(|(adapter, mut device)| {
             self.adapter = adapter;
             if self.retained.as_ref().is_none_or(|recipe| recipe.shaders != self.shaders) {
-                device.forget_programs();
+                device.forget_programs(|_| true);
             }
             device
         });
@@ -122,12 +124,20 @@ fn blank() -> Result<Recipe, RenderError> {
     let mut world = World::new();
     world.spawn((Camera::perspective(45.0),));
     let snapshot = Extractor::default().extract(&[&world], Owners::default(), &FogState::default())?;
-    Ok(Recipe { snapshot, settings: FrameSettings::new(1, 1), shaders: Default::default(), mode: TimingMode::Omitted })
+    let settings = FrameSettings::new(1, 1);
+    let draft = Draft::new((&snapshot, &settings), Binner::Cpu, 0, |pipeline, _| {
+        Err(RenderError::PipelineUnknown { pipeline })
+    })?;
+    Ok(Recipe {
+        snapshot: Arc::new(snapshot),
+        plan: Arc::new(draft.finish(settings.output)),
+        settings,
+        shaders: Default::default(),
+    })
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
     use std::sync::atomic::{AtomicU64, Ordering};
 
     use super::*;

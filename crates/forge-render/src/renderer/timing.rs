@@ -1,7 +1,7 @@
 //! The renderer's timing methods.
 
 use super::Renderer;
-use crate::graph::{Graph, Pass, Recorder, Work};
+use crate::graph::{Call, Graph, Pass, Recorder};
 use crate::prepare::Prepared;
 use crate::timing::Stopwatch;
 use crate::{RenderError, Timing, TimingCapture, TimingFailure, TimingOptions};
@@ -60,11 +60,12 @@ impl Renderer {
     /// As for a capture.
     pub fn time_known_load(&mut self, load: u16) -> Result<Timing, TimingFailure> {
         Stopwatch::check_support(&self.lifecycle.device().map_err(submit_failure)?.gpu)?;
-        let mut graph = Graph::new(1, 1);
+        let mut graph = Graph::new([1, 1], self.settings.format.texture_format(), 0);
         let sink = graph.words("sink", 1);
-        let pass = Pass::new("known-load", Work::Compute("known_load_pass"));
-        graph.add(pass.dispatches("churn", load.into()).fills(sink).timed());
-        graph.export(sink);
+        graph.push(
+            Pass::new("known-load").call(Call::compute("known_load_pass", "churn", load.into()).filling(sink)).timed(),
+        );
+        graph.export(sink.0);
 
         let (shaders, timeout) = (self.shaders.clone(), self.captures.options().timeout);
         let timing = self.on_device(|device| {

@@ -24,6 +24,9 @@ fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         discard;
     }
     let point = reflector(unpack_surface(texels, pixel.xy));
+    if !HAS_FULL_LIGHTING {
+        return scene_color(point, vec3f(0.0));
+    }
     let entry = offset_word(cluster_at(point.surface.position));
     let first = first_index_word() + cluster_word(entry);
     // If the lists did not fit, every light is tried.

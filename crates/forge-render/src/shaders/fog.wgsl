@@ -25,10 +25,18 @@ fn fog_opacity(position: vec3f, ray: vec3f) -> f32 {
     return view.fog_max_opacity * (1.0 - exp(-min(optical_depth, 80.0)));
 }
 
-fn apply_fog(color: vec3f, position: vec3f) -> vec3f {
+// Light that is added to what is behind it fades towards zero, since that has been fogged already.
+fn apply_fog(color: vec3f, position: vec3f, is_additive: bool) -> vec3f {
     if view.fog_density == 0.0 {
         return color;
     }
     let opacity = saturate(fog_opacity(position, ray_to(position)));
-    return color * (1.0 - opacity) + view.fog_color * opacity;
+    let haze = select(view.fog_color, vec3f(0.0), is_additive);
+    return color * (1.0 - opacity) + haze * opacity;
+}
+
+// What a blended call writes for a straight colour: fogged, and then premultiplied.
+fn scene_layer(color: vec4f, position: vec3f, is_additive: bool) -> vec4f {
+    let alpha = saturate(color.a);
+    return vec4f(storable(apply_fog(color.rgb, position, is_additive) * alpha), select(alpha, 0.0, is_additive));
 }

@@ -3,10 +3,19 @@
 
 @fragment
 fn shade(fragment: Fragment) -> @location(0) vec4f {
-    let point = reflector(surface_at(fragment));
+    let painted = paint_at(fragment);
+    let point = reflector(surface_at(fragment, painted));
+    if is_cut_out(painted) {
+        discard;
+    }
     var radiance = vec3f(0.0);
-    for (var index = 0u; index < view.local_light_count; index++) {
-        radiance += reflected_from_local(point, index);
+    if HAS_FULL_LIGHTING {
+        for (var index = 0u; index < view.local_light_count; index++) {
+            radiance += reflected_from_local(point, index);
+        }
+    }
+    if ALPHA_MODE >= BLEND {
+        return scene_layer(vec4f(leaving(point, radiance), painted.alpha), fragment.position, ALPHA_MODE == ADDITIVE);
     }
     return scene_color(point, radiance);
 }

@@ -4,5 +4,10 @@
 
 @fragment
 fn store_surface(fragment: Fragment) -> GBuffer {
-    return pack_surface(surface_at(fragment), fragment.pixel.xy);
+    let painted = paint_at(fragment);
+    let surface = surface_at(fragment, painted);
+    if is_cut_out(painted) {
+        discard;
+    }
+    return pack_surface(surface, fragment.pixel.xy);
 }

@@ -1,6 +1,9 @@
 //! WGSL modules, joined by `#import name` lines. A module named `*_pass` has entry points.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use wgpu::naga;
 
 use crate::RenderError;
 
@@ -10,6 +13,7 @@ macro_rules! modules {
 
 const MODULES: &[(&str, &str)] = modules![
     "brdf",
+    "built_in_material",
     "cluster_grid",
     "cluster_list",
     "cluster_list_texels",
@@ -22,18 +26,30 @@ const MODULES: &[(&str, &str)] = modules![
     "gbuffer_pass",
     "known_load_pass",
     "light",
+    "lighting_variant",
+    "material",
     "membership_pass",
     "mesh",
+    "sky_pass",
     "surface",
     "tone",
     "tone_pass",
+    "variant",
     "view",
 ];
 
-/// One renderer's modules: the built-in ones, less those it has replaced.
+/// The module that a material's own WGSL takes the place of.
+pub(crate) const MATERIAL: &str = "built_in_material";
+
+/// One renderer's modules: the built-in ones, and those that it has replaced or its features have added.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct ShaderLibrary {
-    replaced: HashMap<String, String>,
+    own: BTreeMap<String, Arc<str>>,
+}
+
+pub(crate) struct Composed {
+    pub source: String,
+    pub modules: Vec<String>,
 }
 
 impl ShaderLibrary {
@@ -43,49 +59,69 @@ impl ShaderLibrary {
 
     pub fn source(&self, name: &str) -> Result<&str, RenderError> {
         let built_in = || MODULES.iter().find(|module| module.0 == name).map(|module| module.1);
-        let source = self.replaced.get(name).map(String::as_str).or_else(built_in);
+        let source = self.own.get(name).map(Arc::as_ref).or_else(built_in);
         source.ok_or_else(|| RenderError::ShaderUnknown { name: name.to_owned() })
     }
 
-    pub fn replace(&mut self, name: &str, source: String) -> Result<(), RenderError> {
-        self.source(name)?;
-        self.replaced.insert(name.to_owned(), source);
+    pub fn set(&mut self, name: &str, source: &str) {
+        self.own.insert(name.to_owned(), source.into());
+    }
+
+    /// All or none.
+    pub fn add(&mut self, modules: &[(&'static str, &'static str)]) -> Result<(), RenderError> {
+        if let Some(&(name, _)) = modules.iter().find(|module| self.source(module.0).is_ok()) {
+            return Err(RenderError::FeatureRegistrationConflict { name });
+        }
+        modules.iter().for_each(|(name, source)| self.set(name, source));
         Ok(())
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.own.remove(name);
+    }
+
     /// A module and all that it imports, once each. WGSL lets declarations come in any order.
-    pub fn compose(&self, root: &str, has_storage: bool) -> Result<String, RenderError> {
-        let (mut names, mut composed) = (vec![root], String::new());
-        let for_device = |import| if import == "cluster_list" && !has_storage { "cluster_list_texels" } else { import };
-        let mut next = 0;
-        while let Some(name) = names.get(next) {
-            for line in self.source(name)?.lines() {
-                match line.strip_prefix("#import ").map(str::trim).map(for_device) {
+    ///
+    /// A substitute's source comes first, so that an error's line numbers are its author's.
+    pub fn compose(&self, root: &str, substitutes: &[(&str, &str)]) -> Result<Composed, RenderError> {
+        let (mut names, mut parts) = (vec![root], VecDeque::new());
+        while let Some(&name) = names.get(parts.len()) {
+            let substitute = substitutes.iter().find(|substitute| substitute.0 == name).map(|substitute| substitute.1);
+            let mut part = String::new();
+            for line in substitute.map_or_else(|| self.source(name), Ok)?.trim_start_matches('\u{feff}').lines() {
+                match line.trim_start().strip_prefix("#import ").map(str::trim) {
                     Some(import) if names.contains(&import) => {}
                     Some(import) => names.push(import),
-                    None => composed.extend([line, "\n"]),
+                    None => part += line,
                 }
+                part.push('\n');
             }
-            next += 1;
+            if substitute.is_some() && name == MATERIAL { parts.push_front(part) } else { parts.push_back(part) }
         }
-        Ok(composed)
+        Ok(Composed { source: parts.into_iter().collect(), modules: names.into_iter().map(String::from).collect() })
     }
+}
+
+/// The error quotes the line at fault.
+pub(crate) fn analyse(source: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), String> {
+    let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
+    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+    let info = validator.validate(&module).map_err(|error| error.emit_to_string(source))?;
+    Ok((module, info))
 }
 
 #[cfg(test)]
 mod tests {
     use std::mem::offset_of;
 
-    use wgpu::naga;
-
     use super::*;
     use crate::clusters::GridUniform;
-    use crate::prepare::{LightUniform, ViewUniform};
+    use crate::prepare::{LightUniform, SlotUniform, StateUniform, ViewUniform};
 
     fn parse(name: &str) -> naga::Module {
-        let source = ShaderLibrary::default().compose(name, true).unwrap();
-        naga::front::wgsl::parse_str(&source)
-            .unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(&source)))
+        analyse(&ShaderLibrary::default().compose(name, &[]).unwrap().source)
+            .unwrap_or_else(|error| panic!("{name}: {error}"))
+            .0
     }
 
     fn wgsl_layout(module: &str, name: &str) -> (Vec<(String, usize)>, usize) {
@@ -103,10 +139,7 @@ mod tests {
 
     #[test]
     fn every_module_is_valid_with_only_its_own_imports() {
-        for name in ShaderLibrary::names() {
-            let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
-            validator.validate(&parse(name)).unwrap_or_else(|error| panic!("{name}: {error:?}"));
-        }
+        ShaderLibrary::names().for_each(|name| drop(parse(name)));
     }
 
     #[test]
@@ -115,7 +148,7 @@ mod tests {
             wgsl_layout("view", "View"),
             rust_layout!(ViewUniform: projection, rotation, eye, is_perspective, fog_color, fog_density,
                 fog_height_falloff, fog_max_opacity, local_light_count, directional_light_count, tone_curve,
-                exposure, white_point, color_ceiling, middle, pitch)
+                exposure, white_point, color_ceiling, middle, pitch, far)
         );
         assert_eq!(
             wgsl_layout("light", "Light"),
@@ -125,6 +158,8 @@ mod tests {
             wgsl_layout("cluster_grid", "ClusterGrid"),
             rust_layout!(GridUniform: size, capacity, near, slices_per_log, light_count, boxes)
         );
+        assert_eq!(wgsl_layout("material", "MaterialState"), rust_layout!(StateUniform: cutoff, slots));
+        assert_eq!(wgsl_layout("material", "Slot"), rust_layout!(SlotUniform: u, uv_set, v));
         assert_eq!(wgsl_layout("light", "Lights").1, size_of::<LightUniform>() * LightUniform::SLOTS);
     }
 }

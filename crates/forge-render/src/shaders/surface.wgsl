@@ -2,8 +2,10 @@
 #import brdf
 #import fog
 #import light
+#import lighting_variant
 
 const UNLIT = 0u;
+const LAMBERT = 1u;
 const STANDARD = 2u;
 
 struct Surface {
@@ -34,7 +36,7 @@ fn reflected(point: Reflector, light: Incoming) -> vec3f {
     let n_dot_l = saturate(dot(point.surface.normal, light.toward_light));
     let irradiance = light.illuminance * n_dot_l;
     var reflectance = point.diffuse;
-    if point.surface.shading == STANDARD && any(irradiance > vec3f(0.0)) {
+    if HAS_FULL_LIGHTING && point.surface.shading == STANDARD && any(irradiance > vec3f(0.0)) {
         reflectance += specular(point.lobe, point.surface.normal, point.toward_eye, light.toward_light, n_dot_l);
     }
     return irradiance * reflectance;
@@ -44,14 +46,17 @@ fn reflected_from_local(point: Reflector, index: u32) -> vec3f {
     return reflected(point, local_light(index, point.surface.position));
 }
 
-// Adds the directional lights to what the local ones gave, and fogs the sum.
-fn scene_color(point: Reflector, from_local: vec3f) -> vec4f {
+// Adds the directional lights to what the local ones gave.
+fn leaving(point: Reflector, from_local: vec3f) -> vec3f {
     var radiance = from_local;
     for (var index = 0u; index < view.directional_light_count; index++) {
         radiance += reflected(point, directional_light(index));
     }
-    if point.surface.shading == UNLIT {
-        radiance = point.surface.color;
-    }
-    return vec4f(storable(apply_fog(radiance, point.surface.position)), 1.0);
+    return select(radiance, point.surface.color, point.surface.shading == UNLIT);
+}
+
+// What an opaque surface writes.
+fn scene_color(point: Reflector, from_local: vec3f) -> vec4f {
+    let radiance = leaving(point, from_local);
+    return vec4f(storable(apply_fog(radiance, point.surface.position, false)), 1.0);
 }

@@ -20,6 +20,7 @@ struct View {
     middle: vec2f,
     // The side of a pixel in metres; at a depth of one metre if perspective.
     pitch: f32,
+    far: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

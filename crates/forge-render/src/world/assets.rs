@@ -7,13 +7,19 @@ use std::sync::{Arc, Weak};
 /// Names a mesh or material in the [`World`](crate::World) that stored it.
 pub struct Handle<T> {
     world: Weak<()>,
-    index: usize,
+    pub(crate) index: usize,
     kind: PhantomData<fn() -> T>,
 }
 
 impl<T> Clone for Handle<T> {
     fn clone(&self) -> Self {
         Self { world: self.world.clone(), index: self.index, kind: PhantomData }
+    }
+}
+
+impl<T> PartialEq for Handle<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index && self.world.ptr_eq(&other.world)
     }
 }
 
@@ -25,7 +31,8 @@ impl<T> fmt::Debug for Handle<T> {
 
 pub(crate) struct Assets<T> {
     world: Weak<()>,
-    stored: Vec<Arc<T>>,
+    /// None while an asset is not ready.
+    stored: Vec<Option<Arc<T>>>,
 }
 
 impl<T> Assets<T> {
@@ -33,18 +40,17 @@ impl<T> Assets<T> {
         Self { world: Arc::downgrade(world), stored: Vec::new() }
     }
 
-    pub fn add(&mut self, asset: T) -> Handle<T> {
-        self.stored.push(Arc::new(asset));
+    pub fn add(&mut self, asset: Option<T>) -> Handle<T> {
+        self.stored.push(asset.map(Arc::new));
         Handle { world: self.world.clone(), index: self.stored.len() - 1, kind: PhantomData }
     }
 
     pub fn get(&self, handle: &Handle<T>) -> Option<&Arc<T>> {
-        self.stored.get(handle.index).filter(|_| self.world.ptr_eq(&handle.world))
+        self.stored.get(handle.index).filter(|_| self.world.ptr_eq(&handle.world))?.as_ref()
     }
 
-    pub fn replace(&mut self, handle: &Handle<T>, asset: T) -> Option<()> {
-        self.get(handle)?;
-        self.stored[handle.index] = Arc::new(asset);
+    pub fn replace(&mut self, handle: &Handle<T>, asset: Option<T>) -> Option<()> {
+        *self.stored.get_mut(handle.index).filter(|_| self.world.ptr_eq(&handle.world))? = asset.map(Arc::new);
         Some(())
     }
 }

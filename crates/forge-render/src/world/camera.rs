@@ -35,6 +35,23 @@ pub enum ToneCurve {
     ReinhardExtended = 7,
 }
 
+/// The order in which transparent surfaces are drawn: ascending by [`Layer`](crate::Layer), then a key, then material.
+///
+/// The key is of the entity's origin. Its foot is that y, less a sprite's `pivot.y · size.y`. Ties keep entity order.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum TransparentSort {
+    /// The key is z, which suits a camera that looks down −Z.
+    #[default]
+    LayerZ,
+    /// The key is −foot, so that lower things are in front.
+    LayerY,
+    /// The key is foot + this · z.
+    LayerYz(f32),
+    /// From far to near, whatever the layers.
+    Distance,
+}
+
 /// A view down the −Z axis of the entity's [`Transform`](crate::Transform), whose scale is ignored.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -53,6 +70,8 @@ pub struct Camera {
     pub exposure: f32,
     /// For [`ToneCurve::ReinhardExtended`]; 4 by default.
     pub white_point: f32,
+    /// How transparent surfaces are ordered.
+    pub transparent_sort: TransparentSort,
     /// A frame needs exactly one active camera in its camera owner.
     pub active: bool,
 }
@@ -68,6 +87,7 @@ impl Camera {
             tonemap: ToneCurve::None,
             exposure: 1.0,
             white_point: 4.0,
+            transparent_sort: TransparentSort::LayerZ,
             active: true,
         }
     }

@@ -2,9 +2,9 @@
 
 use glam::{DMat3, DQuat, Quat, Vec3};
 
-use super::{Handle, Mesh};
+use crate::{Handle, Material, Mesh};
 
-/// An entity's place in the world. An entity with none is at the origin.
+/// An entity's place in the world, or in its [`Parent`](crate::Parent). An entity with none is at the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Transform {
@@ -42,50 +42,25 @@ impl Transform {
 pub struct MeshRenderer {
     /// What to draw.
     pub mesh: Handle<Mesh>,
-    /// How to shade it.
-    pub material: Handle<Material>,
+    /// Materials that take the place of the mesh's defaults, by slot.
+    pub overrides: Vec<Option<Handle<Material>>>,
 }
 
 impl MeshRenderer {
-    /// Both handles must come from the world that the entity is in.
+    /// Draws slot 0 with `material`. Handles must come from the world that the entity is in.
     pub fn new(mesh: Handle<Mesh>, material: Handle<Material>) -> Self {
-        Self { mesh, material }
+        Self::with_overrides(mesh, vec![Some(material)])
+    }
+
+    /// A slot with no override keeps its default.
+    pub fn with_overrides(mesh: Handle<Mesh>, overrides: Vec<Option<Handle<Material>>>) -> Self {
+        Self { mesh, overrides }
     }
 }
 
-/// The numbers match `surface.wgsl`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Shading {
-    Unlit = 0,
-    Lambert = 1,
-    Standard = 2,
-}
-
-/// How an opaque surface reflects light.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Material {
-    pub(crate) shading: Shading,
-    pub(crate) color: Vec3,
-    pub(crate) metalness: f32,
-    pub(crate) roughness: f32,
-}
-
-impl Material {
-    /// Shows `color` whatever the lights. It is still fogged.
-    pub fn unlit(color: Vec3) -> Self {
-        Self { shading: Shading::Unlit, ..Self::standard(color, 0.0, 1.0) }
-    }
-
-    /// A perfect diffuser of albedo `color`.
-    pub fn lambert(color: Vec3) -> Self {
-        Self { shading: Shading::Lambert, ..Self::standard(color, 0.0, 1.0) }
-    }
-
-    /// three.js's `MeshStandardMaterial`. Metalness and roughness run from 0 to 1.
-    pub fn standard(base_color: Vec3, metalness: f32, roughness: f32) -> Self {
-        Self { shading: Shading::Standard, color: base_color, metalness, roughness }
-    }
-}
+/// Transparent surfaces of a higher layer are drawn over those of a lower one. An entity with none is in layer 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Layer(pub i32);
 
 /// Parallel light.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,20 +3,25 @@
 mod assets;
 mod camera;
 mod components;
+mod hierarchy;
 mod journal;
 mod mesh;
+mod skybox;
 
 use std::sync::Arc;
 
 use hecs::{Component, DynamicBundle};
 
-use crate::RenderError;
+use crate::{Material, RenderError};
 use assets::Assets;
 pub use assets::Handle;
-pub use camera::{Camera, Projection, ToneCurve};
-pub use components::{DirectionalLight, Fog, Material, MeshRenderer, PointLight, SpotLight, Transform};
+pub use camera::{Camera, Projection, ToneCurve, TransparentSort};
+pub use components::{DirectionalLight, Fog, Layer, MeshRenderer, PointLight, SpotLight, Transform};
+pub(crate) use hierarchy::Ancestry;
+pub use hierarchy::{Parent, Visibility, VisibilityLookup, VisibilitySource};
 pub(crate) use journal::{Change, Journal};
 pub use mesh::Mesh;
+pub use skybox::Skybox;
 
 /// Names an entity within its [`World`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -99,12 +104,17 @@ impl World {
 
     /// Stores a mesh for this world's entities to draw.
     pub fn add_mesh(&mut self, mesh: Mesh) -> Handle<Mesh> {
-        self.meshes.add(mesh)
+        self.meshes.add(Some(mesh))
     }
 
     /// Stores a material for this world's entities to use.
     pub fn add_material(&mut self, material: Material) -> Handle<Material> {
-        self.materials.add(material)
+        self.materials.add(Some(material))
+    }
+
+    /// A handle for a material that is still to come, through [`World::set_material`].
+    pub fn reserve_material(&mut self) -> Handle<Material> {
+        self.materials.add(None)
     }
 
     /// Changes a material for every entity that uses it.
@@ -112,17 +122,31 @@ impl World {
     /// # Errors
     /// `asset-missing`, for another world's handle.
     pub fn set_material(&mut self, handle: &Handle<Material>, material: Material) -> Result<(), RenderError> {
-        self.materials.replace(handle, material).ok_or(RenderError::AssetMissing { kind: "material", entity: None })?;
+        self.materials
+            .replace(handle, Some(material))
+            .ok_or(RenderError::AssetMissing { kind: "material", entity: None })?;
         self.journal.record(Change::Asset);
         Ok(())
     }
 
-    /// Every `C`, in entity order.
-    pub(crate) fn all<C: Component + Clone>(&self) -> Vec<(Entity, C)> {
+    /// A copy of every `C`, in entity order.
+    pub fn all<C: Component + Clone>(&self) -> Vec<(Entity, C)> {
         let mut query = self.entities.query::<(hecs::Entity, &C)>();
         let mut found: Vec<_> = query.iter().map(|(entity, component)| (Entity(entity), component.clone())).collect();
         found.sort_unstable_by_key(|(entity, _)| *entity);
         found
+    }
+
+    pub(crate) fn has<C: Component>(&self, entity: Entity) -> bool {
+        self.entities.entity(entity.0).is_ok_and(|found| found.has::<C>())
+    }
+
+    pub(crate) fn contains(&self, entity: Entity) -> bool {
+        self.entities.contains(entity.0)
+    }
+
+    pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.entities.iter().map(|found| Entity(found.entity()))
     }
 
     fn write<T>(

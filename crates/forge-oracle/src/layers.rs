@@ -1,0 +1,90 @@
+//! Lays blended surfaces over what is behind them, in every way that a correct rasteriser may.
+
+use glam::DVec3;
+
+use crate::estimate::Factor;
+use crate::{Candidate, Estimate};
+
+/// Past this many ways to draw a pixel, the rest become one interval that holds them all.
+const MAX_OUTCOMES: usize = 16;
+/// f16 holds a value below its least normal no more finely than that.
+const LEAST_NORMAL: f64 = 1.0 / 16384.0;
+
+/// One blended sheet at one pixel.
+pub(crate) struct Layer {
+    pub object: usize,
+    /// Fogged, and not yet premultiplied.
+    pub color: Estimate,
+    pub alpha: Factor,
+    pub is_additive: bool,
+    /// Least and greatest value that the depth buffer may be offered.
+    pub depths: (f64, f64),
+    /// Whether it covers the pixel however its vertices are snapped.
+    pub covers: bool,
+    /// Whether the central ray passes through it.
+    pub is_hit: bool,
+}
+
+/// Replaces `outcomes`, which holds one opaque thing at `depths`, with each way that `layers` may lie over it.
+///
+/// The first is what the central ray sees, if that ends on this thing.
+pub(crate) fn compose(outcomes: &mut Vec<Candidate>, depths: (f64, f64), layers: &[Layer]) {
+    for layer in layers.iter().filter(|layer| layer.depths.0 <= depths.1) {
+        if layer.covers && layer.depths.1 < depths.0 {
+            outcomes.iter_mut().for_each(|below| *below = layer.over(below));
+            continue;
+        }
+        let count = outcomes.len();
+        outcomes.extend_from_within(..);
+        let drawn = if layer.is_hit { 0..count } else { count..2 * count };
+        outcomes[drawn].iter_mut().for_each(|below| *below = layer.over(below));
+        for extra in outcomes.split_off(MAX_OUTCOMES.min(2 * count)) {
+            let last = &mut outcomes[MAX_OUTCOMES - 1];
+            last.radiance.include(&extra.radiance);
+            last.alpha = [last.alpha[0], last.alpha[1].min(extra.alpha[1]), last.alpha[2].max(extra.alpha[2])];
+            last.held = std::array::from_fn(|channel| last.held[channel].max(extra.held[channel]));
+        }
+    }
+}
+
+impl Layer {
+    /// Two patches of one sheet, of which either may be drawn.
+    pub fn joined(self, other: Self) -> Self {
+        let (mut kept, other) = if other.is_hit && !self.is_hit { (other, self) } else { (self, other) };
+        kept.color.include(&other.color);
+        kept.alpha = Factor {
+            low: kept.alpha.low.min(other.alpha.low),
+            high: kept.alpha.high.max(other.alpha.high),
+            ..kept.alpha
+        };
+        Self { depths: (kept.depths.0.min(other.depths.0), kept.depths.1.max(other.depths.1)), ..kept }
+    }
+
+    pub fn over(&self, below: &Candidate) -> Candidate {
+        let Factor { value, low, high } = self.alpha;
+        let (low, high) = (low.min(1.0), high.min(1.0));
+        let hiding = |alpha: f64| if self.is_additive { 0.0 } else { alpha };
+        let blend = |color: DVec3, behind: DVec3, alpha: f64| color * alpha + behind * (1.0 - hiding(alpha));
+        let (ours, theirs) = (self.color, below.radiance);
+        let cover = |behind: f64, alpha: f64| hiding(alpha) + behind * (1.0 - hiding(alpha));
+
+        // A blender may hold the target, the source and the source's alpha in the target's format.
+        let (behind, source) = (theirs.high.extend(below.alpha[2]), (ours.high * high).extend(hiding(high)));
+        let held = (glam::DVec4::from(below.held) + behind) * (1.0 - hiding(low))
+            + source
+            + behind * hiding(high)
+            + 2.0 * LEAST_NORMAL;
+        Candidate {
+            object: Some(self.object),
+            is_subject: true,
+            radiance: Estimate {
+                value: blend(ours.value, theirs.value, value),
+                low: blend(ours.low, theirs.low, low).min(blend(ours.low, theirs.low, high)),
+                high: blend(ours.high, theirs.high, low).max(blend(ours.high, theirs.high, high)),
+            },
+            alpha: [cover(below.alpha[0], value), cover(below.alpha[1], low), cover(below.alpha[2], high)],
+            held: held.into(),
+            ..*below
+        }
+    }
+}

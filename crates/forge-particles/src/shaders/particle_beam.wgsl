@@ -1,0 +1,12 @@
+// Straight strips that face the eye.
+#import particle
+
+@vertex
+fn place(vertex: StripVertex) -> Fragment {
+    return strip_fragment(vertex, toward_eye(vertex), vertex.size);
+}
+
+@fragment
+fn shade(fragment: Fragment) -> @location(0) vec4f {
+    return scene_layer(tint(fragment), fragment.position, emitter.is_additive != 0.0);
+}

@@ -1,0 +1,259 @@
+//! Everything that can go wrong, as one closed list.
+
+mod advice;
+
+use std::time::Duration;
+
+use crate::{Capability, ColorDomain, ColorFormat, Entity, Handle, Material, Mesh, Stage};
+
+/// A failure. Its fields are the detail; [`code`](Self::code) is stable across releases.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message says what its fields hold")]
+pub enum RenderError {
+    /// `adapter-unavailable`
+    #[error("wgpu found no graphics adapter")]
+    AdapterUnavailable,
+    /// `device-request-failed`
+    #[error("{adapter} gave no device: {driver_message}")]
+    #[non_exhaustive]
+    DeviceRequestFailed { adapter: String, driver_message: String },
+    /// `device-lost`
+    #[error("the device of generation {generation} is lost")]
+    #[non_exhaustive]
+    DeviceLost { generation: u64 },
+    /// `recover-not-needed`
+    #[error("the device is not lost")]
+    RecoverNotNeeded,
+    /// `restore-timeout`
+    #[error("no replacement device was ready within {limit:?}")]
+    #[non_exhaustive]
+    RestoreTimeout { limit: Duration },
+    /// `restore-failed`
+    #[error("the replacement device failed: {cause}")]
+    #[non_exhaustive]
+    RestoreFailed { cause: Box<RenderError> },
+    /// `too-many-losses`
+    #[error("the device was lost {losses} times, which is more often than the recovery policy allows")]
+    #[non_exhaustive]
+    TooManyLosses { losses: u64 },
+    /// `gpu-validation-failed`
+    #[error("wgpu refused the work: {driver_message}")]
+    #[non_exhaustive]
+    GpuValidationFailed { driver_message: String },
+    /// `gpu-out-of-memory`
+    #[error("the GPU is out of memory")]
+    GpuOutOfMemory,
+    /// `gpu-timeout`
+    #[error("the GPU did not finish within {limit:?}")]
+    #[non_exhaustive]
+    GpuTimeout { limit: Duration },
+    /// `renderer-disposed`
+    #[error("the renderer has been disposed")]
+    RendererDisposed,
+    /// `format-unsupported`
+    #[error("this adapter cannot render to {format:?}")]
+    #[non_exhaustive]
+    FormatUnsupported { format: ColorFormat },
+    /// `target-size-invalid`
+    #[error("the target is {width}×{height}, and this device allows 1 to {limit} a side")]
+    #[non_exhaustive]
+    TargetSizeInvalid { width: u32, height: u32, limit: u32 },
+    /// `owner-missing`
+    #[error("world {owner} is named as an owner, but {worlds} worlds are drawn")]
+    #[non_exhaustive]
+    OwnerMissing { owner: usize, worlds: usize },
+    /// `camera-count-invalid`
+    #[error("the camera owner has {active} active cameras")]
+    #[non_exhaustive]
+    CameraCountInvalid { active: usize },
+    /// `component-invalid`
+    #[error("{field} of {entity:?} is {actual}")]
+    #[non_exhaustive]
+    ComponentInvalid { entity: Entity, field: &'static str, actual: String, expected: &'static str },
+    /// `entity-missing`
+    #[error("{entity:?} is not in this world, or lacks the component")]
+    #[non_exhaustive]
+    EntityMissing { entity: Entity },
+    /// `asset-missing`
+    #[error("a {kind} handle names nothing in this world")]
+    #[non_exhaustive]
+    AssetMissing { kind: &'static str, entity: Option<Entity> },
+    /// `mesh-invalid`
+    #[error("the mesh's {field} is wrong at element {index}")]
+    #[non_exhaustive]
+    MeshInvalid { field: &'static str, index: usize },
+    /// `light-budget-exceeded`
+    #[error("the frame has {actual} {kind} lights, and the budget is {budget}")]
+    #[non_exhaustive]
+    LightBudgetExceeded { kind: &'static str, actual: usize, budget: usize },
+    /// `hdrp-light-budget-exceeded`
+    #[error("the frame has {actual} point or spot lights, and clusters hold {budget}")]
+    #[non_exhaustive]
+    HdrpLightBudgetExceeded { actual: usize, budget: usize },
+    /// `hdrp-index-list-overflow`. It goes to listeners, since the frame is still drawn.
+    #[error("the light lists need {actual} entries, and hold {capacity}")]
+    #[non_exhaustive]
+    HdrpIndexListOverflow { actual: u32, capacity: u32 },
+    /// `hdrp-grid-invalid`
+    #[error("the cluster grid is {grid:?}")]
+    #[non_exhaustive]
+    HdrpGridInvalid { grid: [u32; 3] },
+    /// `clusters-unavailable`
+    #[error("the last frame left no light lists")]
+    ClustersUnavailable,
+    /// `null-backend`
+    #[error("the null backend draws nothing, so it has nothing to read back")]
+    NullBackend,
+    /// `fog-owner-conflict`. At most 8 entities are listed, and `omitted` counts the rest.
+    #[error("world {resource_owner} has {} Fog entities", entities.len() + omitted)]
+    #[non_exhaustive]
+    FogOwnerConflict { resource_owner: usize, entities: Vec<Entity>, omitted: usize },
+    /// `fog-parameters-invalid`
+    #[error("fog {field} of {entity:?} is {actual}")]
+    #[non_exhaustive]
+    FogParametersInvalid { entity: Entity, field: &'static str, actual: f32 },
+    /// `shader-unknown`
+    #[error("there is no shader module called {name:?}")]
+    #[non_exhaustive]
+    ShaderUnknown { name: String },
+    /// `graph-invalid`
+    #[error("pass {pass} cannot be scheduled: it {rule} {resource}")]
+    #[non_exhaustive]
+    GraphInvalid { pass: &'static str, rule: &'static str, resource: &'static str },
+    /// `readback-unavailable`
+    #[error("no accepted frame holds {domain:?}")]
+    #[non_exhaustive]
+    ReadbackUnavailable { domain: ColorDomain },
+    /// `readback-stale`
+    #[error("the readback began on another device, of generation {generation}")]
+    #[non_exhaustive]
+    ReadbackStale { generation: u64 },
+    /// `readback-map-failed`
+    #[error("a readback buffer could not be mapped")]
+    ReadbackMapFailed,
+    /// `texture-invalid`
+    #[error("a texture of {width}×{height} texels has {bytes} bytes, or is not the square that its cube needs")]
+    #[non_exhaustive]
+    TextureInvalid { width: u32, height: u32, bytes: usize },
+    /// `font-invalid`
+    #[error("the font cannot be made: {reason}")]
+    #[non_exhaustive]
+    FontInvalid { reason: &'static str },
+    /// `material-shader-invalid`
+    #[error("the material's WGSL is not valid: {message}")]
+    #[non_exhaustive]
+    MaterialShaderInvalid { message: String },
+    /// `material-schema-mismatch`
+    #[error("{field} is {schema} in the schema, and {shader} in the shader")]
+    #[non_exhaustive]
+    MaterialSchemaMismatch { field: String, schema: String, shader: String },
+    /// `material-parameter-invalid`
+    #[error("a material's {field} is {actual}, but must be {allowed}")]
+    #[non_exhaustive]
+    MaterialParameterInvalid { field: String, actual: String, allowed: String },
+    /// `material-parent-invalid`
+    #[error("the parent material {parent:?} is not ready in this world, or is its own ancestor")]
+    #[non_exhaustive]
+    MaterialParentInvalid { parent: Handle<Material> },
+    /// `mesh-renderer-material-override-invalid`. It is a warning.
+    #[error("override {slot_index} of {entity:?} is {handle:?}, which is not ready in this world")]
+    #[non_exhaustive]
+    MaterialOverrideInvalid { entity: Entity, slot_index: usize, handle: Handle<Material> },
+    /// `mesh-renderer-material-override-overflow`. It is a warning.
+    #[error("{entity:?} has {overrides} overrides, and its mesh {slots} slots")]
+    #[non_exhaustive]
+    MaterialOverrideOverflow { entity: Entity, overrides: usize, slots: usize },
+    /// `mesh-default-material-not-ready`
+    #[error("slot {slot_index} of mesh {mesh:?} defaults to {material:?}, which is not ready in this world")]
+    #[non_exhaustive]
+    MeshDefaultMaterialNotReady { mesh: Handle<Mesh>, slot_index: usize, material: Handle<Material> },
+    /// `mesh-material-slots-missing`
+    #[error("a submesh of {entity:?} is in slot {slot_index}, and its mesh has {slots} slots")]
+    #[non_exhaustive]
+    MeshMaterialSlotsMissing { entity: Entity, slot_index: usize, slots: usize },
+    /// `mesh-uv-set-missing`
+    #[error("a material of {entity:?} follows UV set {uv_set}, which its mesh lacks")]
+    #[non_exhaustive]
+    MeshUvSetMissing { entity: Entity, uv_set: u32 },
+    /// `hierarchy-cycle`. It is a warning.
+    #[error("the parents of {entity:?} form a cycle, or go over 256 deep")]
+    #[non_exhaustive]
+    HierarchyCycle { entity: Entity },
+    /// `hierarchy-parent-dead`. It is a warning.
+    #[error("the parent of {entity:?}, {parent:?}, is not in this world")]
+    #[non_exhaustive]
+    HierarchyParentDead { entity: Entity, parent: Entity },
+    /// `environment-source-conflict`
+    #[error("the resource owner has {sources} skies")]
+    #[non_exhaustive]
+    EnvironmentSourceConflict { sources: usize },
+    /// `blending-unsupported`
+    #[error("this adapter cannot blend into f32")]
+    BlendingUnsupported,
+    /// `render-feature-registration-conflict`
+    #[error("another feature, pipeline or shader module is called {name}")]
+    #[non_exhaustive]
+    FeatureRegistrationConflict { name: &'static str },
+    /// `render-feature-stage-failed`
+    #[error("{feature} failed at {stage:?}: {message}")]
+    #[non_exhaustive]
+    FeatureStageFailed { feature: &'static str, stage: Stage, message: String },
+    /// `render-feature-capability-missing`
+    #[error("{feature} needs {capability:?}, which this device or format lacks")]
+    #[non_exhaustive]
+    FeatureCapabilityMissing { feature: &'static str, capability: Capability },
+    /// `render-feature-pass-order-conflict`
+    #[error("the passes of {feature} have no order: {message}")]
+    #[non_exhaustive]
+    FeaturePassOrderConflict { feature: &'static str, message: String },
+    /// `render-feature-preparation-failed`
+    #[error("{feature} could not be prepared: {message}")]
+    #[non_exhaustive]
+    FeaturePreparationFailed { feature: &'static str, message: String },
+    /// `render-feature-prepared-state-mismatch`
+    #[error("{feature} used a program or data that it did not prepare, or a resource of another frame")]
+    #[non_exhaustive]
+    FeaturePreparedStateMismatch { feature: &'static str },
+    /// `render-feature-draw-recording-failed`
+    #[error("a call of {feature} cannot be recorded: {message}")]
+    #[non_exhaustive]
+    FeatureDrawRecordingFailed { feature: &'static str, message: String },
+    /// `pipeline-unknown`
+    #[error("no pipeline is registered as {pipeline}")]
+    #[non_exhaustive]
+    PipelineUnknown { pipeline: &'static str },
+    /// `pipeline-failed`
+    #[error("the pipeline {pipeline} failed: {cause}")]
+    #[non_exhaustive]
+    PipelineFailed { pipeline: &'static str, cause: Box<RenderError> },
+    /// `surface-released`
+    #[error("the surface has been released")]
+    SurfaceReleased,
+    /// `surface-unavailable`
+    #[error("the window has no surface: {driver_message}")]
+    #[non_exhaustive]
+    SurfaceUnavailable { driver_message: String },
+}
+
+impl RenderError {
+    /// The stable kebab-case name of this failure.
+    pub fn code(&self) -> &'static str {
+        self.describe().0
+    }
+
+    /// What should have been the case.
+    pub fn expected(&self) -> &'static str {
+        self.describe().1
+    }
+
+    /// What to do about it.
+    pub fn hint(&self) -> &'static str {
+        self.describe().2
+    }
+
+    /// Whether the device that gave this error is of no more use.
+    pub(crate) fn is_loss(&self) -> bool {
+        matches!(self, Self::DeviceLost { .. } | Self::GpuTimeout { .. })
+    }
+}

@@ -1,0 +1,23 @@
+//! The order of transparent surfaces.
+
+use super::{Draw, View};
+use crate::TransparentSort;
+
+/// Stable, and ascending.
+pub(super) fn sort(draws: &mut [Draw], view: &View) {
+    let rank = |draw: &Draw| {
+        let (origin, foot) = (draw.model.translation, draw.model.translation.y - draw.drop_to_foot);
+        match view.camera.transparent_sort {
+            TransparentSort::LayerZ => (draw.layer, origin.z),
+            TransparentSort::LayerY => (draw.layer, -foot),
+            TransparentSort::LayerYz(yz_alpha) => (draw.layer, foot + f64::from(yz_alpha) * origin.z),
+            TransparentSort::Distance => (0, -origin.distance(view.eye)),
+        }
+    };
+    draws.sort_by(|one, other| {
+        let ((layer, key), (other_layer, other_key)) = (rank(one), rank(other));
+        // Adding zero turns −0 into 0.
+        let by_key = (key + 0.0).total_cmp(&(other_key + 0.0));
+        layer.cmp(&other_layer).then(by_key).then(one.material_rank.cmp(&other.material_rank))
+    });
+}

@@ -1,0 +1,96 @@
+//! What a feature is shown at each stage.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::graph::{Author, Reflection};
+use crate::shaders::ShaderLibrary;
+use crate::{Data, Owners, Program, RenderError, World};
+
+/// Something that not every device can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Capability {
+    /// Compute passes and storage buffers.
+    Compute,
+    /// Blending into the frame's colour format.
+    Blending,
+}
+
+/// What the device can do with the frame's settings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capabilities {
+    pub(crate) compute: bool,
+    pub(crate) blending: bool,
+}
+
+impl Capabilities {
+    /// Whether it has that one.
+    pub fn has(self, capability: Capability) -> bool {
+        match capability {
+            Capability::Compute => self.compute,
+            Capability::Blending => self.blending,
+        }
+    }
+}
+
+/// One frame's worlds and view.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Extraction<'a> {
+    /// As they were given to [`Renderer::draw`](crate::Renderer::draw).
+    pub worlds: &'a [&'a World],
+    /// Which of them give the camera and the fog.
+    pub owners: Owners,
+    /// Where the camera is.
+    pub eye: DVec3,
+    /// Pixels across and down.
+    pub size: [u32; 2],
+    /// What the device can do.
+    pub capabilities: Capabilities,
+}
+
+/// Those of a renderer's modules that have been asked for since any last changed.
+pub(crate) type Reflections = HashMap<&'static str, Arc<Reflection>>;
+
+/// Makes programs and data. They may be kept for later frames, and serve only the feature that made them.
+pub struct Preparation<'a> {
+    pub(crate) author: Author,
+    pub(crate) shaders: &'a ShaderLibrary,
+    pub(crate) reflections: &'a mut Reflections,
+    pub(crate) capabilities: Capabilities,
+}
+
+impl Preparation<'_> {
+    /// What the device can do.
+    pub fn capabilities(&self) -> Capabilities {
+        self.capabilities
+    }
+
+    /// A module of the renderer, with all that it imports. Asking again is cheap.
+    ///
+    /// # Errors
+    /// `render-feature-preparation-failed`, if there is none of that name or its WGSL is not valid.
+    pub fn program(&mut self, module: &'static str) -> Result<Program, RenderError> {
+        if !self.reflections.contains_key(module) {
+            let composed = self.shaders.compose(module, &[]).map_err(|error| error.to_string());
+            let reflection = composed.and_then(|composed| Reflection::of(module, &composed.source));
+            let reflection = reflection
+                .map_err(|message| RenderError::FeaturePreparationFailed { feature: self.author.name, message })?;
+            self.reflections.insert(module, Arc::new(reflection));
+        }
+        Ok(Program { token: self.author.token.clone(), reflection: Arc::clone(&self.reflections[module]) })
+    }
+
+    /// Data of `f32`.
+    pub fn floats(&self, floats: &[f32]) -> Data {
+        self.words(bytemuck::cast_slice(floats))
+    }
+
+    /// Data of `u32`, such as indices.
+    pub fn words(&self, words: &[u32]) -> Data {
+        Data { token: self.author.token.clone(), words: Arc::new(words.into()) }
+    }
+}

@@ -1,0 +1,49 @@
+//! Something on a device that a shader can bind.
+
+use wgpu::{BindingResource, BindingType, BufferBindingType, TextureSampleType, TextureViewDimension};
+
+#[derive(Clone)]
+pub(crate) enum Held {
+    /// One of six layers is a cube.
+    Texture(wgpu::TextureView),
+    Buffer(wgpu::Buffer),
+    Sampler(wgpu::Sampler),
+}
+
+impl Held {
+    pub fn binding_type(&self, is_written: bool) -> BindingType {
+        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        match self {
+            Self::Texture(view) => {
+                let texture = view.texture();
+                let is_cube = texture.depth_or_array_layers() == 6;
+                BindingType::Texture {
+                    sample_type: texture.format().sample_type(None, None).unwrap_or(TextureSampleType::Depth),
+                    view_dimension: if is_cube { TextureViewDimension::Cube } else { TextureViewDimension::D2 },
+                    multisampled: false,
+                }
+            }
+            Self::Buffer(held) if held.usage().contains(wgpu::BufferUsages::UNIFORM) => {
+                buffer(BufferBindingType::Uniform)
+            }
+            Self::Buffer(_) => buffer(BufferBindingType::Storage { read_only: !is_written }),
+            Self::Sampler(_) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        }
+    }
+
+    pub fn resource(&self) -> BindingResource<'_> {
+        match self {
+            Self::Texture(view) => BindingResource::TextureView(view),
+            Self::Buffer(buffer) => buffer.as_entire_binding(),
+            Self::Sampler(sampler) => BindingResource::Sampler(sampler),
+        }
+    }
+
+    pub fn view(&self) -> Option<&wgpu::TextureView> {
+        if let Self::Texture(view) = self { Some(view) } else { None }
+    }
+
+    pub fn buffer(&self) -> Option<&wgpu::Buffer> {
+        if let Self::Buffer(buffer) = self { Some(buffer) } else { None }
+    }
+}

@@ -1,0 +1,115 @@
+//! A pass: its targets, and the calls that it makes.
+
+use glam::Vec4;
+
+use super::call::Source;
+use super::{Call, ColorTexture, DepthTexture, Graph, ResourceId};
+
+/// Draws into its targets, or dispatches if it has none.
+#[derive(Clone, Debug)]
+#[must_use = "a pass does nothing until it is added to a graph"]
+pub struct Pass {
+    pub(super) name: &'static str,
+    pub(super) feature: Option<&'static str>,
+    pub(super) attachments: Vec<Write>,
+    /// Where the first attachment is resolved to.
+    pub(super) resolved: Option<ResourceId>,
+    pub(super) calls: Vec<Call>,
+    pub(super) is_timed: bool,
+    /// These two follow from the rest, as the pass is added.
+    pub(super) reads: Vec<ResourceId>,
+    pub(super) writes: Vec<Write>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Write {
+    pub resource: ResourceId,
+    /// The pass that clears or fills a resource creates it. Any other writer keeps its contents.
+    pub clear: Option<Vec4>,
+}
+
+impl Pass {
+    /// A pass with no target and no call. Its name must be its own within the frame.
+    pub fn new(name: &'static str) -> Self {
+        let (attachments, calls, reads, writes) = Default::default();
+        Self { name, feature: None, attachments, resolved: None, calls, is_timed: false, reads, writes }
+    }
+
+    /// Attaches a colour target, and clears it first. Exactly one pass must do so.
+    pub fn clears(self, target: ColorTexture, color: Vec4) -> Self {
+        self.attaching(target.0, Some(color))
+    }
+
+    /// Attaches a colour target, and keeps what it holds.
+    pub fn writes(self, target: ColorTexture) -> Self {
+        self.attaching(target.0, None)
+    }
+
+    /// Attaches a depth buffer, and clears it to the far plane first.
+    pub fn clears_depth(self, depth: DepthTexture) -> Self {
+        self.attaching(depth.0, Some(Vec4::ZERO))
+    }
+
+    /// Attaches a depth buffer, and keeps what it holds.
+    pub fn tests_depth(self, depth: DepthTexture) -> Self {
+        self.attaching(depth.0, None)
+    }
+
+    /// Appends a call.
+    pub fn call(self, call: Call) -> Self {
+        self.calls([call])
+    }
+
+    /// Appends any number of calls.
+    pub fn calls(mut self, calls: impl IntoIterator<Item = Call>) -> Self {
+        self.calls.extend(calls);
+        self
+    }
+
+    pub(super) fn resolves(self, source: ColorTexture, into: ColorTexture) -> Self {
+        Self { resolved: Some(into.0), ..self.writes(source) }
+    }
+
+    /// Marks the compute pass that a timing capture brackets.
+    pub(crate) fn timed(self) -> Self {
+        Self { is_timed: true, ..self }
+    }
+
+    fn attaching(mut self, resource: ResourceId, clear: Option<Vec4>) -> Self {
+        self.attachments.push(Write { resource, clear });
+        self
+    }
+
+    pub(super) fn resources(&self) -> impl Iterator<Item = ResourceId> {
+        self.reads.iter().copied().chain(self.writes.iter().map(|write| write.resource))
+    }
+}
+
+impl Graph {
+    /// Adds a pass whose calls are bound already.
+    pub(crate) fn push(&mut self, mut pass: Pass) {
+        let used = || {
+            let bound = pass.calls.iter().flat_map(|call| &call.bound).map(|bound| (&bound.source, bound.is_written));
+            let streams = pass.calls.iter().flat_map(|call| &call.streams).map(|(source, _)| (source, false));
+            bound.chain(streams).filter_map(|(source, is_written)| {
+                if let Source::Resource(id) = source { Some((*id, is_written)) } else { None }
+            })
+        };
+        let (mut reads, mut writes) = (Vec::new(), pass.attachments.clone());
+        let written = used().filter(|used| used.1).map(|used| used.0).chain(pass.resolved);
+        for resource in written {
+            let is_of = |write: &Write| write.resource == resource;
+            let is_first = !self.passes.iter().flat_map(|pass| &pass.writes).any(is_of);
+            if !writes.iter().any(is_of) {
+                writes.push(Write { resource, clear: is_first.then_some(Vec4::ZERO) });
+            }
+        }
+        for (resource, _) in used() {
+            if !reads.contains(&resource) && !used().any(|other| other == (resource, true)) {
+                reads.push(resource);
+            }
+        }
+        (pass.reads, pass.writes, pass.feature) = (reads, writes, self.author.is_feature.then_some(self.author.name));
+        self.passes.push(pass);
+    }
+}

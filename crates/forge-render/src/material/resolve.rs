@@ -1,0 +1,92 @@
+//! Flattens a material's ancestry, and holds its values to its schema.
+
+use super::{AlphaMode, Base, CookedMaterial, MAX_PARAMETER_BYTES, Material, Parameter, STANDARD, TextureSlot};
+use crate::{RenderError, World};
+
+/// A longer ancestry is taken for a cycle.
+const MAX_GENERATIONS: usize = 64;
+
+/// A material as a shader reads it.
+#[derive(Debug)]
+pub(crate) struct Resolved {
+    pub kind: CookedMaterial,
+    pub words: [u32; MAX_PARAMETER_BYTES as usize / 4],
+    /// One for each of the schema's textures.
+    pub textures: Vec<Option<TextureSlot>>,
+    pub alpha: AlphaMode,
+}
+
+impl Resolved {
+    pub fn new(material: &Material, world: &World) -> Result<Self, RenderError> {
+        // The child comes first, and so wins.
+        let mut ancestry = vec![material];
+        let kind = loop {
+            match &ancestry[ancestry.len() - 1].base {
+                Base::Cooked(kind) => break kind,
+                Base::Parent(parent) => {
+                    let found = world.materials.get(parent).filter(|_| ancestry.len() < MAX_GENERATIONS);
+                    ancestry.push(found.ok_or_else(|| RenderError::MaterialParentInvalid { parent: parent.clone() })?);
+                }
+            }
+        };
+        let schema = &kind.0.schema;
+        let set = || ancestry.iter().flat_map(|material| &material.values);
+        let find = |name: &str| set().find(|value| value.0 == name).map(|value| &value.1);
+        let is_declared = |name: &String| {
+            schema.values.iter().any(|value| value.name == *name) || schema.textures.iter().any(|slot| slot.0 == *name)
+        };
+        if let Some((name, value)) = set().find(|value| !is_declared(&value.0)) {
+            return Err(invalid(name, value, "a parameter of the schema".into()));
+        }
+
+        let mut words = [0; _];
+        for declared in &schema.values {
+            let (value, wanted) = (find(&declared.name).unwrap_or(&declared.default), declared.default.shape().0);
+            if value.shape().0 != wanted || !value.floats().iter().all(|float| declared.range.contains(float)) {
+                return Err(invalid(&declared.name, value, format!("a {wanted} within {:?}", declared.range)));
+            }
+            let own = if let Parameter::U32(word) = value {
+                std::slice::from_ref(word)
+            } else {
+                bytemuck::cast_slice(value.floats())
+            };
+            words[declared.offset as usize / 4..][..own.len()].copy_from_slice(own);
+        }
+        let texture = |(name, is_optional): &(String, bool)| match find(name) {
+            None if *is_optional => Ok(None),
+            Some(Parameter::Texture(slot)) if slot.uv_set < 2 && slot.uv_mapping().is_finite() => {
+                Ok(Some(slot.clone()))
+            }
+            other => Err(invalid(name, &other, "a texture, on UV set 0 or 1, with a finite transform".into())),
+        };
+        let alpha = ancestry.iter().find_map(|material| material.alpha).unwrap_or_default();
+        if matches!(alpha, AlphaMode::Mask(cutoff) if !cutoff.is_finite()) {
+            return Err(invalid("alpha", &alpha, "a finite cut-off".into()));
+        }
+        Ok(Self {
+            kind: kind.clone(),
+            words,
+            textures: schema.textures.iter().map(texture).collect::<Result<_, _>>()?,
+            alpha,
+        })
+    }
+
+    /// Only the built-in kind says ahead of its shader.
+    pub fn shading(&self) -> Option<u32> {
+        let parameter = self.kind.0.schema.values.last().filter(|_| self.kind.0.source.is_none())?;
+        Some(self.words[parameter.offset as usize / 4])
+    }
+
+    pub fn may_be_specular(&self) -> bool {
+        self.shading().is_none_or(|shading| shading >= STANDARD)
+    }
+
+    /// A bit for each texture slot that is filled.
+    pub fn filled_slots(&self) -> u32 {
+        self.textures.iter().zip(0..).map(|(slot, at)| u32::from(slot.is_some()) << at).sum()
+    }
+}
+
+fn invalid(field: &str, actual: &dyn std::fmt::Debug, allowed: String) -> RenderError {
+    RenderError::MaterialParameterInvalid { field: field.into(), actual: format!("{actual:?}"), allowed }
+}

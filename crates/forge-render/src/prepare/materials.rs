@@ -1,0 +1,125 @@
+//! Each material's bind group, and what of it decides a pipeline.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::resident::{Copies, Resident};
+use crate::gpu::{Gpu, Held};
+use crate::material::{MAX_TEXTURE_SLOTS, Resolved};
+use crate::{AlphaMode, ColorSpace, Texture, TextureSlot, shaders};
+
+/// `MaterialState` of `material.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct StateUniform {
+    pub cutoff: f32,
+    padding: [u32; 3],
+    pub slots: [SlotUniform; MAX_TEXTURE_SLOTS],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct SlotUniform {
+    pub u: [f32; 3],
+    pub uv_set: u32,
+    pub v: [f32; 3],
+    padding: u32,
+}
+
+/// Materials that agree in this share a pipeline.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    source: Option<Arc<str>>,
+    alpha_mode: u32,
+    shading: u32,
+    filled_slots: u32,
+    pub layout: wgpu::BindGroupLayout,
+}
+
+#[derive(Clone)]
+pub(crate) struct BoundMaterial {
+    pub variant: Variant,
+    pub bindings: wgpu::BindGroup,
+}
+
+pub(super) struct Materials {
+    bound: Copies<Resolved, (), BoundMaterial>,
+    /// By layout identity.
+    layouts: RefCell<HashMap<String, wgpu::BindGroupLayout>>,
+    /// Bound to an empty slot, and never read.
+    blank: TextureSlot,
+}
+
+impl Variant {
+    /// Modules that take the place of the library's.
+    pub fn substitutes(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let Self { alpha_mode, shading, filled_slots, .. } = self;
+        let constants = format!(
+            "const ALPHA_MODE = {alpha_mode}u; const SHADING = {shading}u; const FILLED_SLOTS = {filled_slots}u;"
+        );
+        self.source.iter().map(|source| (shaders::MATERIAL, source.to_string())).chain([("variant", constants)])
+    }
+}
+
+impl Materials {
+    pub fn new() -> Self {
+        let blank = Texture::new(1, 1, vec![0; 4]).expect("one texel has four bytes");
+        Self {
+            bound: Copies::default(),
+            layouts: RefCell::default(),
+            blank: TextureSlot::new(&blank, ColorSpace::Linear),
+        }
+    }
+
+    pub fn get(&self, gpu: &Gpu, resident: &Resident, material: &Arc<Resolved>) -> BoundMaterial {
+        self.bound.get(material, (), || {
+            let uniform = |bytes: &[u8]| Held::Buffer(gpu.upload("material", bytes, wgpu::BufferUsages::UNIFORM));
+            let mut held = vec![
+                uniform(bytemuck::bytes_of(&StateUniform::new(material))),
+                uniform(bytemuck::cast_slice(&material.words)),
+            ];
+            for slot in material.textures.iter().map(|slot| slot.as_ref().unwrap_or(&self.blank)) {
+                held.extend([
+                    resident.texture(gpu, &slot.texture, slot.color_space),
+                    resident.sampler(gpu, slot.filter, slot.wrap),
+                ]);
+            }
+            let mut layouts = self.layouts.borrow_mut();
+            let layout = layouts
+                .entry(material.kind.layout_identity().into())
+                .or_insert_with(|| gpu.layout_of(wgpu::ShaderStages::FRAGMENT, &held));
+            let (source, alpha_mode, filled_slots) =
+                (material.kind.0.source.clone(), material.alpha.number(), material.filled_slots());
+            BoundMaterial {
+                bindings: gpu.bind("material", layout, held.iter().zip(0..)),
+                variant: Variant {
+                    source,
+                    alpha_mode,
+                    shading: material.shading().unwrap_or_default(),
+                    filled_slots,
+                    layout: layout.clone(),
+                },
+            }
+        })
+    }
+
+    pub fn sweep(&mut self) {
+        self.bound.sweep();
+    }
+}
+
+impl StateUniform {
+    fn new(material: &Resolved) -> Self {
+        let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha { cutoff } else { 0.0 };
+        let mut state = Self { cutoff, ..Self::zeroed() };
+        for (uniform, slot) in state.slots.iter_mut().zip(&material.textures) {
+            let Some(slot) = slot else { continue };
+            let [u, v] = [0, 1].map(|axis| slot.uv_mapping().to_cols_array_2d().map(|column| column[axis]));
+            *uniform = SlotUniform { u, uv_set: slot.uv_set, v, padding: 0 };
+        }
+        state
+    }
+}

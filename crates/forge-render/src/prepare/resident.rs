@@ -1,0 +1,97 @@
+//! Copies on the device of things that the CPU holds, each kept for as long as its original lives.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Weak};
+
+use wgpu::{AddressMode, BufferUsages, FilterMode, TextureFormat, TextureUsages, TextureViewDimension};
+
+use crate::gpu::{Gpu, Held};
+use crate::material::Texels;
+use crate::{ColorSpace, Filter, Texture, Wrap};
+
+/// Keyed by an original's address, which the weak reference keeps from being used again, and by the form of the copy.
+pub(super) struct Copies<T, Form, Copy>(RefCell<Entries<T, Form, Copy>>);
+
+type Entries<T, Form, Copy> = HashMap<(usize, Form), (Weak<T>, Copy)>;
+
+impl<T, Form, Copy> Default for Copies<T, Form, Copy> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<T, Form: Eq + Hash, Copy: Clone> Copies<T, Form, Copy> {
+    pub fn get(&self, original: &Arc<T>, form: Form, upload: impl FnOnce() -> Copy) -> Copy {
+        let key = (Arc::as_ptr(original).addr(), form);
+        self.0.borrow_mut().entry(key).or_insert_with(|| (Arc::downgrade(original), upload())).1.clone()
+    }
+
+    pub fn sweep(&mut self) {
+        self.0.get_mut().retain(|_, (original, _)| original.strong_count() > 0);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Resident {
+    textures: Copies<Texels, ColorSpace, Held>,
+    words: Copies<Vec<u32>, BufferUsages, Held>,
+    samplers: RefCell<HashMap<(Filter, [Wrap; 2]), Held>>,
+}
+
+impl Resident {
+    pub fn texture(&self, gpu: &Gpu, Texture(texels): &Texture, space: ColorSpace) -> Held {
+        self.textures.get(texels, space, || {
+            let format =
+                if space == ColorSpace::Srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
+            let dimension = (texels.layers == 6).then_some(TextureViewDimension::Cube);
+            let mut descriptor = Gpu::describe_texture(
+                "texture",
+                texels.size,
+                format,
+                TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
+            );
+            (descriptor.size.depth_or_array_layers, descriptor.texture_binding_view_dimension) =
+                (texels.layers, dimension);
+            let texture = gpu.device.create_texture(&descriptor);
+            gpu.write_texels(&texture, &texels.bytes);
+            Held::Texture(texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
+        })
+    }
+
+    pub fn words(&self, gpu: &Gpu, words: &Arc<Vec<u32>>, usage: BufferUsages) -> Held {
+        self.words.get(words, usage, || {
+            // A uniform's struct is rounded up to 16 bytes.
+            let size = 4 * words.len().max(1).next_multiple_of(if usage == BufferUsages::UNIFORM { 4 } else { 1 });
+            let buffer = gpu.buffer("data", size as u64, usage | BufferUsages::COPY_DST);
+            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(words));
+            Held::Buffer(buffer)
+        })
+    }
+
+    pub fn sampler(&self, gpu: &Gpu, filter: Filter, wrap: [Wrap; 2]) -> Held {
+        let create = || {
+            let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
+                Wrap::Repeat => AddressMode::Repeat,
+                Wrap::Clamp => AddressMode::ClampToEdge,
+                Wrap::Mirror => AddressMode::MirrorRepeat,
+            });
+            let filter = if filter == Filter::Linear { FilterMode::Linear } else { FilterMode::Nearest };
+            let descriptor = wgpu::SamplerDescriptor {
+                address_mode_u,
+                address_mode_v,
+                mag_filter: filter,
+                min_filter: filter,
+                ..Default::default()
+            };
+            Held::Sampler(gpu.device.create_sampler(&descriptor))
+        };
+        self.samplers.borrow_mut().entry((filter, wrap)).or_insert_with(create).clone()
+    }
+
+    pub(super) fn sweep(&mut self) {
+        self.textures.sweep();
+        self.words.sweep();
+    }
+}

@@ -1,0 +1,49 @@
+// What a material's `paint` is given, and what it returns.
+#import surface
+#import variant
+
+const MASK = 1u;
+const BLEND = 2u;
+const ADDITIVE = 3u;
+
+struct MaterialPoint {
+    position: vec3f,
+    normal: vec3f,
+    // Set 0, then set 1.
+    uvs: vec4f,
+}
+
+struct Paint {
+    color: vec3f,
+    alpha: f32,
+    metalness: f32,
+    roughness: f32,
+    shading: u32,
+}
+
+// The rows of an affine map from a mesh's UV to a texture's.
+struct Slot {
+    u: vec3f,
+    uv_set: u32,
+    v: vec3f,
+}
+
+struct MaterialState {
+    cutoff: f32,
+    slots: array<Slot, 7>,
+}
+
+@group(2) @binding(0) var<uniform> material_state: MaterialState;
+
+fn sample_slot(index: u32, image: texture_2d<f32>, reader: sampler, point: MaterialPoint) -> vec4f {
+    if ((FILLED_SLOTS >> index) & 1u) == 0u {
+        return vec4f(1.0);
+    }
+    let slot = material_state.slots[index];
+    let uv = vec3f(select(point.uvs.xy, point.uvs.zw, slot.uv_set == 1u), 1.0);
+    return textureSampleLevel(image, reader, vec2f(dot(slot.u, uv), dot(slot.v, uv)), 0.0);
+}
+
+fn is_cut_out(painted: Paint) -> bool {
+    return ALPHA_MODE == MASK && painted.alpha < material_state.cutoff;
+}

@@ -1,0 +1,17 @@
+// The skybox, fogged along a ray as long as the far distance.
+#import fog
+#import full_screen
+
+// The intensity is in x.
+@group(1) @binding(0) var<uniform> sky: vec4f;
+@group(1) @binding(1) var faces: texture_cube<f32>;
+@group(1) @binding(2) var faces_sampler: sampler;
+
+@fragment
+fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let near_by = vec3f(on_ray(pixel.xy, -1.0), -1.0);
+    let direction = normalize(ray_to(near_by));
+    let position = near_by - ray_to(near_by) + direction * view.far;
+    let color = textureSampleLevel(faces, faces_sampler, direction * view.rotation, 0.0).rgb * sky.x;
+    return vec4f(storable(apply_fog(color, position, false)), 1.0);
+}

@@ -1,0 +1,7 @@
+// What a pipeline knows of its materials as it is compiled. The engine writes this module anew for each.
+
+const ALPHA_MODE = 0u;
+// The built-in material's. Lavapipe 22 crashes if the lighting branches on a material's uniform.
+const SHADING = 0u;
+// A bit for each texture slot that holds a texture.
+const FILLED_SLOTS = 0u;

@@ -1,0 +1,27 @@
+//! The features that draw a case's particles and overlay.
+
+use std::sync::Arc;
+
+use forge_oracle::scene::Scene;
+use forge_particles::ParticleFeature;
+use forge_render::{Adapter, FrameSettings, Owners, RenderError, RenderFeature, Renderer, World};
+
+use super::overlay::OverlayFeature;
+
+pub(super) fn renderer(adapter: &Adapter, settings: FrameSettings) -> Result<Renderer, RenderError> {
+    Renderer::new(adapter, settings)?.with_feature(&Arc::new(ParticleFeature))?.with_feature(&Arc::new(OverlayFeature))
+}
+
+/// The engine draws on without a feature that fails. Such a frame is no evidence for a scene that needs it.
+pub(super) fn draw(
+    renderer: &mut Renderer,
+    worlds: &[&World],
+    owners: Owners,
+    scene: &Scene,
+) -> Result<u64, RenderError> {
+    renderer
+        .set_feature_enabled(ParticleFeature.identity(), scene.objects.iter().any(|object| object.particles.is_some()));
+    renderer.set_feature_enabled(OverlayFeature.identity(), scene.overlay.is_some());
+    let frame = renderer.draw(worlds, owners)?;
+    renderer.scene().features.into_iter().find_map(|feature| feature.failure).map_or(Ok(frame), Err)
+}

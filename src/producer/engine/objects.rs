@@ -1,0 +1,175 @@
+//! A case's objects, as the engine's components. Which material a slot gets, visibility and order are left to the engine.
+
+use forge_oracle::scene::{self, Object, Scene};
+use forge_particles::{Emitter, Particle, Path};
+use forge_render::authoring::{Font, Sheet, Sprite, Text, Tilemap};
+use forge_render::glam::{DVec3, Vec2};
+use forge_render::{
+    Entity, Handle, Layer, Material, Mesh, MeshRenderer, Parent, RenderError, Transform, Visibility, World,
+};
+
+use super::materials::{Wardrobe, pair};
+use super::spawn::{SAME_VERSION, vector};
+
+/// An object is two entities, since its children take its visibility and not its place.
+pub(super) struct Figure {
+    node: Entity,
+    body: Entity,
+    /// One for each slot, kept through edits so that objects which tie in a sort keep their order.
+    materials: Vec<Handle<Material>>,
+}
+
+impl Figure {
+    pub fn spawn(world: &mut World, node: Entity) -> Self {
+        Self { node, body: world.spawn((Parent(node),)), materials: Vec::new() }
+    }
+
+    pub fn despawn(self, world: &mut World) -> Result<(), RenderError> {
+        world.despawn(self.body)
+    }
+
+    pub fn dress(
+        &mut self,
+        world: &mut World,
+        (object, parent): (&Object, Option<Entity>),
+        stage: &Scene,
+        wardrobe: &mut Wardrobe,
+    ) -> Result<(), RenderError> {
+        let (node, body) = (self.node, self.body);
+        drop((world.remove::<Parent>(node), world.remove::<MeshRenderer>(body), world.remove::<Emitter>(body)));
+        drop((world.remove::<Sprite>(body), world.remove::<Text>(body), world.remove::<Tilemap>(body)));
+        parent.map_or(Ok(()), |parent| world.insert(node, Parent(parent)))?;
+        let visibility = match object.visibility {
+            scene::Visibility::Hidden => Visibility::Hidden,
+            scene::Visibility::Visible => Visibility::Visible,
+            _ => Visibility::Inherited,
+        };
+        // An opaque mesh stays in world space, where its vertices are rounded only once.
+        let is_flat = object.sprite.is_some() || object.text.is_some() || object.tilemap.is_some();
+        let is_placed = is_flat || object.materials().any(|material| stage.resolve(material).alpha().is_blended());
+        let origin = if is_placed { vector(object.anchor()) } else { Default::default() };
+        world
+            .insert(node, visibility)
+            .and(world.insert(body, Transform::at(origin)))
+            .and(world.insert(body, Layer(object.layer)))?;
+
+        let Some(described) = &object.material else {
+            return self.dress_mesh(world, object, origin.as_dvec3(), stage, wardrobe);
+        };
+        let resolved = stage.resolve(described);
+        if let Some(particles) = &object.particles {
+            return world.insert(body, emitter(particles, &resolved, wardrobe));
+        }
+        let (material, sheet) = (self.keep(world, 0, wardrobe.material(described)?)?, |[columns, rows]: [u32; 2]| {
+            Sheet::new(columns as u16, rows as u16)
+        });
+        if let Some(described) = object.sprite {
+            let mut sprite = Sprite::new(material, pair(described.size));
+            (sprite.pivot, sprite.sheet, sprite.first_frame) =
+                (pair(described.pivot), sheet(described.sheet), described.first_frame);
+            (sprite.frames_per_second, sprite.seconds) = (described.frames_per_second as f32, described.seconds);
+            world.insert(body, sprite)
+        } else if let Some((text, atlas)) = object.text.as_ref().zip(resolved.textures()[0]) {
+            let font = Font::bitmap(&wardrobe.slot(atlas).texture, sheet(text.sheet), &text.characters)?;
+            world.insert(body, Text::new(&text.string, &font, material, text.line_height as f32))
+        } else if let Some(described) = &object.tilemap {
+            let mut tilemap = Tilemap::new(
+                material,
+                sheet(described.sheet),
+                described.tiles.first().map_or(1, Vec::len),
+                described.tiles.concat(),
+            );
+            tilemap.tile_size = pair(described.tile_size);
+            world.insert(body, tilemap)
+        } else {
+            self.dress_mesh(world, object, origin.as_dvec3(), stage, wardrobe)
+        }
+    }
+
+    fn dress_mesh(
+        &mut self,
+        world: &mut World,
+        object: &Object,
+        origin: DVec3,
+        stage: &Scene,
+        wardrobe: &mut Wardrobe,
+    ) -> Result<(), RenderError> {
+        let (triangles, runs) = stage.all_triangles(object);
+        if triangles.indices.is_empty() {
+            return Ok(());
+        }
+        let narrow = |points: &[[f64; 3]], origin: DVec3| {
+            Vec::from_iter(points.iter().map(|&point| (DVec3::from(point) - origin).as_vec3().to_array()))
+        };
+        let mut mesh = Mesh::new(
+            &narrow(&triangles.positions, origin),
+            &narrow(&triangles.normals, DVec3::ZERO),
+            triangles.indices,
+        )?;
+        for (set, uvs) in triangles.uvs.iter().enumerate().filter(|(_, uvs)| !uvs.is_empty()) {
+            mesh = mesh.with_uvs(set, &Vec::from_iter(uvs.iter().map(|&uv| pair(uv).to_array())))?;
+        }
+        let (mut defaults, mut overrides) = (Vec::new(), Vec::new());
+        for (slot, submesh) in object.mesh.iter().flat_map(|mesh| &mesh.submeshes).enumerate() {
+            let chosen = [
+                (&mut defaults, submesh.material.as_ref()),
+                (&mut overrides, object.overrides.get(slot).and_then(Option::as_ref)),
+            ];
+            for (at, (handles, described)) in chosen.into_iter().enumerate() {
+                handles.push(
+                    described
+                        .map(|described| self.keep(world, 2 * slot + at, wardrobe.material(described)?))
+                        .transpose()?,
+                );
+            }
+        }
+        if runs.is_empty() {
+            overrides.push(self.materials.first().cloned());
+        } else {
+            mesh = mesh.with_submeshes(&Vec::from_iter(runs.into_iter().zip(0..)))?.with_slots(defaults);
+        }
+        let mesh = world.add_mesh(mesh);
+        world.insert(self.body, MeshRenderer::with_overrides(mesh, overrides))
+    }
+
+    fn keep(&mut self, world: &mut World, slot: usize, material: Material) -> Result<Handle<Material>, RenderError> {
+        while self.materials.len() <= slot {
+            self.materials.push(world.reserve_material());
+        }
+        world.set_material(&self.materials[slot], material).map(|()| self.materials[slot].clone())
+    }
+}
+
+fn emitter(described: &scene::Particles, material: &scene::Material, wardrobe: &Wardrobe) -> Emitter {
+    let (scene::Material::Unlit { color, alpha, .. }, [texture, _]) = (material, material.textures()) else {
+        unreachable!("particles are checked to be unlit")
+    };
+    let path = match (described.path, &described.mesh) {
+        (scene::ParticlePath::Billboard, _) => Path::Billboard,
+        (scene::ParticlePath::Mesh, Some(mesh)) => {
+            let corner = |at: u32| {
+                (
+                    vector(mesh.positions[at as usize]),
+                    mesh.uvs.as_ref().map_or(Vec2::ZERO, |uvs| pair(uvs[at as usize])),
+                )
+            };
+            let in_threes =
+                || (0..mesh.positions.len() as u32 / 3).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect();
+            Path::Mesh(
+                mesh.indices.clone().unwrap_or_else(in_threes).into_iter().map(|corners| corners.map(corner)).collect(),
+            )
+        }
+        (scene::ParticlePath::Ribbon, _) => Path::Ribbon(vector(described.facing.unwrap_or_default())),
+        (scene::ParticlePath::Trail, _) => Path::Trail,
+        (scene::ParticlePath::Beam, _) => Path::Beam,
+        _ => unreachable!("{SAME_VERSION}"),
+    };
+    let particle = |point: &scene::Particle| {
+        let tint = (vector(point.color) * vector(*color)).extend((point.opacity * alpha.opacity) as f32);
+        Particle::new(vector(point.position), point.size as f32, tint)
+    };
+    let mut emitter = Emitter::new(path, described.points.iter().map(particle).collect());
+    (emitter.texture, emitter.is_additive) =
+        (texture.map(|slot| wardrobe.slot(slot)), alpha.mode == scene::AlphaMode::Additive);
+    emitter
+}
