@@ -27,7 +27,7 @@ ensure_adapter() {
 
 # The tests run real three.js, which needs Node.js 20 or later, and Chromium or its SwiftShader.
 ensure_node() {
-  command -v node >/dev/null && command -v npm >/dev/null || install_packages nodejs npm
+  { command -v node && command -v npm; } >/dev/null || install_packages nodejs npm
   [ -n "${FORGE_PARITY_CHROMIUM:-}" ] || command -v chromium google-chrome >/dev/null || install_packages chromium
 }
 

@@ -22,6 +22,9 @@
 //! # Ok::<(), forge_parity::CheckError>(())
 //! ```
 
+// What only the engine reads of a sequence is still parsed and checked.
+#![cfg_attr(not(feature = "engine"), allow(dead_code))]
+
 mod calibration;
 mod capture;
 mod case;

@@ -56,12 +56,12 @@ pub(super) fn of(
         (Checker::placement_along(world, ancestry)?.model, world.get(entity).unwrap_or_default());
     let renderer = world.get::<MeshRenderer>(entity);
     let handle = renderer.as_ref().map(|renderer| renderer.mesh.clone());
-    let of_renderer = renderer.map(|MeshRenderer { mesh, overrides }| {
+    let of_renderer = renderer.into_iter().map(|MeshRenderer { mesh, overrides }| {
         let mesh = world.meshes.get(&mesh).ok_or(RenderError::AssetMissing { kind: "mesh", entity: Some(entity) })?;
         Ok(Drawable { mesh: Arc::clone(mesh), overrides, drop_to_foot: 0.0 })
     });
     #[cfg(feature = "authoring")]
-    let of_renderer = of_renderer.into_iter().chain(crate::authoring::drawables(world, entity));
+    let of_renderer = of_renderer.chain(crate::authoring::drawables(world, entity));
 
     for drawable in of_renderer {
         let Drawable { mesh, overrides, drop_to_foot } = drawable?;

@@ -22,7 +22,7 @@ const IMAGE: &str =
 #[test]
 fn a_shader_that_differs_from_its_schema_is_refused_by_the_name_of_the_field() {
     for (schema, source, name) in [
-        (schema(), wgsl("axis: vec2f, red: f32, tint: vec3f", ""), "tint"),
+        (schema(), wgsl("axis: vec2f, red: f32, tint: vec3f", ""), "red"),
         (schema(), wgsl("axis: vec2u, tint: vec3f, red: f32", ""), "axis"),
         (schema(), wgsl("axis: vec2f, tint: vec3f, red: f32, spare: f32", ""), "spare"),
         (schema(), wgsl(FIELDS, IMAGE), "image"),
