@@ -90,8 +90,10 @@ const unsupported = {};
 for (const task of job.cases) {
   const { fog, textures } = task.scene;
   const isPlain = task.meshes.every(({ material }) => ["unlit", "lambert"].includes(material.type) && !material.alpha);
-  if (fog || textures || task.colorDomain !== "linearHdr" || !isPlain) {
-    unsupported[task.caseId] = "the example draws only plain unlit and Lambert surfaces, with no fog or tone curve";
+  const hasSky = task.scene.lights.some((light) => light.atmosphere);
+  if (fog || textures || hasSky || task.colorDomain !== "linearHdr" || !isPlain) {
+    unsupported[task.caseId] =
+      "the example draws only plain unlit and Lambert surfaces, with no sky, fog or tone curve";
   } else {
     writeFileSync(resolve(dirname(jobFile), task.image.replace(/\.exr$/, ".pfm")), render(task));
   }

@@ -1,5 +1,6 @@
 //! A case: one scene, and how its image is to be judged.
 
+mod contract;
 mod forgeax;
 mod gltf;
 mod load;
@@ -7,6 +8,7 @@ mod part;
 pub mod phase;
 pub mod script;
 mod select;
+mod stage;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -22,10 +24,12 @@ use serde_json::json;
 use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::error::Result;
 use crate::producer::Pipeline;
+pub use contract::{Counters, Facts, Reset};
 pub use forgeax::scenes as forgeax_scenes;
 pub use part::Part;
 pub use select::{Entry, bundled, known, select};
-pub use timeline::{Facts, Timeline};
+pub use stage::Stage;
+pub use timeline::{Moment, Timeline};
 
 const MAX_ID_CHARACTERS: usize = 200;
 
@@ -68,6 +72,9 @@ pub struct Case {
     /// The engine's pipelines that draw it; none means all.
     #[serde(default)]
     pub pipelines: Vec<Pipeline>,
+    /// What culls and draws the engine's opaque meshes; none lets it choose. No correct image depends on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lane: Option<Lane>,
     /// A glTF model whose camera, meshes and lights join the scene as the case is read.
     #[serde(default, skip_serializing, deserialize_with = "ignored")]
     #[schemars(schema_with = "model_or_path")]
@@ -77,6 +84,17 @@ pub struct Case {
     /// Changes over time, which make the case a sequence. Only the engine draws one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub phases: Vec<phase::Phase>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lane {
+    /// A loop over every object.
+    Cpu,
+    /// Compute passes and indirect draws.
+    Gpu,
+    /// The same, with a depth pyramid.
+    GpuOcclusion,
 }
 
 /// Limits that can fail a capture but never pass one.
@@ -133,8 +151,9 @@ impl Case {
         CASES.iter().find(|entry| entry.case.case_id == id).unwrap().case.clone()
     }
 
+    /// Anti-aliasing and bloom are judged stage by stage, so a case with either is a sequence of at least one frame.
     pub fn is_sequence(&self) -> bool {
-        !self.phases.is_empty()
+        !self.phases.is_empty() || self.scene.camera.has_effects()
     }
 
     /// None for a plain case.
@@ -192,8 +211,8 @@ impl Document for Case {
             return Err(Flaw::value(
                 "paired",
                 true,
-                "false in a case with phases",
-                "three.js draws no sequence; leave it out",
+                "false in a case with phases, anti-aliasing or bloom",
+                "only the engine draws such a case; leave it out",
             ));
         }
         Timeline::of(self).map(drop)

@@ -5,6 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::contract::{Counters, Reset};
+
 pub const MAIN_WORLD: &str = "main";
 
 /// A stretch of frames, and the changes that open it.
@@ -77,6 +79,8 @@ pub enum Step {
         /// The world's name.
         world: String,
     },
+    /// Gives the engine the worlds in the opposite order from now on.
+    ReverseWorlds {},
     /// Changes the image's size.
     Resize {
         /// Pixels across.
@@ -127,9 +131,25 @@ pub struct Expect {
     /// The device's generation at the last frame.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub generation: Option<u64>,
+    /// Why TAA's history was last dropped, by the last frame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history_reset: Option<Reset>,
+    /// How many times an atmosphere has been baked, by the last frame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sky_bakes: Option<u64>,
+    /// Those of the last frame, in a case that names its `lane`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counters: Option<Counters>,
     /// The code of every error that is returned or announced, in any order.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub errors: Option<Vec<String>>,
+}
+
+impl Phase {
+    /// All there is to a sequence that names no phase.
+    pub fn only() -> Self {
+        Self { name: "still".into(), frames: 1, steps: Vec::new(), expect: Expect::default() }
+    }
 }
 
 fn one() -> u32 {

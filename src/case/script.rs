@@ -1,6 +1,6 @@
 //! Follows a sequence's steps: which entities and worlds there are, and what a driver must do to keep up.
 
-use forge_oracle::scene::Scene;
+use forge_oracle::scene::{Light, Scene};
 
 use super::Part;
 use super::phase::{Activity, MAIN_WORLD, Step};
@@ -20,7 +20,7 @@ pub enum Change {
 #[derive(Clone, Debug)]
 pub struct Setup {
     pub size: [u32; 2],
-    /// The attached worlds, in the order of their making.
+    /// The attached worlds, in the order of their making or its reverse.
     pub worlds: Vec<usize>,
     pub camera: usize,
     /// The places in `worlds` of the camera's owner and the resource owner.
@@ -43,7 +43,10 @@ pub(super) struct Script {
     worlds: Vec<(String, bool)>,
     camera: usize,
     owner: usize,
+    is_reversed: bool,
     pub is_broken: bool,
+    /// Objects spawned or reshaped since the last accepted frame, which have no motion of their own.
+    pub newcomers: Vec<String>,
     /// Whether a parent has been despawned since the last accepted frame.
     pub has_new_orphans: bool,
     /// Since the last frame.
@@ -61,7 +64,9 @@ impl Script {
             worlds,
             camera: 0,
             owner: 0,
+            is_reversed: false,
             is_broken: false,
+            newcomers: Vec::new(),
             has_new_orphans: false,
             changes: Vec::new(),
         };
@@ -72,6 +77,7 @@ impl Script {
     fn spawn(&mut self, name: String, world: usize, mut part: Part) {
         if let Part::Object(object) = &mut part {
             object.name = Some(name.clone());
+            self.newcomers.push(name.clone());
         }
         self.changes.push(Change::Put { entity: self.spawned, world, part: part.clone() });
         self.entities.push(Entity { name, number: self.spawned, world, part });
@@ -115,7 +121,10 @@ impl Script {
                 };
                 let edited = self.entities[at].part.edited(set).and_then(|part| check(&part).map(|()| part));
                 let entity = &mut self.entities[at];
-                entity.part = edited.map_err(|flaw| flaw.within("set"))?;
+                let before = std::mem::replace(&mut entity.part, edited.map_err(|flaw| flaw.within("set"))?);
+                if let (Part::Object(before), Part::Object(now)) = (&before, &entity.part) {
+                    self.newcomers.extend((!self.stage.is_same_body(before, now)).then(|| name.clone()));
+                }
                 self.changes.push(Change::Put {
                     entity: entity.number,
                     world: entity.world,
@@ -144,6 +153,7 @@ impl Script {
                     return Err(Flaw::value("world", format!("{world:?}"), allowed, "remove this step"));
                 }
             }
+            Step::ReverseWorlds {} => self.is_reversed = !self.is_reversed,
             &Step::Resize { width, height } => {
                 (self.stage.width, self.stage.height) = (width, height);
                 self.stage
@@ -184,8 +194,11 @@ impl Script {
 
     /// How the next frame is asked for, and what it shows but for fog.
     pub fn frame(&self) -> Result<(Setup, Scene), Flaw> {
-        let worlds = Vec::from_iter((0..self.worlds.len()).filter(|&world| self.worlds[world].1));
-        let (mut scene, mut camera_owner) = (self.stage.clone(), None);
+        let mut worlds = Vec::from_iter((0..self.worlds.len()).filter(|&world| self.worlds[world].1));
+        if self.is_reversed {
+            worlds.reverse();
+        }
+        let (mut scene, mut camera_owner, mut lit_from) = (self.stage.clone(), None, Vec::new());
         for (place, world) in worlds.iter().enumerate() {
             for entity in self.entities.iter().filter(|entity| entity.world == *world) {
                 match &entity.part {
@@ -193,7 +206,10 @@ impl Script {
                         (scene.camera, camera_owner) = ((**camera).clone(), Some(place))
                     }
                     Part::Object(object) => scene.objects.push((**object).clone()),
-                    Part::Light(light) => scene.lights.push(*light),
+                    Part::Light(light) => {
+                        scene.lights.push(*light);
+                        lit_from.push(place);
+                    }
                     Part::Camera(_) | Part::Fog(_) => {}
                 }
             }
@@ -207,6 +223,12 @@ impl Script {
             )
         })?;
         let owners = [camera_owner, worlds.iter().position(|&world| world == self.owner).unwrap_or(camera_owner)];
+        // Only the resource owner gives a sky.
+        for (light, _) in scene.lights.iter_mut().zip(lit_from).filter(|(_, place)| *place != owners[1]) {
+            if let Light::Directional { atmosphere, .. } = light {
+                *atmosphere = None;
+            }
+        }
         Ok((Setup { size: [scene.width, scene.height], worlds, camera: self.camera, owners }, scene))
     }
 }

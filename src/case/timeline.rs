@@ -1,12 +1,11 @@
 //! What each frame of a sequence must show and report. This follows from the case alone, and never from the engine.
 
-use forge_oracle::scene::Fog;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use forge_oracle::post;
 
-use super::phase::Step;
+use super::contract::{Contract, Past};
+use super::phase::{Phase, Step};
 use super::script::{Change, Script, Setup};
-use super::{Case, Part};
+use super::{Case, ColorDomain, Facts, Stage};
 use crate::document::Flaw;
 
 pub const MAX_FRAMES: u32 = 10_000;
@@ -16,7 +15,9 @@ const MAX_SHOTS: usize = 300;
 
 #[derive(Default)]
 pub struct Timeline {
-    /// Each different picture, as a plain case.
+    pub domain: ColorDomain,
+    pub phases: Vec<Phase>,
+    /// Each different picture, as a plain case. With anti-aliasing or bloom, that is what the rasteriser draws.
     pub shots: Vec<Case>,
     /// One for each frame.
     pub moments: Vec<Moment>,
@@ -27,39 +28,10 @@ pub struct Moment {
     pub changes: Vec<Change>,
     pub setup: Setup,
     pub shot: usize,
+    /// One for each image that is captured.
+    pub stages: Vec<Stage>,
+    pub past: Option<Past>,
     pub facts: Facts,
-}
-
-/// What the engine says of one frame.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Facts {
-    /// Which accepted frame the pixels are of, counted from 1.
-    pub accepted: u64,
-    /// Whether it has fog.
-    pub enabled: bool,
-    /// The place, among the attached worlds, of the one that gave the fog.
-    pub resource_owner: Option<usize>,
-    pub revision: u64,
-    pub reactive: bool,
-    /// Which device the pixels came from, counted from 1.
-    pub generation: u64,
-    /// Whether the device was replaced on this frame.
-    pub recovery: bool,
-    /// Why the last known good fog is drawn: an error's code, and the field if it names one.
-    pub failure: Option<String>,
-    /// Codes returned or announced on this frame, sorted.
-    pub errors: Vec<String>,
-}
-
-/// The engine's contract: what it accepts, and what it keeps when it does not.
-#[derive(Default)]
-struct Contract {
-    facts: Facts,
-    fog: Option<Fog>,
-    /// Tells one failure from the next, since each is announced once.
-    announced: Option<String>,
-    shot: usize,
 }
 
 impl Timeline {
@@ -70,9 +42,10 @@ impl Timeline {
             let allowed = format!("at most {MAX_FRAMES} frames and {MAX_STEPS} steps");
             return Err(Flaw::value("phases", format!("{frames} frames and {steps} steps"), allowed, "split the case"));
         }
-        let (mut this, mut script) = (Self::default(), Script::new(&case.scene));
-        let mut contract = Contract { facts: Facts { generation: 1, ..Facts::default() }, ..Contract::default() };
-        for (index, phase) in case.phases.iter().enumerate() {
+        let phases = if case.phases.is_empty() { vec![Phase::only()] } else { case.phases.clone() };
+        let (mut this, mut script, mut contract) =
+            (Self { domain: case.color_domain, ..Self::default() }, Script::new(&case.scene), Contract::new());
+        for (index, phase) in phases.iter().enumerate() {
             let mut play = || {
                 let mut left = phase.frames;
                 for (at, step) in phase.steps.iter().enumerate() {
@@ -91,7 +64,7 @@ impl Timeline {
             };
             play().map_err(|flaw| flaw.within(&format!("phases[{index}]")))?;
         }
-        Ok(this)
+        Ok(Self { phases, ..this })
     }
 
     /// Adds frames in which the script does not change.
@@ -104,34 +77,40 @@ impl Timeline {
         contract: &mut Contract,
     ) -> Result<(), Flaw> {
         let (setup, scene) = script.frame()?;
-        let mut unshot = Some(scene);
+        let mut is_shot = false;
         for _ in 0..frames {
             let changes = std::mem::take(&mut script.changes);
             let is_lost = changes.iter().any(|change| matches!(change, Change::LoseDevice(_)));
             (contract.facts.recovery, contract.facts.errors) = (is_lost, Vec::new());
+            let mut shot = self.moments.last().map(|last| last.shot);
             if is_lost || script.is_broken {
-                if self.shots.is_empty() {
-                    let (actual, hint) =
-                        ("a phase whose first frame cannot be drawn", "put a hold or a phase before that step");
-                    return Err(Flaw::value("", actual, "one that leaves a last known good", hint));
-                }
-                contract.facts.generation += u64::from(is_lost);
                 contract.facts.errors.push(if is_lost { "device-lost" } else { "gpu-validation-failed" }.into());
-            } else {
-                contract.accept(script, &setup);
-                if std::mem::take(&mut script.has_new_orphans) {
-                    contract.facts.errors.push("hierarchy-parent-dead".into());
+                if is_lost {
+                    contract.recover();
                 }
-                if let Some(mut scene) = unshot.take() {
-                    scene.fog = contract.fog;
-                    contract.shot = self.shoot(Case { scene, phases: Vec::new(), ..case.clone() })?;
+            } else {
+                contract.accept(script, (&setup, &scene), self.moments.len());
+                if !std::mem::replace(&mut is_shot, true) || contract.past.is_some() {
+                    let (mut scene, age) = (scene.clone(), contract.past.as_ref().map(|past| past.age));
+                    (scene.fog, scene.camera.jitter) = (contract.fog, age.map_or([0.0; 2], post::jitter));
+                    let color_domain =
+                        if scene.camera.has_effects() { ColorDomain::LinearHdr } else { case.color_domain };
+                    shot = Some(self.shoot(Case { scene, color_domain, phases: Vec::new(), ..case.clone() })?);
                 }
             }
+            let shot = shot.ok_or_else(|| {
+                let (actual, hint) =
+                    ("a phase whose first frame cannot be drawn", "put a hold or a phase before that step");
+                Flaw::value("", actual, "one that leaves a last known good", hint)
+            })?;
+            let (stages, past) = (Stage::all_of(&self.shots[shot].scene.camera, self.domain), contract.past.clone());
             self.moments.push(Moment {
                 phase,
                 changes,
                 setup: setup.clone(),
-                shot: contract.shot,
+                shot,
+                stages,
+                past,
                 facts: contract.facts.clone(),
             });
         }
@@ -147,60 +126,11 @@ impl Timeline {
                 "",
                 "one more different picture",
                 format!("among the first {MAX_SHOTS}"),
-                "split the case",
+                "split the case; with TAA, each of the eight jitters is a picture",
             ));
         }
         super::check_scene(&shot.scene)?;
         self.shots.push(shot);
         Ok(self.shots.len() - 1)
     }
-}
-
-impl Contract {
-    fn accept(&mut self, script: &Script, setup: &Setup) {
-        let owner = setup.owners[1];
-        let owned = script.entities.iter().filter(|entity| entity.world == setup.worlds[owner]);
-        let fogs = Vec::from_iter(
-            owned.filter_map(|entity| if let Part::Fog(fog) = entity.part { Some((entity.number, fog)) } else { None }),
-        );
-        let refusal = match fogs[..] {
-            [] => None,
-            [(entity, fog)] => fields(&fog).into_iter().find(|&(_, value, most)| !(0.0..=most).contains(&value)).map(
-                |(field, value, _)| {
-                    ("fog-parameters-invalid", format!(" {field}"), format!("{entity} {field} {value}"))
-                },
-            ),
-            _ => Some(("fog-owner-conflict", String::new(), format!("{owner} {}", fogs.len()))),
-        };
-        let before = self.fog.as_ref().map(fields);
-        if refusal.is_none() {
-            self.fog = fogs.first().map(|found| found.1);
-            self.facts.resource_owner = self.fog.map(|_| owner);
-        }
-        let facts = &mut self.facts;
-        (facts.accepted, facts.enabled, facts.reactive) =
-            (facts.accepted + 1, self.fog.is_some(), self.fog.as_ref().map(fields) != before);
-        facts.revision += u64::from(facts.reactive);
-        facts.failure = refusal.as_ref().map(|(code, field, _)| format!("{code}{field}"));
-        facts.errors.extend(
-            refusal
-                .iter()
-                .filter(|refusal| self.announced.as_ref() != Some(&refusal.2))
-                .map(|refusal| refusal.0.into()),
-        );
-        self.announced = refusal.map(|refusal| refusal.2);
-    }
-}
-
-/// Each as the f32 that the engine is given, with the most that it may be.
-fn fields(fog: &Fog) -> [(&'static str, f32, f32); 6] {
-    let [red, green, blue] = fog.color.map(|channel| ("color", channel as f32, f32::MAX));
-    [
-        red,
-        green,
-        blue,
-        ("density", fog.density as f32, f32::MAX),
-        ("heightFalloff", fog.height_falloff as f32, f32::MAX),
-        ("maxOpacity", fog.max_opacity as f32, 1.0),
-    ]
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Artifact, Distance, FrameRecord, Manifest, Outcome, Shard, Source, Verdict};
 use crate::calibration::Calibration;
 use crate::capture::{Format, Store};
-use crate::case::{Case, ColorDomain};
+use crate::case::{Case, ColorDomain, Stage};
 use crate::document::{Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::judge::{JUDGE_VERSION, subpixel_step};
 use crate::membership::Membership;
@@ -208,7 +208,7 @@ pub struct Artifacts {
 pub struct CaptureRecord {
     /// Counted from 0.
     pub frame: u32,
-    pub stage: String,
+    pub stage: Stage,
     pub domain: ColorDomain,
     pub artifact: Artifact,
 }
@@ -332,7 +332,7 @@ impl CaseResult {
         raw_hash: Option<String>,
         artifacts: Artifacts,
     ) -> Self {
-        let record = |artifact| CaptureRecord::output(0, case, artifact);
+        let record = |artifact| CaptureRecord::new(0, Stage::Output, case, artifact);
         Self {
             key: Key { format: key.format.or(provenance.format), ..key },
             case_hash: case.hash(),
@@ -357,8 +357,8 @@ impl CaseResult {
 }
 
 impl CaptureRecord {
-    pub(super) fn output(frame: u32, case: &Case, artifact: Artifact) -> Self {
-        Self { frame, stage: "output".into(), domain: case.color_domain, artifact }
+    pub(super) fn new(frame: u32, stage: Stage, case: &Case, artifact: Artifact) -> Self {
+        Self { frame, stage, domain: stage.domain(case.color_domain), artifact }
     }
 }
 

@@ -2,19 +2,21 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
+use forge_oracle::Convention;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::outcome::Confidence;
 use super::report::CaptureRecord;
 use super::{Artifact, CaseResult, Key, Manifest, Outcome, Verdict};
 use crate::calibration::Backing;
 use crate::capture::{Capture, Store};
-use crate::case::{Case, Facts, Timeline};
+use crate::case::{Case, Facts, Stage, Timeline};
 use crate::document;
-use crate::judge::{Judge, Mismatch, Pixel};
+use crate::judge::{Frame, Judge, Mismatch, Pixel};
 use crate::present::html::Images;
 
 const MAX_MISMATCHES: usize = 16;
@@ -31,6 +33,9 @@ pub struct FrameRecord {
     pub phase: String,
     /// Which of the sequence's different pictures should be in force, counted from 0.
     pub shot: usize,
+    /// The stage whose image is the worst, and which the figures are of.
+    #[serde(default, skip_serializing_if = "Stage::is_output")]
+    pub stage: Stage,
     /// Of its pixels and its facts together.
     pub verdict: Verdict,
     pub confidence: Confidence,
@@ -43,14 +48,17 @@ pub struct FrameRecord {
     pub facts: Facts,
 }
 
-/// A frame as the engine gave it.
-pub type Seen = (Facts, Artifact);
+/// A frame as the engine gave it, with an image for each of its stages.
+pub type Seen = (Facts, Vec<Artifact>);
+
+/// One image, and what judges it.
+type Exhibit<'a> = (Rc<Judge<'a>>, Capture);
 
 /// Judges any number of playings of one sequence.
 pub struct Screening<'a> {
     case: &'a Case,
     pub timeline: &'a Timeline,
-    judges: Vec<Judge<'a>>,
+    judges: Vec<Rc<Judge<'a>>>,
 }
 
 /// One playing, judged.
@@ -63,45 +71,57 @@ pub struct Reel {
 
 impl<'a> Screening<'a> {
     pub fn new(case: &'a Case, timeline: &'a Timeline) -> Self {
-        Self { case, timeline, judges: timeline.shots.iter().map(Judge::new).collect() }
+        Self { case, timeline, judges: timeline.shots.iter().map(Judge::new).map(Rc::new).collect() }
     }
 
-    /// `seen` has an entry for every frame. Returns the reel, and the judge and pixels of its worst frame.
+    /// `seen` has an entry for every frame. Returns the reel, and the judge and pixels of its worst image.
     pub fn judge<E>(
         &self,
         (manifest, key, backing): (&Manifest, &Key, &Backing),
         seen: &[Seen],
         load: impl Fn(&Artifact, &Case) -> Result<Capture, E>,
         images: Option<&Images>,
-    ) -> Result<(Reel, &Judge<'a>, Capture), E> {
-        let (mut outcomes, mut trace, mut mismatches) = (HashMap::<_, Outcome>::new(), Vec::new(), Vec::new());
-        let mut worst = (0, (Verdict::Pass, -1.0));
-        for (frame, (moment, (facts, artifact))) in (0..).zip(self.timeline.moments.iter().zip(seen)) {
-            let (judge, shown) = (&self.judges[moment.shot], (moment.shot, artifact));
-            if let Entry::Vacant(unjudged) = outcomes.entry(shown) {
-                let capture = load(artifact, judge.case)?;
-                let stages = Store::behind(self.case.color_domain, capture.format, key.format);
-                let judgement = judge.judge(manifest.convention(), &capture, &stages, None);
-                let (outcome, pixel) =
-                    (Outcome::judged(self.case, &key.convention, backing, &judgement), judgement.figures.worst_pixel);
-                let plate = || judge.plate(&capture, &stages, pixel);
-                images.inspect(|images| images.add(key, Some(shown), outcome.verdict, pixel, plate));
-                unjudged.insert(outcome);
+    ) -> Result<(Reel, Exhibit<'a>), E> {
+        let (mut outcomes, mut trace, mut mismatches) = (HashMap::<_, (Stage, Outcome)>::new(), Vec::new(), Vec::new());
+        let mut worst = None::<(usize, (Verdict, f64), Exhibit)>;
+        for (frame, (moment, (facts, artifacts))) in (0..).zip(self.timeline.moments.iter().zip(seen)) {
+            // With TAA, equal images of one shot may still have different pasts.
+            let known = (moment.shot, artifacts, moment.past.as_ref().map(|_| frame));
+            if let Entry::Vacant(unjudged) = outcomes.entry(known) {
+                let stores = |capture: &Capture| Store::behind(self.case.color_domain, capture.format, key.format);
+                let exhibits = self.exhibits(frame as usize, manifest.convention(), seen, &load)?;
+                let judged = exhibits.into_iter().enumerate().map(|(at, (judge, capture))| {
+                    let judgement = judge.judge(manifest.convention(), &capture, &stores(&capture), None);
+                    let outcome = Outcome::judged(self.case, &key.convention, backing, &judgement);
+                    (at, outcome, judgement.figures.worst_pixel, (judge, capture))
+                });
+                // A stage that fails may pass its fault on, so the first to fail is the one to blame.
+                let worse =
+                    |so_far: &Outcome, next: &Outcome| so_far.verdict != Verdict::Fail && rank(next) > rank(so_far);
+                let (at, outcome, pixel, (judge, capture)) = judged
+                    .reduce(|so_far, next| if worse(&so_far.1, &next.1) { next } else { so_far })
+                    .expect("a frame has a stage");
+                let plate = || judge.plate(&capture, &stores(&capture), pixel);
+                images.inspect(|images| {
+                    images.add(key, Some((moment.shot, &artifacts[at])), outcome.verdict, pixel, plate)
+                });
+                if worst.as_ref().is_none_or(|worst| rank(&outcome) > worst.1) {
+                    worst = Some((frame as usize, rank(&outcome), (judge, capture)));
+                }
+                unjudged.insert((moment.stages[at], outcome));
                 if moment.shot >= KEPT_SHOTS {
-                    judge.forget();
+                    self.judges[moment.shot].forget();
                 }
             }
-            let Outcome { verdict, confidence, figures, .. } = &outcomes[&shown];
+            let (stage, Outcome { verdict, confidence, figures, .. }) = &outcomes[&known];
             let figures = figures.as_ref().expect("a judged frame has figures");
-            let rank = (*verdict, figures.tolerance_used.unwrap_or(f64::INFINITY));
-            if rank > worst.1 {
-                worst = (frame as usize, rank);
-            }
-            mismatches.extend(differences(frame, &moment.facts, facts));
+            let judged_facts = |facts: &Facts| document::to_value(&Facts { counters: None, ..facts.clone() });
+            mismatches.extend(differences(frame, &judged_facts(&moment.facts), &judged_facts(facts), true));
             trace.push(FrameRecord {
                 frame,
-                phase: self.case.phases[moment.phase].name.clone(),
+                phase: self.timeline.phases[moment.phase].name.clone(),
                 shot: moment.shot,
+                stage: *stage,
                 verdict: *verdict,
                 confidence: *confidence,
                 worst_pixel: figures.worst_pixel,
@@ -117,47 +137,96 @@ impl<'a> Screening<'a> {
         mismatches.sort_by_key(|mismatch| mismatch.frame);
         mismatches.truncate(MAX_MISMATCHES);
 
-        let (judge, worst) = (&self.judges[self.timeline.moments[worst.0].shot], worst.0);
-        let record = |(frame, (_, artifact)): (u32, &Seen)| CaptureRecord::output(frame, self.case, artifact.clone());
-        let reel = Reel { trace, captures: (0..).zip(seen).map(record).collect(), mismatches, worst };
-        Ok((reel, judge, load(&seen[worst].1, judge.case)?))
+        let records =
+            (0..).zip(self.timeline.moments.iter().zip(seen)).flat_map(|(frame, (moment, (_, artifacts)))| {
+                moment
+                    .stages
+                    .iter()
+                    .zip(artifacts)
+                    .map(move |(&stage, artifact)| CaptureRecord::new(frame, stage, self.case, artifact.clone()))
+            });
+        let (worst, _, exhibit) = worst.expect("a sequence has a frame");
+        Ok((Reel { trace, captures: records.collect(), mismatches, worst }, exhibit))
+    }
+
+    /// One for each stage of a frame.
+    fn exhibits<E>(
+        &self,
+        frame: usize,
+        convention: Convention,
+        seen: &[Seen],
+        load: impl Fn(&Artifact, &Case) -> Result<Capture, E>,
+    ) -> Result<Vec<Exhibit<'a>>, E> {
+        let (timeline, moment) = (self.timeline, &self.timeline.moments[frame]);
+        let shot = &timeline.shots[moment.shot];
+        let captures = seen[frame].1.iter().map(|artifact| load(artifact, shot)).collect::<Result<Vec<_>, E>>()?;
+        let earlier = |frame: usize, stage: Stage| {
+            let at = timeline.moments[frame]
+                .stages
+                .iter()
+                .position(|&own| own == stage)
+                .expect("history is a frame with TAA");
+            load(&seen[frame].1[at], shot)
+        };
+        let history = moment.past.as_ref().and_then(|past| past.history);
+        let history =
+            history.map(|frame| Ok([earlier(frame, Stage::Taa)?, earlier(frame, Stage::Motion)?])).transpose()?;
+        let frame =
+            Frame { shot, moment, domain: timeline.domain, convention, captures: &captures, history: history.as_ref() };
+        let judge = |&stage: &Stage| {
+            Judge::of_stage(&frame, shot, stage).map_or_else(|| Rc::clone(&self.judges[moment.shot]), Rc::new)
+        };
+        Ok(Vec::from_iter(moment.stages.iter().map(judge)).into_iter().zip(captures).collect())
     }
 
     /// Each way in which a phase is not as its `expect` says, at the phase's last frame.
     fn unmet(&self, mut trace: &[FrameRecord]) -> Vec<Mismatch> {
         let mut unmet = Vec::new();
-        for phase in &self.case.phases {
+        for phase in &self.timeline.phases {
             let frames = trace.split_off(..phase.frames as usize).unwrap_or_default();
             let Some(last) = frames.last() else { continue };
             let mut observed = document::to_value(&last.facts);
+            observed["skyBakes"] = json!(last.facts.sky_bakes);
             observed["reactive"] = json!(frames.iter().any(|frame| frame.facts.reactive));
             observed["errors"] = json!(BTreeSet::from_iter(frames.iter().flat_map(|frame| &frame.facts.errors)));
             let mut expect = phase.expect.clone();
             expect.errors = expect.errors.map(|errors| BTreeSet::from_iter(errors).into_iter().collect());
             let of_phase = |mismatch: Mismatch| Mismatch { fact: format!("expect.{}", mismatch.fact), ..mismatch };
-            unmet.extend(differences(last.frame, &expect, &observed).into_iter().map(of_phase));
+            unmet.extend(
+                differences(last.frame, &document::to_value(&expect), &observed, false).into_iter().map(of_phase),
+            );
         }
         unmet
     }
 }
 
-/// The fields of `expected` that `observed` does not match.
-fn differences(frame: u32, expected: &impl Serialize, observed: &impl Serialize) -> Vec<Mismatch> {
-    let (expected, observed) = (document::to_value(expected), document::to_value(observed));
-    let differing = expected.as_object().into_iter().flatten().filter(|&(fact, value)| observed[fact] != *value);
-    differing
-        .map(|(fact, value)| Mismatch {
-            frame,
-            fact: fact.clone(),
-            expected: value.clone(),
-            observed: observed[fact].clone(),
-        })
-        .collect()
+fn rank(outcome: &Outcome) -> (Verdict, f64) {
+    (outcome.verdict, outcome.figures.as_ref().and_then(|figures| figures.tolerance_used).unwrap_or(f64::INFINITY))
+}
+
+/// The fields of `expected` that `observed` does not match. Unless it `is_whole`, one that is null or left out may be anything.
+fn differences(frame: u32, expected: &Value, observed: &Value, is_whole: bool) -> Vec<Mismatch> {
+    let names = |facts: &Value| Vec::from_iter(facts.as_object().into_iter().flat_map(|facts| facts.keys().cloned()));
+    let unexpected = names(observed).into_iter().filter(|fact| is_whole && expected.get(fact).is_none());
+    let compare = |fact: String| match (&expected[&fact], &observed[&fact]) {
+        (expected @ Value::Object(_), observed) => differences(frame, expected, observed, is_whole),
+        (expected, observed) if expected == observed || expected.is_null() && !is_whole => Vec::new(),
+        (expected, observed) => vec![Mismatch { frame, expected: expected.clone(), observed: observed.clone(), fact }],
+    };
+    names(expected).into_iter().chain(unexpected).flat_map(compare).collect()
+}
+
+impl FrameRecord {
+    /// The image that its figures are of. `captures` are those of its sequence.
+    pub fn artifact_among<'c>(&self, captures: &'c [CaptureRecord]) -> &'c Artifact {
+        let of_frame = &captures[captures.partition_point(|capture| capture.frame < self.frame)..];
+        &of_frame.iter().find(|capture| capture.stage == self.stage).unwrap_or(&of_frame[0]).artifact
+    }
 }
 
 impl Reel {
     pub fn worst(&self) -> (&Facts, &Artifact) {
-        (&self.trace[self.worst].facts, &self.captures[self.worst].artifact)
+        (&self.trace[self.worst].facts, self.trace[self.worst].artifact_among(&self.captures))
     }
 
     /// Makes the result of the worst frame that of the whole sequence.

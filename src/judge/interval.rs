@@ -103,12 +103,17 @@ pub struct Chain<'a> {
 
 impl Chain<'_> {
     pub fn carry(&self, candidate: &Candidate) -> Interval {
+        self.carry_from(ColorDomain::LinearHdr, candidate)
+    }
+
+    /// For a candidate whose colour is in the domain `first` already.
+    pub fn carry_from(&self, first: ColorDomain, candidate: &Candidate) -> Interval {
         let [value, low, high] = if self.judges_alpha { candidate.alpha } else { [1.0; 3] }.map(|alpha| [alpha; 4]);
         let mut interval = Interval { value, low, high };
-        for &domain in self.domain.chain() {
+        for &domain in &self.domain.chain()[first as usize..] {
             interval = interval.with_color(match domain {
-                ColorDomain::LinearHdr => candidate.radiance,
-                ColorDomain::LinearLdr => self.oracle.map_tone(interval.color(), candidate),
+                _ if domain == first => candidate.radiance,
+                ColorDomain::LinearHdr | ColorDomain::LinearLdr => self.oracle.map_tone(interval.color(), candidate),
                 ColorDomain::DisplayEncoded => self.oracle.encode(interval.color()),
             });
             let mut stores = self.stores.iter().filter(|store| store.domain == domain).peekable();

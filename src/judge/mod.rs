@@ -3,11 +3,13 @@
 mod code;
 mod diagnosis;
 mod figures;
+mod given;
 mod interval;
 mod plate;
 mod preview;
 mod reference;
 mod row;
+mod stages;
 mod sweep;
 mod tally;
 #[cfg(test)]
@@ -19,14 +21,16 @@ use forge_oracle::{COARSEST_SUBPIXEL_STEP, Convention, Oracle};
 use rayon::prelude::*;
 
 use crate::capture::{Capture, Store};
-use crate::case::{Budget, Case};
+use crate::case::{Budget, Case, Stage};
 use diagnosis::Failure;
 pub use figures::{Cause, Diagnosis, Figures, Mismatch, Pixel};
+use given::Given;
 pub use interval::{Chain, Interval};
 pub use plate::Plate;
 pub use preview::Previews;
 use reference::Reference;
 use row::RowJudge;
+pub use stages::Frame;
 use tally::Tally;
 
 /// Raise this whenever the same capture could get other figures.
@@ -58,11 +62,18 @@ pub fn subpixel_step(bits: Option<u32>) -> f64 {
 pub struct Judge<'a> {
     pub case: &'a Case,
     reference: RefCell<Option<Reference>>,
+    /// What stands in for the oracle's picture of the case, for a later stage of its frame.
+    given: Option<Given>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(case: &'a Case) -> Self {
-        Self { case, reference: RefCell::new(None) }
+        Self { case, reference: RefCell::new(None), given: None }
+    }
+
+    /// None for a stage that is judged as the frame's shot is.
+    pub fn of_stage(frame: &Frame, shot: &'a Case, stage: Stage) -> Option<Self> {
+        Some(Self { given: Some(frame.given(stage)?), ..Self::new(shot) })
     }
 
     /// `capture` has the size of the case, and passed through `stores`. A failure's causes are left empty.
@@ -74,6 +85,9 @@ impl<'a> Judge<'a> {
         subpixel_bits: Option<u32>,
     ) -> Judgement {
         assert_eq!(capture.pixels.len(), self.case.pixel_count(), "every pixel must be judged");
+        if let Some(given) = &self.given {
+            return given.judge(self.case, capture);
+        }
         let step = subpixel_step(subpixel_bits);
         let kept = self.reference.take().filter(|reference| reference.made_for == (convention, step));
         let reference = kept.unwrap_or_else(|| Reference::new(self.case, convention, step));
@@ -100,7 +114,9 @@ impl<'a> Judge<'a> {
         subpixel_bits: Option<u32>,
     ) -> Judgement {
         let mut judgement = self.judge(convention, capture, stores, subpixel_bits);
-        if let Some(diagnosis) = judgement.diagnosis.as_mut().filter(|diagnosis| diagnosis.residual.is_some()) {
+        if let Some(diagnosis) =
+            judgement.diagnosis.as_mut().filter(|diagnosis| diagnosis.residual.is_some() && self.given.is_none())
+        {
             let reference = self.reference.borrow();
             let chain = self.chain(reference.as_ref().expect("judging keeps its reference"), capture, stores);
             let failure = Failure {
@@ -118,6 +134,9 @@ impl<'a> Judge<'a> {
 
     /// The numbers behind the pictures of the capture that was last judged.
     pub fn plate(&self, capture: &Capture, stores: &[Store], worst: Pixel) -> Plate {
+        if let Some(given) = &self.given {
+            return Plate::of_given(given, capture, worst);
+        }
         let reference = self.reference.borrow();
         let reference = reference.as_ref().expect("a capture is judged before it is shown");
         Plate::new(reference, &self.chain(reference, capture, stores), capture, worst)
@@ -135,7 +154,7 @@ impl<'a> Judge<'a> {
 
 fn judge(case: &Case, reference: &Reference, chain: &Chain, capture: &Capture, is_swept: bool) -> Judgement {
     let (mut previews, mut failed, width) =
-        (Previews::new(case), vec![false; case.pixel_count()], capture.width as usize);
+        (Previews::in_domain(case, case.color_domain), vec![false; case.pixel_count()], capture.width as usize);
     // The rows behind one row of the previews.
     let (step, band) = (previews.step, previews.step as usize * width);
     let bands = (capture.pixels.par_chunks(band), previews.rows(), failed.par_chunks_mut(band)).into_par_iter();

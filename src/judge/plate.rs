@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::given::Given;
 use super::reference::Reference;
 use super::{Chain, Interval, Pixel};
 use crate::capture::Capture;
@@ -19,8 +20,7 @@ pub struct Plate {
 
 impl Plate {
     pub(super) fn new(reference: &Reference, chain: &Chain, capture: &Capture, worst: Pixel) -> Self {
-        let step = capture.width.max(capture.height).div_ceil(MAX_SIDE);
-        let first = Pixel { x: worst.x % step, y: worst.y % step };
+        let Self { first, step, .. } = Self::grid(capture, worst);
         let columns = (first.x..capture.width).step_by(step as usize);
         let row = |y: u32| {
             let mut pixels = Vec::new();
@@ -42,6 +42,20 @@ impl Plate {
             pixels
         };
         let pixels = (first.y..capture.height).into_par_iter().step_by(step as usize).flat_map_iter(row).collect();
-        Self { first, step, columns: columns.count(), pixels }
+        Self { pixels, ..Self::grid(capture, worst) }
+    }
+
+    pub(super) fn of_given(given: &Given, capture: &Capture, worst: Pixel) -> Self {
+        let grid @ Self { first, step, .. } = Self::grid(capture, worst);
+        let row =
+            |y: u32| (first.x..capture.width).step_by(step as usize).map(move |x| (y * capture.width + x) as usize);
+        let pixel = |at: usize| (given.choose(at, capture.pixels[at].map(f64::from)), capture.pixels[at]);
+        Self { pixels: (first.y..capture.height).step_by(step as usize).flat_map(row).map(pixel).collect(), ..grid }
+    }
+
+    fn grid(capture: &Capture, worst: Pixel) -> Self {
+        let step = capture.width.max(capture.height).div_ceil(MAX_SIDE);
+        let first = Pixel { x: worst.x % step, y: worst.y % step };
+        Self { first, step, columns: (capture.width - first.x).div_ceil(step) as usize, pixels: Vec::new() }
     }
 }

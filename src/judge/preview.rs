@@ -28,10 +28,10 @@ pub(super) struct PreviewRow<'a> {
 }
 
 impl Previews {
-    pub(super) fn new(case: &Case) -> Self {
+    pub(super) fn in_domain(case: &Case, domain: ColorDomain) -> Self {
         let step = case.scene.width.max(case.scene.height).div_ceil(MAX_SIDE);
         let blank = || RgbImage::new(case.scene.width.div_ceil(step), case.scene.height.div_ceil(step));
-        Self { domain: case.color_domain, step, expected: blank(), observed: blank(), difference: blank() }
+        Self { domain, step, expected: blank(), observed: blank(), difference: blank() }
     }
 
     pub(super) fn rows(&mut self) -> impl IndexedParallelIterator<Item = PreviewRow<'_>> {

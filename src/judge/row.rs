@@ -9,7 +9,7 @@ use super::tally::Tally;
 use super::{Chain, Interval};
 
 /// A case that would pass everywhere with this much gain error proves nothing.
-const GROSS_ERROR: f64 = 0.05;
+pub(super) const GROSS_ERROR: f64 = 0.05;
 
 pub(super) struct RowJudge<'a, 'p> {
     pub chain: &'a Chain<'a>,

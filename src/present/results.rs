@@ -183,7 +183,12 @@ pub(super) fn details(result: &CaseResult) -> String {
         && (diagnosis.residual.is_some() || !diagnosis.budgets_exceeded.is_empty())
     {
         if let Some(record) = result.worst_frame.and_then(|frame| result.trace.get(frame as usize)) {
-            text += &format!("  in frame {}, of the phase {}:\n", record.frame, printable(&record.phase));
+            let stage = if record.stage.is_output() {
+                String::new()
+            } else {
+                format!(", at the stage {}", word(&record.stage))
+            };
+            text += &format!("  in frame {}, of the phase {}{stage}:\n", record.frame, printable(&record.phase));
         }
         text += &failure(figures, diagnosis);
     }

@@ -56,7 +56,7 @@ pub trait Producer: Send {
 
     /// What draws sequences.
     fn player(&mut self) -> Result<Box<dyn Player>, Reason> {
-        let detail = "only the engine draws a case that has phases";
+        let detail = "only the engine draws a case that has phases, anti-aliasing or bloom";
         Err(Reason::new("case-unsupported", detail, "a case that the producer can draw", "select other cases"))
     }
 
@@ -87,8 +87,8 @@ pub trait Player: Sync {
     ) -> Result<(), Reason>;
 }
 
-/// Is given each frame with its number, which goes back to 0 if the sequence starts again.
-pub type Audience<'a> = &'a mut dyn FnMut(usize, Facts, Capture) -> ControlFlow<()>;
+/// Is given each frame's stages with its number, which goes back to 0 if the sequence starts again.
+pub type Audience<'a> = &'a mut dyn FnMut(usize, Facts, Vec<Capture>) -> ControlFlow<()>;
 
 /// A loss of the device that no case planned.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -56,8 +56,11 @@ impl Suite<'_> {
         for run in 2..=self.manifest.repeat {
             let again = play()?.unwrap_or_default();
             if again != *seen {
-                let capture =
-                    again.into_iter().zip(seen).find(|(again, seen)| again != *seen).map(|(again, _)| again.1);
+                let capture = again
+                    .into_iter()
+                    .zip(seen)
+                    .find(|(again, seen)| again != *seen)
+                    .and_then(|(mut again, _)| again.1.pop());
                 return Ok((first, Some(Variation { run, capture })));
             }
         }
@@ -73,9 +76,10 @@ impl Suite<'_> {
         incidents: &mut Vec<Incident>,
         stop: &AtomicBool,
     ) -> Result<Result<Vec<Seen>, Reason>> {
-        let (mut seen, mut last, mut ending) = (Vec::new(), None::<(Capture, Artifact)>, None);
-        let played = player.play(timeline, key, incidents, &mut |frame, facts, capture| {
-            let (scene, size) = (&timeline.shots[timeline.moments[frame].shot].scene, [capture.width, capture.height]);
+        let (mut seen, mut last, mut ending) = (Vec::new(), Vec::<(Capture, Artifact)>::new(), None);
+        let played = player.play(timeline, key, incidents, &mut |frame, facts, captures| {
+            let (scene, size) =
+                (&timeline.shots[timeline.moments[frame].shot].scene, [captures[0].width, captures[0].height]);
             if size != [scene.width, scene.height] {
                 let (detail, expected) =
                     (format!("frame {frame} is {}×{}", size[0], size[1]), format!("{}×{}", scene.width, scene.height));
@@ -87,17 +91,19 @@ impl Suite<'_> {
                 )));
                 return ControlFlow::Break(());
             }
-            let artifact = match &last {
+            let stage = |capture: &Capture| match last.iter().find(|(known, _)| known.is_identical(capture)) {
                 _ if stop.load(Ordering::Relaxed) => Err(interrupted()),
-                Some((known, artifact)) if known.is_identical(&capture) => Ok(artifact.clone()),
-                _ => self.stage_frame(case, &capture),
+                Some((_, artifact)) => Ok(artifact.clone()),
+                None => self.stage_frame(case, capture),
             };
-            let Ok(artifact) = artifact.map_err(|error| ending = Some(Err(error))) else {
+            let Ok(artifacts) =
+                captures.iter().map(stage).collect::<Result<Vec<_>>>().map_err(|error| ending = Some(Err(error)))
+            else {
                 return ControlFlow::Break(());
             };
             seen.truncate(frame);
-            seen.push((facts, artifact.clone()));
-            last = Some((capture, artifact));
+            seen.push((facts, artifacts.clone()));
+            last = captures.into_iter().zip(artifacts).collect();
             ControlFlow::Continue(())
         });
         Ok(ending.transpose()?.map_or(played, Err).map(|()| seen))

@@ -87,11 +87,11 @@ impl Suite<'_> {
             exr::decode(&file, [shot.scene.width, shot.scene.height], None)
                 .map_err(|reason| Error::unwritable(&staging, reason.detail))
         };
-        let (reel, judge, capture) =
+        let (reel, (judge, capture)) =
             screening.judge((self.manifest, entry.key, entry.backing), seen, load, Some(&self.images))?;
         let (facts, artifact) = reel.worst();
         let result =
-            self.record(entry, judge, &Produced { capture, generation: Some(facts.generation) }, Some(artifact))?;
+            self.record(entry, &judge, &Produced { capture, generation: Some(facts.generation) }, Some(artifact))?;
         Ok(reel.complete(result))
     }
 

@@ -132,6 +132,10 @@ pub(crate) fn saturate(value: f64) -> f64 {
     value.clamp(0.0, 1.0)
 }
 
+pub(crate) fn square(value: f64) -> f64 {
+    value * value
+}
+
 /// Relative error of f32 `pow`, from the accuracy that WGSL requires of `log2` and `exp2`.
 pub(crate) fn pow_error(base: f64, exponent: f64) -> f64 {
     let log = libm::log2(base.max(f64::from(f32::MIN_POSITIVE))).abs();

@@ -30,7 +30,7 @@ pub(crate) struct Footprint<'a> {
 
 impl<'a> Footprint<'a> {
     pub fn new(stage: &'a Stage, shader: &'a Shader, patch: &'a Patch, pixel: DVec2) -> Self {
-        let facet = &stage.facets[patch.facet as usize];
+        let (facet, patch) = (&stage.facets[patch.facet as usize], patch.as_shaded());
         let (view, body) = (&stage.view, &stage.bodies[facet.body]);
         let coat = facet.coat(body, patch.middle(), patch.corners(), &shader.model.flaws);
         Self {

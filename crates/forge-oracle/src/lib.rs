@@ -28,8 +28,10 @@ mod fault;
 mod footprint;
 mod geometry;
 mod layers;
+mod motion;
 mod oracle;
 mod paint;
+pub mod post;
 mod row;
 pub mod scene;
 mod shading;
@@ -41,6 +43,7 @@ pub use convention::{AcesFit, ConeCurve, Convention, Fresnel, Multiscatter, Rang
 pub use estimate::Estimate;
 pub use explain::{Explanation, FogTerms, LayerTerms, LightTerms, SurfaceTerms};
 pub use fault::{Aimed, Fault};
+pub use motion::Motion;
 pub use oracle::{COARSEST_SUBPIXEL_STEP, Candidate, Oracle, Sample};
 pub use paint::Reflectance;
 pub use row::Row;

@@ -12,10 +12,14 @@ use crate::geometry::{Patch, Scanline, Sight, Stage, sheets};
 use crate::layers::{self, Layer};
 use crate::scene::{AlphaMode, Medium, Overlay, Scene, SceneError};
 use crate::shading::{Shader, fog};
-use crate::{Convention, Estimate, Explanation, Fault, ToneMapper, explain, srgb};
+use crate::{Convention, Estimate, Explanation, Fault, ToneMapper, explain, post, srgb};
 
 /// Pixels. Vulkan, OpenGL and so WebGPU promise no more than 4 bits of sub-pixel precision.
 pub const COARSEST_SUBPIXEL_STEP: f64 = 1.0 / 16.0;
+
+/// From a pixel's top left. These are the standard four of Vulkan, Direct3D and Metal.
+const SAMPLE_POSITIONS: [DVec2; 4] =
+    [dvec2(0.375, 0.125), dvec2(0.875, 0.375), dvec2(0.125, 0.625), dvec2(0.625, 0.875)];
 
 /// Error of the well-conditioned part of an f32 shader: some hundred roundings and a few powers.
 const RELATIVE_ERROR: f64 = 2e-5;
@@ -104,8 +108,8 @@ impl Oracle {
         self.shader.model.flaws.pixel_offset
     }
 
-    pub(crate) fn scanline(&self, y: u32) -> Scanline<'_> {
-        Scanline::new(&self.stage, y, self.offset(), &self.shader.model.flaws)
+    pub(crate) fn scanline(&self, y: u32, columns: Range<u32>) -> Scanline<'_> {
+        Scanline::new(&self.stage, (y, columns), self.offset(), &self.shader.model.flaws)
     }
 
     /// The exact `linearHdr` RGBA at the centre of a pixel, counted from the top left.
@@ -116,7 +120,7 @@ impl Oracle {
     /// [`Self::radiance`], with every term behind it.
     pub fn explain(&self, x: u32, y: u32) -> Explanation {
         let mut explanation = Explanation::background(self.background);
-        self.scanline(y).scan(x..x.saturating_add(1), |_, sight| {
+        self.scanline(y, x..x.saturating_add(1)).scan(x..x.saturating_add(1), |_, sight| {
             if let Some((patch, point)) =
                 sight.hit.map(|hit| &sight.patches[hit]).and_then(|patch| Some((patch, patch.centre?)))
             {
@@ -145,6 +149,28 @@ impl Oracle {
         self.row(y).scan(columns, visit);
     }
 
+    /// As [`Self::scan`] of a whole row, for one of the four samples of each pixel under MSAA.
+    pub fn scan_sample(&self, y: u32, sample: usize, mut visit: impl FnMut(u32, &[Candidate])) {
+        let (offset, mut candidates) = (SAMPLE_POSITIONS[sample % 4] - 0.5, Vec::new());
+        Scanline::of_samples(&self.stage, y, offset, &self.shader.model.flaws).scan(
+            0..self.stage.view.width,
+            |x, sight| {
+                self.collect(sight, &mut candidates);
+                visit(x, &candidates);
+            },
+        );
+    }
+
+    /// A pixel of which a stage of post-processing is known to give this, so that it can be carried through the rest.
+    pub fn given(&self, [x, y]: [u32; 2], known: &post::Bounds) -> Candidate {
+        let [value, low, high] = [known.value, known.low, known.high].map(|[red, green, blue, _]| [red, green, blue]);
+        let (radiance, alpha) = (Estimate::new(value, low, high), [known.value[3], known.low[3], known.high[3]]);
+        self.overlaid(
+            dvec2(x.into(), y.into()) + 0.5,
+            Candidate { is_subject: true, radiance, alpha, ..self.background() },
+        )
+    }
+
     /// The background, as a candidate.
     pub fn background(&self) -> Candidate {
         let [red, green, blue, alpha] = self.background;
@@ -162,7 +188,7 @@ impl Oracle {
     /// None at an edge, where the pixel may show several things, and under a blended surface.
     pub fn sample(&self, x: u32, y: u32) -> Option<Sample> {
         let mut sample = None;
-        Scanline::new(&self.stage, y, DVec2::ZERO, &self.shader.model.flaws).scan(
+        Scanline::new(&self.stage, (y, x..x.saturating_add(1)), DVec2::ZERO, &self.shader.model.flaws).scan(
             x..x.saturating_add(1),
             |_, sight| {
                 let body = |patch: &Patch| self.stage.facets[patch.facet as usize].body;

@@ -25,7 +25,7 @@ pub struct Row<'a> {
 impl Oracle {
     /// Row `y`, counted from the top.
     pub fn row(&self, y: u32) -> Row<'_> {
-        Row { oracle: self, line: self.scanline(y) }
+        Row { oracle: self, line: self.scanline(y, 0..self.stage.view.width) }
     }
 }
 

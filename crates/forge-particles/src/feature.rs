@@ -1,8 +1,8 @@
 //! The feature that draws every visible emitter.
 
 use forge_render::{
-    Call, Capability, ColorSpace, Extraction, FeatureResult, Graph, Pass, Preparation, RenderFeature, Targets, Texture,
-    TextureSlot,
+    Call, Capability, ColorSpace, Coverage, Extraction, FeatureResult, Graph, Pass, Preparation, RenderFeature,
+    Targets, Texture, TextureSlot,
 };
 
 use crate::layout::Layout;
@@ -33,6 +33,10 @@ impl RenderFeature for ParticleFeature {
 
     fn requires(&self) -> &[Capability] {
         &[Capability::Blending]
+    }
+
+    fn coverage(&self) -> Coverage {
+        Coverage::Reactive
     }
 
     fn shaders(&self) -> &[(&'static str, &'static str)] {

@@ -1,6 +1,9 @@
 //! Read-only facts about a renderer. None holds a GPU handle, and all are bounded in size.
 
-use crate::{AdapterInfo, Binner, Entity, FeatureInspection, Fog, GraphListing, RecoveryInspection, RenderError};
+use crate::{
+    AdapterInfo, Binner, Entity, EnvironmentInspection, FeatureInspection, Fog, GraphListing, PersistentInspection,
+    RecoveryInspection, RenderError, TemporalInspection,
+};
 
 /// The state of a renderer after its last accepted frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,6 +13,12 @@ pub struct SceneInspection {
     pub frame: u64,
     /// The fog in force.
     pub fog: FogInspection,
+    /// The sky.
+    pub environment: EnvironmentInspection,
+    /// Anti-aliasing.
+    pub temporal: TemporalInspection,
+    /// The renderer's copy of the worlds.
+    pub persistent: PersistentInspection,
     /// The light lists, if the pipeline has any.
     pub clusters: Option<ClusterInspection>,
     /// What was drawn of the worlds.

@@ -31,6 +31,7 @@ mod gpu;
 mod graph;
 mod inspect;
 mod material;
+mod persistent;
 mod pipeline;
 mod prepare;
 mod profile;
@@ -44,9 +45,12 @@ mod world;
 
 pub use clusters::{Binner, ClusterMembership};
 pub use error::RenderError;
+pub use extract::{
+    EnvironmentInspection, EnvironmentSource, EnvironmentState, HistoryReset, TemporalInspection, TemporalRecovery,
+};
 pub use feature::{
-    Capabilities, Capability, Extraction, FeatureInspection, FeatureResult, FeatureState, Preparation, RenderFeature,
-    Stage,
+    Capabilities, Capability, Coverage, Extraction, FeatureInspection, FeatureResult, FeatureState, Preparation,
+    RenderFeature, Stage,
 };
 pub use glam;
 pub use gpu::{Adapter, AdapterClass, AdapterInfo, Backend};
@@ -57,14 +61,16 @@ pub use inspect::{ClusterInspection, DrawInspection, FogInspection, GpuInspectio
 pub use material::{
     AlphaMode, ColorSpace, CookedMaterial, Filter, Material, MaterialSchema, Parameter, Texture, TextureSlot, Wrap,
 };
+pub use persistent::{Culling, GpuSceneState, PersistentInspection, RebuildReason};
 pub use pipeline::{RenderPipeline, Targets};
 pub use profile::{Phase, PhaseSample, Profile};
 pub use readback::{PendingReadback, Readback};
 pub use recovery::{DeviceEvent, DeviceStage, DeviceStatus, FrameCounts, Incident, RecoveryInspection, RecoveryPolicy};
 pub use renderer::{Owners, Renderer};
-pub use settings::{ColorDomain, ColorFormat, FrameSettings, PipelineId};
+pub use settings::{ColorDomain, ColorFormat, FrameSettings, Lane, PipelineId, Tap};
 pub use timing::{GpuInterval, Timing, TimingCapture, TimingFailure, TimingMode, TimingOptions};
 pub use world::{
-    Camera, DirectionalLight, Entity, Fog, Handle, Layer, Mesh, MeshRenderer, Parent, PointLight, Projection, Skybox,
-    SpotLight, ToneCurve, Transform, TransparentSort, Visibility, VisibilityLookup, VisibilitySource, World,
+    AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Entity, Fog, Handle, Instances, Layer, Mesh,
+    MeshRenderer, Parent, PointLight, Projection, Skybox, SpotLight, ToneCurve, Transform, TransparentSort, Visibility,
+    VisibilityLookup, VisibilitySource, World,
 };

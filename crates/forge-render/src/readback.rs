@@ -6,17 +6,17 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 
 use crate::gpu::Gpu;
-use crate::{ColorDomain, ColorFormat, RenderError};
+use crate::{ColorDomain, ColorFormat, RenderError, Tap};
 
 /// A large image is read in bands, since a whole one can exceed the buffer limit.
 const BAND_BYTES: u32 = 16 << 20;
 
-/// The pixels of one domain of one frame.
+/// The pixels of one domain, or one [`Tap`], of one frame.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Readback {
+pub struct Readback<Of = ColorDomain> {
     /// What the values mean.
-    pub domain: ColorDomain,
+    pub domain: Of,
     /// How the GPU stored them. Widening to f32 is exact.
     pub format: ColorFormat,
     /// The number that [`Renderer::draw`](crate::Renderer::draw) returned for the frame.
@@ -49,10 +49,15 @@ pub struct PendingReadback {
     bands: Vec<Band>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Image {
+    Domain(ColorDomain),
+    Tap(Tap),
+}
+
 /// One image of an accepted frame.
 pub(crate) struct Output {
-    pub domain: ColorDomain,
-    pub format: ColorFormat,
+    pub image: Image,
     pub texture: wgpu::Texture,
 }
 
@@ -64,17 +69,21 @@ struct Band {
 
 impl Output {
     /// Holds one band at a time.
-    pub fn read(&self, gpu: &Gpu, frame: u64) -> Result<Readback, RenderError> {
-        self.describe(gpu, frame).filled(gpu, self.bands(gpu))
+    pub fn read<Of>(&self, gpu: &Gpu, frame: u64, domain: Of) -> Result<Readback<Of>, RenderError> {
+        self.describe(gpu, frame, domain).filled(gpu, self.bands(gpu))
     }
 
-    pub fn begin(&self, gpu: &Gpu, frame: u64) -> Result<PendingReadback, RenderError> {
+    pub fn begin(&self, gpu: &Gpu, frame: u64, domain: ColorDomain) -> Result<PendingReadback, RenderError> {
         let bands = self.bands(gpu).collect::<Result<_, _>>()?;
-        Ok(PendingReadback { image: self.describe(gpu, frame), device: gpu.identity(), bands })
+        Ok(PendingReadback { image: self.describe(gpu, frame, domain), device: gpu.identity(), bands })
     }
 
-    fn describe(&self, gpu: &Gpu, frame: u64) -> Readback {
-        let (domain, format, size) = (self.domain, self.format, self.texture.size());
+    fn format(&self) -> ColorFormat {
+        if self.texture.format() == wgpu::TextureFormat::Rgba32Float { ColorFormat::F32 } else { ColorFormat::F16 }
+    }
+
+    fn describe<Of>(&self, gpu: &Gpu, frame: u64, domain: Of) -> Readback<Of> {
+        let (format, size) = (self.format(), self.texture.size());
         Readback {
             domain,
             format,
@@ -88,7 +97,7 @@ impl Output {
 
     fn bands(&self, gpu: &Gpu) -> impl Iterator<Item = Result<Band, RenderError>> {
         let (width, height) = (self.texture.width(), self.texture.height());
-        let stride = stride(width, self.format);
+        let stride = stride(width, self.format());
         let band_rows = (BAND_BYTES / stride).max(1);
         (0..height).step_by(band_rows as usize).map(move |y| {
             let (rows, usage) =
@@ -116,7 +125,7 @@ impl PendingReadback {
     }
 }
 
-impl Readback {
+impl<Of> Readback<Of> {
     fn filled(
         mut self,
         gpu: &Gpu,

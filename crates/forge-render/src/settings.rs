@@ -1,15 +1,70 @@
 //! What a renderer draws into, and with which pipeline.
 
+use crate::GpuSceneState;
+use crate::gpu::Gpu;
+use crate::persistent::Draws;
+use crate::persistent::rows::TransformRow;
+
+/// With fewer opaque rows, the passes of the cull cost more than they save.
+const LEAST_FOR_GPU_LANE: usize = 256;
+
 /// A stage of the output chain. Values from different domains are never comparable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum ColorDomain {
-    /// Scene radiance, after lighting and fog.
+    /// Scene radiance, after lighting, fog, TAA and bloom.
     LinearHdr,
-    /// After exposure and the tone curve.
+    /// After exposure, the tone curve, FXAA and overlays.
     LinearLdr,
     /// After sRGB encoding.
     DisplayEncoded,
+}
+
+/// An image from inside a frame, for [`Renderer::read_tap`](crate::Renderer::read_tap).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Tap {
+    /// Radiance as it was rasterised: jittered, or with its samples averaged, and with no bloom.
+    Scene,
+    /// TAA's payload, always in f16: uv now less uv before, log₂(1 + view depth), and how reactive the pixel is.
+    Motion,
+    /// Radiance after TAA, which is the next frame's history.
+    Resolved,
+    /// What FXAA is given.
+    Toned,
+}
+
+/// What culls and draws the opaque meshes. The picture is the same, but for which of two surfaces at one depth wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Lane {
+    /// The GPU from 256 rows up, and the CPU below that.
+    #[default]
+    Auto,
+    /// A loop over every row.
+    Cpu,
+    /// Compute passes and one indirect draw a batch. Where the device cannot, the CPU does it.
+    Gpu,
+    /// The same, and rows are also tested against a depth pyramid of those that are large on screen.
+    ///
+    /// That test is left out with MSAA, TAA or a custom pipeline, whose samples are not those of the pyramid.
+    GpuOcclusion,
+}
+
+impl Lane {
+    pub(crate) fn choose(self, Draws { tables, inspection, .. }: &Draws, gpu: &Gpu) -> GpuSceneState {
+        let least = match self {
+            Self::Cpu => usize::MAX,
+            Self::Auto => LEAST_FOR_GPU_LANE,
+            Self::Gpu | Self::GpuOcclusion => 1,
+        };
+        let rows = tables.transforms.len().max(tables.capacity as usize);
+        match gpu.can_cull((rows * size_of::<TransformRow>()) as u64) {
+            _ if inspection.opaque < least => GpuSceneState::Inactive,
+            true => GpuSceneState::Resident,
+            false => GpuSceneState::Unsupported,
+        }
+    }
 }
 
 /// How every colour target is stored.
@@ -78,6 +133,8 @@ pub struct FrameSettings {
     pub pipeline: PipelineId,
     /// Clusters across, up and in depth for [`PipelineId::Hdrp`], each 1 to 64; 16×9×24 by default.
     pub cluster_grid: [u32; 3],
+    /// What draws the opaque meshes.
+    pub lane: Lane,
     /// The last domain to produce. Passes after it are not run.
     pub output: ColorDomain,
 }
@@ -91,6 +148,7 @@ impl FrameSettings {
             format: ColorFormat::F16,
             pipeline: PipelineId::Urp,
             cluster_grid: [16, 9, 24],
+            lane: Lane::Auto,
             output: ColorDomain::DisplayEncoded,
         }
     }

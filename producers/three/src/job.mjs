@@ -8,7 +8,7 @@
  * @typedef {{type: string, color: Triple, baseColor: Triple, metalness: number, roughness: number, texture?: Slot,
  *   metalnessRoughnessTexture?: Slot, alpha?: {mode: string, opacity: number, cutoff: number}}} Material
  * @typedef {{type: string, color: Triple, intensity: number, position: Triple, direction: Triple, range: number | null,
- *   innerConeDeg: number, outerConeDeg: number}} Light
+ *   innerConeDeg: number, outerConeDeg: number, atmosphere?: object}} Light
  * @typedef {{type: string, position: Triple, target: Triple, up: Triple, fovYDeg: number, halfHeight: number,
  *   near: number, far: number, tonemap: string, exposure: number}} Camera
  * @typedef {{color: Triple, density: number, heightFalloff: number, maxOpacity: number}} Fog

@@ -22,8 +22,9 @@ const TONE_CURVES = {
  * @returns {string | undefined}
  */
 export function whyUnsupported({ colorDomain, scene, meshes }) {
-  if (scene.skybox || scene.overlay || meshes.some((mesh) => mesh.material.type === "gradient")) {
-    return "this producer draws no skybox, overlay or gradient";
+  const hasSky = scene.skybox || scene.lights.some((light) => light.atmosphere);
+  if (hasSky || scene.overlay || meshes.some((mesh) => mesh.material.type === "gradient")) {
+    return "this producer draws no sky, overlay or gradient";
   }
   if (colorDomain !== "linearHdr" && !(scene.camera.tonemap in TONE_CURVES)) {
     return `three.js has no ${scene.camera.tonemap} tone curve`;

@@ -25,11 +25,8 @@ async function findAdapter() {
   return { gpu: found.gpu, adapter: found.adapter };
 }
 
-/**
- * @param {Format} format
- * @returns {Promise<Session>}
- */
-export async function open(format) {
+/** @param {Format} format */
+export async function connect(format) {
   const { gpu, adapter } = await findAdapter();
   Object.assign(globalThis, globals, { self: { requestAnimationFrame() {}, cancelAnimationFrame() {} } });
   Object.defineProperty(globalThis, "navigator", { value: { gpu } });
@@ -45,6 +42,15 @@ export async function open(format) {
   if (!("isWebGPUBackend" in renderer.backend)) {
     throw new Error("three.js fell back to WebGL.");
   }
+  return { THREE, tsl, adapter, device, renderer };
+}
+
+/**
+ * @param {Format} format
+ * @returns {Promise<Session>}
+ */
+export async function open(format) {
+  const { THREE, tsl, adapter, device, renderer } = await connect(format);
   /** @type {string[]} */
   const errors = [];
   // three catches pipeline errors in a scope of its own, and only logs them.

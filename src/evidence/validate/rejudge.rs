@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::Cursor;
 use std::path::Path;
+use std::rc::Rc;
 
 use image::codecs::png::PngDecoder;
 use image::{DynamicImage, ImageDecoder, RgbImage};
@@ -117,10 +118,13 @@ impl Evidence<'_> {
                 "it is not that of the result's adapter",
             ));
         }
+        let of_stage;
         let (reel, judge, capture) = match screening.filter(|_| stored.artifacts.capture.is_some()) {
-            Some(screening) => self
-                .replay(screening, backing, stored, at)
-                .map(|(reel, judge, capture)| (Some(reel), judge, Some(capture)))?,
+            Some(screening) => {
+                let (reel, (judge, capture)) = self.replay(screening, backing, stored, at)?;
+                of_stage = judge;
+                (Some(reel), &*of_stage, Some(capture))
+            }
             None => (None, judge, self.capture_of(case, stored)?),
         };
         let is_drawn_here = capture.is_some() && self.manifest.producer == ProducerKind::Engine;
@@ -171,26 +175,28 @@ impl Evidence<'_> {
         previews.map_or(Ok(()), |previews| self.check_previews(&previews, &stored.artifacts, at))
     }
 
-    fn replay<'s, 'c>(
+    fn replay<'c>(
         &self,
-        screening: &'s Screening<'c>,
+        screening: &Screening<'c>,
         backing: &Backing,
         stored: &CaseResult,
         at: &str,
-    ) -> Result<(Reel, &'s Judge<'c>, Capture), Problem> {
-        let frames = screening.timeline.moments.len();
-        if [stored.trace.len(), stored.captures.len()] != [frames; 2] {
+    ) -> Result<(Reel, (Rc<Judge<'c>>, Capture)), Problem> {
+        let moments = &screening.timeline.moments;
+        let (frames, images) = (moments.len(), moments.iter().map(|moment| moment.stages.len()).sum());
+        if [stored.trace.len(), stored.captures.len()] != [frames, images] {
             return Err(Problem::new(
                 "frame-missing",
                 at,
-                format!("it must have a trace and a capture for each of {frames} frames"),
+                format!("it must have a trace of {frames} frames, and {images} captures"),
             ));
         }
+        let mut artifacts = stored.captures.iter().map(|capture| capture.artifact.clone());
         let seen = stored
             .trace
             .iter()
-            .zip(&stored.captures)
-            .map(|(frame, capture)| (frame.facts.clone(), capture.artifact.clone()));
+            .zip(moments)
+            .map(|(frame, moment)| (frame.facts.clone(), artifacts.by_ref().take(moment.stages.len()).collect()));
         let load = |artifact: &Artifact, shot: &Case| self.load(artifact, shot, stored);
         screening.judge((self.manifest, &stored.key, backing), &Vec::from_iter(seen), load, self.images)
     }

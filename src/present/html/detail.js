@@ -60,7 +60,10 @@ function show(index) {
     ),
     ...verdictOf(result),
     ...(result.stretches.length
-      ? timeline(result, ({ plate, worstPixel }) => fill(images, { ...result, plate, worstPixel }))
+      ? timeline(result, ({ plate, worstPixel, stage }) => {
+          const colorDomain = stage === "tone" ? "linearLdr" : stage ? "linearHdr" : result.colorDomain;
+          fill(images, { ...result, plate, worstPixel, colorDomain });
+        })
       : []),
     images,
     make("h3", {}, "Provenance"),

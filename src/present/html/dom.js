@@ -15,7 +15,8 @@
  *   notes: string[]}} Result
  * @typedef {{frame: number, frames: number, phase: string, verdict: Verdict, toleranceUsed: number | null,
  *   worstPixel: Place, plate: Plate | null, enabled: boolean, revision: number, reactive: boolean, generation: number,
- *   recovery: boolean, failure: string | null, errors: string[]}} Stretch
+ *   recovery: boolean, failure: string | null, errors: string[], stage?: string, historyFrames?: number,
+ *   historyReset?: string, skyBakes?: number}} Stretch
  * @typedef {{samples: number, lowerQuartileNs: number, medianNs: number, upperQuartileNs: number}} Quartiles
  * @typedef {{lights: number, gpu: Quartiles | null, cpuBinning: Quartiles | null, overflow: boolean}} ByLights
  * @typedef {{byLights: ByLights[], timerResponsive: boolean, reasons: Record<string, string[]>}} Membership

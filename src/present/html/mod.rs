@@ -90,7 +90,7 @@ fn stretches(result: &CaseResult, album: &mut Album) -> Value {
     let gist = |record: &FrameRecord| {
         let mut gist = FrameRecord { frame: 0, ..record.clone() };
         gist.facts.accepted = 0;
-        (gist, &result.captures[record.frame as usize].artifact)
+        (gist, record.artifact_among(&result.captures))
     };
     let describe = |run: &[FrameRecord]| {
         let (mut stretch, (first, artifact)) = (document::to_value(&run[0]), gist(&run[0]));

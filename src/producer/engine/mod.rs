@@ -1,6 +1,7 @@
 //! Our own renderer, driven through its public API as any application would.
 
 mod adapter;
+mod facts;
 mod features;
 mod materials;
 mod objects;
@@ -14,7 +15,7 @@ use forge_render::{self as render, FrameSettings, Owners, RecoveryPolicy, Render
 
 use super::{AdapterChoice, AdapterRecord, EngineOptions, Incident, Pipeline, Player, Produced, Producer};
 use crate::capture::{Capture, Format};
-use crate::case::{Case, ColorDomain};
+use crate::case::{Case, ColorDomain, Lane};
 use crate::error::{Reason, Result};
 use crate::evidence::Key;
 use crate::membership::Rig;
@@ -114,7 +115,7 @@ fn way(key: &Key) -> (Pipeline, Format) {
     key.pipeline.zip(key.format).expect("the engine's manifests declare both")
 }
 
-fn capture(readback: render::Readback) -> Capture {
+fn capture<Of>(readback: render::Readback<Of>) -> Capture {
     let format = if readback.format == render::ColorFormat::F32 { Format::F32 } else { Format::F16 };
     Capture::new([readback.width, readback.height], format, true, readback.pixels)
 }
@@ -127,12 +128,21 @@ fn settings(case: &Case, pipeline: Pipeline, format: Format) -> FrameSettings {
     };
     settings.cluster_grid = case.cluster_grid;
     settings.format = if format == Format::F32 { render::ColorFormat::F32 } else { render::ColorFormat::F16 };
-    settings.output = match case.color_domain {
+    settings.lane = case.lane.map_or(render::Lane::Auto, |lane| match lane {
+        Lane::Cpu => render::Lane::Cpu,
+        Lane::Gpu => render::Lane::Gpu,
+        Lane::GpuOcclusion => render::Lane::GpuOcclusion,
+    });
+    settings.output = domain(case.color_domain);
+    settings
+}
+
+fn domain(domain: ColorDomain) -> render::ColorDomain {
+    match domain {
         ColorDomain::LinearHdr => render::ColorDomain::LinearHdr,
         ColorDomain::LinearLdr => render::ColorDomain::LinearLdr,
         ColorDomain::DisplayEncoded => render::ColorDomain::DisplayEncoded,
-    };
-    settings
+    }
 }
 
 fn reason(error: RenderError) -> Reason {

@@ -3,9 +3,9 @@
 use forge_oracle::scene::{self, Object, Scene};
 use forge_particles::{Emitter, Particle, Path};
 use forge_render::authoring::{Font, Sheet, Sprite, Text, Tilemap};
-use forge_render::glam::{DVec3, Vec2};
+use forge_render::glam::{DQuat, DVec3, EulerRot, Vec2, Vec3};
 use forge_render::{
-    Entity, Handle, Layer, Material, Mesh, MeshRenderer, Parent, RenderError, Transform, Visibility, World,
+    Entity, Handle, Instances, Layer, Material, Mesh, MeshRenderer, Parent, RenderError, Transform, Visibility, World,
 };
 
 use super::materials::{Wardrobe, pair};
@@ -15,19 +15,23 @@ use super::spawn::{SAME_VERSION, vector};
 pub(super) struct Figure {
     node: Entity,
     body: Entity,
+    /// The body's children, if each copy is an entity.
+    copies: Vec<Entity>,
     /// One for each slot, kept through edits so that objects which tie in a sort keep their order.
     materials: Vec<Handle<Material>>,
+    dressed_as: Option<Object>,
 }
 
 impl Figure {
     pub fn spawn(world: &mut World, node: Entity) -> Self {
-        Self { node, body: world.spawn((Parent(node),)), materials: Vec::new() }
+        Self { node, body: world.spawn((Parent(node),)), copies: Vec::new(), materials: Vec::new(), dressed_as: None }
     }
 
-    pub fn despawn(self, world: &mut World) -> Result<(), RenderError> {
-        world.despawn(self.body)
+    pub fn despawn(&mut self, world: &mut World) -> Result<(), RenderError> {
+        self.copies.drain(..).chain([self.body]).try_for_each(|entity| world.despawn(entity))
     }
 
+    /// Writes only what has changed, as an application would.
     pub fn dress(
         &mut self,
         world: &mut World,
@@ -35,10 +39,11 @@ impl Figure {
         stage: &Scene,
         wardrobe: &mut Wardrobe,
     ) -> Result<(), RenderError> {
-        let (node, body) = (self.node, self.body);
-        drop((world.remove::<Parent>(node), world.remove::<MeshRenderer>(body), world.remove::<Emitter>(body)));
-        drop((world.remove::<Sprite>(body), world.remove::<Text>(body), world.remove::<Tilemap>(body)));
-        parent.map_or(Ok(()), |parent| world.insert(node, Parent(parent)))?;
+        let before = self.dressed_as.replace(object.clone());
+        if before.as_ref().is_some_and(|before| !stage.is_same_body(before, object)) {
+            self.despawn(world)?;
+            self.body = world.spawn((Parent(self.node),));
+        }
         let visibility = match object.visibility {
             scene::Visibility::Hidden => Visibility::Hidden,
             scene::Visibility::Visible => Visibility::Visible,
@@ -48,11 +53,28 @@ impl Figure {
         let is_flat = object.sprite.is_some() || object.text.is_some() || object.tilemap.is_some();
         let is_placed = is_flat || object.materials().any(|material| stage.resolve(material).alpha().is_blended());
         let origin = if is_placed { vector(object.anchor()) } else { Default::default() };
-        world
-            .insert(node, visibility)
-            .and(world.insert(body, Transform::at(origin)))
-            .and(world.insert(body, Layer(object.layer)))?;
+        set(world, self.node, parent.map(Parent))?;
+        set(world, self.node, Some(visibility))?;
+        set(world, self.body, Some(posed(object, origin.as_dvec3())))?;
+        match (before.filter(|before| stage.is_same_body(before, object)), &object.material) {
+            (None, _) => self.dress_body(world, object, origin, stage, wardrobe),
+            (Some(before), Some(paint)) if before.material != object.material => {
+                self.keep(world, 0, wardrobe.material(paint)?).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
 
+    fn dress_body(
+        &mut self,
+        world: &mut World,
+        object: &Object,
+        origin: Vec3,
+        stage: &Scene,
+        wardrobe: &mut Wardrobe,
+    ) -> Result<(), RenderError> {
+        let body = self.body;
+        world.insert(body, Layer(object.layer))?;
         let Some(described) = &object.material else {
             return self.dress_mesh(world, object, origin.as_dvec3(), stage, wardrobe);
         };
@@ -128,8 +150,16 @@ impl Figure {
         } else {
             mesh = mesh.with_submeshes(&Vec::from_iter(runs.into_iter().zip(0..)))?.with_slots(defaults);
         }
-        let mesh = world.add_mesh(mesh);
-        world.insert(self.body, MeshRenderer::with_overrides(mesh, overrides))
+        let renderer = MeshRenderer::with_overrides(world.add_mesh(mesh), overrides);
+        let places = object.copies.iter().flat_map(scene::Copies::offsets).map(|offset| Transform::at(vector(offset)));
+        if object.copies.is_some_and(|copies| !copies.instanced) {
+            self.copies = places
+                .map(|place| world.spawn((Parent(self.body), renderer.clone(), place, Layer(object.layer))))
+                .collect();
+            return Ok(());
+        }
+        set(world, self.body, object.copies.map(|_| Instances::new(places)))?;
+        world.insert(self.body, renderer)
     }
 
     fn keep(&mut self, world: &mut World, slot: usize, material: Material) -> Result<Handle<Material>, RenderError> {
@@ -138,6 +168,28 @@ impl Figure {
         }
         world.set_material(&self.materials[slot], material).map(|()| self.materials[slot].clone())
     }
+}
+
+fn set<C: Clone + PartialEq + Send + Sync + 'static>(
+    world: &mut World,
+    entity: Entity,
+    component: Option<C>,
+) -> Result<(), RenderError> {
+    match component {
+        same if same == world.get(entity) => Ok(()),
+        Some(component) => world.insert(entity, component),
+        None => world.remove::<C>(entity).map(drop),
+    }
+}
+
+/// For a shape whose vertices are given from `origin`.
+fn posed(object: &Object, origin: DVec3) -> Transform {
+    let ([x, y, z], anchor) = (object.pose.rotation_deg.map(f64::to_radians), DVec3::from(object.anchor()));
+    let turn = DQuat::from_euler(EulerRot::XYZ, x, y, z);
+    let swing = turn * (origin - anchor) - (origin - anchor);
+    let mut transform = Transform::at((origin + swing + DVec3::from(object.pose.translation)).as_vec3());
+    transform.rotation = turn.as_quat();
+    transform
 }
 
 fn emitter(described: &scene::Particles, material: &scene::Material, wardrobe: &Wardrobe) -> Emitter {

@@ -4,13 +4,16 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::mpsc;
 
 use forge_oracle::scene::Scene;
-use forge_render::{Adapter, Camera, Entity, FrameSettings, Owners, Readback, RecoveryPolicy, RenderError, Renderer};
+use forge_render::{
+    Adapter, Camera, ColorDomain, Entity, FrameSettings, Owners, RecoveryPolicy, RenderError, Renderer, Tap,
+};
 
 use super::spawn::Set;
-use super::{MAX_ATTEMPTS, capture, features, reason, settings, way};
+use super::{MAX_ATTEMPTS, capture, domain, facts, features, reason, settings, way};
+use crate::capture::Capture;
 use crate::case::phase::Activity;
-use crate::case::script::{Change, Setup};
-use crate::case::{Facts, Part, Timeline};
+use crate::case::script::Change;
+use crate::case::{Facts, Moment, Part, Stage, Timeline};
 use crate::error::Reason;
 use crate::evidence::Key;
 use crate::producer::{Audience, Incident, Player};
@@ -34,8 +37,9 @@ impl Player for Venue {
         let ((pipeline, format), mut attempts) = (way(key), 0);
         loop {
             attempts += 1;
-            let played =
-                play(&self.adapter, self.policy, settings(&timeline.shots[0], pipeline, format), timeline, audience);
+            let mut settings = settings(&timeline.shots[0], pipeline, format);
+            settings.output = domain(timeline.domain);
+            let played = play(&self.adapter, self.policy, settings, timeline, audience);
             let (code, generation) = match &played {
                 Err(loss @ RenderError::DeviceLost { generation, .. }) => (loss.code(), *generation),
                 Err(loss @ RenderError::GpuTimeout { .. }) => (loss.code(), 1),
@@ -76,8 +80,8 @@ fn play(
     let mut cast =
         Cast { renderer, sets: Vec::new(), entities: HashMap::new(), stage, sound_shader, is_broken: false, heard };
     for (frame, moment) in timeline.moments.iter().enumerate() {
-        let (facts, readback) = cast.frame(&moment.changes, &moment.setup, &timeline.shots[moment.shot].scene)?;
-        if audience(frame, facts, capture(readback)).is_break() {
+        let (facts, images) = cast.frame(moment, &timeline.shots[moment.shot].scene)?;
+        if audience(frame, facts, images).is_break() {
             break;
         }
     }
@@ -85,7 +89,11 @@ fn play(
 }
 
 impl Cast {
-    fn frame(&mut self, changes: &[Change], setup: &Setup, scene: &Scene) -> Result<(Facts, Readback), RenderError> {
+    fn frame(
+        &mut self,
+        Moment { changes, setup, stages, .. }: &Moment,
+        scene: &Scene,
+    ) -> Result<(Facts, Vec<Capture>), RenderError> {
         let mut loss = None;
         for change in changes {
             loss = self.apply(change)?.or(loss);
@@ -112,20 +120,26 @@ impl Cast {
         let stale = pending.and_then(|pending| self.renderer.finish_read_back(pending).ok());
         let readback = stale.map_or_else(|| self.renderer.read_back(domain), Ok)?;
 
+        let facts = facts::of(&mut self.renderer, errors.is_empty())?;
         errors.extend(self.heard.try_iter());
-        let fog = self.renderer.scene().fog;
-        let facts = Facts {
-            accepted: readback.frame,
-            enabled: fog.enabled,
-            resource_owner: fog.resource_owner,
-            revision: fog.revision,
-            reactive: fog.reactive,
-            generation: readback.generation,
-            recovery,
-            failure: fog.failure.as_ref().map(describe),
-            errors: errors.into_iter().map(String::from).collect(),
+        let (accepted, generation, errors) =
+            (readback.frame, readback.generation, errors.into_iter().map(String::from).collect());
+        let output = capture(readback);
+        let images = stages.iter().map(|&stage| self.image(stage, &output)).collect::<Result<_, _>>()?;
+        Ok((Facts { accepted, generation, recovery, errors, ..facts }, images))
+    }
+
+    /// The payload is held in f16, and is filed in the format of the rest.
+    fn image(&mut self, stage: Stage, output: &Capture) -> Result<Capture, RenderError> {
+        let tap = match stage {
+            Stage::Output => return Ok(output.clone()),
+            Stage::Bloom => return self.renderer.read_back(ColorDomain::LinearHdr).map(capture),
+            Stage::Scene => Tap::Scene,
+            Stage::Motion => Tap::Motion,
+            Stage::Taa => Tap::Resolved,
+            Stage::Tone => Tap::Toned,
         };
-        Ok((facts, readback))
+        Ok(Capture { format: output.format, ..capture(self.renderer.read_tap(tap)?) })
     }
 
     /// A loss is left to the caller.
@@ -160,15 +174,5 @@ impl Cast {
             }
         }
         Ok(())
-    }
-}
-
-/// With the field spelt as a case spells it.
-fn describe(failure: &RenderError) -> String {
-    match failure {
-        RenderError::FogParametersInvalid { field, .. } => {
-            format!("{} {}", failure.code(), field.replace("_f", "F").replace("_o", "O"))
-        }
-        _ => failure.code().into(),
     }
 }

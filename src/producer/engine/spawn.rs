@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use forge_oracle::scene::{self, Scene};
 use forge_render::glam::{DVec3, DVec4, Vec3};
 use forge_render::{
-    Camera, DirectionalLight, Entity, Fog, PointLight, RenderError, SpotLight, ToneCurve, Transform, TransparentSort,
-    World,
+    AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Entity, Fog, PointLight, RenderError, SpotLight,
+    ToneCurve, Transform, TransparentSort, World,
 };
 
 use super::materials::Wardrobe;
@@ -14,7 +14,7 @@ use super::objects::Figure;
 use super::overlay::Panel;
 use crate::case::Part;
 
-pub(super) const SAME_VERSION: &str = "the oracle is pinned to this crate's version, so it has no other variant";
+pub(super) const SAME_VERSION: &str = "this crate is released with its libraries, so they have no other variant";
 
 /// A world, and what a case's parts have become in it.
 pub(super) struct Set {
@@ -61,7 +61,7 @@ impl Set {
 
     pub fn despawn(&mut self, entity: Entity) -> Result<(), RenderError> {
         self.named.retain(|_, named| *named != entity);
-        self.figures.remove(&entity).map_or(Ok(()), |figure| figure.despawn(&mut self.world))?;
+        self.figures.remove(&entity).map_or(Ok(()), |mut figure| figure.despawn(&mut self.world))?;
         self.world.despawn(entity)
     }
 
@@ -110,6 +110,22 @@ fn camera(described: &scene::Camera, background: [f64; 4]) -> Camera {
         scene::Sort::Distance => TransparentSort::Distance,
         _ => unreachable!("{SAME_VERSION}"),
     };
+    camera.history_version = described.history_version;
+    camera.anti_aliasing = match described.antialias {
+        scene::Antialias::None => AntiAliasing::None,
+        scene::Antialias::Fxaa => AntiAliasing::Fxaa,
+        scene::Antialias::Msaa => AntiAliasing::Msaa,
+        scene::Antialias::Taa => AntiAliasing::Taa,
+        _ => unreachable!("{SAME_VERSION}"),
+    };
+    camera.bloom = described.bloom.map(|described| {
+        let (mut bloom, unset) = (Bloom::default(), scene::Bloom::default());
+        set_unless_default([
+            (&mut bloom.threshold, described.threshold, unset.threshold),
+            (&mut bloom.intensity, described.intensity, unset.intensity),
+        ]);
+        bloom
+    });
     camera.tonemap = match described.tonemap {
         scene::ToneCurve::None => ToneCurve::None,
         scene::ToneCurve::Linear => ToneCurve::Linear,
@@ -127,10 +143,12 @@ fn camera(described: &scene::Camera, background: [f64; 4]) -> Camera {
 fn dress_light(world: &mut World, entity: Entity, light: scene::Light) -> Result<(), RenderError> {
     // An edit may change the kind of light.
     drop((
+        world.remove::<Atmosphere>(entity),
         world.remove::<DirectionalLight>(entity),
         world.remove::<PointLight>(entity),
         world.remove::<SpotLight>(entity),
     ));
+    light.atmosphere().map_or(Ok(()), |air| world.insert(entity, atmosphere(air)))?;
     match light {
         scene::Light::Directional { color, intensity, direction, .. } => {
             world.insert(entity, DirectionalLight::new(vector(color), intensity as f32, vector(direction)))
@@ -150,20 +168,35 @@ fn dress_light(world: &mut World, entity: Entity, light: scene::Light) -> Result
     }
 }
 
-/// A field at its default is left to the engine, so that the engine's own defaults are judged too.
 fn fog(described: scene::Fog) -> Fog {
     let (mut fog, unset) = (Fog::default(), scene::Fog::default());
     if described.color != unset.color {
         fog.color = vector(described.color);
     }
-    for (field, value, default) in [
+    set_unless_default([
         (&mut fog.density, described.density, unset.density),
         (&mut fog.height_falloff, described.height_falloff, unset.height_falloff),
         (&mut fog.max_opacity, described.max_opacity, unset.max_opacity),
-    ] {
-        if value != default {
-            *field = value as f32;
-        }
-    }
+    ]);
     fog
+}
+
+fn atmosphere(described: scene::Atmosphere) -> Atmosphere {
+    let (mut air, unset) = (Atmosphere::default(), scene::Atmosphere::default());
+    set_unless_default([
+        (&mut air.turbidity, described.turbidity, unset.turbidity),
+        (&mut air.rayleigh, described.rayleigh, unset.rayleigh),
+        (&mut air.mie_coefficient, described.mie_coefficient, unset.mie_coefficient),
+        (&mut air.mie_directional_g, described.mie_directional_g, unset.mie_directional_g),
+        (&mut air.sun_angular_radius, described.sun_angular_radius, unset.sun_angular_radius),
+    ]);
+    air
+}
+
+/// A field at its default is left to the engine, so that the engine's own defaults are judged too.
+fn set_unless_default<const FIELDS: usize>(fields: [(&mut f32, f64, f64); FIELDS]) {
+    fields
+        .into_iter()
+        .filter(|(_, value, default)| value != default)
+        .for_each(|(field, value, _)| *field = value as f32);
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use glam::{DVec2, DVec3, DVec4};
+use glam::{DAffine3, DVec2, DVec3, DVec4};
+use static_aabb2d_index::{StaticAABB2DIndex, StaticAABB2DIndexBuilder};
 
 use super::drift::Drift;
 use super::{Polygon, View};
@@ -15,7 +16,6 @@ use crate::scene::{Face, Part, Scene, Shape};
 pub(super) const DEPTH_ERROR: f64 = 4.0 * ROUNDING;
 /// A scene that f32 cannot place within half a pixel gets no more slack than this.
 const MAX_SHIFT: f64 = 0.5;
-const BAND_ROWS: u32 = 8;
 
 /// One part of an object, in view space.
 pub(crate) struct Body {
@@ -42,12 +42,13 @@ pub(crate) struct Facet {
     /// Relative change in a screen-space derivative along x and y when vertices shift.
     pub distortion: DVec2,
     pub(super) rows: (f64, f64),
+    columns: (f64, f64),
     /// Whether any of it is outside the frustum.
     pub(super) is_clipped: bool,
     pub(super) drifts: Box<[Drift]>,
 }
 
-/// Every facet in view, indexed by image row.
+/// Every facet in view, in a packed Hilbert R-tree of their boxes on screen.
 pub(crate) struct Stage {
     pub view: View,
     /// In the order of drawing.
@@ -55,54 +56,57 @@ pub(crate) struct Stage {
     pub sky: Option<Sky>,
     pub subpixel_step: f64,
     pub facets: Vec<Facet>,
-    bands: Vec<Vec<u32>>,
+    index: StaticAABB2DIndex<f64>,
 }
 
 impl Stage {
     pub fn new(scene: &Scene, subpixel_step: f64) -> Self {
         let view = View::new(scene);
         let images = paint::images(scene);
-        let bodies: Vec<Body> =
-            scene.parts().iter().map(|part| Body::new(scene, part, &images, &view, subpixel_step)).collect();
-        let mut facets = Vec::new();
-        for (index, body) in bodies.iter().enumerate() {
-            let first = facets.len();
+        let (mut bodies, mut facets) = (Vec::new(), Vec::new());
+        for part in scene.parts() {
+            let (body, first) = (Body::new(scene, &part, &images, &view, subpixel_step), facets.len());
             facets.extend(
-                (0..body.shape.faces.len()).filter_map(|face| Facet::new(index, body, face, &view, subpixel_step)),
+                (0..body.shape.faces.len())
+                    .filter_map(|face| Facet::new(bodies.len(), &body, face, &view, subpixel_step)),
             );
-            link_neighbours(&mut facets, first, body);
+            if facets.len() > first {
+                link_neighbours(&mut facets, first, &body);
+                bodies.push(body);
+            }
         }
-        let mut bands = vec![Vec::new(); view.height.div_ceil(BAND_ROWS) as usize];
-        for (facet, index) in facets.iter().zip(0..) {
-            let band = |row: f64| ((row.max(0.0) as u32).min(view.height - 1) / BAND_ROWS) as usize;
-            bands[band(facet.rows.0)..=band(facet.rows.1)].iter_mut().for_each(|band| band.push(index));
-        }
-        Self {
-            view,
-            bodies,
-            facets,
-            bands,
-            subpixel_step,
-            sky: scene.skybox.as_ref().map(|skybox| Sky::new(skybox, &images)),
-        }
+        let mut index = StaticAABB2DIndexBuilder::new(facets.len());
+        facets.iter().for_each(|Facet { rows, columns, .. }| _ = index.add(columns.0, rows.0, columns.1, rows.1));
+        let index = index.build().expect("each facet has one box");
+        Self { view, bodies, facets, index, subpixel_step, sky: Sky::of(scene, &images) }
     }
 
     pub fn body_of(&self, facet: u32) -> &Body {
         &self.bodies[self.facets[facet as usize].body]
     }
 
-    /// Indices of facets that may touch row `y`, ascending.
-    pub(super) fn near_row(&self, y: u32) -> &[u32] {
-        self.bands.get((y / BAND_ROWS) as usize).map_or(&[], Vec::as_slice)
+    /// Indices of facets that may touch the level line between two points.
+    pub(super) fn near(&self, y: f64, (left, right): (f64, f64)) -> impl Iterator<Item = u32> {
+        self.index.query(left, y, right, y).into_iter().map(|facet| facet as u32)
     }
 }
 
 impl Body {
     fn new(scene: &Scene, part: &Part, images: &Images, view: &View, subpixel_step: f64) -> Self {
         let mut shape = scene.shape(&scene.objects[part.object]);
+        let reach = |shape: &Shape| shape.positions.iter().map(|position| position.length()).fold(0.0, f64::max);
+        // A placed vertex is also turned and moved by matrices that were themselves rounded.
+        let placing = if part.placement == DAffine3::IDENTITY {
+            0.0
+        } else {
+            reach(&shape) + part.placement.translation.length()
+        };
         shape.keep(part);
         let paint = Paint::new(part, images, !shape.tints.is_empty());
-        let reach = shape.positions.iter().map(|position| position.length()).fold(0.0, f64::max);
+        if paint.plain_coat().is_some() {
+            shape.uvs = Default::default();
+        }
+        let reach = reach(&shape) + placing;
         shape.positions.iter_mut().for_each(|position| *position = view.point_to_view(*position));
         shape.normals.iter_mut().flatten().for_each(|normal| *normal = view.direction_to_view(*normal));
 
@@ -159,7 +163,7 @@ impl Facet {
         // The slope of a barycentric coordinate along x is the opposite edge's height over twice the area.
         let distortion = body.shift * DVec2::new(perimeter.y, perimeter.x) / twice_area.abs().max(f64::MIN_POSITIVE);
         let faces_eye = normal.dot(view.toward_eye(visible.centroid())) > 0.0;
-        let rows = visible.extent(|point| view.project(point).y);
+        let [columns, rows] = [0, 1].map(|axis| visible.extent(|point| view.project(point)[axis]));
         (faces_eye || distortion.element_sum() >= 1.0).then(|| Self {
             body: index,
             face: face.clone(),
@@ -169,6 +173,7 @@ impl Facet {
             neighbours: [None; 4],
             distortion,
             rows: (rows.0 - body.shift, rows.1 + body.shift),
+            columns: (columns.0 - body.shift, columns.1 + body.shift),
             is_clipped: !body.corners(face).points().all(|corner| view.sees(corner)),
             drifts: Drift::all(&body.corners(face), view, subpixel_step),
         })

@@ -14,6 +14,7 @@ pub(crate) struct View {
     perspective: bool,
     /// The side of a pixel: metres if orthographic, else metres per metre of depth.
     pitch: f64,
+    jitter: DVec2,
 }
 
 impl View {
@@ -30,6 +31,7 @@ impl View {
             near: camera.near,
             far: camera.far,
             to_view: DMat3::from_cols(right, back.cross(right), back).transpose(),
+            jitter: camera.jitter.into(),
             perspective: camera.projection == Projection::Perspective,
             pitch: 2.0 * half_height.unwrap_or_default() / f64::from(scene.height),
         }
@@ -72,7 +74,7 @@ impl View {
 
     pub fn sees(&self, point: DVec3) -> bool {
         (self.near..=self.far).contains(&-point.z)
-            && (self.project(point) - self.middle()).abs().cmple(self.middle()).all()
+            && (self.project(point) - self.size() / 2.0).abs().cmple(self.size() / 2.0).all()
     }
 
     /// Positive for points right of pixel coordinate `x`, and linear in the point.
@@ -119,7 +121,12 @@ impl View {
         }
     }
 
+    pub fn size(&self) -> DVec2 {
+        dvec2(f64::from(self.width), f64::from(self.height))
+    }
+
+    /// Where the camera's axis is in the image.
     fn middle(&self) -> DVec2 {
-        dvec2(f64::from(self.width), f64::from(self.height)) / 2.0
+        self.size() / 2.0 + self.jitter
     }
 }

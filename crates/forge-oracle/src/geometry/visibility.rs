@@ -12,6 +12,8 @@ use super::{Body, Polygon, Stage};
 use crate::fault::Flaws;
 use crate::scene::AlphaMode;
 
+const CORNERS: [DVec2; 4] = [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)];
+
 /// The part of one facet inside a pixel's box.
 #[derive(Clone)]
 pub(crate) struct Patch {
@@ -25,6 +27,8 @@ pub(crate) struct Patch {
     pub depths: (f64, f64),
     /// Whether a mask may cut it out, and whether it does so at the centre.
     cut_out: (bool, bool),
+    /// With several samples a pixel, the facet's plane round the pixel's centre, which is what is shaded for any of them.
+    elsewhere: Option<Box<Patch>>,
 }
 
 /// Patches joined by shared edges, of which a rasteriser draws one at most.
@@ -59,18 +63,26 @@ pub(crate) struct Scanline<'a> {
     flaws: &'a Flaws,
     /// The centre of its first pixel.
     first: DVec2,
+    /// From a pixel's sample to where it is shaded.
+    to_centre: DVec2,
     /// From the left.
     spans: Vec<Span>,
 }
 
 impl<'a> Scanline<'a> {
-    /// Pixel centres are moved by `offset`.
-    pub fn new(stage: &'a Stage, y: u32, offset: DVec2, flaws: &'a Flaws) -> Self {
+    /// Pixel centres are moved by `offset`. Only `columns` can be scanned.
+    pub fn new(stage: &'a Stage, (y, columns): (u32, Range<u32>), offset: DVec2, flaws: &'a Flaws) -> Self {
         let first = dvec2(0.5, f64::from(y) + 0.5) + offset;
+        let reach = (first.x + f64::from(columns.start) - 1.0, first.x + f64::from(columns.end));
         let mut spans: Vec<Span> =
-            stage.near_row(first.y as u32).iter().filter_map(|&facet| Span::new(stage, facet, first.y)).collect();
+            stage.near(first.y, reach).filter_map(|facet| Span::new(stage, facet, first.y)).collect();
         spans.sort_by(|a, b| a.columns.0.total_cmp(&b.columns.0));
-        Self { stage, flaws, first, spans }
+        Self { stage, flaws, first, to_centre: DVec2::ZERO, spans }
+    }
+
+    /// Coverage and depth are tested at `offset` from each pixel's centre, and shading is done at the centre.
+    pub fn of_samples(stage: &'a Stage, y: u32, offset: DVec2, flaws: &'a Flaws) -> Self {
+        Self { to_centre: -offset, ..Self::new(stage, (y, 0..stage.view.width), offset, flaws) }
     }
 
     pub fn pixel(&self, x: f64) -> DVec2 {
@@ -106,7 +118,12 @@ impl<'a> Scanline<'a> {
             active.extend(std::iter::from_fn(|| waiting.next_if(|span| span.columns.0 <= pixel.x)));
             active.retain(|span| span.columns.1 >= pixel.x);
             patches.clear();
-            patches.extend(active.iter().filter_map(|span| Patch::new(stage, span, pixel)?.masked(stage, self.flaws)));
+            let centre = (self.to_centre != DVec2::ZERO).then_some(pixel + self.to_centre);
+            patches.extend(
+                active.iter().filter_map(|span| {
+                    Patch::new(stage, span, pixel)?.shaded_at(stage, centre).masked(stage, self.flaws)
+                }),
+            );
             patches.sort_unstable_by_key(|patch| patch.facet);
 
             // Blended surfaces are drawn last, so their facets come last.
@@ -118,7 +135,10 @@ impl<'a> Scanline<'a> {
             patches.retain(|patch| patch.depths.0 <= horizon || is_blended(patch));
             let (patches, veils) = patches.split_at(opaque(&patches));
             let hit = central_hit(stage, patches);
-            visit(x, &Sight { pixel, patches, hit, may_be_background: horizon.is_infinite(), veils });
+            visit(
+                x,
+                &Sight { pixel: pixel + self.to_centre, patches, hit, may_be_background: horizon.is_infinite(), veils },
+            );
         }
     }
 }
@@ -154,10 +174,9 @@ impl Patch {
         let mut strays = Vec::new();
         if facet.is_clipped {
             // Clipping makes new vertices, which decide coverage, while the old ones may still decide interpolation.
-            let corners = [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)];
             let is_cut = polygon.original_edges().next().is_some() || !polygon.points().all(|point| view.sees(point));
             let whole_box =
-                is_cut.then(|| corners.into_iter().map(|corner| cast(pixel + corner * body.shift)).collect()).flatten();
+                is_cut.then(|| CORNERS.into_iter().map(|corner| cast(pixel + corner * body.shift)).collect()).flatten();
             let drifts = facet.drifts.iter().filter(|drift| drift.overlaps(&polygon));
             strays.extend(drifts.filter_map(|drift| drift.apply(whole_box.as_ref().unwrap_or(&polygon), view)));
             strays.extend(whole_box);
@@ -174,7 +193,24 @@ impl Patch {
                 view.buffer_depth(farthest + body.position_error) + DEPTH_ERROR,
             ),
             cut_out: (false, false),
+            elsewhere: None,
         })
+    }
+
+    fn shaded_at(self, stage: &Stage, pixel: Option<DVec2>) -> Self {
+        let (view, facet, body) = (&stage.view, &stage.facets[self.facet as usize], stage.body_of(self.facet));
+        let cast = |pixel| facet.cast(body, view, pixel).filter(|point| -point.z >= view.near / 2.0);
+        let around = |pixel: DVec2| {
+            let whole_box: Polygon =
+                CORNERS.into_iter().map(|corner| cast(pixel + corner * body.shift)).collect::<Option<_>>()?;
+            let strays = facet.drifts.iter().filter_map(|drift| drift.apply(&whole_box, view)).collect();
+            Some(Box::new(Self { polygon: whole_box, centre: cast(pixel), strays, ..self.clone() }))
+        };
+        Self { elsewhere: pixel.and_then(around), ..self }
+    }
+
+    pub fn as_shaded(&self) -> &Self {
+        self.elsewhere.as_deref().unwrap_or(self)
     }
 
     /// None if a mask cuts all of it out.
@@ -183,8 +219,10 @@ impl Patch {
         if body.paint.alpha.mode != AlphaMode::Mask {
             return Some(self);
         }
-        let (alpha, cutoff) =
-            (facet.coat(body, self.middle(), self.corners(), flaws).color.channel(3), body.paint.alpha.cutoff);
+        let (alpha, cutoff) = (
+            facet.coat(body, self.as_shaded().middle(), self.as_shaded().corners(), flaws).color.channel(3),
+            body.paint.alpha.cutoff,
+        );
         // The product and the cut-off are each rounded, and renderers differ on an alpha that equals it.
         let doubt = 1e-6 * cutoff;
         (alpha.high >= cutoff - doubt)

@@ -1,5 +1,6 @@
 //! A material's colour, alpha, metalness and roughness over the part of a face that a pixel may sample.
 
+mod atmosphere;
 mod sampler;
 mod sky;
 

@@ -55,7 +55,26 @@ impl Image {
 
 impl Decoding {
     /// `at` and the box are in texels, from the image's corner.
-    pub fn read(self, at: DVec2, [least, most]: [DVec2; 2], texel: impl Fn(I64Vec2) -> Swatch) -> Swatch {
+    pub fn read(self, at: DVec2, bounds: [DVec2; 2], texel: impl Fn(I64Vec2) -> Swatch) -> Swatch {
+        let mut range = self.filtered(at, bounds, texel, 1.0);
+        if self.filter == Filter::Linear {
+            // A filter may round to the texture's own 8 bits after each of its two interpolations. sRGB needs more, and gets 12.
+            let color = if self.color_space == ColorSpace::Srgb { CODE / 16.0 } else { CODE };
+            let rounding = 2.0 * DVec4::new(color, color, color, CODE);
+            (range.low, range.high) =
+                ((range.low - rounding).max(DVec4::ZERO), (range.high + rounding).min(DVec4::ONE));
+        }
+        range
+    }
+
+    /// The same with exact arithmetic, for texels of at most `ceiling`.
+    pub fn filtered(
+        self,
+        at: DVec2,
+        [least, most]: [DVec2; 2],
+        texel: impl Fn(I64Vec2) -> Swatch,
+        ceiling: f64,
+    ) -> Swatch {
         let slack = SUBTEXEL_STEP + 8.0 * ROUNDING * least.abs().max(most.abs());
         let (least, most) = (least.min(at) - slack, most.max(at) + slack);
         let sample = |point: DVec2| match self.filter {
@@ -68,7 +87,7 @@ impl Decoding {
         };
         let mut range = sample(at);
         if (most - least + 1.0).element_product() > MAX_TEXELS_READ {
-            return Swatch { low: DVec4::ZERO, high: DVec4::ONE, ..range };
+            return Swatch { low: DVec4::ZERO, high: DVec4::splat(ceiling), ..range };
         }
         // Both filters are at their extremes on the box's edges or at texel centres.
         let stops = |axis: usize| {
@@ -77,13 +96,6 @@ impl Decoding {
             centres.chain([least[axis], most[axis]])
         };
         stops(0).flat_map(|x| stops(1).map(move |y| DVec2::new(x, y))).for_each(|point| range.include(&sample(point)));
-        if self.filter == Filter::Linear {
-            // A filter may round to the texture's own 8 bits after each of its two interpolations. sRGB needs more, and gets 12.
-            let color = if self.color_space == ColorSpace::Srgb { CODE / 16.0 } else { CODE };
-            let rounding = 2.0 * DVec4::new(color, color, color, CODE);
-            (range.low, range.high) =
-                ((range.low - rounding).max(DVec4::ZERO), (range.high + rounding).min(DVec4::ONE));
-        }
         range
     }
 }

@@ -1,10 +1,12 @@
 //! What a case draws. Lengths are metres, colours are linear sRGB, and +Y is up.
 
+mod effects;
 mod flat;
 mod material;
 mod object;
 mod particles;
 mod parts;
+mod placing;
 mod shape;
 mod texture;
 mod validate;
@@ -12,11 +14,13 @@ mod validate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
+pub use effects::{Antialias, Atmosphere, Bloom};
 pub use flat::{Sprite, Text, Tilemap};
 pub use material::{Alpha, AlphaMode, Material, NamedMaterial};
 pub use object::{Object, Visibility};
 pub use particles::{Particle, ParticlePath, Particles};
 pub use parts::{Medium, Part};
+pub use placing::{Copies, Pose};
 pub use shape::{Cuboid, Mesh, Quad, Sphere, Submesh, Triangles};
 pub(crate) use shape::{Face, Shape};
 pub use texture::{ColorSpace, Filter, Skybox, Texture, TextureSlot, Wrap};
@@ -140,6 +144,18 @@ pub struct Camera {
     /// For the sort `layer-yz`.
     #[serde(default = "one")]
     pub yz_alpha: f64,
+    /// How edges are smoothed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub antialias: Antialias,
+    /// A change in this drops TAA's history.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub history_version: u32,
+    /// A glow round bright pixels, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bloom: Option<Bloom>,
+    /// Pixels by which one frame of TAA moves the scene right and down. No file holds it.
+    #[serde(skip)]
+    pub jitter: [f64; 2],
 }
 
 /// How a camera projects.
@@ -194,6 +210,9 @@ pub enum Light {
         intensity: f64,
         /// The way the light travels, of any length.
         direction: [f64; 3],
+        /// A sky of which this is the sun, drawn in place of the background.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        atmosphere: Option<Atmosphere>,
     },
     /// Shines equally in all directions.
     #[non_exhaustive]

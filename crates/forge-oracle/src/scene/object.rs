@@ -4,7 +4,7 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cuboid, Material, Mesh, Particles, Quad, Sphere, Sprite, Text, Tilemap, is_default};
+use super::{Copies, Cuboid, Material, Mesh, Particles, Pose, Quad, Sphere, Sprite, Text, Tilemap, is_default};
 
 /// Exactly one shape, and its material. Every shape is one-sided, but for the strips of particles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -23,6 +23,12 @@ pub struct Object {
     /// If it is blended, it is drawn over those of lower layers.
     #[serde(default, skip_serializing_if = "is_default")]
     pub layer: i32,
+    /// Where it has been moved to. Particles have none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pose: Pose,
+    /// Repeats a quad, box, sphere or mesh.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copies: Option<Copies>,
     /// A parallelogram.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub quad: Option<Quad>,
@@ -70,7 +76,7 @@ pub enum Visibility {
 }
 
 impl Object {
-    /// The point by which it is sorted: its centre or position, or the middle of a mesh's bounds.
+    /// The point by which it is sorted, before its pose: its centre or position, or the middle of a mesh's bounds.
     pub fn anchor(&self) -> [f64; 3] {
         let middle = |mesh: &Mesh| {
             let corners = || mesh.positions.iter().copied().map(DVec3::from);

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::DAffine3;
 use serde::Serialize;
 
 use super::{AlphaMode, Material, Object, ParticlePath, Scene, Sort, Visibility};
 
-/// Faces of one object that share a material.
+/// Faces of one object, or of one of its copies, that share a material.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Part {
@@ -20,6 +20,7 @@ pub struct Part {
     pub material: Material,
     /// What kind of thing it is.
     pub medium: Medium,
+    pub(crate) placement: DAffine3,
 }
 
 /// Each way in which a renderer draws part of a scene. Each must apply fog once.
@@ -53,9 +54,14 @@ impl Scene {
                 != Some(Visibility::Hidden)
         };
         let visible = self.objects.iter().enumerate().filter(|(_, object)| is_visible(object));
-        let mut ranked = Vec::from_iter(
-            visible.flat_map(|(index, object)| self.parts_of(index, object)).map(|part| (self.rank(&part), part)),
-        );
+        let copied = |(index, object): (usize, &Object)| {
+            let parts = self.parts_of(index, object);
+            object
+                .placements()
+                .into_iter()
+                .flat_map(move |placement| parts.clone().into_iter().map(move |part| Part { placement, ..part }))
+        };
+        let mut ranked = Vec::from_iter(visible.flat_map(copied).map(|part| (self.rank(&part), part)));
         ranked.sort_by(|(one, _), (other, _)| one.0.cmp(&other.0).then(one.1.total_cmp(&other.1)));
         ranked.into_iter().map(|(_, part)| part).collect()
     }
@@ -63,7 +69,10 @@ impl Scene {
     /// Each medium that it draws, once.
     pub fn media(&self) -> Vec<Medium> {
         let mut media = Vec::from_iter(
-            self.parts().iter().map(|part| part.medium).chain(self.skybox.as_ref().map(|_| Medium::Skybox)),
+            self.parts()
+                .iter()
+                .map(|part| part.medium)
+                .chain((self.skybox.is_some() || self.sun().is_some()).then_some(Medium::Skybox)),
         );
         media.sort_by_key(|&medium| medium as u8);
         media.dedup();
@@ -73,7 +82,13 @@ impl Scene {
     pub(super) fn parts_of(&self, index: usize, object: &Object) -> Vec<Part> {
         let part = |triangles, material: Option<&Material>| {
             let material = material.map_or_else(Material::neutral, |material| self.resolve(material));
-            Part { object: index, triangles, medium: medium(object, material.alpha().mode), material }
+            Part {
+                object: index,
+                triangles,
+                medium: medium(object, material.alpha().mode),
+                material,
+                placement: DAffine3::IDENTITY,
+            }
         };
         let (submeshes, mut end) = (object.mesh.as_ref().map_or(&[][..], |mesh| &mesh.submeshes), 0);
         if submeshes.is_empty() {
@@ -92,7 +107,7 @@ impl Scene {
         if object.particles.is_some() || !part.material.alpha().is_blended() {
             return ((2 * u8::from(object.particles.is_some()), 0), 0.0);
         }
-        let anchor = DVec3::from(object.anchor().map(narrow));
+        let anchor = part.placement.transform_point3(object.anchor().into()).map(narrow);
         let foot =
             anchor.y - object.sprite.map_or(0.0, |sprite| narrow(narrow(sprite.pivot[1]) * narrow(sprite.size[1])));
         let (layer, key) = match self.camera.sort {

@@ -185,6 +185,8 @@ impl Scene {
 impl Shape {
     /// Drops the faces of other parts.
     pub fn keep(&mut self, part: &Part) {
+        self.positions.iter_mut().for_each(|position| *position = part.placement.transform_point3(*position));
+        self.normals.iter_mut().flatten().for_each(|normal| *normal = part.placement.transform_vector3(*normal));
         let Some(run) = part.triangles.clone() else { return };
         self.faces = self.faces[run.clone()].into();
         self.uvs = self.uvs.each_ref().map(|set| set.get(run.clone()).unwrap_or_default().into());
@@ -242,7 +244,8 @@ impl Cuboid {
             [[1, 3, 7, 5], [0, 4, 6, 2], [2, 6, 7, 3], [0, 1, 5, 4], [4, 5, 7, 6], [0, 2, 3, 1]];
         let corner = |bits: u32| {
             let side = |axis: u32| if bits >> axis & 1 == 1 { 0.5 } else { -0.5 };
-            DVec3::from(self.center) + self.rotate(dvec3(side(0), side(1), side(2)) * DVec3::from(self.size))
+            DVec3::from(self.center)
+                + rotate(self.rotation_deg, dvec3(side(0), side(1), side(2)) * DVec3::from(self.size))
         };
         Shape {
             positions: (0..8).map(corner).collect(),
@@ -251,15 +254,15 @@ impl Cuboid {
             ..Shape::default()
         }
     }
+}
 
-    fn rotate(&self, mut point: DVec3) -> DVec3 {
-        for axis in [2, 1, 0] {
-            let (sin, cos) = sin_cos(self.rotation_deg[axis].to_radians());
-            let (a, b) = ((axis + 1) % 3, (axis + 2) % 3);
-            (point[a], point[b]) = (cos * point[a] - sin * point[b], sin * point[a] + cos * point[b]);
-        }
-        point
+pub(super) fn rotate(rotation_deg: [f64; 3], mut point: DVec3) -> DVec3 {
+    for axis in [2, 1, 0] {
+        let (sin, cos) = sin_cos(rotation_deg[axis].to_radians());
+        let (a, b) = ((axis + 1) % 3, (axis + 2) % 3);
+        (point[a], point[b]) = (cos * point[a] - sin * point[b], sin * point[a] + cos * point[b]);
     }
+    point
 }
 
 impl Sphere {

@@ -69,7 +69,7 @@ impl Lamp {
             cone,
         };
         let (color, intensity, source) = match *light {
-            Light::Directional { color, intensity, direction } => {
+            Light::Directional { color, intensity, direction, .. } => {
                 (color, intensity, Source::Distant { toward_light: -unit(direction) })
             }
             Light::Point { color, intensity, position, range } => (color, intensity, local(position, range, None)),

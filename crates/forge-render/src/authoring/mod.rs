@@ -23,11 +23,13 @@ mod sprite;
 mod text;
 mod tilemap;
 
+use std::any::TypeId;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use crate::extract::{Checker, Drawable};
+use crate::extract::Checker;
+use crate::persistent::Drawable;
 use crate::{Entity, Handle, Material, Mesh, RenderError, World};
 pub use font::Font;
 pub use sprite::Sprite;
@@ -60,6 +62,10 @@ impl Sheet {
         let corner = Vec2::new((cell % columns) as f32, (cell / columns) as f32);
         [corner / size, (corner + 1.0) / size]
     }
+}
+
+pub(crate) fn components() -> [TypeId; 3] {
+    [TypeId::of::<Sprite>(), TypeId::of::<Text>(), TypeId::of::<Tilemap>()]
 }
 
 pub(crate) fn is_on(world: &World, entity: Entity) -> bool {

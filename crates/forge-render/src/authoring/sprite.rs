@@ -3,7 +3,8 @@
 use glam::Vec2;
 
 use super::{Sheet, check_size, flat};
-use crate::extract::{Checker, Drawable};
+use crate::extract::Checker;
+use crate::persistent::Drawable;
 use crate::{Handle, Material, RenderError};
 
 /// A rectangle that shows one cell of its material's texture.

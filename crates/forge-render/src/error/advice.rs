@@ -161,6 +161,44 @@ impl RenderError {
             Self::EnvironmentSourceConflict { .. } => {
                 ("environment-source-conflict", "at most one sky in the resource owner", "remove or hide all but one")
             }
+            Self::AtmosphereSunMissing { .. } => {
+                ("atmosphere-sun-missing", "a sun on the same entity", "give it a DirectionalLight")
+            }
+            Self::AtmosphereCapabilityInsufficient { .. } => (
+                "atmosphere-capability-insufficient",
+                "a cube map that the device allows",
+                "lower Atmosphere::resolution",
+            ),
+            Self::AtmosphereProducerFailed { .. } => (
+                "atmosphere-producer-failed",
+                "a bake that wgpu accepts",
+                "if a shader was replaced, correct it; the last good sky is kept",
+            ),
+            Self::MsaaUnsupported { .. } => (
+                "msaa-unsupported",
+                "a forward pipeline, and a format that can be multisampled",
+                "use forgeax::urp and f16, or TAA or FXAA",
+            ),
+            Self::TaaCapabilityMissing { .. } => (
+                "taa-capability-missing",
+                "a pipeline that takes jitter",
+                "see RenderPipeline::takes_jitter, or use FXAA",
+            ),
+            Self::TaaTopologyInvalid { .. } => (
+                "taa-topology-invalid",
+                "a scene of one sample a pixel",
+                "draw into the targets that Graph::scene gives",
+            ),
+            Self::TapUnavailable { .. } => (
+                "tap-unavailable",
+                "a drawn frame that has this stage",
+                "choose the anti-aliasing that has it, and draw",
+            ),
+            Self::CullingUnavailable => (
+                "culling-unavailable",
+                "a frame of the GPU lane",
+                "choose Lane::Gpu on a device with compute, and draw",
+            ),
             Self::BlendingUnsupported => {
                 ("blending-unsupported", "a format that can be blended", "use f16, or another adapter")
             }

@@ -4,7 +4,7 @@ mod advice;
 
 use std::time::Duration;
 
-use crate::{Capability, ColorDomain, ColorFormat, Entity, Handle, Material, Mesh, Stage};
+use crate::{Capability, ColorDomain, ColorFormat, Entity, Handle, Material, Mesh, Stage, Tap};
 
 /// A failure. Its fields are the detail; [`code`](Self::code) is stable across releases.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -188,6 +188,37 @@ pub enum RenderError {
     #[error("the resource owner has {sources} skies")]
     #[non_exhaustive]
     EnvironmentSourceConflict { sources: usize },
+    /// `atmosphere-sun-missing`
+    #[error("{entity:?} has an Atmosphere and no DirectionalLight")]
+    #[non_exhaustive]
+    AtmosphereSunMissing { entity: Entity },
+    /// `atmosphere-capability-insufficient`
+    #[error("the sky needs a cube map of {resolution} texels a side, and this device allows {limit}")]
+    #[non_exhaustive]
+    AtmosphereCapabilityInsufficient { resolution: u32, limit: u32 },
+    /// `atmosphere-producer-failed`
+    #[error("the sky could not be baked: {cause}")]
+    #[non_exhaustive]
+    AtmosphereProducerFailed { cause: Box<RenderError> },
+    /// `msaa-unsupported`
+    #[error("{pipeline} cannot draw four samples a pixel in {format:?} on this device")]
+    #[non_exhaustive]
+    MsaaUnsupported { pipeline: &'static str, format: ColorFormat },
+    /// `taa-capability-missing`
+    #[error("the camera asks for TAA, and the pipeline {pipeline} takes no jitter")]
+    #[non_exhaustive]
+    TaaCapabilityMissing { pipeline: &'static str },
+    /// `taa-topology-invalid`
+    #[error("the camera asks for TAA, and the pipeline {pipeline} gives a multisampled scene")]
+    #[non_exhaustive]
+    TaaTopologyInvalid { pipeline: &'static str },
+    /// `tap-unavailable`
+    #[error("no accepted frame holds {tap:?}")]
+    #[non_exhaustive]
+    TapUnavailable { tap: Tap },
+    /// `culling-unavailable`
+    #[error("the GPU lane did not draw the last frame")]
+    CullingUnavailable,
     /// `blending-unsupported`
     #[error("this adapter cannot blend into f32")]
     BlendingUnsupported,

@@ -41,9 +41,13 @@ impl FogState {
         }
     }
 
+    pub fn is_changed_by(&self, candidate: &FogCandidate) -> bool {
+        candidate.values() != self.accepted.map(|source| source.fog)
+    }
+
     /// Returns the candidate's failure if the frame before did not have the same one.
     pub fn accept(&mut self, candidate: &FogCandidate) -> Option<RenderError> {
-        self.reactive = candidate.values() != self.accepted.map(|source| source.fog);
+        self.reactive = self.is_changed_by(candidate);
         self.revision += u64::from(self.reactive);
         self.accepted = candidate.source;
         // Messages are compared because a NaN field never equals itself.

@@ -1,79 +1,64 @@
 //! The first stage of a frame: worlds become one validated snapshot, with no GPU in sight.
 
-mod draws;
+mod environment;
 mod fog;
 mod lights;
-mod mirror;
-mod sort;
+mod temporal;
 mod view;
 
 use std::fmt::Debug;
 
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 
+use crate::gpu::Gpu;
+use crate::persistent::{Draws, PersistentScene};
 use crate::world::Ancestry;
-use crate::{DrawInspection, Entity, Owners, RenderError, Skybox, Transform, World};
-pub(crate) use draws::Draw;
-#[cfg(feature = "authoring")]
-pub(crate) use draws::Drawable;
+use crate::{Entity, FrameSettings, GpuSceneState, Owners, RenderError, Transform, World};
+pub(crate) use environment::{Environment, Sky};
+pub use environment::{EnvironmentInspection, EnvironmentSource, EnvironmentState};
 pub(crate) use fog::{FogCandidate, FogState};
 pub(crate) use lights::{Light, Lights, MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
-use mirror::Mirrors;
+pub use temporal::{HistoryReset, TemporalInspection, TemporalRecovery};
+pub(crate) use temporal::{Taa, Temporal};
 pub(crate) use view::View;
-
-const MAX_WARNINGS: usize = 16;
 
 /// Everything that one frame draws. Every pipeline reads the same one.
 pub(crate) struct Snapshot {
+    /// The number that it will have if it is accepted, wrapped.
+    pub frame: u32,
     pub view: View,
     pub lights: Lights,
     pub fog: FogCandidate,
-    pub sky: Option<Skybox>,
-    pub opaque: Vec<Draw>,
-    /// In the order of drawing.
-    pub transparent: Vec<Draw>,
-    pub inspection: DrawInspection,
+    pub sky: Option<Sky>,
+    pub taa: Option<Taa>,
+    pub draws: Draws,
+    /// `Resident` if the GPU lane draws the opaque rows.
+    pub lane: GpuSceneState,
 }
 
-/// What extraction remembers from frame to frame.
+/// What extraction remembers from frame to frame. Each part has its last known good, and proposes the next.
 #[derive(Default)]
 pub(crate) struct Extractor {
-    mirrors: Mirrors,
+    pub scene: PersistentScene,
+    pub fog: FogState,
+    pub environment: Environment,
+    pub temporal: Temporal,
 }
 
 impl Extractor {
-    pub fn extract(&mut self, worlds: &[&World], owners: Owners, fog: &FogState) -> Result<Snapshot, RenderError> {
+    pub fn extract(
+        &mut self,
+        (worlds, owners): (&[&World], Owners),
+        settings: &FrameSettings,
+        gpu: &Gpu,
+        frame: u64,
+    ) -> Result<Snapshot, RenderError> {
         let owner = |owner: usize| worlds.get(owner).ok_or(RenderError::OwnerMissing { owner, worlds: worlds.len() });
-        let (view, resources) = (View::extract(owner(owners.camera)?)?, owner(owners.resources)?);
-        let (lights, sky) = (Lights::extract(worlds)?, sky(resources)?);
-        self.mirrors.update(worlds)?;
-        let (mut transparent, opaque): (Vec<_>, Vec<_>) =
-            self.mirrors.draws().cloned().partition(|draw| draw.material.alpha.is_transparent());
-        sort::sort(&mut transparent, &view);
-        let inspection = DrawInspection {
-            opaque: opaque.len(),
-            transparent: transparent.len(),
-            hidden: self.mirrors.hidden(),
-            warnings: self.mirrors.warnings().take(MAX_WARNINGS).cloned().collect(),
-            omitted_warnings: self.mirrors.warnings().skip(MAX_WARNINGS).count(),
-        };
-        Ok(Snapshot {
-            view,
-            lights,
-            fog: fog.propose(resources, owners.resources),
-            sky,
-            opaque,
-            transparent,
-            inspection,
-        })
-    }
-}
-
-fn sky(world: &World) -> Result<Option<Skybox>, RenderError> {
-    match &world.all_visible::<Skybox>()[..] {
-        [] => Ok(None),
-        [(entity, sky)] => Checker(*entity).amount("Skybox.intensity", sky.intensity).map(|_| Some(sky.clone())),
-        several => Err(RenderError::EnvironmentSourceConflict { sources: several.len() }),
+        let (view, resources, frame) = (View::extract(owner(owners.camera)?)?, owner(owners.resources)?, frame as u32);
+        let (lights, sky) = (Lights::extract(worlds)?, self.environment.propose(resources, gpu)?);
+        let (draws, fog) = (self.scene.update(worlds, &view, frame)?, self.fog.propose(resources, owners.resources));
+        let taa = self.temporal.propose(&view, settings, gpu.generation, self.fog.is_changed_by(&fog));
+        Ok(Snapshot { frame, lane: settings.lane.choose(&draws, gpu), view, lights, fog, sky, taa, draws })
     }
 }
 
@@ -122,7 +107,7 @@ impl Checker {
     }
 
     /// An entity in a cycle is placed as if it had no parent.
-    fn placement_along(
+    pub fn placement_along(
         world: &World,
         Ancestry { entities, is_cycle, .. }: &Ancestry,
     ) -> Result<Placement, RenderError> {
@@ -134,7 +119,10 @@ impl Checker {
     }
 
     fn local_placement(self, world: &World) -> Result<Placement, RenderError> {
-        let Transform { translation, rotation, scale } = world.get(self.0).unwrap_or_default();
+        self.transform(world.get(self.0).unwrap_or_default())
+    }
+
+    pub fn transform(self, Transform { translation, rotation, scale }: Transform) -> Result<Placement, RenderError> {
         self.require(translation.is_finite(), "Transform.translation", &translation, "three finite numbers")?;
         self.require(
             rotation.length().is_normal(),

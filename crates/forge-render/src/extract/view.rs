@@ -1,11 +1,15 @@
 //! The frame's camera.
 
+use std::sync::{Arc, Weak};
+
 use glam::{DMat3, DVec2, DVec3};
 
 use super::{Checker, Placement};
-use crate::{Camera, Projection, RenderError, TransparentSort, World};
+use crate::{Camera, Entity, Projection, RenderError, TransparentSort, World};
 
+#[derive(Clone)]
 pub(crate) struct View {
+    source: (Weak<()>, Entity),
     pub camera: Camera,
     pub eye: DVec3,
     /// Turns world directions into view space, where the camera looks down −Z.
@@ -13,7 +17,7 @@ pub(crate) struct View {
 }
 
 impl View {
-    pub(super) fn extract(world: &World) -> Result<Self, RenderError> {
+    pub fn extract(world: &World) -> Result<Self, RenderError> {
         let mut cameras = world.all::<Camera>();
         cameras.retain(|(_, camera)| camera.active);
         let [(entity, camera)] = cameras[..] else {
@@ -42,8 +46,21 @@ impl View {
         let is_sound = !matches!(camera.transparent_sort, TransparentSort::LayerYz(share) if !share.is_finite());
         check.require(is_sound, "Camera.transparent_sort", &camera.transparent_sort, "a finite number")?;
 
+        if let Some(bloom) = camera.bloom {
+            check.amount("Bloom.threshold", bloom.threshold).and(check.amount("Bloom.intensity", bloom.intensity))?;
+        }
+
         let Placement { model, rotation } = check.placement(world)?;
-        Ok(Self { camera, eye: model.translation, rotation: DMat3::from_quat(rotation).transpose() })
+        Ok(Self {
+            source: (Arc::downgrade(&world.identity), entity),
+            camera,
+            eye: model.translation,
+            rotation: DMat3::from_quat(rotation).transpose(),
+        })
+    }
+
+    pub fn has_camera_of(&self, other: &Self) -> bool {
+        self.source.0.ptr_eq(&other.source.0) && self.source.1 == other.source.1
     }
 
     pub fn is_perspective(&self) -> bool {

@@ -22,6 +22,7 @@ pub type FeatureResult<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 /// |---|---|
 /// | `view` | `view.projection`, `view.rotation` from world to view space, `view.eye`, `view.is_perspective`, `view.middle` in pixels, and `ray_to(position)` |
 /// | `fog` | `scene_layer(color, position, is_additive)` for a blended call, and `apply_fog` with the same arguments for an opaque one. Whatever is part of the scene calls one of them once, with a position in view space |
+/// | `motion` | `payload(position, before)`, which a call into [`Graph::motion`] returns for a point in this frame's view space and in the last one's; and `view.rotation_before` and `view.eye_before` |
 /// | `full_screen` | A vertex entry point that covers the target with three vertices |
 ///
 /// ```
@@ -79,6 +80,11 @@ pub trait RenderFeature: Send + Sync + 'static {
         &[]
     }
 
+    /// How TAA is to treat what it draws into the scene. One that draws only overlays need not say.
+    fn coverage(&self) -> Coverage {
+        Coverage::Undeclared
+    }
+
     /// WGSL modules by name, which join the renderer's for as long as it is installed.
     fn shaders(&self) -> &[(&'static str, &'static str)] {
         &[]
@@ -101,6 +107,18 @@ pub trait RenderFeature: Send + Sync + 'static {
     /// # Errors
     /// Those of [`Graph::add`] keep their codes, and any other is `render-feature-stage-failed`.
     fn contribute(&self, frame: &Self::Frame, graph: &mut Graph, targets: &mut Targets) -> FeatureResult;
+}
+
+/// How a producer of part of the scene keeps TAA from smearing it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Coverage {
+    /// It does not. A frame in which it draws uses no history, and [`TemporalInspection`](crate::TemporalInspection) names it.
+    Undeclared,
+    /// It moves with the surfaces under it, or draws its own payload into [`Graph::motion`].
+    Exact,
+    /// The engine draws its triangles again, to mark their pixels as ones that take no history.
+    Reactive,
 }
 
 /// One of a feature's three stages.

@@ -9,7 +9,7 @@ use crate::graph::Author;
 use crate::pipeline::Draft;
 use crate::shaders::ShaderLibrary;
 use crate::{
-    Capabilities, Capability, Extraction, FeatureInspection, FeatureResult, FeatureState, Graph, Preparation,
+    Capabilities, Capability, Coverage, Extraction, FeatureInspection, FeatureResult, FeatureState, Graph, Preparation,
     RenderError, RenderFeature, Stage, Targets,
 };
 
@@ -18,6 +18,7 @@ const MAX_DISPOSED_LISTED: usize = 16;
 /// [`RenderFeature`], without its frame's type.
 trait Erased: Send + Sync {
     fn needs(&self) -> &[Capability];
+    fn covers(&self) -> Coverage;
     fn extract_any(&self, extraction: &Extraction) -> FeatureResult<Box<dyn Any>>;
     fn prepare_any(&self, frame: &mut dyn Any, preparation: &mut Preparation) -> FeatureResult;
     fn contribute_any(&self, frame: &dyn Any, graph: &mut Graph, targets: &mut Targets) -> FeatureResult;
@@ -28,6 +29,10 @@ const OWN_FRAME: &str = "a feature is given the frame that it extracted";
 impl<F: RenderFeature> Erased for F {
     fn needs(&self) -> &[Capability] {
         self.requires()
+    }
+
+    fn covers(&self) -> Coverage {
+        self.coverage()
     }
 
     fn extract_any(&self, extraction: &Extraction) -> FeatureResult<Box<dyn Any>> {
@@ -158,9 +163,17 @@ impl Features {
             let Targets { scene, depth, display } = trial.targets;
             let checked =
                 added.and_then(|()| match [scene.0, depth.0, display.0].into_iter().all(|id| trial.graph.owns(id)) {
-                    true => trial
-                        .check()
-                        .map_err(|error| RenderError::FeaturePassOrderConflict { feature, message: error.to_string() }),
+                    true => {
+                        trial.cover(
+                            (feature, installed.feature.covers()),
+                            draft.targets.scene,
+                            draft.graph.pass_count(),
+                        );
+                        trial.check().map_err(|error| RenderError::FeaturePassOrderConflict {
+                            feature,
+                            message: error.to_string(),
+                        })
+                    }
                     false => Err(RenderError::FeaturePreparedStateMismatch { feature }),
                 });
             match checked {

@@ -10,6 +10,10 @@ use crate::{Backend, RenderError, ResourceCounts};
 /// Where a renderer's devices send errors that no scope catches. Each holds a clone for as long as any of it lives.
 pub(crate) type Watch = Arc<mpsc::Sender<RenderError>>;
 
+const OWN_FORMATS: wgpu::Features = wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+/// What `cull_pass.wgsl` binds, which is also what WebGPU promises.
+const CULL_BUFFERS: u32 = 8;
+
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -18,6 +22,8 @@ pub(crate) struct Gpu {
     pub wait_limit: Duration,
     is_null: bool,
     has_compute: bool,
+    has_indirect_draws: bool,
+    multisamples_f32: bool,
     lost: Arc<AtomicBool>,
     identity: Arc<()>,
 }
@@ -36,11 +42,16 @@ impl Gpu {
             && wgpu::Limits::downlevel_defaults().check_limits(&offered);
         let mut limits =
             if has_compute { wgpu::Limits::downlevel_defaults() } else { wgpu::Limits::downlevel_webgl2_defaults() };
+        if has_compute {
+            limits.max_storage_buffers_per_shader_stage =
+                offered.max_storage_buffers_per_shader_stage.min(CULL_BUFFERS);
+        }
         let mut features = wgpu::Features::empty();
         if !adapter.is_webgl2_class {
             (limits, features) = (
                 limits.using_resolution(offered),
-                adapter.inner.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::FLOAT32_BLENDABLE),
+                adapter.inner.features()
+                    & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::FLOAT32_BLENDABLE | OWN_FORMATS),
             );
         }
         let request = |required_features| {
@@ -62,7 +73,12 @@ impl Gpu {
         device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Release));
         // wgpu's own handler panics. Sending fails only once the renderer is gone.
         device.on_uncaptured_error(Arc::new(move |error| drop(late_errors.send(translate(error)))));
+        let four_samples =
+            wgpu::TextureFormatFeatureFlags::MULTISAMPLE_X4 | wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE;
+        let of_f32 = adapter.inner.get_texture_format_features(wgpu::TextureFormat::Rgba32Float).flags;
         Ok(Self {
+            has_indirect_draws: abilities.contains(wgpu::DownlevelFlags::INDIRECT_EXECUTION),
+            multisamples_f32: device.features().contains(OWN_FORMATS) && of_f32.contains(four_samples),
             device,
             queue,
             generation,
@@ -90,6 +106,19 @@ impl Gpu {
 
     pub fn blends(&self, format: wgpu::TextureFormat) -> bool {
         format != wgpu::TextureFormat::Rgba32Float || self.device.features().contains(wgpu::Features::FLOAT32_BLENDABLE)
+    }
+
+    pub fn multisamples(&self, format: wgpu::TextureFormat) -> bool {
+        format != wgpu::TextureFormat::Rgba32Float || self.multisamples_f32
+    }
+
+    /// Whether it can run the GPU lane with a table of so many bytes.
+    pub fn can_cull(&self, bytes: u64) -> bool {
+        let limits = self.device.limits();
+        self.has_compute
+            && self.has_indirect_draws
+            && limits.max_storage_buffers_per_shader_stage >= CULL_BUFFERS
+            && bytes <= limits.max_storage_buffer_binding_size
     }
 
     pub fn is_lost(&self) -> bool {

@@ -35,6 +35,15 @@ pub(super) enum Source {
     Data(Data),
     Texture(Texture, ColorSpace),
     Sampler(Filter, [Wrap; 2]),
+    /// One of the scene's, by its place in `cull_pass.wgsl`.
+    Table(usize),
+}
+
+/// The visible rows of each batch, and the arguments of its draw.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Culled {
+    pub rows: Buffer,
+    pub draws: Buffer,
 }
 
 /// One entry of bind group 1.
@@ -67,6 +76,8 @@ pub(super) struct Raster {
     pub culls_backs: bool,
     pub is_mirrored: bool,
     pub writes_depth: bool,
+    /// Its own fragment stage gives way to one that marks the motion payload as reactive.
+    pub is_marking: bool,
 }
 
 /// A draw or a dispatch. Whether it reads or writes each buffer comes from its WGSL.
@@ -83,6 +94,7 @@ pub struct Call {
     pub(super) inputs: [Option<Source>; 2],
     pub(super) counts: [Option<u32>; 2],
     pub(super) indices: Option<Data>,
+    pub(super) culled: Option<Culled>,
     /// These two follow from the program, as the pass is added.
     pub(super) bound: Vec<Bound>,
     pub(super) streams: Vec<(Source, Stream)>,
@@ -151,8 +163,30 @@ impl Call {
 
     pub(crate) fn meshes(module: &'static str, set: MeshSet) -> Self {
         let is_blended = set == MeshSet::Transparent;
-        let raster = Raster { is_blended, culls_backs: true, is_mirrored: false, writes_depth: !is_blended };
+        let raster = Raster { is_blended, culls_backs: true, writes_depth: !is_blended, ..Raster::default() };
         Self { raster, ..Self::new(module, Work::Meshes(set)) }
+    }
+
+    pub(crate) fn culled_by(self, culled: Culled) -> Self {
+        Self { culled: Some(culled), ..self }
+    }
+
+    pub(crate) fn marking(self) -> Self {
+        Self { raster: Raster { is_marking: true, is_blended: false, writes_depth: false, ..self.raster }, ..self }
+    }
+
+    pub(crate) fn compute_over(module: &'static str, entry_point: &'static str, [x, y]: [u32; 2]) -> Self {
+        Self::new(module, Work::Dispatch(entry_point, [x, y, 1]))
+    }
+
+    pub(crate) fn reading_tables(self) -> Self {
+        (0..crate::prepare::TABLES).fold(self, |call, table| call.positional(Source::Table(table), false))
+    }
+
+    /// Takes the next two bindings.
+    pub(crate) fn filtering(self, texture: ColorTexture) -> Self {
+        let Binding { source, sampler } = texture.into();
+        self.positional(source, false).positional(sampler, false)
     }
 
     pub(crate) fn full_screen(module: &'static str) -> Self {
@@ -160,7 +194,7 @@ impl Call {
     }
 
     pub(crate) fn compute(module: &'static str, entry_point: &'static str, workgroups: u32) -> Self {
-        Self::new(module, Work::Dispatch(entry_point, [workgroups, 1, 1]))
+        Self::compute_over(module, entry_point, [workgroups, 1])
     }
 
     /// Takes the next binding, and a texture's sampler the one after.
@@ -183,7 +217,14 @@ impl Call {
 
     fn new(module: &'static str, work: Work) -> Self {
         let (raster, program, named, inputs, counts, indices, bound, streams) = Default::default();
-        Self { module, work, raster, program, named, inputs, counts, indices, bound, streams }
+        Self { module, work, raster, program, named, inputs, counts, indices, culled: None, bound, streams }
+    }
+}
+
+impl Data {
+    /// For the engine's own calls.
+    pub(crate) fn of(contents: &impl bytemuck::Pod) -> Self {
+        Self { token: Weak::new(), words: Arc::new(bytemuck::pod_collect_to_vec(bytemuck::bytes_of(contents))) }
     }
 }
 

@@ -38,6 +38,7 @@ impl GraphListing {
                 Source::Data(_) => "data".into(),
                 Source::Texture(..) => "texture".into(),
                 Source::Sampler(..) => "sampler".into(),
+                Source::Table(_) => "table".into(),
             };
             pass.calls
                 .iter()

@@ -17,10 +17,13 @@ use std::sync::{Arc, Weak};
 
 use glam::Vec4;
 
-pub(crate) use call::MeshSet;
+use crate::AntiAliasing;
+
 pub use call::{Binding, Call, Data, Program};
+pub(crate) use call::{Culled, MeshSet};
 pub use listing::{GraphListing, PassListing};
 pub use pass::Pass;
+pub(crate) use pool::Kept;
 pub(crate) use record::Recorder;
 pub(crate) use reflect::{Reflection, Stream};
 
@@ -59,11 +62,23 @@ enum Shape {
         size: [u32; 2],
         samples: u32,
     },
+    /// Six faces in f16. One of another signature is another texture, so an aborted bake spoils nothing.
+    Cube {
+        side: u32,
+        signature: u64,
+    },
     Uniform {
         words: u32,
     },
     /// A storage buffer, or the rows of a texture where the device has none.
     List {
+        words: u32,
+    },
+    /// The two halves of [`Culled`].
+    Rows {
+        words: u32,
+    },
+    Draws {
         words: u32,
     },
     /// Zeroed at the start of each frame.
@@ -92,6 +107,15 @@ pub struct Graph {
     pub(crate) author: Author,
     pub(crate) clear_color: Vec4,
     pub(crate) sky: Option<Call>,
+    pub(crate) anti_aliasing: AntiAliasing,
+    pub(crate) motion: Option<(ColorTexture, DepthTexture)>,
+    /// What the GPU lane leaves for calls that draw the opaque meshes.
+    pub(crate) culled: Option<Culled>,
+    /// Targets whose passes see the view with no jitter.
+    steady: Vec<ResourceId>,
+    /// Resources that outlive the frame, and those that an earlier frame left.
+    kept: Vec<ResourceId>,
+    recalled: Vec<ResourceId>,
     resources: Vec<Resource>,
     /// Contents that the CPU gives to resources before any pass runs.
     uploads: Vec<(ResourceId, Arc<Vec<u32>>)>,
@@ -102,7 +126,7 @@ pub struct Graph {
 impl Graph {
     /// `stamp` tells this graph's handles from an earlier one's.
     pub(crate) fn new(size: [u32; 2], format: wgpu::TextureFormat, stamp: u64) -> Self {
-        let (resources, uploads, passes, exports) = Default::default();
+        let (resources, uploads, passes, exports, steady, kept, recalled) = Default::default();
         Self {
             size,
             format,
@@ -110,6 +134,12 @@ impl Graph {
             author: Author::default(),
             clear_color: Vec4::W,
             sky: None,
+            anti_aliasing: AntiAliasing::None,
+            motion: None,
+            culled: None,
+            steady,
+            kept,
+            recalled,
             resources,
             uploads,
             passes,
@@ -133,9 +163,22 @@ impl Graph {
         (ColorTexture(self.texture(color, self.format, SAMPLES)), DepthTexture(depth))
     }
 
+    /// A target and a depth buffer for the scene, which are multisampled if the camera asks for MSAA.
+    pub fn scene(&mut self) -> (ColorTexture, DepthTexture) {
+        match self.anti_aliasing {
+            AntiAliasing::Msaa => self.multisampled("scene-samples", "depth"),
+            _ => (self.color("linear-hdr"), self.depth("depth")),
+        }
+    }
+
+    /// With TAA, the motion payload and its depth, which hold the meshes' already. See [`Coverage::Exact`](crate::Coverage::Exact).
+    pub fn motion(&self) -> Option<(ColorTexture, DepthTexture)> {
+        self.motion
+    }
+
     /// Adds a pass of this name that averages a multisampled target into a new one. Any other target is returned as it is.
     pub fn resolve(&mut self, name: &'static str, source: ColorTexture) -> ColorTexture {
-        if !self.owns(source.0) || !matches!(self.resource(source.0).shape, Shape::Texture { samples: SAMPLES, .. }) {
+        if !self.owns(source.0) || !self.is_multisampled(source) {
             return source;
         }
         let resolved = self.color(name);
@@ -162,6 +205,48 @@ impl Graph {
         ColorTexture(self.texture(name, format, 1))
     }
 
+    pub(crate) fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    pub(crate) fn is_multisampled(&self, target: ColorTexture) -> bool {
+        matches!(self.resource(target.0).shape, Shape::Texture { samples: SAMPLES, .. })
+    }
+
+    /// Of half the frame's size, rounded up.
+    pub(crate) fn half_color(&mut self, name: &'static str) -> ColorTexture {
+        ColorTexture(self.declare(
+            name,
+            Shape::Texture { format: self.format, size: self.size.map(|side| side.div_ceil(2)), samples: 1 },
+        ))
+    }
+
+    /// Its pass has one call for each face, and is not run while the device still has the result.
+    pub(crate) fn cube(&mut self, name: &'static str, side: u32, signature: u64) -> ColorTexture {
+        let cube = self.declare(name, Shape::Cube { side, signature });
+        self.kept.push(cube);
+        ColorTexture(cube)
+    }
+
+    /// A target for this frame, and what the last accepted frame left in its own. Where that is gone, it holds zeros.
+    pub(crate) fn with_history(
+        &mut self,
+        name: &'static str,
+        format: Option<wgpu::TextureFormat>,
+        frame: u32,
+    ) -> [ColorTexture; 2] {
+        let mut pair = [(); 2].map(|()| self.color_as(name, format.unwrap_or(self.format)));
+        pair.rotate_left(frame as usize % 2);
+        self.kept.push(pair[0].0);
+        self.recalled.push(pair[1].0);
+        pair
+    }
+
+    pub(crate) fn steadied(&mut self, target: ColorTexture) -> ColorTexture {
+        self.steady.push(target.0);
+        target
+    }
+
     pub(crate) fn uniform(&mut self, name: &'static str, contents: &impl bytemuck::Pod) -> Buffer {
         let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(contents));
         let uniform = Buffer(self.declare(name, Shape::Uniform { words: words.len() as u32 }));
@@ -172,6 +257,13 @@ impl Graph {
     /// The pass that fills it must write every word that is later read.
     pub(crate) fn words(&mut self, name: &'static str, words: u32) -> Buffer {
         Buffer(self.declare(name, Shape::List { words }))
+    }
+
+    pub(crate) fn cull_lists(&mut self, [rows, draws]: [(&'static str, u32); 2]) -> Culled {
+        Culled {
+            rows: Buffer(self.declare(rows.0, Shape::Rows { words: rows.1 })),
+            draws: Buffer(self.declare(draws.0, Shape::Draws { words: draws.1 })),
+        }
     }
 
     /// Gives a list its first words, in place of a pass that fills it.
@@ -190,6 +282,10 @@ impl Graph {
 
     pub(crate) fn has_timed_pass(&self) -> bool {
         self.passes.iter().any(|pass| pass.is_timed)
+    }
+
+    pub(crate) fn pass_count(&self) -> usize {
+        self.passes.len()
     }
 
     /// Those that have added a pass, each once.

@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-use super::call::Source;
+use super::call::{MeshSet, Source, Work};
 use super::{Call, ColorTexture, DepthTexture, Graph, ResourceId};
 
 /// Draws into its targets, or dispatches if it has none.
@@ -88,12 +88,25 @@ impl Pass {
 impl Graph {
     /// Adds a pass whose calls are bound already.
     pub(crate) fn push(&mut self, mut pass: Pass) {
+        for call in pass.calls.iter_mut().filter(|call| call.work == Work::Meshes(MeshSet::Opaque)) {
+            call.culled = call.culled.or(self.culled);
+        }
         let used = || {
+            let culled = pass
+                .calls
+                .iter()
+                .flat_map(|call| call.culled)
+                .flat_map(|culled| [(culled.rows.0, false), (culled.draws.0, false)]);
             let bound = pass.calls.iter().flat_map(|call| &call.bound).map(|bound| (&bound.source, bound.is_written));
             let streams = pass.calls.iter().flat_map(|call| &call.streams).map(|(source, _)| (source, false));
-            bound.chain(streams).filter_map(|(source, is_written)| {
-                if let Source::Resource(id) = source { Some((*id, is_written)) } else { None }
-            })
+            bound
+                .chain(streams)
+                .filter_map(
+                    |(source, is_written)| {
+                        if let Source::Resource(id) = source { Some((*id, is_written)) } else { None }
+                    },
+                )
+                .chain(culled)
         };
         let (mut reads, mut writes) = (Vec::new(), pass.attachments.clone());
         let written = used().filter(|used| used.1).map(|used| used.0).chain(pass.resolved);
@@ -111,5 +124,20 @@ impl Graph {
         }
         (pass.reads, pass.writes, pass.feature) = (reads, writes, self.author.is_feature.then_some(self.author.name));
         self.passes.push(pass);
+    }
+
+    /// The calls, of the passes from `first` on, that draw into `target`.
+    pub(crate) fn calls_into(&self, target: ColorTexture, first: usize) -> impl Iterator<Item = &Call> {
+        let attaches = move |pass: &&Pass| pass.attachments.iter().any(|write| write.resource == target.0);
+        self.passes[first..].iter().filter(attaches).flat_map(|pass| &pass.calls)
+    }
+
+    /// Draws such calls again with no jitter, to mark their pixels in the motion payload. The meshes are there already.
+    pub(crate) fn mark_reactive(&mut self, target: ColorTexture, first: usize) {
+        let Some((payload, depth)) = self.motion else { return };
+        let marks = Vec::from_iter(
+            self.calls_into(target, first).filter(|call| call.program.is_some()).map(|call| call.clone().marking()),
+        );
+        self.push(Pass::new("taa-reactive").writes(payload).tests_depth(depth).calls(marks));
     }
 }

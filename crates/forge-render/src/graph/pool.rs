@@ -14,12 +14,35 @@ const LIST_ROW: u32 = 2048;
 #[derive(Default)]
 pub(super) struct Pool(HashMap<Resource, Held>);
 
+/// What the last accepted frame left for the next. Unlike the pool, it outlasts a frame that fails.
+#[derive(Default)]
+pub(crate) struct Kept(pub(super) HashMap<Resource, Held>);
+
+impl Kept {
+    pub fn forget_cubes(&mut self) {
+        self.0.retain(|resource, _| !matches!(resource.shape, Shape::Cube { .. }));
+    }
+
+    /// Each has a twin that the next frame writes.
+    pub fn history_bytes(&self) -> u64 {
+        let bytes = |resource: &Resource| match resource.shape {
+            Shape::Texture { format, size: [width, height], .. } => {
+                2 * u64::from(width) * u64::from(height) * u64::from(format.block_copy_size(None).unwrap_or(0))
+            }
+            _ => 0,
+        };
+        self.0.keys().map(bytes).sum()
+    }
+}
+
 impl Pool {
     /// Holds exactly `used`.
-    pub fn keep(&mut self, gpu: &Gpu, used: &[Resource]) {
+    pub fn keep(&mut self, gpu: &Gpu, used: &[Resource], Kept(kept): &Kept) {
         self.0.retain(|resource, _| used.contains(resource));
         for resource in used {
-            self.0.entry(*resource).or_insert_with(|| allocate(gpu, resource));
+            self.0
+                .entry(*resource)
+                .or_insert_with(|| kept.get(resource).cloned().unwrap_or_else(|| allocate(gpu, resource)));
         }
     }
 
@@ -50,8 +73,26 @@ fn allocate(gpu: &Gpu, &Resource { name, shape, .. }: &Resource) -> Held {
             1,
             TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
         ),
+        Shape::Cube { side, .. } => {
+            let (usage, dimension) = (
+                TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
+                Some(wgpu::TextureViewDimension::Cube),
+            );
+            let mut descriptor = Gpu::describe_texture(name, [side; 2], wgpu::TextureFormat::Rgba16Float, usage);
+            (descriptor.size.depth_or_array_layers, descriptor.texture_binding_view_dimension) = (6, dimension);
+            let view = wgpu::TextureViewDescriptor {
+                dimension,
+                usage: Some(TextureUsages::TEXTURE_BINDING),
+                ..Default::default()
+            };
+            Held::Texture(gpu.device.create_texture(&descriptor).create_view(&view))
+        }
         Shape::Uniform { words } => buffer(words, BufferUsages::UNIFORM),
         Shape::Scratch { words } => buffer(words, BufferUsages::STORAGE | BufferUsages::VERTEX),
+        Shape::Rows { words } => buffer(words, BufferUsages::STORAGE | BufferUsages::VERTEX),
+        Shape::Draws { words } => {
+            buffer(words, BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_SRC)
+        }
         Shape::List { words } if gpu.has_compute() => buffer(words, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
         Shape::List { words } => {
             let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;

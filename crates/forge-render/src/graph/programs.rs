@@ -123,14 +123,22 @@ impl Workshop<'_> {
             return Err(RenderError::BlendingUnsupported);
         }
         let blend = raster.is_blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let write_mask = if raster.is_marking { wgpu::ColorWrites::ALPHA } else { wgpu::ColorWrites::ALL };
         let targets =
-            Vec::from_iter(colors.into_iter().map(|format| Some(wgpu::ColorTargetState { blend, ..format.into() })));
+            Vec::from_iter(colors.into_iter().map(|format| Some(wgpu::ColorTargetState { format, blend, write_mask })));
         let buffers = Vec::from_iter(streams.iter().map(|stream| {
             let step_mode =
                 if stream.is_per_instance { wgpu::VertexStepMode::Instance } else { wgpu::VertexStepMode::Vertex };
             Some(wgpu::VertexBufferLayout { array_stride: stream.stride(), step_mode, attributes: &stream.attributes })
         }));
-        let ((module, layout), modules) = self.parts(shader)?;
+        let ((module, layout), mut modules) = self.parts(shader)?;
+        let mut fragment = module.clone();
+        if raster.is_marking {
+            let (label, composed) = (Some("reactive_pass"), self.shaders.compose("reactive_pass", &[])?);
+            let source = wgpu::ShaderSource::Wgsl(composed.source.into());
+            fragment = self.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+            modules.extend(composed.modules);
+        }
         let descriptor = wgpu::RenderPipelineDescriptor {
             label: Some(shader.module),
             layout: Some(&layout),
@@ -141,7 +149,7 @@ impl Workshop<'_> {
                 buffers: &buffers,
             },
             fragment: Some(wgpu::FragmentState {
-                module: &module,
+                module: &fragment,
                 entry_point: None,
                 compilation_options: Default::default(),
                 targets: &targets,

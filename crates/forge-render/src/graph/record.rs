@@ -4,12 +4,12 @@ use glam::Vec4;
 use wgpu::BufferUsages;
 
 use super::call::{Raster, Source, Work};
-use super::pool::{self, Pool};
+use super::pool::{self, Kept, Pool};
 use super::programs::{Programs, RenderKey, ShaderKey, Workshop};
-use super::{Call, Graph, GraphListing, MeshSet, Pass, Resource, ResourceId, Shape};
+use super::{Buffer, Call, Culled, Graph, GraphListing, MeshSet, Pass, Resource, ResourceId, Shape};
 use crate::RenderError;
 use crate::gpu::{Gpu, Held};
-use crate::prepare::{Geometry, Prepared};
+use crate::prepare::{Batch, Geometry, Prepared};
 use crate::shaders::ShaderLibrary;
 use crate::timing::Stopwatch;
 
@@ -26,15 +26,19 @@ impl Recorder {
     /// `stopwatch` is started and stopped round the graph's timed pass.
     pub fn record(
         &mut self,
-        (gpu, shaders, prepared): (&Gpu, &ShaderLibrary, &Prepared),
+        (gpu, shaders, prepared, kept): (&Gpu, &ShaderLibrary, &Prepared, &Kept),
         graph: &Graph,
         is_wanted: impl Fn(Option<&str>) -> bool,
         stopwatch: Option<&Stopwatch>,
     ) -> Result<(wgpu::CommandBuffer, GraphListing), RenderError> {
         let mut order = graph.schedule()?;
-        order.retain(|pass| is_wanted(pass.feature));
+        let cube = |pass: &Pass| {
+            Some(graph.resource(pass.attachments.first()?.resource))
+                .filter(|target| matches!(target.shape, Shape::Cube { .. }))
+        };
+        order.retain(|pass| is_wanted(pass.feature) && !cube(pass).is_some_and(|cube| kept.0.contains_key(&cube)));
         let used: Vec<Resource> = order.iter().flat_map(|pass| pass.resources()).map(|id| graph.resource(id)).collect();
-        self.pool.keep(gpu, &used);
+        self.pool.keep(gpu, &used, kept);
         for (id, words) in &graph.uploads {
             self.pool.get(graph.resource(*id)).inspect(|held| pool::upload(gpu, held, words));
         }
@@ -49,6 +53,11 @@ impl Recorder {
         for pass in &order {
             if pass.attachments.is_empty() {
                 frame.compute(pass, stopwatch.filter(|_| pass.is_timed), &mut encoder)?;
+            } else if let Some(cube) = cube(pass) {
+                let as_baker = |cause: RenderError| {
+                    if cause.is_loss() { cause } else { RenderError::AtmosphereProducerFailed { cause: cause.into() } }
+                };
+                frame.bake(pass, cube, &mut encoder).map_err(as_baker)?;
             } else {
                 frame.render(pass, &mut encoder)?;
             }
@@ -60,6 +69,11 @@ impl Recorder {
     /// What is behind a resource of the graph last recorded, unless its pass was culled.
     pub fn held(&self, graph: &Graph, id: ResourceId) -> Option<&Held> {
         self.pool.get(graph.resource(id))
+    }
+
+    /// What that graph leaves for the next.
+    pub fn kept(&self, graph: &Graph) -> Kept {
+        Kept(graph.kept.iter().filter_map(|&id| Some((graph.resource(id), self.held(graph, id)?.clone()))).collect())
     }
 
     pub fn forget_scratch(&mut self) {
@@ -82,13 +96,14 @@ struct Frame<'a> {
 impl Frame<'_> {
     /// `usage` is what [`Data`](super::Data) is uploaded for.
     fn held(&self, source: &Source, usage: BufferUsages) -> Held {
-        let Workshop { gpu, prepared: Prepared { resident, .. }, .. } = self.shop;
+        let Workshop { gpu, prepared: Prepared { resident, tables, .. }, .. } = self.shop;
         match source {
             Source::Resource(id) => {
                 self.pool.get(self.graph.resource(*id)).expect("the pool holds all that a scheduled pass uses").clone()
             }
             Source::Data(data) => resident.words(gpu, &data.words, usage),
             Source::Texture(texture, space) => resident.texture(gpu, texture, *space),
+            Source::Table(table) => Held::Buffer(tables.buffer(*table).clone()),
             Source::Sampler(filter, wrap) => resident.sampler(gpu, *filter, *wrap),
         }
     }
@@ -119,7 +134,7 @@ impl Frame<'_> {
         let timestamp_writes = stopwatch.map(Stopwatch::writes);
         let mut commands =
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(pass.name), timestamp_writes });
-        commands.set_bind_group(0, &self.shop.prepared.bindings, &[]);
+        commands.set_bind_group(0, self.shop.prepared.bindings(false), &[]);
         for call in &pass.calls {
             let Work::Dispatch(entry_point, [x, y, z]) = call.work else { continue };
             let (key, group) = self.bind(call);
@@ -130,22 +145,50 @@ impl Frame<'_> {
         Ok(())
     }
 
+    fn bake(&mut self, pass: &Pass, cube: Resource, encoder: &mut wgpu::CommandEncoder) -> Result<(), RenderError> {
+        let Some(texture) = self.pool.get(cube).and_then(Held::view).map(wgpu::TextureView::texture) else {
+            return Ok(());
+        };
+        pass.calls.chunks(1).zip(0..).try_for_each(|(call, base_array_layer)| {
+            let (dimension, array_layer_count) = (Some(wgpu::TextureViewDimension::D2), Some(1));
+            let face = texture.create_view(&wgpu::TextureViewDescriptor {
+                dimension,
+                base_array_layer,
+                array_layer_count,
+                ..Default::default()
+            });
+            self.fill(pass, call, &[(&face, Some(Vec4::ZERO))], encoder)
+        })
+    }
+
     fn render(&mut self, pass: &Pass, encoder: &mut wgpu::CommandEncoder) -> Result<(), RenderError> {
         let view = |id| self.pool.get(self.graph.resource(id))?.view();
         let attachments: Vec<Attachment> =
             pass.attachments.iter().filter_map(|write| Some((view(write.resource)?, write.clear))).collect();
+        self.fill(pass, &pass.calls, &attachments, encoder)
+    }
+
+    fn fill(
+        &mut self,
+        pass: &Pass,
+        calls: &[Call],
+        attachments: &[Attachment],
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<(), RenderError> {
         let targets = Vec::from_iter(attachments.iter().map(|(view, _)| view.texture().format()));
         let samples = attachments.first().map_or(1, |(view, _)| view.texture().sample_count());
 
-        let mut commands = begin(pass.name, &attachments, pass.resolved.and_then(view), encoder);
-        commands.set_bind_group(0, &self.shop.prepared.bindings, &[]);
-        for call in pass.calls.iter().filter(|call| !call.counts.contains(&Some(0))) {
+        let resolved = pass.resolved.and_then(|id| self.pool.get(self.graph.resource(id))?.view());
+        let mut commands = begin(pass.name, attachments, resolved, encoder);
+        let is_steady = pass.attachments.iter().any(|write| self.graph.steady.contains(&write.resource));
+        commands.set_bind_group(0, self.shop.prepared.bindings(is_steady), &[]);
+        for call in calls.iter().filter(|call| !call.counts.contains(&Some(0))) {
             let (shader, group) = self.bind(call);
             commands.set_bind_group(1, &group, &[]);
             let streams = call.streams.iter().map(|(_, stream)| stream.clone()).collect();
             let key = RenderKey { shader, streams, targets: targets.clone(), samples, raster: call.raster };
             match call.work {
-                Work::Meshes(set) => self.draw_meshes(set, key, &mut commands)?,
+                Work::Meshes(set) => self.draw_meshes((set, call.culled), key, &mut commands)?,
                 _ => self.draw(call, &key, &mut commands)?,
             }
         }
@@ -174,21 +217,33 @@ impl Frame<'_> {
 
     fn draw_meshes(
         &mut self,
-        set: MeshSet,
+        (set, culled): (MeshSet, Option<Culled>),
         mut key: RenderKey,
         commands: &mut wgpu::RenderPass,
     ) -> Result<(), RenderError> {
-        let geometry = &self.shop.prepared.geometry;
+        let Prepared { geometry, tables, .. } = self.shop.prepared;
+        let buffer = |Buffer(id)| self.pool.get(self.graph.resource(id))?.buffer();
+        let lists = culled.and_then(|Culled { rows, draws }| buffer(rows).zip(buffer(draws)));
         key.streams = Geometry::streams();
-        for batch in geometry.batches(set) {
+        let mut bind = |batch: &Batch, commands: &mut wgpu::RenderPass| {
             let (variant, raster) =
                 (Some(&batch.material.variant), Raster { is_mirrored: batch.is_mirrored, ..key.raster });
             if key.shader.material.as_ref() != variant || key.raster != raster {
                 (key.shader.material, key.raster) = (variant.cloned(), raster);
                 commands.set_pipeline(&self.programs.render(self.shop, &key)?);
             }
-            commands.set_bind_group(2, &batch.material.bindings, &[]);
-            geometry.draw(commands, batch);
+            batch.bind(commands);
+            Ok(())
+        };
+        if let Some((rows, draws)) = lists {
+            for batch in geometry.opaque_batches() {
+                bind(batch, commands)?;
+                batch.draw_culled(commands, rows, draws);
+            }
+        }
+        for (batch, runs) in geometry.runs(set) {
+            bind(batch, commands)?;
+            batch.draw_runs(commands, tables.buffer(0), runs);
         }
         Ok(())
     }

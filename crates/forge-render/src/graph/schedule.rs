@@ -60,7 +60,10 @@ impl Scheduler<'_> {
         writer: Option<usize>,
         needed_by: &'static str,
     ) -> Result<(), RenderError> {
-        if self.writers[resource.0].is_empty() && self.graph.uploaded(resource).is_none() {
+        if self.writers[resource.0].is_empty()
+            && self.graph.uploaded(resource).is_none()
+            && !self.graph.recalled.contains(&resource)
+        {
             return Err(self.graph.invalid(needed_by, "needs a pass to create", resource));
         }
         for index in self.writers[resource.0].clone().into_iter().take_while(|&index| Some(index) != writer) {

@@ -14,16 +14,19 @@ pub(crate) struct Resolved {
     /// One for each of the schema's textures.
     pub textures: Vec<Option<TextureSlot>>,
     pub alpha: AlphaMode,
+    /// The places of its ancestors in the world's store.
+    pub parents: Vec<usize>,
 }
 
 impl Resolved {
     pub fn new(material: &Material, world: &World) -> Result<Self, RenderError> {
         // The child comes first, and so wins.
-        let mut ancestry = vec![material];
+        let (mut ancestry, mut parents) = (vec![material], Vec::new());
         let kind = loop {
             match &ancestry[ancestry.len() - 1].base {
                 Base::Cooked(kind) => break kind,
                 Base::Parent(parent) => {
+                    parents.push(parent.index);
                     let found = world.materials.get(parent).filter(|_| ancestry.len() < MAX_GENERATIONS);
                     ancestry.push(found.ok_or_else(|| RenderError::MaterialParentInvalid { parent: parent.clone() })?);
                 }
@@ -68,7 +71,13 @@ impl Resolved {
             words,
             textures: schema.textures.iter().map(texture).collect::<Result<_, _>>()?,
             alpha,
+            parents,
         })
+    }
+
+    /// Whether its users are sorted, and which UV sets their meshes need.
+    pub fn demands(&self) -> (bool, [bool; 2]) {
+        (self.alpha.is_transparent(), [0, 1].map(|set| self.textures.iter().flatten().any(|slot| slot.uv_set == set)))
     }
 
     /// Only the built-in kind says ahead of its shader.

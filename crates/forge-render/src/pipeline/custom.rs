@@ -5,7 +5,9 @@ use std::sync::Arc;
 use crate::feature::{self, Reflections};
 use crate::graph::Author;
 use crate::shaders::ShaderLibrary;
-use crate::{Capabilities, ColorTexture, DepthTexture, FeatureResult, Graph, Preparation, RenderError, Stage};
+use crate::{
+    Capabilities, ColorTexture, Coverage, DepthTexture, FeatureResult, Graph, Preparation, RenderError, Stage,
+};
 
 /// Draws the scene from the same primitives as the built-in pipelines. Features and the output chain follow it.
 ///
@@ -39,6 +41,16 @@ pub trait RenderPipeline: Send + 'static {
         &[]
     }
 
+    /// Whether all that it rasterises is placed by `view.projection`, which carries TAA's jitter. If not, TAA is refused.
+    fn takes_jitter(&self) -> bool {
+        false
+    }
+
+    /// How TAA is to treat what it draws beside the meshes and the sky. With nothing else, that is [`Coverage::Exact`].
+    fn coverage(&self) -> Coverage {
+        Coverage::Undeclared
+    }
+
     /// Adds one frame's passes, and returns the scene's radiance and depth.
     ///
     /// # Errors
@@ -61,15 +73,23 @@ impl Custom {
         &self,
         (shaders, reflections, capabilities): (&ShaderLibrary, &mut Reflections, Capabilities),
         graph: &mut Graph,
-    ) -> Result<(ColorTexture, DepthTexture), RenderError> {
+    ) -> Result<(ColorTexture, DepthTexture, Coverage), RenderError> {
+        let has_taa = graph.motion.is_some();
+        if has_taa && !self.pipeline.takes_jitter() {
+            return Err(RenderError::TaaCapabilityMissing { pipeline: self.id });
+        }
         graph.author = Author { name: self.id, token: Arc::downgrade(&self.token), is_feature: false };
         let mut preparation = Preparation { author: graph.author.clone(), shaders, reflections, capabilities };
         let built = feature::guarded(self.id, Stage::Contribute, || self.pipeline.build(&mut preparation, graph));
         let is_of_graph = |(scene, depth): &(ColorTexture, DepthTexture)| graph.owns(scene.0) && graph.owns(depth.0);
-        built
+        let (scene, depth) = built
             .and_then(|targets| {
                 Some(targets).filter(is_of_graph).ok_or(RenderError::FeaturePreparedStateMismatch { feature: self.id })
             })
-            .map_err(|cause| RenderError::PipelineFailed { pipeline: self.id, cause: cause.into() })
+            .map_err(|cause| RenderError::PipelineFailed { pipeline: self.id, cause: cause.into() })?;
+        if has_taa && graph.is_multisampled(scene) {
+            return Err(RenderError::TaaTopologyInvalid { pipeline: self.id });
+        }
+        Ok((scene, depth, self.pipeline.coverage()))
     }
 }

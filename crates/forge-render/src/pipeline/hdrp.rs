@@ -27,7 +27,7 @@ pub(super) fn draw_scene(
     Binning { grid, lists, .. }: &Binning,
     has_transparent: bool,
 ) -> (ColorTexture, DepthTexture) {
-    let (scene, depth) = (graph.color("linear-hdr"), graph.depth("depth"));
+    let (scene, depth) = graph.scene();
     let [color, geometry] =
         ["gbuffer-color", "gbuffer-geometry"].map(|name| graph.color_as(name, wgpu::TextureFormat::Rgba32Uint));
     let store = Pass::new("hdrp-gbuffer").clears(color, Vec4::ZERO).clears(geometry, Vec4::ZERO).clears_depth(depth);

@@ -1,23 +1,30 @@
 //! Builds a frame's graph: a pipeline draws the scene, features add to it, and the output chain follows.
 
+mod cull;
 mod custom;
 mod hdrp;
 mod output;
+mod sky;
+mod taa;
 mod urp;
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use glam::Vec4;
 
 use crate::clusters::{Binner, LightBoxes};
 use crate::extract::Snapshot;
+use crate::readback::Image;
 use crate::{
-    Call, ColorDomain, ColorTexture, Data, DepthTexture, FrameSettings, Graph, PipelineId, RenderError, Skybox,
-    TextureSlot,
+    AntiAliasing, Bloom, ColorDomain, ColorTexture, Coverage, DepthTexture, FrameSettings, GpuSceneState, Graph, Lane,
+    PipelineId, RenderError,
 };
+#[cfg(test)]
+pub(crate) use cull::CullUniform;
 pub(crate) use custom::Custom;
 pub use custom::RenderPipeline;
 pub(crate) use hdrp::Binning;
+pub(crate) use sky::BAKE;
 
 /// What a feature draws into.
 #[derive(Clone, Copy, Debug)]
@@ -43,13 +50,18 @@ pub(crate) struct Draft {
     pub graph: Graph,
     pub targets: Targets,
     binning: Option<Arc<Binning>>,
+    history: Option<taa::History>,
+    bloom: Option<Bloom>,
+    uncovered: Vec<&'static str>,
 }
 
 pub(crate) struct FramePlan {
     pub graph: Graph,
-    /// The texture that holds each domain that is exported.
-    pub domains: Vec<(ColorDomain, ColorTexture)>,
+    /// The texture that holds each image that is exported.
+    pub images: Vec<(Image, ColorTexture)>,
     pub binning: Option<Arc<Binning>>,
+    /// Those that drew part of the scene under TAA with no declared coverage.
+    pub uncovered: Vec<&'static str>,
 }
 
 impl Draft {
@@ -58,43 +70,68 @@ impl Draft {
         (snapshot, settings): (&Snapshot, &FrameSettings),
         binner: Binner,
         stamp: u64,
-        custom: impl FnOnce(&'static str, &mut Graph) -> Result<(ColorTexture, DepthTexture), RenderError>,
+        custom: impl FnOnce(&'static str, &mut Graph) -> Result<(ColorTexture, DepthTexture, Coverage), RenderError>,
     ) -> Result<Self, RenderError> {
-        let mut graph = Graph::new([settings.width, settings.height], settings.format.texture_format(), stamp);
-        graph.clear_color = snapshot.view.camera.clear_color.min(Vec4::splat(settings.format.ceiling()));
-        graph.sky = snapshot.sky.as_ref().map(sky);
-        let mut binning = None;
+        let (camera, mut graph) = (
+            &snapshot.view.camera,
+            Graph::new([settings.width, settings.height], settings.format.texture_format(), stamp),
+        );
+        (graph.clear_color, graph.anti_aliasing) =
+            (camera.clear_color.min(Vec4::splat(settings.format.ceiling())), camera.anti_aliasing);
+        graph.sky = snapshot.sky.as_ref().map(|sky| sky::call(&mut graph, sky));
+        let samples_centres = matches!(camera.anti_aliasing, AntiAliasing::None | AntiAliasing::Fxaa)
+            && !matches!(settings.pipeline, PipelineId::Custom(_));
+        let tests_occlusion = settings.lane == Lane::GpuOcclusion && samples_centres;
+        graph.culled =
+            (snapshot.lane == GpuSceneState::Resident).then(|| cull::append(&mut graph, snapshot, tests_occlusion));
+
+        let (history, mut binning, mut coverage) = (taa::draw_motion(&mut graph, snapshot), None, Coverage::Exact);
+        let first = graph.pass_count();
         let (scene, depth) = match settings.pipeline {
             PipelineId::Urp => urp::draw_scene(&mut graph),
             PipelineId::Hdrp => {
                 let boxes = LightBoxes::new(&snapshot.lights.local, &snapshot.view, settings);
                 let lists = binning.insert(Arc::new(hdrp::bin_lights(&mut graph, boxes, binner)));
-                hdrp::draw_scene(&mut graph, lists, !snapshot.transparent.is_empty())
+                hdrp::draw_scene(&mut graph, lists, !snapshot.draws.transparent.is_empty())
             }
-            PipelineId::Custom(id) => custom(id, &mut graph)?,
+            PipelineId::Custom(id) => {
+                let built = custom(id, &mut graph)?;
+                coverage = built.2;
+                (built.0, built.1)
+            }
         };
-        let targets = Targets { scene, depth, display: graph.color("linear-ldr") };
-        Ok(Self { graph, targets, binning })
+        let display = graph.color("linear-ldr");
+        let targets = Targets { scene, depth, display: graph.steadied(display) };
+        let mut draft = Self { graph, targets, binning, history, bloom: camera.bloom, uncovered: Vec::new() };
+        draft.cover((settings.pipeline.name(), coverage), scene, first);
+        Ok(draft)
+    }
+
+    /// Accounts to TAA for the passes from `first` on, which one producer added when the scene was in `scene`.
+    pub fn cover(&mut self, (name, coverage): (&'static str, Coverage), scene: ColorTexture, first: usize) {
+        let draws_scene = self.targets.scene != scene || self.graph.calls_into(scene, first).next().is_some();
+        match (&mut self.history, coverage) {
+            (Some(_), Coverage::Reactive) if draws_scene => self.graph.mark_reactive(scene, first),
+            (Some(history), Coverage::Undeclared) if draws_scene => {
+                history.weight_limit = 0.0;
+                self.uncovered.push(name);
+            }
+            _ => {}
+        }
     }
 
     pub fn finish(self, last: ColorDomain) -> FramePlan {
-        let Self { mut graph, targets, binning } = self;
+        let Self { mut graph, targets, binning, history, bloom, uncovered } = self;
         graph.author = Default::default();
-        let mut domains = output::append(&mut graph, targets);
-        domains.retain(|&(domain, _)| domain <= last);
-        domains.iter().for_each(|&(_, texture)| graph.export(texture.0));
-        FramePlan { graph, domains, binning }
+        let reached =
+            output::append(&mut graph, targets, history, bloom).into_iter().filter(|&(domain, ..)| domain <= last);
+        let images = Vec::from_iter(reached.map(|(_, image, texture)| (image, texture)));
+        images.iter().for_each(|&(_, texture)| graph.export(texture.0));
+        FramePlan { graph, images, binning, uncovered }
     }
 
     /// Whether it could be scheduled, were every domain wanted.
     pub fn check(&self) -> Result<(), RenderError> {
         self.clone().finish(ColorDomain::DisplayEncoded).graph.schedule().map(drop)
     }
-}
-
-fn sky(Skybox { cube, color_space, filter, intensity }: &Skybox) -> Call {
-    let gain = Data { token: Weak::new(), words: Arc::new(vec![intensity.to_bits()]) };
-    Call::full_screen("sky_pass")
-        .reading(&gain)
-        .reading(&TextureSlot { filter: *filter, ..TextureSlot::new(cube, *color_space) })
 }

@@ -1,125 +1,185 @@
-//! Meshes and their instances, in vertex buffers.
+//! Each batch's buffers and material, and the CPU lane's choice of rows.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 use wgpu::VertexFormat::{Float32x3, Float32x4};
 
+use super::Uploads;
 use super::materials::{BoundMaterial, Materials};
 use super::resident::{Copies, Resident};
-use crate::Mesh;
-use crate::extract::{Draw, Snapshot};
 use crate::gpu::Gpu;
 use crate::graph::{MeshSet, Stream};
+use crate::persistent::rows::{BatchRow, InstanceRow, Row, TransformRow};
+use crate::persistent::{Draws, Frustum, Tables};
+use crate::{Culling, Mesh};
 
-/// The per-instance attributes of `mesh.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Instance {
-    model_columns: [[f32; 3]; 4],
-    normal_columns: [[f32; 3]; 3],
-}
-
-/// Consecutive instances of one submesh in one material.
+/// One submesh in one material.
 pub(crate) struct Batch {
-    /// Vertices and indices.
-    buffers: [wgpu::Buffer; 2],
-    triangles: Range<u32>,
-    instances: Range<u32>,
+    slot: u32,
+    vertices: wgpu::Buffer,
+    indices: Option<wgpu::Buffer>,
+    /// Of the indices, or else of the vertices.
+    corners: Range<u32>,
+    first_visible: u32,
     pub material: BoundMaterial,
-    /// A mirroring transform reverses the winding of the front faces.
     pub is_mirrored: bool,
+    is_transparent: bool,
+    may_be_specular: bool,
 }
+
+/// A batch's slot, and runs of slots of transforms.
+type Runs = (u32, Vec<Range<u32>>);
 
 pub(crate) struct Geometry {
-    meshes: Copies<Mesh, (), [wgpu::Buffer; 2]>,
+    meshes: Copies<Mesh, BufferUsages, wgpu::Buffer>,
     materials: Materials,
-    instances: Option<wgpu::Buffer>,
-    opaque: Vec<Batch>,
-    transparent: Vec<Batch>,
+    /// What `batches` was made from.
+    tables: Arc<Tables>,
+    /// By slot.
+    batches: Vec<Option<Batch>>,
+    opaque: Vec<Runs>,
+    transparent: Vec<Runs>,
+    /// How many rows the CPU lane was given.
+    pub cpu_rows: usize,
 }
 
 impl Geometry {
     pub(super) fn new() -> Self {
-        Self {
-            meshes: Copies::default(),
-            materials: Materials::new(),
-            instances: None,
-            opaque: Vec::new(),
-            transparent: Vec::new(),
-        }
+        let (meshes, tables, batches, opaque, transparent, cpu_rows) = Default::default();
+        Self { meshes, materials: Materials::new(), tables, batches, opaque, transparent, cpu_rows }
     }
 
     pub fn streams() -> Vec<Stream> {
         vec![
             Stream::packed(false, (0..).zip([Float32x3, Float32x3, Float32x4])),
-            Stream::packed(true, (3..).zip([Float32x3; 7])),
+            Stream::packed(true, TransformRow::attributes()),
         ]
     }
 
-    pub(super) fn update(&mut self, gpu: &Gpu, resident: &Resident, Snapshot { opaque, transparent, .. }: &Snapshot) {
+    /// With a frustum, the opaque rows are the CPU lane's too.
+    pub(super) fn update(
+        &mut self,
+        (gpu, resident, uploads): (&Gpu, &Resident, &Uploads),
+        Draws { tables, transparent, .. }: &Draws,
+        frustum: Option<Frustum>,
+    ) {
+        let before = std::mem::replace(&mut self.tables, Arc::clone(tables));
+        let is_same = Arc::ptr_eq(&before, tables)
+            || before.batches == tables.batches
+                && before.meshes == tables.meshes
+                && before.resolved == tables.resolved
+                && before.primitives == tables.primitives;
+        if !is_same {
+            self.batches = tables
+                .batches
+                .iter()
+                .zip(0..)
+                .map(|(row, slot)| self.batch((gpu, resident, uploads), row, slot))
+                .collect();
+        }
+        drop(before);
         self.meshes.sweep();
         self.materials.sweep();
-        self.opaque = self.batch(gpu, resident, opaque, 0);
-        self.transparent = self.batch(gpu, resident, transparent, opaque.len() as u32);
 
-        let instances: Vec<Instance> = opaque.iter().chain(transparent).map(Instance::new).collect();
-        let bytes: &[u8] = bytemuck::cast_slice(&instances);
-        match &self.instances {
-            Some(buffer) if buffer.size() >= bytes.len() as u64 => gpu.queue.write_buffer(buffer, 0, bytes),
-            _ => self.instances = Some(gpu.upload("instances", bytes, BufferUsages::VERTEX)),
-        }
+        let (opaque, tested) = frustum.map(|frustum| self.cull(&frustum)).unwrap_or_default();
+        (self.opaque, self.cpu_rows) = (opaque, tested + transparent.len());
+        let sorted = Vec::from_iter(transparent.iter().map(|&slot| tables.instances.get(slot)));
+        self.transparent = sorted.chunk_by(|one, next| one.batch == next.batch).map(runs).collect();
     }
 
-    fn batch(&self, gpu: &Gpu, resident: &Resident, draws: &[Draw], mut next: u32) -> Vec<Batch> {
-        let is_mirrored = |draw: &Draw| draw.model.matrix3.determinant() < 0.0;
-        let key = |draw: &Draw| {
-            (Arc::as_ptr(&draw.mesh), draw.triangles.clone(), Arc::as_ptr(&draw.material), is_mirrored(draw))
+    /// Also returns how many rows it tested.
+    fn cull(&self, frustum: &Frustum) -> (Vec<Runs>, usize) {
+        let (tables, mut visible, mut tested) = (&self.tables, vec![Vec::new(); self.batches.len()], 0);
+        let is_opaque = |row: &&InstanceRow| {
+            row.is_live == 1 && self.batches[row.batch as usize].as_ref().is_some_and(|batch| !batch.is_transparent)
         };
-        let batch = |run: &[Draw]| {
-            let Draw { mesh, triangles, material, .. } = &run[0];
-            let upload = || {
-                [
-                    gpu.upload("vertices", bytemuck::cast_slice(&mesh.vertices), BufferUsages::VERTEX),
-                    gpu.upload("indices", bytemuck::cast_slice(&mesh.triangles), BufferUsages::INDEX),
-                ]
-            };
-            next += run.len() as u32;
-            Batch {
-                buffers: self.meshes.get(mesh, (), upload),
-                triangles: triangles.clone(),
-                instances: next - run.len() as u32..next,
-                material: self.materials.get(gpu, resident, material),
-                is_mirrored: is_mirrored(&run[0]),
+        for row in tables.instances.iter().filter(is_opaque) {
+            tested += 1;
+            if frustum.may_see(
+                tables.primitives.get(tables.batches.get(row.batch).primitive),
+                tables.transforms.get(row.transform),
+            ) {
+                visible[row.batch as usize].push(row);
             }
+        }
+        (visible.iter().filter(|rows| !rows.is_empty()).map(|rows| runs(rows)).collect(), tested)
+    }
+
+    fn batch(&self, (gpu, resident, uploads): (&Gpu, &Resident, &Uploads), row: &BatchRow, slot: u32) -> Option<Batch> {
+        let row = Some(row).filter(|row| row.is_live == 1)?;
+        let ((mesh, is_indexed), material) =
+            (self.tables.meshes.get(row.primitive).as_ref()?, &self.tables.resolved.get(row.material).as_ref()?.0);
+        let (mesh, primitive) = (&mesh.0, self.tables.primitives.get(row.primitive));
+        let upload = |bytes: &[u8], usage| {
+            self.meshes.get(mesh, usage, || {
+                uploads.count(bytes.len());
+                gpu.upload("mesh", bytes, usage)
+            })
         };
-        draws.chunk_by(|one, other| key(one) == key(other)).map(batch).collect()
+        Some(Batch {
+            slot,
+            vertices: upload(bytemuck::cast_slice(&mesh.vertices), BufferUsages::VERTEX),
+            indices: is_indexed.then(|| upload(bytemuck::cast_slice(&mesh.triangles), BufferUsages::INDEX)),
+            corners: primitive.first..primitive.first + primitive.count,
+            first_visible: row.first_visible,
+            material: self.materials.get((gpu, resident, uploads), material),
+            is_mirrored: row.is_mirrored == 1,
+            is_transparent: material.alpha.is_transparent(),
+            may_be_specular: material.may_be_specular(),
+        })
     }
 
-    pub fn batches(&self, set: MeshSet) -> &[Batch] {
-        if set == MeshSet::Opaque { &self.opaque } else { &self.transparent }
+    pub fn may_be_specular(&self) -> bool {
+        self.batches.iter().flatten().any(|batch| batch.may_be_specular)
     }
 
-    pub fn draw(
-        &self,
-        pass: &mut wgpu::RenderPass,
-        Batch { buffers: [vertices, indices], triangles, instances, .. }: &Batch,
-    ) {
-        pass.set_vertex_buffer(0, vertices.slice(..));
-        pass.set_vertex_buffer(1, self.instances.as_ref().map(|buffer| buffer.slice(..)));
-        pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(3 * triangles.start..3 * triangles.end, 0, instances.clone());
+    pub fn batch_count(&self) -> usize {
+        self.batches.iter().flatten().count()
+    }
+
+    pub fn opaque_batches(&self) -> impl Iterator<Item = &Batch> {
+        self.batches.iter().flatten().filter(|batch| !batch.is_transparent)
+    }
+
+    /// What the CPU lane draws, in order.
+    pub fn runs(&self, set: MeshSet) -> impl Iterator<Item = (&Batch, &[Range<u32>])> {
+        let runs = if set == MeshSet::Opaque { &self.opaque } else { &self.transparent };
+        runs.iter().filter_map(|(slot, runs)| Some((self.batches[*slot as usize].as_ref()?, &runs[..])))
     }
 }
 
-impl Instance {
-    fn new(draw: &Draw) -> Self {
-        let narrow = |column: [f64; 3]| column.map(|value| value as f32);
-        Self {
-            model_columns: draw.model.to_cols_array_2d().map(narrow),
-            normal_columns: draw.model.matrix3.inverse().transpose().to_cols_array_2d().map(narrow),
+/// The rows are of one batch.
+fn runs(rows: &[&InstanceRow]) -> Runs {
+    let neighbours = rows.chunk_by(|one, next| one.transform + 1 == next.transform);
+    (rows[0].batch, neighbours.map(|run| run[0].transform..run[0].transform + run.len() as u32).collect())
+}
+
+impl Batch {
+    pub fn bind(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_bind_group(2, &self.material.bindings, &[]);
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
+        self.indices.iter().for_each(|indices| pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32));
+    }
+
+    pub fn draw_runs(&self, pass: &mut wgpu::RenderPass, transforms: &wgpu::Buffer, runs: &[Range<u32>]) {
+        pass.set_vertex_buffer(1, transforms.slice(..));
+        for run in runs.iter().cloned() {
+            match self.indices {
+                Some(_) => pass.draw_indexed(self.corners.clone(), 0, run),
+                None => pass.draw(self.corners.clone(), run),
+            }
+        }
+    }
+
+    /// The buffer's offset stands in for a first instance, which not every device lets an indirect draw have.
+    pub fn draw_culled(&self, pass: &mut wgpu::RenderPass, rows: &wgpu::Buffer, draws: &wgpu::Buffer) {
+        pass.set_vertex_buffer(1, rows.slice(u64::from(self.first_visible) * size_of::<TransformRow>() as u64..));
+        let arguments = u64::from(self.slot) * 4 * Culling::DRAW_WORDS as u64;
+        match self.indices {
+            Some(_) => pass.draw_indexed_indirect(draws, arguments),
+            None => pass.draw_indirect(draws, arguments),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Uploads;
 use super::resident::{Copies, Resident};
 use crate::gpu::{Gpu, Held};
 use crate::material::{MAX_TEXTURE_SLOTS, Resolved};
@@ -74,9 +75,16 @@ impl Materials {
         }
     }
 
-    pub fn get(&self, gpu: &Gpu, resident: &Resident, material: &Arc<Resolved>) -> BoundMaterial {
+    pub fn get(
+        &self,
+        (gpu, resident, uploads): (&Gpu, &Resident, &Uploads),
+        material: &Arc<Resolved>,
+    ) -> BoundMaterial {
         self.bound.get(material, (), || {
-            let uniform = |bytes: &[u8]| Held::Buffer(gpu.upload("material", bytes, wgpu::BufferUsages::UNIFORM));
+            let uniform = |bytes: &[u8]| {
+                uploads.count(bytes.len());
+                Held::Buffer(gpu.upload("material", bytes, wgpu::BufferUsages::UNIFORM))
+            };
             let mut held = vec![
                 uniform(bytemuck::bytes_of(&StateUniform::new(material))),
                 uniform(bytemuck::cast_slice(&material.words)),

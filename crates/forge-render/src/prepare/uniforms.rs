@@ -26,16 +26,27 @@ pub(crate) struct ViewUniform {
     pub middle: [f32; 2],
     pub pitch: f32,
     pub far: f32,
+    pub rotation_before: [[f32; 4]; 3],
+    pub eye_before: [f32; 3],
+    pub frame: u32,
+    pub jitter: [f32; 2],
+    pub reactive: f32,
+    padding: u32,
 }
 
 impl ViewUniform {
-    pub(super) fn new(snapshot: &Snapshot, settings: &FrameSettings) -> Self {
+    pub(super) fn new(snapshot: &Snapshot, settings: &FrameSettings, jitter: DVec2) -> Self {
         let (view, camera) = (&snapshot.view, &snapshot.view.camera);
         let fog = snapshot.fog.values().unwrap_or(Fog { density: 0.0, ..Fog::default() });
         let half_extent = view.half_extent(settings.width, settings.height);
+        let before = snapshot.taa.as_ref().and_then(|taa| taa.before.as_ref().ok());
+        let shift = 2.0 * jitter / DVec2::new(settings.width.into(), -f64::from(settings.height));
+        let rotation = |view: &View| view.rotation.as_mat3().to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]);
         Self {
-            projection: projection(view, half_extent).as_mat4().to_cols_array_2d(),
-            rotation: view.rotation.as_mat3().to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]),
+            projection: (DMat4::from_translation(shift.extend(0.0)) * projection(view, half_extent))
+                .as_mat4()
+                .to_cols_array_2d(),
+            rotation: rotation(view),
             eye: view.eye.as_vec3().into(),
             is_perspective: view.is_perspective().into(),
             fog_color: fog.color.into(),
@@ -51,6 +62,12 @@ impl ViewUniform {
             middle: [settings.width, settings.height].map(|side| side as f32 / 2.0),
             pitch: (2.0 * half_extent.y / f64::from(settings.height)) as f32,
             far: camera.far,
+            rotation_before: rotation(before.unwrap_or(view)),
+            eye_before: before.unwrap_or(view).eye.as_vec3().into(),
+            frame: before.map_or(0, |_| snapshot.frame),
+            jitter: jitter.as_vec2().into(),
+            reactive: snapshot.taa.as_ref().is_some_and(|taa| taa.is_reactive).into(),
+            padding: 0,
         }
     }
 }

@@ -7,14 +7,14 @@ use super::surface::Presenter;
 use crate::clusters::ClusterMembership;
 use crate::extract::Snapshot;
 use crate::gpu::{Gpu, Held};
-use crate::graph::{Graph, Recorder};
+use crate::graph::{Graph, Kept, Recorder};
 use crate::pipeline::{Binning, FramePlan};
 use crate::prepare::Prepared;
 use crate::profile::Laps;
-use crate::readback::{Output, read_words};
+use crate::readback::{Image, Output, read_words};
 use crate::shaders::ShaderLibrary;
 use crate::timing::{Stopwatch, Submitted};
-use crate::{ColorDomain, ColorTexture, FrameSettings, GraphListing, Phase, RenderError};
+use crate::{ColorDomain, ColorTexture, Culling, FrameSettings, GraphListing, Phase, RenderError, Tap};
 
 /// All that decides a frame, held on the CPU so that another device can draw it again.
 pub(super) struct Recipe {
@@ -33,6 +33,7 @@ pub(super) struct DeviceState {
     pub load_resources: Option<(Prepared, Recorder)>,
     /// The last accepted frame's images.
     pub outputs: Vec<Output>,
+    pub kept: Kept,
     pub plan: Option<Arc<FramePlan>>,
     pub timestamp_queries: u64,
 }
@@ -45,6 +46,7 @@ impl DeviceState {
             resources: None,
             load_resources: None,
             outputs: Vec::new(),
+            kept: Kept::default(),
             plan: None,
             timestamp_queries: 0,
         }
@@ -68,11 +70,11 @@ impl DeviceState {
         let ((prepared, recorder), listing, mut submitted) = submitted.map_err(|error| self.blame(recipe, error))?;
         laps.end(Phase::Record);
 
-        let output = |&(domain, ColorTexture(id))| {
+        let output = |&(image, ColorTexture(id))| {
             let texture = recorder.held(&plan.graph, id)?.view()?.texture().clone();
-            Some(Output { domain, format: settings.format, texture })
+            Some(Output { image, texture })
         };
-        self.outputs = plan.domains.iter().filter_map(output).collect();
+        (self.outputs, self.kept) = (plan.images.iter().filter_map(output).collect(), recorder.kept(&plan.graph));
         (self.resources, self.plan) = (Some((prepared, recorder)), Some(Arc::clone(plan)));
         submitted.binning = plan.binning.as_ref().and_then(|binning| binning.cpu_time);
         Ok((listing, submitted))
@@ -88,7 +90,12 @@ impl DeviceState {
             let record = || {
                 let mut prepared = Prepared::new(gpu);
                 prepared.update(gpu, snapshot, settings);
-                Recorder::default().record((gpu, shaders, &prepared), &plan.graph, |feature| feature == author, None)
+                Recorder::default().record(
+                    (gpu, shaders, &prepared, &self.kept),
+                    &plan.graph,
+                    |feature| feature == author,
+                    None,
+                )
             };
             gpu.checked(record).err()
         };
@@ -110,7 +117,8 @@ impl DeviceState {
         let (resources, stopwatch, (commands, listing)) = gpu.checked(|| {
             let (prepared, mut recorder) = prepare(gpu);
             let stopwatch = (is_captured && graph.has_timed_pass()).then(|| Stopwatch::new(gpu));
-            let recorded = recorder.record((gpu, shaders, &prepared), graph, |_| true, stopwatch.as_ref())?;
+            let recorded =
+                recorder.record((gpu, shaders, &prepared, &self.kept), graph, |_| true, stopwatch.as_ref())?;
             Ok(((prepared, recorder), stopwatch, recorded))
         })?;
         self.timestamp_queries += 2 * u64::from(stopwatch.is_some());
@@ -120,11 +128,21 @@ impl DeviceState {
     }
 
     pub fn output(&self, domain: ColorDomain) -> Result<&Output, RenderError> {
-        self.outputs.iter().find(|output| output.domain == domain).ok_or(RenderError::ReadbackUnavailable { domain })
+        self.outputs
+            .iter()
+            .find(|output| output.image == Image::Domain(domain))
+            .ok_or(RenderError::ReadbackUnavailable { domain })
+    }
+
+    pub fn tap(&self, tap: Tap) -> Result<&Output, RenderError> {
+        self.outputs.iter().find(|output| output.image == Image::Tap(tap)).ok_or(RenderError::TapUnavailable { tap })
     }
 
     pub fn forget_programs(&mut self, is_stale: impl Fn(&str) -> bool) {
         self.resources.iter_mut().for_each(|(_, recorder)| recorder.forget_programs(&is_stale));
+        if ["atmosphere", "atmosphere_pass"].into_iter().any(is_stale) {
+            self.kept.forget_cubes();
+        }
     }
 
     /// Drops such modules' pipelines, and every feature's data. What is still wanted is uploaded again.
@@ -134,6 +152,15 @@ impl DeviceState {
             prepared.resident = Default::default();
             recorder.forget_scratch();
         }
+    }
+
+    pub fn read_culling(&self) -> Result<Culling, RenderError> {
+        let draws = || {
+            let (graph, (_, recorder)) = (&self.plan.as_ref()?.graph, self.resources.as_ref()?);
+            recorder.held(graph, graph.culled?.draws.0)?.buffer()
+        };
+        let draws = draws().ok_or(RenderError::CullingUnavailable)?;
+        Ok(Culling::from_words(&self.gpu.checked(|| read_words(&self.gpu, draws))?))
     }
 
     pub fn read_clusters(&self) -> Result<ClusterMembership, RenderError> {

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::device_state::Recipe;
 use super::{Renderer, timing};
-use crate::pipeline::Draft;
+use crate::pipeline::{BAKE, Draft};
 use crate::timing::Submitted;
 use crate::{
-    Binner, Capabilities, Extraction, Owners, Phase, PipelineId, RenderError, TimingFailure, TimingMode, World,
+    AntiAliasing, Binner, Capabilities, Extraction, GraphListing, Owners, Phase, PipelineId, RenderError,
+    TimingFailure, TimingMode, World,
 };
 
 impl Renderer {
@@ -16,10 +17,14 @@ impl Renderer {
     /// It first waits for the frame before. Bad fog does not fail a frame: it is drawn with the last known good, and listeners are told.
     ///
     /// # Errors
-    /// Any other invalid component, or a GPU failure. The last accepted frame and its fog then stay.
+    /// Any other invalid component, or a GPU failure. The last accepted frame, its fog, its sky and its history then stay.
     pub fn draw(&mut self, worlds: &[&World], owners: Owners) -> Result<u64, RenderError> {
         let capture = self.captures.armed();
         let submitted = self.transact(worlds, owners, capture.is_some());
+        if let Err(error) = &submitted {
+            self.extractor.temporal.abort(error);
+            self.extractor.environment.abort(error);
+        }
         let drawn = submitted.as_ref().map(|_| self.frame).map_err(RenderError::clone);
         if let Some(capture) = capture {
             let measured = |work: &Submitted| work.stopwatch.is_some() || work.binning.is_some();
@@ -48,10 +53,14 @@ impl Renderer {
         let overflowed = self.clusters().and_then(|clusters| clusters.failure).is_some();
         let (recipe, submitted) = self.submit(worlds, owners, is_captured)?;
 
-        let bad_fog = self.fog.accept(&recipe.snapshot.fog);
+        let (snapshot, generation) = (&recipe.snapshot, self.lifecycle.device()?.gpu.generation);
+        let bad_fog = self.extractor.fog.accept(&snapshot.fog);
+        self.extractor.environment.accept(snapshot.sky.as_ref(), generation, has_bake(&self.listing));
+        self.extractor.temporal.accept(&snapshot.view, snapshot.taa.as_ref(), &recipe.plan.uncovered);
+        self.extractor.scene.accept();
         let before = self.retained.replace(Arc::clone(&recipe));
-        let known = before.as_ref().map_or(&[][..], |before| &before.snapshot.inspection.warnings);
-        let warnings = recipe.snapshot.inspection.warnings.iter().filter(|warning| !known.contains(warning)).cloned();
+        let known = before.as_ref().map_or(&[][..], |before| &before.snapshot.draws.inspection.warnings);
+        let warnings = snapshot.draws.inspection.warnings.iter().filter(|warning| !known.contains(warning)).cloned();
         let overflow = self.clusters().and_then(|clusters| clusters.failure).filter(|_| !overflowed);
         let (failed_features, unshown) = (self.features.news(), self.present().err());
         self.notify(bad_fog.into_iter().chain(overflow).chain(warnings).chain(failed_features).chain(unshown));
@@ -70,7 +79,11 @@ impl Renderer {
         let is_binned_on_gpu = capabilities.compute && self.captures.options().mode != TimingMode::CpuControl;
         let mut laps = self.profiler.start(self.frame + 1);
 
-        let snapshot = Arc::new(self.extractor.extract(worlds, owners, &self.fog)?);
+        let snapshot = Arc::new(self.extractor.extract((worlds, owners), &settings, gpu, self.frame + 1)?);
+        let multisamples = settings.pipeline != PipelineId::Hdrp && gpu.multisamples(settings.format.texture_format());
+        if snapshot.view.camera.anti_aliasing == AntiAliasing::Msaa && !multisamples {
+            return Err(RenderError::MsaaUnsupported { pipeline: settings.pipeline.name(), format: settings.format });
+        }
         snapshot.lights.check_budgets(settings.pipeline == PipelineId::Hdrp)?;
         let (eye, size) = (snapshot.view.eye, [settings.width, settings.height]);
         let mut frames = self.features.extract(&Extraction { worlds, owners, eye, size, capabilities });
@@ -114,4 +127,8 @@ impl Renderer {
             }
         }
     }
+}
+
+pub(super) fn has_bake(listing: &GraphListing) -> bool {
+    listing.passes.iter().any(|pass| pass.name == BAKE)
 }

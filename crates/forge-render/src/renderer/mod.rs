@@ -12,7 +12,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use crate::clusters::CAPACITY;
-use crate::extract::{Extractor, FogState};
+use crate::extract::Extractor;
 use crate::feature::{Features, Reflections};
 use crate::gpu::{Gpu, Watch};
 use crate::pipeline::Custom;
@@ -21,8 +21,9 @@ use crate::recovery::Lifecycle;
 use crate::shaders::ShaderLibrary;
 use crate::timing::Captures;
 use crate::{
-    Adapter, Backend, ClusterInspection, ColorFormat, FrameSettings, GpuInspection, GraphListing, PipelineId, Profile,
-    RecoveryPolicy, RenderError, ResourceCounts, SceneInspection,
+    Adapter, Backend, ClusterInspection, ColorFormat, DeviceStatus, FrameSettings, GpuInspection, GpuSceneState,
+    GraphListing, PersistentInspection, PipelineId, Profile, RecoveryPolicy, RenderError, ResourceCounts,
+    SceneInspection,
 };
 use device_state::{DeviceState, Recipe};
 use surface::Surface;
@@ -52,7 +53,6 @@ pub struct Renderer {
     settings: FrameSettings,
     shaders: ShaderLibrary,
     extractor: Extractor,
-    fog: FogState,
     captures: Captures,
     features: Features,
     pipelines: Vec<Custom>,
@@ -88,7 +88,6 @@ impl Renderer {
             settings: settings.clone(),
             shaders: ShaderLibrary::default(),
             extractor: Extractor::default(),
-            fog: FogState::default(),
             captures: Captures::default(),
             features: Features::default(),
             pipelines: Vec::new(),
@@ -152,16 +151,34 @@ impl Renderer {
         Some(ClusterInspection { binner: binning.binner, demand, failure: (demand > CAPACITY).then_some(overflow) })
     }
 
+    fn persistent(&self, status: DeviceStatus) -> PersistentInspection {
+        let (counters, resources) =
+            (self.extractor.scene.inspect(), self.lifecycle.device().ok().and_then(|device| device.resources.as_ref()));
+        let gpu_state = match (self.retained.as_ref().map(|recipe| &recipe.snapshot), resources) {
+            (Some(snapshot), Some((prepared, _))) => return prepared.inspect(snapshot, counters),
+            _ if matches!(status, DeviceStatus::Failed | DeviceStatus::Disposed) => GpuSceneState::Error,
+            (Some(snapshot), None) if snapshot.lane == GpuSceneState::Resident => GpuSceneState::RebuildPending,
+            (snapshot, _) => snapshot.map_or(GpuSceneState::Inactive, |snapshot| snapshot.lane),
+        };
+        PersistentInspection { gpu_state, ..counters }
+    }
+
     /// What the renderer is drawing, and with what.
     pub fn scene(&self) -> SceneInspection {
-        let device = self.lifecycle.device().ok();
+        let (device, recovery) = (self.lifecycle.device().ok(), self.lifecycle.inspect());
         let holds = |fact: fn(&Gpu) -> bool| device.is_some_and(|device| fact(&device.gpu));
         let resources = device.map(|device| device.gpu.resource_counts()).unwrap_or_default();
         SceneInspection {
             frame: self.frame,
-            fog: self.fog.inspect(),
+            fog: self.extractor.fog.inspect(),
+            environment: self.extractor.environment.inspect(device.is_some()),
+            temporal: self
+                .extractor
+                .temporal
+                .inspect(recovery.status, device.map_or(0, |device| device.kept.history_bytes())),
+            persistent: self.persistent(recovery.status),
             clusters: self.clusters(),
-            draws: self.retained.as_ref().map(|recipe| recipe.snapshot.inspection.clone()).unwrap_or_default(),
+            draws: self.retained.as_ref().map(|recipe| recipe.snapshot.draws.inspection.clone()).unwrap_or_default(),
             features: self.features.inspect(),
             gpu: GpuInspection {
                 adapter: self.adapter.info().clone(),
@@ -171,7 +188,7 @@ impl Renderer {
                 timestamp_queries: device.map_or(0, |device| device.timestamp_queries),
                 resources: ResourceCounts { devices: Arc::strong_count(&self.watch) - 1, ..resources },
             },
-            recovery: self.lifecycle.inspect(),
+            recovery,
             graph: self.listing.clone(),
         }
     }
@@ -212,7 +229,7 @@ impl Renderer {
         self.features.uninstall_all();
         (self.pipelines, self.surface) = Default::default();
         self.lifecycle.dispose((self.clock)());
-        (self.extractor, self.retained) = (Extractor::default(), None);
+        (self.extractor.scene, self.retained) = Default::default();
     }
 }
 

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use super::Renderer;
 use super::device_state::{DeviceState, Recipe};
-use crate::extract::{Extractor, FogState};
+use super::frame::has_bake;
+use crate::extract::Extractor;
 use crate::gpu::Gpu;
 use crate::pipeline::Draft;
 use crate::profile::Laps;
-use crate::{Adapter, Binner, Camera, FrameSettings, Owners, RecoveryPolicy, RenderError, World};
+use crate::{Adapter, Binner, Camera, FrameSettings, GraphListing, Owners, RecoveryPolicy, RenderError, World};
 
 /// How often the clock is read while a replacement is built.
 const GLANCE: Duration = Duration::from_millis(10);
@@ -18,7 +19,8 @@ const GLANCE: Duration = Duration::from_millis(10);
 impl Renderer {
     /// Replaces a lost device, and returns the new one's generation.
     ///
-    /// The replacement is accepted once it has drawn the last accepted frame, which can then be read again.
+    /// The replacement is accepted once it has drawn the last accepted frame, which can then be read again. TAA's
+    /// history cannot be restored, so such a frame is drawn as if it had none.
     ///
     /// ```
     /// # use forge_render::*;
@@ -44,16 +46,15 @@ impl Renderer {
         let generation = self.lifecycle.begin_replacement((self.clock)())?;
         let (adapter, watch, retained) = (self.adapter.clone(), self.watch.clone(), self.retained.clone());
         let wait_limit = self.lifecycle.policy.wait_limit;
-        let build = move || -> Result<(Adapter, DeviceState), RenderError> {
+        let build = move || -> Result<(Adapter, DeviceState, GraphListing), RenderError> {
             let adapter = adapter.renewed()?;
             let mut device = DeviceState::new(Gpu::open(&adapter, watch, generation, wait_limit)?);
-            match &retained {
-                Some(recipe) => drop(device.draw(recipe, false, &mut Laps::default())?),
-                None => device.draw(&blank()?, false, &mut Laps::default()).map(|_| device.outputs.clear())?,
-            }
+            let recipe = retained.clone().map_or_else(|| blank(&device.gpu).map(Arc::new), Ok)?;
+            let (listing, _) = device.draw(&recipe, false, &mut Laps::default())?;
+            device.outputs.retain(|_| retained.is_some());
             meddle(&device.gpu);
             device.gpu.checked(|| device.gpu.wait(None))?;
-            Ok((adapter, device))
+            Ok((adapter, device, listing))
         };
 
         // A driver may hang, so it gets a thread, which also disposes of a result that nobody waits for any more.
@@ -66,8 +67,10 @@ impl Renderer {
                 Err(mpsc::RecvTimeoutError::Disconnected) => break Err(RenderError::DeviceLost { generation }),
             }
         };
-        let device = built.map(|(adapter, mut device)| {
+        let device = built.map(|(adapter, mut device, listing)| {
             self.adapter = adapter;
+            let sky = self.retained.as_ref().and_then(|recipe| recipe.snapshot.sky.as_ref());
+            self.extractor.environment.accept(sky, generation, has_bake(&listing));
             if self.retained.as_ref().is_none_or(|recipe| recipe.shaders != self.shaders) {
                 device.forget_programs(|_| true);
             }
@@ -120,11 +123,11 @@ impl Renderer {
 }
 
 /// What verifies a replacement if no frame has been accepted.
-fn blank() -> Result<Recipe, RenderError> {
+fn blank(gpu: &Gpu) -> Result<Recipe, RenderError> {
     let mut world = World::new();
     world.spawn((Camera::perspective(45.0),));
-    let snapshot = Extractor::default().extract(&[&world], Owners::default(), &FogState::default())?;
     let settings = FrameSettings::new(1, 1);
+    let snapshot = Extractor::default().extract((&[&world], Owners::default()), &settings, gpu, 1)?;
     let draft = Draft::new((&snapshot, &settings), Binner::Cpu, 0, |pipeline, _| {
         Err(RenderError::PipelineUnknown { pipeline })
     })?;

@@ -1,5 +1,5 @@
 // Shades each fragment with every light.
-#import mesh
+#import mesh_stage
 
 @fragment
 fn shade(fragment: Fragment) -> @location(0) vec4f {

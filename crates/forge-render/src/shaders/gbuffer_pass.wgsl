@@ -1,6 +1,6 @@
 // Stores the nearest surface at each pixel.
 #import gbuffer
-#import mesh
+#import mesh_stage
 
 @fragment
 fn store_surface(fragment: Fragment) -> GBuffer {

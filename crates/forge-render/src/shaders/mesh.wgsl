@@ -1,21 +1,12 @@
-// The vertex stage of every mesh, and the surface at each of its fragments.
+// Where a mesh's vertices go, and the surface at each of its fragments.
 #import built_in_material
 #import material
+#import rows
 
 struct Vertex {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) uvs: vec4f,
-}
-
-struct Instance {
-    @location(3) model_x: vec3f,
-    @location(4) model_y: vec3f,
-    @location(5) model_z: vec3f,
-    @location(6) translation: vec3f,
-    @location(7) normal_x: vec3f,
-    @location(8) normal_y: vec3f,
-    @location(9) normal_z: vec3f,
 }
 
 struct Fragment {
@@ -25,13 +16,14 @@ struct Fragment {
     @location(2) uvs: vec4f,
 }
 
-@vertex
-fn place_vertex(vertex: Vertex, instance: Instance) -> Fragment {
-    // Subtracting the eye from the translation first keeps precision far from the origin.
-    let from_eye = mat3x3f(instance.model_x, instance.model_y, instance.model_z) * vertex.position
-        + (instance.translation - view.eye);
-    let position = view.rotation * from_eye;
-    let normal = view.rotation * (mat3x3f(instance.normal_x, instance.normal_y, instance.normal_z) * vertex.normal);
+// Subtracting the eye from the translation first keeps precision far from the origin.
+fn from_eye(point: vec3f, x: vec4f, y: vec4f, z: vec4f, eye: vec3f) -> vec3f {
+    return point * mat3x3f(x.xyz, y.xyz, z.xyz) + (vec3f(x.w, y.w, z.w) - eye);
+}
+
+fn fragment_of(vertex: Vertex, row: TransformRow) -> Fragment {
+    let position = view.rotation * from_eye(vertex.position, row.model_x, row.model_y, row.model_z, view.eye);
+    let normal = view.rotation * (vertex.normal * mat3x3f(row.normal_x, row.normal_y.xyz, row.normal_z.xyz));
     return Fragment(view.projection * vec4f(position, 1.0), position, normalize(normal), vertex.uvs);
 }
 

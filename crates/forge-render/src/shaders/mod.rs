@@ -1,27 +1,35 @@
 //! WGSL modules, joined by `#import name` lines. A module named `*_pass` has entry points.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use wgpu::naga;
 
 use crate::RenderError;
+use crate::persistent::rows;
 
 macro_rules! modules {
     ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!($name, ".wgsl")))),*] };
 }
 
 const MODULES: &[(&str, &str)] = modules![
+    "atmosphere",
+    "atmosphere_pass",
+    "bloom_add_pass",
+    "bloom_blur_pass",
+    "bloom_bright_pass",
     "brdf",
     "built_in_material",
     "cluster_grid",
     "cluster_list",
     "cluster_list_texels",
+    "cull_pass",
     "deferred_pass",
     "encode_pass",
     "fog",
     "forward_pass",
     "full_screen",
+    "fxaa_pass",
     "gbuffer",
     "gbuffer_pass",
     "known_load_pass",
@@ -30,13 +38,24 @@ const MODULES: &[(&str, &str)] = modules![
     "material",
     "membership_pass",
     "mesh",
+    "mesh_stage",
+    "motion",
+    "motion_pass",
+    "occluder_pass",
+    "pyramid",
+    "pyramid_pass",
+    "reactive_pass",
     "sky_pass",
     "surface",
+    "taa_pass",
+    "texels",
     "tone",
     "tone_pass",
     "variant",
     "view",
 ];
+
+static ROWS: LazyLock<String> = LazyLock::new(rows::wgsl);
 
 /// The module that a material's own WGSL takes the place of.
 pub(crate) const MATERIAL: &str = "built_in_material";
@@ -54,12 +73,13 @@ pub(crate) struct Composed {
 
 impl ShaderLibrary {
     pub fn names() -> impl Iterator<Item = &'static str> {
-        MODULES.iter().map(|(name, _)| *name)
+        MODULES.iter().map(|(name, _)| *name).chain(["rows"])
     }
 
     pub fn source(&self, name: &str) -> Result<&str, RenderError> {
         let built_in = || MODULES.iter().find(|module| module.0 == name).map(|module| module.1);
-        let source = self.own.get(name).map(Arc::as_ref).or_else(built_in);
+        let source =
+            self.own.get(name).map(Arc::as_ref).or_else(built_in).or_else(|| (name == "rows").then(|| &**ROWS));
         source.ok_or_else(|| RenderError::ShaderUnknown { name: name.to_owned() })
     }
 
@@ -116,6 +136,7 @@ mod tests {
 
     use super::*;
     use crate::clusters::GridUniform;
+    use crate::pipeline::CullUniform;
     use crate::prepare::{LightUniform, SlotUniform, StateUniform, ViewUniform};
 
     fn parse(name: &str) -> naga::Module {
@@ -143,12 +164,25 @@ mod tests {
     }
 
     #[test]
+    fn wgsl_lays_out_every_row_as_rust_does() {
+        fn check<R: rows::Row>() {
+            let offsets = R::FIELDS.iter().map(|field| (field.0.to_owned(), field.3)).collect();
+            assert_eq!(wgsl_layout("rows", R::NAME), (offsets, size_of::<R>()));
+        }
+        check::<rows::TransformRow>();
+        check::<rows::InstanceRow>();
+        check::<rows::PrimitiveRow>();
+        check::<rows::MaterialRow>();
+        check::<rows::BatchRow>();
+    }
+
+    #[test]
     fn rust_and_wgsl_agree_on_every_field_offset() {
         assert_eq!(
             wgsl_layout("view", "View"),
             rust_layout!(ViewUniform: projection, rotation, eye, is_perspective, fog_color, fog_density,
                 fog_height_falloff, fog_max_opacity, local_light_count, directional_light_count, tone_curve,
-                exposure, white_point, color_ceiling, middle, pitch, far)
+                exposure, white_point, color_ceiling, middle, pitch, far, rotation_before, eye_before, frame, jitter, reactive)
         );
         assert_eq!(
             wgsl_layout("light", "Light"),
@@ -160,6 +194,8 @@ mod tests {
         );
         assert_eq!(wgsl_layout("material", "MaterialState"), rust_layout!(StateUniform: cutoff, slots));
         assert_eq!(wgsl_layout("material", "Slot"), rust_layout!(SlotUniform: u, uv_set, v));
+        assert_eq!(wgsl_layout("cull_pass", "Cull"), rust_layout!(CullUniform: planes, mode));
+        assert_eq!(wgsl_layout("cull_pass", "Draw").1, 4 * crate::Culling::DRAW_WORDS);
         assert_eq!(wgsl_layout("light", "Lights").1, size_of::<LightUniform>() * LightUniform::SLOTS);
     }
 }

@@ -21,6 +21,13 @@ struct View {
     // The side of a pixel in metres; at a depth of one metre if perspective.
     pitch: f32,
     far: f32,
+    // For TAA. With no frame before, they are of this one, and `frame` is 0.
+    rotation_before: mat3x3f,
+    eye_before: vec3f,
+    frame: u32,
+    // Pixels by which `projection` moves the scene right and down.
+    jitter: vec2f,
+    reactive: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
@@ -36,7 +43,7 @@ fn pixel_size(z: f32) -> f32 {
 
 // Where the ray through `pixel` crosses a plane of constant z.
 fn on_ray(pixel: vec2f, z: f32) -> vec2f {
-    return (pixel - view.middle) * vec2f(1.0, -1.0) * pixel_size(z);
+    return (pixel - view.middle - view.jitter) * vec2f(1.0, -1.0) * pixel_size(z);
 }
 
 // Past the target's range, SwiftShader stores NaN.

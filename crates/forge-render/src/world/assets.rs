@@ -49,6 +49,10 @@ impl<T> Assets<T> {
         self.stored.get(handle.index).filter(|_| self.world.ptr_eq(&handle.world))?.as_ref()
     }
 
+    pub fn at(&self, index: usize) -> Option<&Arc<T>> {
+        self.stored.get(index)?.as_ref()
+    }
+
     pub fn replace(&mut self, handle: &Handle<T>, asset: Option<T>) -> Option<()> {
         *self.stored.get_mut(handle.index).filter(|_| self.world.ptr_eq(&handle.world))? = asset.map(Arc::new);
         Some(())

@@ -52,6 +52,50 @@ pub enum TransparentSort {
     Distance,
 }
 
+/// How edges are smoothed. Only [`AntiAliasing::Taa`] keeps anything from frame to frame.
+///
+/// ```
+/// use forge_render::*;
+///
+/// let mut camera = Camera::perspective(45.0);
+/// (camera.anti_aliasing, camera.bloom) = (AntiAliasing::Taa, Some(Bloom::default()));
+/// let mut world = World::new();
+/// world.spawn((camera,));
+/// let mut renderer = Renderer::new(&Adapter::best()?, FrameSettings::new(64, 64))?;
+/// renderer.draw(&[&world], Owners::default())?;
+/// assert_eq!(renderer.scene().temporal.last_reset, Some(HistoryReset::FirstFrame));
+/// # Ok::<(), RenderError>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AntiAliasing {
+    /// One sample a pixel.
+    #[default]
+    None,
+    /// Lottes' FXAA 3.11, after the tone curve.
+    Fxaa,
+    /// Four samples a pixel. `forgeax::hdrp` refuses it.
+    Msaa,
+    /// Jittered frames, blended over time.
+    Taa,
+}
+
+/// A glow round bright pixels, added ahead of exposure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bloom {
+    /// Colours whose Rec. 709 luminance exceeds this glow; 1 by default.
+    pub threshold: f32,
+    /// The gain of the glow; 1 by default.
+    pub intensity: f32,
+}
+
+impl Default for Bloom {
+    fn default() -> Self {
+        Self { threshold: 1.0, intensity: 1.0 }
+    }
+}
+
 /// A view down the −Z axis of the entity's [`Transform`](crate::Transform), whose scale is ignored.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -72,6 +116,12 @@ pub struct Camera {
     pub white_point: f32,
     /// How transparent surfaces are ordered.
     pub transparent_sort: TransparentSort,
+    /// None by default.
+    pub anti_aliasing: AntiAliasing,
+    /// Change this to drop TAA's history, as at a cut.
+    pub history_version: u32,
+    /// Off by default.
+    pub bloom: Option<Bloom>,
     /// A frame needs exactly one active camera in its camera owner.
     pub active: bool,
 }
@@ -88,6 +138,9 @@ impl Camera {
             exposure: 1.0,
             white_point: 4.0,
             transparent_sort: TransparentSort::LayerZ,
+            anti_aliasing: AntiAliasing::None,
+            history_version: 0,
+            bloom: None,
             active: true,
         }
     }

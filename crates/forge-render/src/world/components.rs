@@ -1,5 +1,7 @@
 //! What an entity can be: placed, drawn, a light, or the fog. Lengths are metres, and colours linear.
 
+use std::sync::Arc;
+
 use glam::{DMat3, DQuat, Quat, Vec3};
 
 use crate::{Handle, Material, Mesh};
@@ -55,6 +57,17 @@ impl MeshRenderer {
     /// A slot with no override keeps its default.
     pub fn with_overrides(mesh: Handle<Mesh>, overrides: Vec<Option<Handle<Material>>>) -> Self {
         Self { mesh, overrides }
+    }
+}
+
+/// Draws the entity's mesh once at each of these places, which are relative to its own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instances(pub(crate) Arc<[Transform]>);
+
+impl Instances {
+    /// With no places, nothing is drawn.
+    pub fn new(places: impl IntoIterator<Item = Transform>) -> Self {
+        Self(places.into_iter().collect())
     }
 }
 

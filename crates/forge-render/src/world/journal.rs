@@ -1,21 +1,36 @@
-//! A bounded record of writes, from which each renderer updates its own view of a world.
+//! A bounded record of the writes that can change a mesh's drawing, from which each renderer updates its own view of a world.
 
-use std::collections::VecDeque;
+use std::any::TypeId;
+use std::collections::{HashSet, VecDeque};
 
-use super::Entity;
+use super::{Entity, Instances, Layer, MeshRenderer, Parent, Transform, Visibility};
 
 const CAPACITY: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Change {
     Entity(Entity),
-    Asset,
+    /// By its place in the world's store.
+    Material(usize),
 }
 
 #[derive(Default)]
 pub(crate) struct Journal {
     recent: VecDeque<Change>,
     total: u64,
+    /// Live entities that have been named as a parent. Their end matters whatever components they have.
+    pub(super) parents: HashSet<Entity>,
+}
+
+/// Cameras, lights and fog are read afresh in each frame, and other components mean nothing to a renderer.
+pub(super) fn is_watched(component: TypeId) -> bool {
+    #[cfg(feature = "authoring")]
+    if crate::authoring::components().contains(&component) {
+        return true;
+    }
+    let placing = [TypeId::of::<Transform>(), TypeId::of::<Instances>(), TypeId::of::<Parent>()];
+    placing.contains(&component)
+        || [TypeId::of::<MeshRenderer>(), TypeId::of::<Visibility>(), TypeId::of::<Layer>()].contains(&component)
 }
 
 impl Journal {

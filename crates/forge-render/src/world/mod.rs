@@ -1,6 +1,7 @@
 //! Entities, their components, and the assets they draw.
 
 mod assets;
+mod atmosphere;
 mod camera;
 mod components;
 mod hierarchy;
@@ -8,6 +9,7 @@ mod journal;
 mod mesh;
 mod skybox;
 
+use std::any::TypeId;
 use std::sync::Arc;
 
 use hecs::{Component, DynamicBundle};
@@ -15,8 +17,9 @@ use hecs::{Component, DynamicBundle};
 use crate::{Material, RenderError};
 use assets::Assets;
 pub use assets::Handle;
-pub use camera::{Camera, Projection, ToneCurve, TransparentSort};
-pub use components::{DirectionalLight, Fog, Layer, MeshRenderer, PointLight, SpotLight, Transform};
+pub use atmosphere::Atmosphere;
+pub use camera::{AntiAliasing, Bloom, Camera, Projection, ToneCurve, TransparentSort};
+pub use components::{DirectionalLight, Fog, Instances, Layer, MeshRenderer, PointLight, SpotLight, Transform};
 pub(crate) use hierarchy::Ancestry;
 pub use hierarchy::{Parent, Visibility, VisibilityLookup, VisibilitySource};
 pub(crate) use journal::{Change, Journal};
@@ -61,7 +64,9 @@ impl World {
     /// Creates an entity from a tuple of components, each of a different type.
     pub fn spawn(&mut self, components: impl DynamicBundle) -> Entity {
         let entity = Entity(self.entities.spawn(components));
-        self.journal.record(Change::Entity(entity));
+        if self.is_watched(entity) {
+            self.record(entity);
+        }
         entity
     }
 
@@ -70,15 +75,18 @@ impl World {
     /// # Errors
     /// `entity-missing`.
     pub fn despawn(&mut self, entity: Entity) -> Result<(), RenderError> {
-        self.write(entity, |entities| entities.despawn(entity.0).ok())
+        if self.journal.parents.remove(&entity) || self.is_watched(entity) {
+            self.journal.record(Change::Entity(entity));
+        }
+        self.entities.despawn(entity.0).map_err(|_| RenderError::EntityMissing { entity })
     }
 
     /// Adds a component, or replaces the one of the same type.
     ///
     /// # Errors
     /// `entity-missing`.
-    pub fn insert(&mut self, entity: Entity, component: impl Component) -> Result<(), RenderError> {
-        self.write(entity, |entities| entities.insert_one(entity.0, component).ok())
+    pub fn insert<C: Component>(&mut self, entity: Entity, component: C) -> Result<(), RenderError> {
+        self.write::<C, _>(entity, |entities| entities.insert_one(entity.0, component).ok())
     }
 
     /// Takes a component off an entity.
@@ -86,7 +94,7 @@ impl World {
     /// # Errors
     /// `entity-missing`.
     pub fn remove<C: Component>(&mut self, entity: Entity) -> Result<C, RenderError> {
-        self.write(entity, |entities| entities.remove_one(entity.0).ok())
+        self.write::<C, _>(entity, |entities| entities.remove_one(entity.0).ok())
     }
 
     /// Edits a component in place.
@@ -94,7 +102,7 @@ impl World {
     /// # Errors
     /// `entity-missing`.
     pub fn update<C: Component>(&mut self, entity: Entity, edit: impl FnOnce(&mut C)) -> Result<(), RenderError> {
-        self.write(entity, |entities| entities.query_one_mut::<&mut C>(entity.0).ok().map(edit))
+        self.write::<C, _>(entity, |entities| entities.query_one_mut::<&mut C>(entity.0).ok().map(edit))
     }
 
     /// A copy of a component.
@@ -125,7 +133,7 @@ impl World {
         self.materials
             .replace(handle, Some(material))
             .ok_or(RenderError::AssetMissing { kind: "material", entity: None })?;
-        self.journal.record(Change::Asset);
+        self.journal.record(Change::Material(handle.index));
         Ok(())
     }
 
@@ -149,13 +157,25 @@ impl World {
         self.entities.iter().map(|found| Entity(found.entity()))
     }
 
-    fn write<T>(
+    fn write<C: Component, T>(
         &mut self,
         entity: Entity,
         write: impl FnOnce(&mut hecs::World) -> Option<T>,
     ) -> Result<T, RenderError> {
         let result = write(&mut self.entities).ok_or(RenderError::EntityMissing { entity })?;
-        self.journal.record(Change::Entity(entity));
+        if journal::is_watched(TypeId::of::<C>()) {
+            self.record(entity);
+        }
         Ok(result)
+    }
+
+    fn is_watched(&self, entity: Entity) -> bool {
+        self.entities.entity(entity.0).is_ok_and(|found| found.component_types().any(journal::is_watched))
+    }
+
+    fn record(&mut self, entity: Entity) {
+        let parent = self.get(entity).map(|Parent(parent)| parent).filter(|&parent| self.contains(parent));
+        self.journal.parents.extend(parent);
+        self.journal.record(Change::Entity(entity));
     }
 }

@@ -51,6 +51,34 @@ impl Scene {
         self.draw().map(|_| self.middle()[0]).map_err(|error| error.code())
     }
 
+    pub fn edit_camera(&mut self, edit: impl FnOnce(&mut Camera)) {
+        self.world.update(self.camera, edit).unwrap();
+    }
+
+    pub fn configure(&mut self, edit: impl FnOnce(&mut FrameSettings)) {
+        let mut settings = self.renderer.settings().clone();
+        edit(&mut settings);
+        self.renderer.configure(settings).unwrap();
+    }
+
+    /// A new frame's radiance.
+    pub fn pixels(&mut self) -> Vec<[f32; 4]> {
+        self.draw().unwrap();
+        self.renderer.read_back(ColorDomain::LinearHdr).unwrap().pixels
+    }
+
+    pub fn passes(&self) -> Vec<String> {
+        self.renderer.scene().graph.passes.into_iter().map(|pass| pass.name).collect()
+    }
+
+    /// Replaces text in a module, and returns the module as it was.
+    pub fn patch(&mut self, module: &str, old: &str, new: &str) -> String {
+        let sound = self.renderer.shader_source(module).unwrap().to_owned();
+        assert!(sound.contains(old));
+        self.renderer.replace_shader(module, sound.replace(old, new)).unwrap();
+        sound
+    }
+
     pub fn paint_wall(&mut self, material: Material) {
         let handle = self.world.get::<MeshRenderer>(self.wall).unwrap().overrides[0].clone().unwrap();
         self.world.set_material(&handle, material).unwrap();

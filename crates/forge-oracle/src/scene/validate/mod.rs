@@ -11,7 +11,7 @@ use super::{Camera, Fog, Light, Projection, Scene};
 
 pub(super) const MAX_SIDE: u32 = 8192;
 const MAX_LIGHTS: usize = 1024;
-const MAX_TRIANGLES: u64 = 1_000_000;
+const MAX_TRIANGLES: u64 = 2_000_000;
 /// With these two limits, no product in a shader overflows f32.
 const MAX_MAGNITUDE: f64 = 1e6;
 const MAX_INTENSITY: f64 = 1e9;
@@ -130,7 +130,7 @@ impl Scene {
             "objects",
             &found,
             &allowed,
-            "use coarser meshes, or split the case",
+            "use coarser meshes or fewer copies, or split the case",
         )?;
 
         let (count, allowed) = (self.lights.len(), format!("at most {MAX_LIGHTS} lights"));
@@ -138,6 +138,9 @@ impl Scene {
         for (index, light) in self.lights.iter().enumerate() {
             check_light(light, &Fields(format!("lights[{index}]")))?;
         }
+        let skies = self.lights.iter().filter_map(Light::atmosphere).count() + usize::from(self.skybox.is_some());
+        let (found, allowed) = (format_args!("the suns of {skies} skies, with any skybox"), "those of at most one");
+        fields.require(skies <= 1, "lights", &found, allowed, "keep one atmosphere, or the skybox")?;
         self.fog.as_ref().map_or(Ok(()), check_fog)
     }
 }
@@ -177,6 +180,10 @@ fn check_camera(camera: &Camera) -> Checked {
         "exposure is a gain, not stops; 1 changes nothing",
     )?;
     fields.within("yzAlpha", camera.yz_alpha, -MAX_MAGNITUDE, MAX_MAGNITUDE, "the default is 1")?;
+    if let Some(bloom) = camera.bloom {
+        fields.within("bloom.threshold", bloom.threshold, 0.0, MAX_MAGNITUDE, "the default is 1")?;
+        fields.within("bloom.intensity", bloom.intensity, 0.0, MAX_MAGNITUDE, "the default is 1")?;
+    }
     fields.within("whitePoint", camera.white_point, 1e-3, MAX_MAGNITUDE, "the default is 4")
 }
 
@@ -188,6 +195,20 @@ fn check_light(light: &Light, fields: &Fields) -> Checked {
     fields.within("intensity", intensity, 0.0, MAX_INTENSITY, "lux for a directional light, candela for the others")?;
     if let Light::Directional { direction, .. } | Light::Spot { direction, .. } = *light {
         fields.direction("direction", direction)?;
+    }
+    if let Some(air) = light.atmosphere() {
+        let fields = fields.at("atmosphere");
+        fields.within("turbidity", air.turbidity, 1.0, 20.0, "2 is a clear day, and 10 a hazy one")?;
+        fields.within("rayleigh", air.rayleigh, 0.0, MAX_MAGNITUDE, "the default is 1")?;
+        fields.within("mieCoefficient", air.mie_coefficient, 0.0, MAX_MAGNITUDE, "the default is 0.005")?;
+        fields.within("mieDirectionalG", air.mie_directional_g, 0.0, 0.999, "the default is 0.8")?;
+        fields.within(
+            "sunAngularRadius",
+            air.sun_angular_radius,
+            0.0,
+            1.0,
+            "it is in radians, and the real sun's is 0.004675",
+        )?;
     }
     if let Light::Point { position, range, .. } | Light::Spot { position, range, .. } = *light {
         fields.point("position", position)?;

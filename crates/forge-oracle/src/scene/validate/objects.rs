@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use super::{Checked, Fields, MAX_MAGNITUDE, MIN_SIZE, SceneError, materials};
-use crate::scene::{Material, Mesh, Object, ParticlePath, Particles, Scene};
+use crate::scene::{Copies, Material, Mesh, Object, ParticlePath, Particles, Pose, Scene};
 
 const MAX_DEPTH: usize = 64;
 const MAX_SUBMESHES: usize = 64;
@@ -64,11 +64,44 @@ pub(super) fn check(scene: &Scene, object: &Object, path: &str) -> Result<u64, S
         hint,
     )?;
     check_materials(scene, object, &fields)?;
-    match (mesh, particles) {
+    let copies = check_placing(object, &fields)?;
+    let triangles = match (mesh, particles) {
         (Some(mesh), _) => check_whole_mesh(mesh, &fields.at("mesh")),
         (_, Some(particles)) => check_particles(particles, &fields.at("particles")),
         _ => Ok(check_solid(object, path)? + check_flat(object, &fields)?),
-    }
+    };
+    Ok(triangles?.max(1).saturating_mul(copies))
+}
+
+/// Returns how many times it is drawn.
+fn check_placing(object: &Object, fields: &Fields) -> Result<u64, SceneError> {
+    fields.point("pose.translation", object.pose.translation)?;
+    fields.point("pose.rotationDeg", object.pose.rotation_deg)?;
+    let may_be_posed = object.particles.is_none() || object.pose == Pose::default();
+    fields.require(may_be_posed, "pose", &format_args!("given"), "left out of particles", "move their points")?;
+    let Some(Copies { count, step, .. }) = object.copies else { return Ok(1) };
+    let is_solid = object.quad.is_some() || object.cuboid.is_some() || object.sphere.is_some() || object.mesh.is_some();
+    fields.require(
+        is_solid,
+        "copies",
+        &format_args!("given"),
+        "left out of all but a quad, box, sphere or mesh",
+        "list each as an object",
+    )?;
+    fields.require(
+        !count.contains(&0),
+        "copies.count",
+        &count,
+        "three whole numbers >= 1",
+        "use 1 along an axis that does not repeat",
+    )?;
+    fields.point("copies.step", step)?;
+    let (span, allowed) = (
+        DVec3::from(step).abs() * DVec3::from(count.map(|along| f64::from(along - 1))),
+        "such that the grid spans at most 1000000",
+    );
+    fields.require(span.max_element() <= MAX_MAGNITUDE, "copies.step", &step, allowed, "lengths are metres")?;
+    Ok(count.into_iter().map(u64::from).fold(1, u64::saturating_mul))
 }
 
 fn check_materials(scene: &Scene, object: &Object, fields: &Fields) -> Checked {

@@ -1,12 +1,24 @@
 //! The order of transparent surfaces.
 
-use super::{Draw, View};
+use glam::DVec3;
+
 use crate::TransparentSort;
+use crate::extract::View;
+
+/// A transparent row, and what it is sorted by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Veil {
+    pub instance: u32,
+    pub layer: i32,
+    pub origin: DVec3,
+    pub foot: f64,
+    pub material_rank: usize,
+}
 
 /// Stable, and ascending.
-pub(super) fn sort(draws: &mut [Draw], view: &View) {
-    let rank = |draw: &Draw| {
-        let (origin, foot) = (draw.model.translation, draw.model.translation.y - draw.drop_to_foot);
+pub(super) fn sort(draws: &mut [Veil], view: &View) {
+    let rank = |draw: &Veil| {
+        let Veil { origin, foot, .. } = *draw;
         match view.camera.transparent_sort {
             TransparentSort::LayerZ => (draw.layer, origin.z),
             TransparentSort::LayerY => (draw.layer, -foot),

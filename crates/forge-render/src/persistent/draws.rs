@@ -6,20 +6,18 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use super::Checker;
+use crate::extract::Checker;
 use crate::material::Resolved;
 use crate::world::Ancestry;
-use crate::{Entity, Handle, Layer, Material, Mesh, MeshRenderer, RenderError, World};
+use crate::{Entity, Handle, Instances, Material, Mesh, MeshRenderer, RenderError, World};
 
-/// One submesh of one entity.
+/// One submesh of one entity, wherever that is placed.
 #[derive(Clone, Debug)]
 pub(crate) struct Draw {
     pub mesh: Arc<Mesh>,
     pub triangles: Range<u32>,
     pub material: Arc<Resolved>,
-    pub model: DAffine3,
-    pub layer: i32,
-    /// Metres from the origin down to the foot.
+    /// From the origin down to the foot, before any scale.
     pub drop_to_foot: f64,
     /// The order in which the world stored the material; the neutral one comes last.
     pub material_rank: usize,
@@ -34,7 +32,7 @@ pub(crate) struct Drawable {
 
 /// One world's materials, each resolved once, by rank.
 #[derive(Default)]
-pub(super) struct Palette(HashMap<usize, Arc<Resolved>>);
+pub(super) struct Palette(pub HashMap<usize, Arc<Resolved>>);
 
 pub(super) fn is_drawable(world: &World, entity: Entity) -> bool {
     #[cfg(feature = "authoring")]
@@ -44,16 +42,21 @@ pub(super) fn is_drawable(world: &World, entity: Entity) -> bool {
     world.has::<MeshRenderer>(entity)
 }
 
+/// Each place at which an entity is drawn.
+pub(super) fn models(world: &World, ancestry: &Ancestry) -> Result<Vec<DAffine3>, RenderError> {
+    let (entity, model) = (ancestry.entities[0], Checker::placement_along(world, ancestry)?.model);
+    let Some(Instances(places)) = world.get(entity) else { return Ok(vec![model]) };
+    places.iter().map(|&place| Ok(model * Checker(entity).transform(place)?.model)).collect()
+}
+
 /// What is passed over, but does not stop the frame, is added to `warnings`.
 pub(super) fn of(
     world: &World,
-    ancestry: &Ancestry,
+    entity: Entity,
     palette: &mut Palette,
     warnings: &mut Vec<RenderError>,
 ) -> Result<Vec<Draw>, RenderError> {
-    let (entity, mut draws) = (ancestry.entities[0], Vec::new());
-    let (model, Layer(layer)) =
-        (Checker::placement_along(world, ancestry)?.model, world.get(entity).unwrap_or_default());
+    let mut draws = Vec::new();
     let renderer = world.get::<MeshRenderer>(entity);
     let handle = renderer.as_ref().map(|renderer| renderer.mesh.clone());
     let of_renderer = renderer.into_iter().map(|MeshRenderer { mesh, overrides }| {
@@ -93,8 +96,13 @@ pub(super) fn of(
             if let Some(slot) = material.textures.iter().flatten().find(|slot| !mesh.has_uv_set[slot.uv_set as usize]) {
                 return Err(RenderError::MeshUvSetMissing { entity, uv_set: slot.uv_set });
             }
-            let (mesh, drop_to_foot) = (Arc::clone(&mesh), f64::from(drop_to_foot) * model.matrix3.y_axis.length());
-            draws.push(Draw { mesh, triangles, material, model, layer, drop_to_foot, material_rank });
+            draws.push(Draw {
+                mesh: Arc::clone(&mesh),
+                triangles,
+                material,
+                drop_to_foot: drop_to_foot.into(),
+                material_rank,
+            });
         }
     }
     Ok(draws)

@@ -1,0 +1,114 @@
+//! TAA's payload: how far each pixel's surface has moved across the image since the frame before.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::{DAffine3, DVec2, DVec3, DVec4, dvec4};
+
+use crate::COARSEST_SUBPIXEL_STEP;
+use crate::estimate::ROUNDING;
+use crate::geometry::{Patch, Scanline, Stage, View, sheets};
+use crate::post::Bounds;
+use crate::scene::{Scene, SceneError};
+
+/// A point that was further off, or behind the eye, has this velocity.
+const OFF_SCREEN: f64 = 2.0;
+const EMPTY: DVec4 = dvec4(0.0, 0.0, -1.0, 1.0);
+
+/// The payload of one frame: uv now less uv before, log₂(1 + view depth), and 1 where history is not to be trusted.
+pub struct Motion {
+    stage: Stage,
+    view_before: View,
+    /// For each object, from where its points are to where they were.
+    retreats: Vec<DAffine3>,
+    is_reactive: bool,
+}
+
+impl Motion {
+    /// An object has moved from its pose in `before` if one of its name was drawn there. Any jitter is left out.
+    ///
+    /// # Errors
+    /// If either scene is not valid.
+    pub fn new(now: &Scene, before: &Scene, is_reactive: bool) -> Result<Self, SceneError> {
+        let [now, before] = [now, before].map(|scene| {
+            let mut steady = scene.clone();
+            steady.camera.jitter = [0.0; 2];
+            steady
+        });
+        now.validate().and(before.validate())?;
+        let drawn = HashSet::<usize>::from_iter(before.parts().iter().map(|part| part.object));
+        let poses: HashMap<_, _> = drawn
+            .into_iter()
+            .filter_map(|at| Some((before.objects[at].name.as_ref()?, before.objects[at].posing())))
+            .collect();
+        let retreats = now.objects.iter().map(|object| match object.name.as_ref().and_then(|name| poses.get(name)) {
+            Some(&pose) if pose != object.posing() => pose * object.posing().inverse(),
+            _ => DAffine3::IDENTITY,
+        });
+        Ok(Self {
+            retreats: retreats.collect(),
+            stage: Stage::new(&now, COARSEST_SUBPIXEL_STEP),
+            view_before: View::new(&before),
+            is_reactive,
+        })
+    }
+
+    /// For each pixel of a row, all that it may hold before it is stored. The first is what the central ray sees.
+    pub fn row(&self, y: u32) -> Vec<Vec<Bounds>> {
+        let (stage, flaws, mut row) = (&self.stage, Default::default(), Vec::new());
+        Scanline::new(stage, (y, 0..stage.view.width), DVec2::ZERO, &flaws).scan(0..stage.view.width, |_, sight| {
+            let veils = sheets(stage, sight.veils);
+            let surface = |patch: &Patch| {
+                let (nearest, farthest) = patch.depths;
+                let is_veiled = veils.iter().any(|sheet| {
+                    sheet.covers && sheet.patches.iter().all(|&veil| sight.veils[veil].depths.1 < nearest)
+                });
+                let may_be_veiled = sight.veils.iter().any(|veil| veil.depths.0 <= farthest);
+                let marks = [(0.0, !is_veiled && !self.is_reactive), (1.0, may_be_veiled || self.is_reactive)];
+                let range = self.over(patch);
+                marks
+                    .into_iter()
+                    .filter(|mark| mark.1)
+                    .map(move |(mark, _)| Bounds::new(range.map(|end| end.extend(mark))))
+            };
+            let empty = sight.may_be_background.then(|| Bounds::new([EMPTY; 3]));
+            let central = sight.hit.into_iter().flat_map(|hit| surface(&sight.patches[hit]));
+            row.push(central.chain(empty).chain(sight.patches.iter().flat_map(surface)).collect());
+        });
+        row
+    }
+
+    /// The value, the least and the greatest. Each channel is monotonic along any line on a plane, so the corners bound it.
+    fn over(&self, patch: &Patch) -> [DVec3; 3] {
+        let (view, body) = (&self.stage.view, self.stage.body_of(patch.facet));
+        let at = |point: DVec3| {
+            let earlier = self.retreats[body.object].transform_point3(view.direction_to_world(point) + view.eye);
+            let before = self.view_before.point_to_view(earlier);
+            let depth = libm::log2(1.0 + (-point.z).max(0.0));
+            let depth_error = 2.0 * body.position_error + 16.0 * ROUNDING * (1.0 + depth);
+            let misplaced = body.position_error + 4.0 * ROUNDING * (earlier.length() + self.view_before.eye.length());
+            if self.view_before.pixel_size(before + DVec3::Z * 2.0 * misplaced) <= 0.0 {
+                let is_behind = self.view_before.pixel_size(before - DVec3::Z * 2.0 * misplaced) < 0.0;
+                return (
+                    DVec2::splat(OFF_SCREEN).extend(depth),
+                    DVec2::splat(if is_behind { 0.0 } else { 2.0 * OFF_SCREEN }).extend(depth_error),
+                );
+            }
+            let uv = |view: &View, point: DVec3| {
+                let obliquity =
+                    1.0 + (point - view.ray_origin(point)).truncate().length() / point.z.abs().max(f64::MIN_POSITIVE);
+                let uv = view.project(point) / view.size();
+                (uv, misplaced * obliquity / view.pixel_size(point) / view.size() + 16.0 * ROUNDING * (1.0 + uv.abs()))
+            };
+            let ((now, now_error), (then, then_error)) = (uv(view, point), uv(&self.view_before, before));
+            (
+                (now - then).clamp(DVec2::splat(-OFF_SCREEN), DVec2::splat(OFF_SCREEN)).extend(depth),
+                (now_error + then_error).extend(depth_error),
+            )
+        };
+        let (value, _) = at(patch.middle());
+        let widen = |[value, least, most]: [DVec3; 3], (other, error): (DVec3, DVec3)| {
+            [value, least.min(other - error), most.max(other + error)]
+        };
+        patch.corners().chain([patch.middle()]).map(at).fold([value; 3], widen)
+    }
+}

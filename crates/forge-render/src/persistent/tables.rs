@@ -1,0 +1,230 @@
+//! Every attached world's draws, as tables of rows.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat4, Vec3};
+
+use super::draws::Draw;
+use super::rows::{BatchRow, InstanceRow, MaterialRow, PrimitiveRow, TransformRow};
+use super::table::{Shared, Slots, Table};
+use crate::Mesh;
+use crate::material::Resolved;
+
+/// Equal only to itself.
+pub(crate) struct Same<T>(pub Arc<T>);
+
+impl<T> Clone for Same<T> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<T> PartialEq for Same<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Tables {
+    pub transforms: Table<TransformRow>,
+    pub instances: Table<InstanceRow>,
+    pub primitives: Table<PrimitiveRow>,
+    pub materials: Table<MaterialRow>,
+    pub batches: Table<BatchRow>,
+    /// By primitive, each with whether its indices are needed.
+    pub meshes: Table<Option<(Same<Mesh>, bool)>>,
+    /// By material.
+    pub resolved: Table<Option<Same<Resolved>>>,
+    /// The sum of the batches' capacities.
+    pub capacity: u32,
+}
+
+/// The slots of one entity.
+#[derive(Default)]
+pub(super) struct Holding {
+    transforms: Vec<u32>,
+    /// For each transform, one for each draw.
+    pub instances: Vec<u32>,
+}
+
+/// The tables, and which of their slots are in use.
+#[derive(Default)]
+pub(super) struct Store {
+    tables: Tables,
+    /// None once they have changed.
+    published: Option<Arc<Tables>>,
+    transforms: Slots,
+    instances: Slots,
+    /// By the mesh's address and the first triangle.
+    primitives: Shared<(usize, u32)>,
+    /// By world and rank.
+    materials: Shared<(u64, usize)>,
+    batches: Shared<(u32, u32, bool)>,
+    is_outgrown: bool,
+}
+
+impl Store {
+    pub fn rows(&self) -> usize {
+        self.instances.in_use()
+    }
+
+    /// Gives an entity a row for each draw at each model, in the slots that it had. Returns whether anything changed.
+    pub fn place(
+        &mut self,
+        holding: &mut Holding,
+        (world, frame): (u64, u32),
+        models: &[DAffine3],
+        draws: &[Draw],
+    ) -> bool {
+        let (mut is_changed, mut instances) = (holding.instances.len() != models.len() * draws.len(), 0);
+        let models = if draws.is_empty() { &[] } else { models };
+        for (at, model) in models.iter().enumerate() {
+            let before = holding.transforms.get(at).map(|&slot| *self.tables.transforms.get(slot));
+            holding.transforms.extend(before.is_none().then(|| self.transforms.take()));
+            let transform = holding.transforms[at];
+            is_changed |= self.tables.transforms.set(transform, transform_row(model, before, frame));
+            for draw in draws {
+                // The new batch is joined before the old one is left, so that one which is both keeps its slot.
+                let batch = self.join(world, draw, model.matrix3.determinant() < 0.0);
+                match holding.instances.get(instances) {
+                    Some(&slot) => self.leave(self.tables.instances.get(slot).batch),
+                    None => holding.instances.push(self.instances.take()),
+                }
+                is_changed |= self
+                    .tables
+                    .instances
+                    .set(holding.instances[instances], InstanceRow { is_live: 1, transform, batch });
+                instances += 1;
+            }
+        }
+        holding.transforms.drain(models.len()..).for_each(|slot| self.transforms.give_back(slot));
+        for slot in holding.instances.drain(instances..) {
+            self.leave(self.tables.instances.get(slot).batch);
+            self.tables.instances.set(slot, InstanceRow::default());
+            self.instances.give_back(slot);
+        }
+        self.published.take_if(|_| is_changed);
+        is_changed
+    }
+
+    /// Returns the material's slot, if anything uses it.
+    pub fn repaint(&mut self, (world, rank): (u64, usize), material: &Arc<Resolved>) -> Option<u32> {
+        self.materials.find((world, rank)).inspect(|&slot| self.set_material(slot, material))
+    }
+
+    pub fn material_of(&self, instance: u32) -> u32 {
+        self.tables.batches.get(self.tables.instances.get(instance).batch).material
+    }
+
+    pub fn material_slot(&self, world: u64, rank: usize) -> Option<u32> {
+        self.materials.find((world, rank))
+    }
+
+    /// The same tables as last time, if nothing has changed.
+    pub fn publish(&mut self) -> Arc<Tables> {
+        if std::mem::take(&mut self.is_outgrown) {
+            self.share_out_visible_rows();
+        }
+        Arc::clone(self.published.get_or_insert_with(|| Arc::new(self.tables.clone())))
+    }
+
+    fn share_out_visible_rows(&mut self) {
+        let (batches, mut first_visible) = (&mut self.tables.batches, 0);
+        for slot in 0..batches.len() as u32 {
+            let (row, users) = (*batches.get(slot), self.batches.users(slot));
+            let capacity = if users > row.capacity { users + users / 4 } else { row.capacity };
+            if row.is_live == 1 && batches.set(slot, BatchRow { first_visible, capacity, ..row }) {
+                self.published = None;
+            }
+            first_visible += capacity;
+        }
+        self.tables.capacity = first_visible;
+    }
+
+    fn set_material(&mut self, slot: u32, material: &Arc<Resolved>) {
+        if self.tables.resolved.set(slot, Some(Same(Arc::clone(material)))) {
+            self.tables.materials.set(slot, MaterialRow { alpha_mode: material.alpha.number() });
+            self.published = None;
+        }
+    }
+
+    fn join(
+        &mut self,
+        world: u64,
+        Draw { mesh, triangles, material: resolved, material_rank, .. }: &Draw,
+        is_mirrored: bool,
+    ) -> u32 {
+        let (primitive, is_new) = self.primitives.acquire((Arc::as_ptr(mesh).addr(), triangles.start));
+        if is_new {
+            let is_indexed =
+                triangles.clone().any(|at| mesh.triangles[at as usize] != [3 * at, 3 * at + 1, 3 * at + 2]);
+            self.tables.primitives.set(primitive, primitive_row(mesh, triangles));
+            self.tables.meshes.set(primitive, Some((Same(Arc::clone(mesh)), is_indexed)));
+        }
+        let (material, _) = self.materials.acquire((world, *material_rank));
+        self.set_material(material, resolved);
+        let (batch, is_new) = self.batches.acquire((primitive, material, is_mirrored));
+        if is_new {
+            let row =
+                BatchRow { is_live: 1, primitive, material, is_mirrored: is_mirrored.into(), ..BatchRow::default() };
+            self.tables.batches.set(batch, row);
+        }
+        // One of the users may be about to leave.
+        self.is_outgrown |= self.batches.users(batch) > self.tables.batches.get(batch).capacity;
+        batch
+    }
+
+    fn leave(&mut self, batch: u32) {
+        let BatchRow { primitive, material, .. } = *self.tables.batches.get(batch);
+        if self.primitives.release(primitive) {
+            self.tables.meshes.set(primitive, None);
+        }
+        if self.materials.release(material) {
+            self.tables.resolved.set(material, None);
+        }
+        if self.batches.release(batch) {
+            self.tables.batches.set(batch, BatchRow::default());
+        }
+    }
+}
+
+fn transform_row(model: &DAffine3, earlier: Option<TransformRow>, frame: u32) -> TransformRow {
+    let rows = |matrix: DMat4| [0, 1, 2].map(|row| matrix.row(row).as_vec4().to_array());
+    let now = rows(DMat4::from(*model));
+    let ([before_x, before_y, before_z], moved_at) = match earlier {
+        None => (now, 0),
+        Some(row) if [row.model_x, row.model_y, row.model_z] == now => return row,
+        // An attempt at this frame was aborted, and does not count.
+        Some(row) if row.moved_at == frame => ([row.before_x, row.before_y, row.before_z], frame),
+        Some(row) => ([row.model_x, row.model_y, row.model_z], frame),
+    };
+    let ([model_x, model_y, model_z], [[x, y, z, _], normal_y, normal_z]) =
+        (now, rows(DMat4::from_mat3(model.matrix3.inverse().transpose())));
+    TransformRow {
+        model_x,
+        model_y,
+        model_z,
+        before_x,
+        before_y,
+        before_z,
+        normal_x: [x, y, z],
+        moved_at,
+        normal_y,
+        normal_z,
+    }
+}
+
+fn primitive_row(mesh: &Mesh, triangles: &Range<u32>) -> PrimitiveRow {
+    let corners = mesh.triangles[triangles.start as usize..triangles.end as usize].as_flattened();
+    let points = corners.iter().map(|&corner| Vec3::from(mesh.vertices[corner as usize].position));
+    let (least, most) =
+        points.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(least, most), point| (least.min(point), most.max(point)));
+    PrimitiveRow {
+        center: least.midpoint(most).into(),
+        first: 3 * triangles.start,
+        half_size: (most / 2.0 - least / 2.0).into(),
+        count: corners.len() as u32,
+    }
+}

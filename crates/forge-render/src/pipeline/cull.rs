@@ -1,0 +1,83 @@
+//! The GPU lane: compute passes choose the visible rows of each batch, and write the arguments of its draw.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec4;
+
+use crate::extract::Snapshot;
+use crate::graph::{Culled, MeshSet};
+use crate::persistent::Frustum;
+use crate::persistent::rows::TransformRow;
+use crate::{Buffer, Call, Culling, Data, Graph, Pass};
+
+/// Threads in a workgroup of `cull_pass.wgsl`, and along each side of one of `pyramid_pass.wgsl`.
+const WORKGROUP: u32 = 64;
+const TILE: u32 = 8;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct CullUniform {
+    pub planes: [[f32; 4]; 6],
+    pub mode: u32,
+    padding: [u32; 3],
+}
+
+/// As in `cull_pass.wgsl`.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Frustum = 0,
+    Occluders = 1,
+    Unoccluded = 2,
+}
+
+pub(super) fn append(graph: &mut Graph, snapshot: &Snapshot, tests_occlusion: bool) -> Culled {
+    if !tests_occlusion {
+        return cull(graph, snapshot, Mode::Frustum, None);
+    }
+    // The occluders are this frame's, so nothing that moves can be culled wrongly.
+    let occluders =
+        Call::meshes("occluder_pass", MeshSet::Opaque).culled_by(cull(graph, snapshot, Mode::Occluders, None));
+    let (depths, depth) =
+        (graph.color_as("occluder-depths", wgpu::TextureFormat::R32Uint), graph.depth("occluder-depth"));
+    graph.push(Pass::new("occluders").clears(depths, Vec4::ZERO).clears_depth(depth).call(occluders));
+
+    let halved = |size: &[u32; 2]| (*size != [1, 1]).then(|| size.map(|side| side.div_ceil(2)));
+    let levels = Vec::from_iter(std::iter::successors(Some(graph.size()), halved));
+    let pyramid = graph.words("depth-pyramid", levels.iter().map(|[width, height]| width * height).sum());
+    let reduce = |(size, level): (&[u32; 2], u32)| {
+        Call::compute_over("pyramid_pass", "reduce", size.map(|side| side.div_ceil(TILE)))
+            .reading(&Data::of(&level))
+            .reading(depths)
+            .filling(pyramid)
+    };
+    graph.push(Pass::new("depth-pyramid").calls(levels.iter().zip(0..).map(reduce)));
+    cull(graph, snapshot, Mode::Unoccluded, Some(pyramid))
+}
+
+fn cull(graph: &mut Graph, Snapshot { view, draws, .. }: &Snapshot, mode: Mode, pyramid: Option<Buffer>) -> Culled {
+    let [rows, arguments, passes @ ..] = match mode {
+        Mode::Occluders => {
+            ["occluder-rows", "occluder-draws", "occluders-reset", "occluders-cull", "occluders-finalize"]
+        }
+        _ => ["visible-rows", "visible-draws", "scene-reset", "scene-cull", "scene-finalize"],
+    };
+    let (tables, planes) = (&draws.tables, Frustum::new(view, graph.size()).planes.map(Into::into));
+    let culled = graph.cull_lists([
+        (rows, tables.capacity * size_of::<TransformRow>() as u32 / 4),
+        (arguments, (tables.batches.len() * Culling::DRAW_WORDS) as u32),
+    ]);
+    let uniform = graph.uniform("cull", &CullUniform { planes, mode: mode as u32, padding: [0; 3] });
+    let pyramid = pyramid.unwrap_or_else(|| {
+        let unread = graph.words("no-pyramid", 1);
+        graph.upload(unread, vec![0]);
+        unread
+    });
+    let steps =
+        [("reset", tables.batches.len()), ("choose", tables.instances.len()), ("finalize", tables.batches.len())];
+    for (name, (entry_point, threads)) in passes.into_iter().zip(steps) {
+        let call = Call::compute("cull_pass", entry_point, (threads as u32).div_ceil(WORKGROUP)).reading_tables();
+        graph.push(
+            Pass::new(name).call(call.reading(uniform).reading(pyramid).filling(culled.rows).filling(culled.draws)),
+        );
+    }
+    culled
+}

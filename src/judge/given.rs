@@ -1,0 +1,56 @@
+//! Judges an image whose intervals were worked out beforehand.
+
+use rayon::prelude::*;
+
+use super::row::GROSS_ERROR;
+use super::tally::Tally;
+use super::{Interval, Judgement, Previews};
+use crate::capture::Capture;
+use crate::case::{Case, ColorDomain};
+
+pub struct Given {
+    pub domain: ColorDomain,
+    /// For each pixel, every interval that it may be in. The first holds the exact value.
+    pub pixels: Vec<Vec<Interval>>,
+}
+
+impl Given {
+    /// The interval that a pixel is held to.
+    pub(super) fn choose(&self, pixel: usize, observed: [f64; 4]) -> Interval {
+        let choices = &self.pixels[pixel];
+        *choices.iter().find(|choice| choice.holds(observed)).unwrap_or(&choices[0])
+    }
+
+    pub(super) fn judge(&self, case: &Case, capture: &Capture) -> Judgement {
+        let (mut previews, mut failed) = (Previews::in_domain(case, self.domain), vec![false; self.pixels.len()]);
+        let (mut tally, width, step) = (Tally::new(self.domain), capture.width, previews.step);
+        let mut rows: Vec<_> = previews.rows().collect();
+        for ((choices, observed), at) in self.pixels.iter().zip(&capture.pixels).zip(0..) {
+            let (place, observed) = ([at % width, at / width], observed.map(f64::from));
+            let (chosen, preview, mut hull) =
+                (self.choose(at as usize, observed), &mut rows[(place[1] / step) as usize], choices[0]);
+            choices.iter().for_each(|choice| hull.include(choice));
+            let reading = (observed, chosen.share_used(observed));
+            tally.count(place, &chosen, reading, true);
+            tally.measure_sensitivity(&hull);
+            tally.is_sensitive |=
+                (0..3).any(|channel| hull.high[channel] - hull.low[channel] < GROSS_ERROR * hull.value[channel]);
+            if preview.samples(place) {
+                preview.paint(place[0], &chosen, reading);
+            }
+            if !chosen.holds(observed) {
+                failed[at as usize] = true;
+                tally.count_failure(place, &chosen, observed);
+                preview.mark(place[0], &chosen, observed);
+            }
+        }
+        drop(rows);
+        Judgement {
+            figures: tally.figures(),
+            diagnosis: tally.diagnosis(&case.budget),
+            is_sensitive: tally.is_sensitive,
+            previews,
+            failed,
+        }
+    }
+}
