@@ -1,7 +1,9 @@
 //! The engine's contract over time: what it accepts, what it keeps when it does not, and what it must say of each frame.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use forge_oracle::Poses;
 use forge_oracle::scene::{Antialias, Camera, Fog, Light, Scene};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -87,14 +89,15 @@ pub struct Past {
     /// How many frames went into that.
     pub age: u32,
     /// What things have moved from; none if history has just been dropped.
-    pub before: Option<Arc<Scene>>,
+    pub before: Option<Arc<Poses>>,
     pub is_reactive: bool,
 }
 
 /// The last accepted frame with TAA.
 struct Trail {
-    scene: Scene,
-    camera: usize,
+    poses: Arc<Poses>,
+    camera: (usize, Camera),
+    size: [u32; 2],
     generation: u64,
 }
 
@@ -107,6 +110,8 @@ pub(super) struct Contract {
     announced: Option<String>,
     trail: Option<Trail>,
     sun: Option<Light>,
+    /// The entities whose dead parent has been announced.
+    orphans: BTreeSet<usize>,
 }
 
 impl Contract {
@@ -115,13 +120,20 @@ impl Contract {
     }
 
     /// `frame` counts every attempt.
-    pub fn accept(&mut self, script: &mut Script, (setup, scene): (&Setup, &Scene), frame: usize) {
+    pub fn accept(&mut self, script: &mut Script, (setup, scene, poses): (&Setup, &Scene, &Arc<Poses>), frame: usize) {
         self.accept_fog(script, setup);
-        self.accept_history(&std::mem::take(&mut script.newcomers), (setup.camera, scene), frame);
+        self.accept_history(&std::mem::take(&mut script.newcomers), (setup, &scene.camera, poses), frame);
         let sun = scene.sun().map(as_baked);
         self.facts.sky_bakes += u64::from(sun.is_some() && sun != self.sun);
         self.sun = sun;
-        self.facts.errors.extend(std::mem::take(&mut script.has_new_orphans).then(|| "hierarchy-parent-dead".into()));
+        let orphans = script.entities.iter().filter(|entity| entity.is_orphan && setup.worlds.contains(&entity.world));
+        let announced = std::mem::replace(&mut self.orphans, orphans.map(|entity| entity.number).collect());
+        self.facts.errors.extend((!self.orphans.is_subset(&announced)).then(|| "hierarchy-parent-dead".into()));
+    }
+
+    /// An object that an aborted frame did not draw is a newcomer when it is next drawn.
+    pub fn abort(&mut self, poses: &Poses) {
+        self.trail.iter_mut().for_each(|trail| Arc::make_mut(&mut trail.poses).retain(|name| poses.has(name)));
     }
 
     /// The last accepted frame is drawn again on a new device, which has no history and no sky.
@@ -131,9 +143,14 @@ impl Contract {
         self.past.iter_mut().for_each(|past| past.history = None);
     }
 
-    fn accept_history(&mut self, newcomers: &[String], (camera, scene): (usize, &Scene), frame: usize) {
+    fn accept_history(
+        &mut self,
+        newcomers: &BTreeSet<String>,
+        (setup, camera, poses): (&Setup, &Camera, &Arc<Poses>),
+        frame: usize,
+    ) {
         let (facts, trail) = (&mut self.facts, self.trail.take());
-        facts.holds_history = scene.camera.antialias == Antialias::Taa;
+        facts.holds_history = camera.antialias == Antialias::Taa;
         if !facts.holds_history {
             (facts.history_frames, facts.history_reset, self.past) = (0, None, None);
             return;
@@ -145,33 +162,27 @@ impl Contract {
         let before = match trail {
             None => Err(Reset::FirstFrame),
             Some(trail) if trail.generation != facts.generation => Err(Reset::Recovery),
-            Some(trail) if trail.camera != camera => Err(Reset::CameraSwitch),
-            Some(trail) if trail.scene.camera.history_version != scene.camera.history_version => {
-                Err(Reset::HistoryVersion)
-            }
-            Some(trail) if lens(&trail.scene.camera) != lens(&scene.camera) => Err(Reset::Projection),
-            Some(trail) if [trail.scene.width, trail.scene.height] != [scene.width, scene.height] => Err(Reset::Resize),
-            Some(Trail { scene: mut before, .. }) => {
-                // Its children may still name it, so a newcomer is put in its present pose and not removed.
-                for object in before
-                    .objects
-                    .iter_mut()
-                    .filter(|object| object.name.as_ref().is_some_and(|name| newcomers.contains(name)))
-                {
-                    let Some(mut now) = scene.objects.iter().find(|now| now.name == object.name).cloned() else {
-                        continue;
-                    };
-                    (now.parent, now.visibility) = (object.parent.take(), object.visibility);
-                    *object = now;
+            Some(trail) if trail.camera.0 != setup.camera => Err(Reset::CameraSwitch),
+            Some(trail) if trail.camera.1.history_version != camera.history_version => Err(Reset::HistoryVersion),
+            Some(trail) if lens(&trail.camera.1) != lens(camera) => Err(Reset::Projection),
+            Some(trail) if trail.size != setup.size => Err(Reset::Resize),
+            Some(Trail { mut poses, .. }) => {
+                if !newcomers.is_empty() {
+                    Arc::make_mut(&mut poses).retain(|name| !newcomers.contains(name));
                 }
-                Ok(Arc::new(before))
+                Ok(poses)
             }
         };
         let age = if before.is_ok() { facts.history_frames } else { 0 };
         (facts.history_frames, facts.history_reset) = (age + 1, before.as_ref().err().copied().or(facts.history_reset));
         let history = before.is_ok().then(|| frame - 1);
         self.past = Some(Past { history, age: age as u32, before: before.ok(), is_reactive: facts.reactive });
-        self.trail = Some(Trail { scene: scene.clone(), camera, generation: facts.generation });
+        self.trail = Some(Trail {
+            poses: Arc::clone(poses),
+            camera: (setup.camera, camera.clone()),
+            size: setup.size,
+            generation: facts.generation,
+        });
     }
 
     fn accept_fog(&mut self, script: &Script, setup: &Setup) {

@@ -169,6 +169,14 @@ impl Case {
         self.color_domain == ColorDomain::LinearHdr && self.scene.camera.tonemap != ToneCurve::None
     }
 
+    /// Of its largest frame.
+    pub fn most_pixels(&self) -> usize {
+        let resized = |step: &phase::Step| {
+            if let &phase::Step::Resize { width, height } = step { width as usize * height as usize } else { 0 }
+        };
+        self.phases.iter().flat_map(|phase| &phase.steps).map(resized).fold(self.pixel_count(), usize::max)
+    }
+
     pub fn pixel_count(&self) -> usize {
         self.scene.width as usize * self.scene.height as usize
     }

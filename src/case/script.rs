@@ -1,5 +1,7 @@
 //! Follows a sequence's steps: which entities and worlds there are, and what a driver must do to keep up.
 
+use std::collections::BTreeSet;
+
 use forge_oracle::scene::{Light, Scene};
 
 use super::Part;
@@ -32,6 +34,8 @@ pub(super) struct Entity {
     pub number: usize,
     pub world: usize,
     pub part: Part,
+    /// Its parent has been despawned, and it has not been edited since.
+    pub is_orphan: bool,
 }
 
 pub(super) struct Script {
@@ -46,9 +50,7 @@ pub(super) struct Script {
     is_reversed: bool,
     pub is_broken: bool,
     /// Objects spawned or reshaped since the last accepted frame, which have no motion of their own.
-    pub newcomers: Vec<String>,
-    /// Whether a parent has been despawned since the last accepted frame.
-    pub has_new_orphans: bool,
+    pub newcomers: BTreeSet<String>,
     /// Since the last frame.
     pub changes: Vec<Change>,
 }
@@ -66,8 +68,7 @@ impl Script {
             owner: 0,
             is_reversed: false,
             is_broken: false,
-            newcomers: Vec::new(),
-            has_new_orphans: false,
+            newcomers: BTreeSet::new(),
             changes: Vec::new(),
         };
         Part::all_of(scene).for_each(|(name, part)| this.spawn(name, 0, part));
@@ -77,10 +78,10 @@ impl Script {
     fn spawn(&mut self, name: String, world: usize, mut part: Part) {
         if let Part::Object(object) = &mut part {
             object.name = Some(name.clone());
-            self.newcomers.push(name.clone());
+            self.newcomers.insert(name.clone());
         }
         self.changes.push(Change::Put { entity: self.spawned, world, part: part.clone() });
-        self.entities.push(Entity { name, number: self.spawned, world, part });
+        self.entities.push(Entity { name, number: self.spawned, world, part, is_orphan: false });
         self.spawned += 1;
     }
 
@@ -121,6 +122,7 @@ impl Script {
                 };
                 let edited = self.entities[at].part.edited(set).and_then(|part| check(&part).map(|()| part));
                 let entity = &mut self.entities[at];
+                entity.is_orphan = false;
                 let before = std::mem::replace(&mut entity.part, edited.map_err(|flaw| flaw.within("set"))?);
                 if let (Part::Object(before), Part::Object(now)) = (&before, &entity.part) {
                     self.newcomers.extend((!self.stage.is_same_body(before, now)).then(|| name.clone()));
@@ -137,7 +139,7 @@ impl Script {
                 // The engine is not told, and must find for itself that their parent is dead.
                 for orphan in &mut self.entities {
                     if let Part::Object(object) = &mut orphan.part {
-                        self.has_new_orphans |= object.parent.take_if(|parent| parent == name).is_some();
+                        orphan.is_orphan |= object.parent.take_if(|parent| parent == name).is_some();
                     }
                 }
             }

@@ -1,5 +1,6 @@
 //! `forge-parity explain`
 
+use forge_oracle::scene::Antialias;
 use forge_oracle::{ToneMapper, srgb};
 
 use super::Console;
@@ -60,6 +61,14 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
         let allowed = format!("0,0 to {},{}", width - 1, height - 1);
         let detail = format!("--pixel is {x},{y}, but must be from {allowed}");
         return Err(Error::input("pixel-out-of-range", detail, allowed, "pixels are counted from 0 at the top left"));
+    }
+    if case.scene.camera.has_effects() {
+        let ray = if case.scene.camera.antialias == Antialias::Msaa {
+            "the central ray, where MSAA averages four samples"
+        } else {
+            "the stage scene"
+        };
+        console.remark(&format!("this is {ray}. Later stages are judged on captured images, which report.html shows"));
     }
     let account = account(case, arguments.convention.get_or(convention::AUTHORITY)?, arguments.pixel, arguments.format);
     console.show(&account, || account.to_text(&word(&arguments.format)))?;

@@ -29,13 +29,17 @@ pub struct Arguments {
 pub fn execute(Arguments { cases, output, format, convention }: Arguments, console: Console) -> Result<Status> {
     let manifest = Plan::external(cases, format, convention).manifest(None, false, console)?;
     let file = job::export(&manifest, format, &output)?.to_string_lossy().into_owned();
-    console.show(&json!({ "job": file, "cases": manifest.cases.len() }), || {
+    let (sequences, plain): (Vec<_>, Vec<_>) = manifest.cases.iter().partition(|declared| declared.case.is_sequence());
+    for declared in sequences {
+        console.remark(&format!(
+            "{} is left out, and will be blocked: only the engine draws phases, anti-aliasing or bloom",
+            declared.case_id
+        ));
+    }
+    console.show(&json!({ "job": file, "cases": plain.len() }), || {
         let next = command_line(["forge-parity", "compare", "--captures", &output.to_string_lossy()]);
-        let text = format!(
-            "wrote {} to {}\nrender them, then: {next}\n",
-            counted(manifest.cases.len(), "case"),
-            printable(&file)
-        );
+        let text =
+            format!("wrote {} to {}\nrender them, then: {next}\n", counted(plain.len(), "case"), printable(&file));
         if console.quiet { String::new() } else { text }
     })?;
     Ok(Status::Pass)

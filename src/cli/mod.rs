@@ -118,9 +118,11 @@ impl Console {
     }
 
     fn note(self, entry: &case::Entry) {
-        for note in &entry.notes {
-            self.complain(&(present::printable(&format!("note: {}: {note}", entry.file.display())) + "\n"));
-        }
+        entry.notes.iter().for_each(|note| self.remark(&format!("{}: {note}", entry.file.display())));
+    }
+
+    fn remark(self, note: &str) {
+        self.complain(&format!("note: {}\n", present::printable(note)));
     }
 
     fn fail(self, error: &Error) -> Status {

@@ -89,18 +89,19 @@ impl<'a> Screening<'a> {
             let known = (moment.shot, artifacts, moment.past.as_ref().map(|_| frame));
             if let Entry::Vacant(unjudged) = outcomes.entry(known) {
                 let stores = |capture: &Capture| Store::behind(self.case.color_domain, capture.format, key.format);
-                let exhibits = self.exhibits(frame as usize, manifest.convention(), seen, &load)?;
-                let judged = exhibits.into_iter().enumerate().map(|(at, (judge, capture))| {
-                    let judgement = judge.judge(manifest.convention(), &capture, &stores(&capture), None);
+                let (mut shown, convention) = (None::<(usize, Outcome, Pixel, Exhibit)>, manifest.convention());
+                self.each_stage(frame as usize, convention, seen, &load, |at, (judge, capture)| {
+                    let judgement = judge.judge(convention, &capture, &stores(&capture), None);
                     let outcome = Outcome::judged(self.case, &key.convention, backing, &judgement);
-                    (at, outcome, judgement.figures.worst_pixel, (judge, capture))
-                });
-                // A stage that fails may pass its fault on, so the first to fail is the one to blame.
-                let worse =
-                    |so_far: &Outcome, next: &Outcome| so_far.verdict != Verdict::Fail && rank(next) > rank(so_far);
-                let (at, outcome, pixel, (judge, capture)) = judged
-                    .reduce(|so_far, next| if worse(&so_far.1, &next.1) { next } else { so_far })
-                    .expect("a frame has a stage");
+                    // A stage that fails may pass its fault on, so the first to fail is the one to blame.
+                    if shown
+                        .as_ref()
+                        .is_none_or(|(_, so_far, ..)| so_far.verdict != Verdict::Fail && rank(&outcome) > rank(so_far))
+                    {
+                        shown = Some((at, outcome, judgement.figures.worst_pixel, (judge, capture)));
+                    }
+                })?;
+                let (at, outcome, pixel, (judge, capture)) = shown.expect("a frame has a stage");
                 let plate = || judge.plate(&capture, &stores(&capture), pixel);
                 images.inspect(|images| {
                     images.add(key, Some((moment.shot, &artifacts[at])), outcome.verdict, pixel, plate)
@@ -149,14 +150,15 @@ impl<'a> Screening<'a> {
         Ok((Reel { trace, captures: records.collect(), mismatches, worst }, exhibit))
     }
 
-    /// One for each stage of a frame.
-    fn exhibits<E>(
+    /// One at a time, since a stage's intervals are large.
+    fn each_stage<E>(
         &self,
         frame: usize,
         convention: Convention,
         seen: &[Seen],
         load: impl Fn(&Artifact, &Case) -> Result<Capture, E>,
-    ) -> Result<Vec<Exhibit<'a>>, E> {
+        mut visit: impl FnMut(usize, Exhibit<'a>),
+    ) -> Result<(), E> {
         let (timeline, moment) = (self.timeline, &self.timeline.moments[frame]);
         let shot = &timeline.shots[moment.shot];
         let captures = seen[frame].1.iter().map(|artifact| load(artifact, shot)).collect::<Result<Vec<_>, E>>()?;
@@ -171,12 +173,17 @@ impl<'a> Screening<'a> {
         let history = moment.past.as_ref().and_then(|past| past.history);
         let history =
             history.map(|frame| Ok([earlier(frame, Stage::Taa)?, earlier(frame, Stage::Motion)?])).transpose()?;
-        let frame =
-            Frame { shot, moment, domain: timeline.domain, convention, captures: &captures, history: history.as_ref() };
+        let frame = Frame { shot, moment, timeline, convention, captures: &captures, history: history.as_ref() };
         let judge = |&stage: &Stage| {
             Judge::of_stage(&frame, shot, stage).map_or_else(|| Rc::clone(&self.judges[moment.shot]), Rc::new)
         };
-        Ok(Vec::from_iter(moment.stages.iter().map(judge)).into_iter().zip(captures).collect())
+        moment
+            .stages
+            .iter()
+            .zip(&captures)
+            .enumerate()
+            .for_each(|(at, (stage, capture))| visit(at, (judge(stage), capture.clone())));
+        Ok(())
     }
 
     /// Each way in which a phase is not as its `expect` says, at the phase's last frame.

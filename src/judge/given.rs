@@ -2,16 +2,20 @@
 
 use rayon::prelude::*;
 
-use super::row::GROSS_ERROR;
 use super::tally::Tally;
 use super::{Interval, Judgement, Previews};
 use crate::capture::Capture;
-use crate::case::{Case, ColorDomain};
+use crate::case::{Budget, Case, ColorDomain};
 
 pub struct Given {
     pub domain: ColorDomain,
     /// For each pixel, every interval that it may be in. The first holds the exact value.
     pub pixels: Vec<Vec<Interval>>,
+    /// For each pixel, whether the rasteriser drew anything but the background there.
+    pub is_subject: Vec<bool>,
+    /// False if a gross error in the subject would be lost in this stage.
+    pub is_sensitive: bool,
+    pub budget: Budget,
 }
 
 impl Given {
@@ -31,10 +35,10 @@ impl Given {
                 (self.choose(at as usize, observed), &mut rows[(place[1] / step) as usize], choices[0]);
             choices.iter().for_each(|choice| hull.include(choice));
             let reading = (observed, chosen.share_used(observed));
-            tally.count(place, &chosen, reading, true);
-            tally.measure_sensitivity(&hull);
-            tally.is_sensitive |=
-                (0..3).any(|channel| hull.high[channel] - hull.low[channel] < GROSS_ERROR * hull.value[channel]);
+            tally.count(place, &chosen, reading, self.is_subject[at as usize]);
+            if self.is_subject[at as usize] {
+                tally.measure_sensitivity(&hull);
+            }
             if preview.samples(place) {
                 preview.paint(place[0], &chosen, reading);
             }
@@ -47,8 +51,8 @@ impl Given {
         drop(rows);
         Judgement {
             figures: tally.figures(),
-            diagnosis: tally.diagnosis(&case.budget),
-            is_sensitive: tally.is_sensitive,
+            diagnosis: tally.diagnosis(&self.budget),
+            is_sensitive: self.is_sensitive,
             previews,
             failed,
         }

@@ -8,16 +8,16 @@ use forge_oracle::{Convention, Motion, Oracle};
 use rayon::prelude::*;
 
 use super::given::Given;
+use super::row::GROSS_ERROR;
 use super::{Chain, Interval, oracle};
 use crate::capture::{Capture, Format, Store};
-use crate::case::{Case, ColorDomain, Moment, Part, Stage};
+use crate::case::{Case, ColorDomain, Moment, Part, Stage, Timeline};
 
 /// One frame's captures, and what they are of.
 pub struct Frame<'a> {
     pub shot: &'a Case,
     pub moment: &'a Moment,
-    /// That of the case.
-    pub domain: ColorDomain,
+    pub timeline: &'a Timeline,
     pub convention: Convention,
     /// One for each of the moment's stages.
     pub captures: &'a [Capture],
@@ -32,10 +32,17 @@ impl Frame<'_> {
         let stored = |outcomes: Vec<Bounds>| {
             Vec::from_iter(outcomes.iter().map(|outcome| Interval::from(outcome).stored(format)))
         };
+        if !camera.has_effects() || stage == Stage::Scene && camera.antialias != Antialias::Msaa {
+            return None;
+        }
+        let ((is_subject, background), mut is_sensitive) = (self.subject(format), true);
         let pixels = match (stage, camera.antialias) {
-            _ if !camera.has_effects() => return None,
-            (Stage::Scene, Antialias::Msaa) => self.samples(format),
-            (Stage::Scene, _) => return None,
+            (Stage::Scene, _) => {
+                let (means, is_whole): (Vec<_>, Vec<_>) = self.samples(format).into_iter().unzip();
+                let tells = |mean: &Interval| !mean.holds(background) && !mean.holds(grossly_dim(mean.value));
+                is_sensitive = means.iter().zip(is_whole).any(|(mean, is_whole)| is_whole && tells(mean));
+                means.into_iter().map(|mean| vec![mean]).collect()
+            }
             (Stage::Motion, _) => self.motion()?,
             (Stage::Taa, _) => {
                 let images = [self.image(Stage::Scene)?, self.image(Stage::Motion)?];
@@ -50,21 +57,41 @@ impl Frame<'_> {
                 let bloomed = post::bloom(self.input_of(stage), camera.bloom?, |value| format.grid().unit(value));
                 bloomed.into_iter().map(|pixel| stored(vec![pixel])).collect()
             }
-            (Stage::Tone | Stage::Output, _) => self.display(stage, format),
+            (Stage::Tone | Stage::Output, _) => {
+                let (pixels, shows_gain): (_, Vec<_>) = self.display(stage, format).into_iter().unzip();
+                is_sensitive =
+                    shows_gain.into_iter().zip(&is_subject).any(|(shows_gain, &is_subject)| shows_gain && is_subject);
+                pixels
+            }
         };
-        Some(Given { domain: stage.domain(self.domain), pixels })
+        let budget = if self.moment.stages.last() == Some(&stage) { self.timeline.budget } else { Default::default() };
+        Some(Given { domain: stage.domain(self.timeline.domain), pixels, is_subject, is_sensitive, budget })
     }
 
-    /// Each sample is stored, and so may their sum be on the way to their mean.
-    fn samples(&self, format: Format) -> Vec<Vec<Interval>> {
+    /// Which pixels of the rasteriser's image are not the background, and the background's colour.
+    fn subject(&self, format: Format) -> (Vec<bool>, [f64; 4]) {
+        let color = self.shot.scene.background;
+        let background =
+            Interval { value: color, low: color, high: color }.stored(format).stored(format).stored(format);
+        (
+            self.captures[0].pixels.iter().map(|pixel| !background.holds(pixel.map(f64::from))).collect(),
+            background.value,
+        )
+    }
+
+    /// Each pixel, and whether every sample of it must be of the subject. A sample is stored, and so may their sum be.
+    fn samples(&self, format: Format) -> Vec<(Interval, bool)> {
         let (oracle, stores) = (oracle(self.shot, self.convention), Store::throughout(ColorDomain::LinearHdr, format));
         let chain = Chain { oracle: &oracle, domain: ColorDomain::LinearHdr, stores: &stores, judges_alpha: true };
         let row = |y| {
-            let mut means =
-                vec![Interval { value: [0.0; 4], low: [0.0; 4], high: [0.0; 4] }; self.shot.scene.width as usize];
+            let mut means = vec![
+                (Interval { value: [0.0; 4], low: [0.0; 4], high: [0.0; 4] }, true);
+                self.shot.scene.width as usize
+            ];
             for sample in 0..4 {
                 oracle.scan_sample(y, sample, |x, candidates| {
-                    let (mean, mut hull) = (&mut means[x as usize], chain.carry(&candidates[0]));
+                    let ((mean, is_whole), mut hull) = (&mut means[x as usize], chain.carry(&candidates[0]));
+                    *is_whole &= candidates.iter().all(|candidate| candidate.is_subject);
                     candidates[1..].iter().for_each(|other| hull.include(&chain.carry(other)));
                     let add = |sum: [f64; 4], term: [f64; 4]| from_fn(|at| sum[at] + term[at] / 4.0);
                     *mean = Interval {
@@ -74,7 +101,7 @@ impl Frame<'_> {
                     };
                 });
             }
-            means.into_iter().map(move |mean| vec![mean.stored(format).stored(format)])
+            means.into_iter().map(move |(mean, is_whole)| (mean.stored(format).stored(format), is_whole))
         };
         (0..self.shot.scene.height).into_par_iter().flat_map_iter(row).collect()
     }
@@ -82,21 +109,24 @@ impl Frame<'_> {
     /// The payload is always held in f16.
     fn motion(&self) -> Option<Vec<Vec<Interval>>> {
         let (scene, past) = (&self.shot.scene, self.moment.past.as_ref()?);
-        let motion = Motion::new(scene, past.before.as_deref().unwrap_or(scene), past.is_reactive)
-            .expect("a timeline's scenes are valid");
+        let motion =
+            Motion::new(scene, past.before.as_deref(), past.is_reactive).expect("a timeline's scenes are valid");
         let stored = |outcomes: Vec<Bounds>| {
             outcomes.iter().map(|outcome| Interval::from(outcome).stored(Format::F16)).collect()
         };
         Some((0..scene.height).into_par_iter().flat_map_iter(|y| motion.row(y).into_iter().map(stored)).collect())
     }
 
-    /// The tone curve, or FXAA after it, and whatever follows on the way to the stage's domain.
-    fn display(&self, stage: Stage, format: Format) -> Vec<Vec<Interval>> {
+    /// The tone curve, or FXAA after it, and whatever follows; each pixel with whether a gross error in its input would show.
+    fn display(&self, stage: Stage, format: Format) -> Vec<(Vec<Interval>, bool)> {
         let mut bare = Part::stage(&self.shot.scene);
         bare.overlay.take_if(|_| stage == Stage::Tone);
         let oracle = Oracle::new(&bare, self.convention).expect("a valid scene is valid with nothing in it");
-        let (domain, input, smooths) =
-            (stage.domain(self.domain), self.input_of(stage), stage.is_output() && self.image(Stage::Tone).is_some());
+        let (domain, input, smooths) = (
+            stage.domain(self.timeline.domain),
+            self.input_of(stage),
+            stage.is_output() && self.image(Stage::Tone).is_some(),
+        );
         // The input is as it was stored.
         let stores = &Store::throughout(domain, format)[1..];
         let chain = Chain { oracle: &oracle, domain, stores, judges_alpha: true };
@@ -106,11 +136,15 @@ impl Frame<'_> {
             } else {
                 (ColorDomain::LinearHdr, vec![input.exactly(pixel)])
             };
-            inputs.iter().map(|input| chain.carry_from(first, &oracle.given(pixel, input))).collect()
+            let intervals =
+                Vec::from_iter(inputs.iter().map(|input| chain.carry_from(first, &oracle.given(pixel, input))));
+            let is_lost = |gain: f64| intervals[0].holds(chain.with_gain(&oracle.given(pixel, &inputs[0]), gain));
+            let shows_gain = smooths || !is_lost(1.0 + GROSS_ERROR) || !is_lost(1.0 - GROSS_ERROR);
+            (intervals, shows_gain)
         })
     }
 
-    fn each_pixel(&self, intervals: impl Fn([u32; 2]) -> Vec<Interval> + Sync) -> Vec<Vec<Interval>> {
+    fn each_pixel<T: Send>(&self, intervals: impl Fn([u32; 2]) -> T + Sync) -> Vec<T> {
         let width = self.shot.scene.width;
         (0..self.shot.pixel_count() as u32).into_par_iter().map(|at| intervals([at % width, at / width])).collect()
     }
@@ -123,6 +157,11 @@ impl Frame<'_> {
     fn input_of(&self, stage: Stage) -> Image<'_> {
         image(&self.captures[self.moment.stages.iter().take_while(|&&own| own != stage).count() - 1])
     }
+}
+
+fn grossly_dim([red, green, blue, alpha]: [f64; 4]) -> [f64; 4] {
+    let [red, green, blue] = [red, green, blue].map(|channel| channel * (1.0 - GROSS_ERROR));
+    [red, green, blue, alpha]
 }
 
 fn image(capture: &Capture) -> Image<'_> {

@@ -45,7 +45,7 @@ impl Account {
         let Self { pixel: Pixel { x, y }, terms, .. } = self;
         let mut text = format!("{}, pixel {x},{y}, under {}\n\n", printable(&self.case_id), self.convention);
         match &terms.surface {
-            None if terms.is_sky => text += "the ray ends on the skybox\n",
+            None if terms.is_sky => text += "the ray ends on the sky\n",
             None => text += "the ray hits nothing, so the pixel is the background\n",
             Some(surface) => {
                 text += &format!("objects[{}]\n", surface.object);

@@ -69,7 +69,7 @@ impl<'a> Suite<'a> {
             while let index = next.fetch_add(1, Ordering::Relaxed)
                 && let Some(case) = cases.get(index)
             {
-                let _turn = (case.pixel_count() > LARGE_PIXELS).then(|| lock(&large_turn));
+                let _turn = (case.most_pixels() > LARGE_PIXELS).then(|| lock(&large_turn));
                 progress.set_message(case.case_id.clone());
                 let results = if stop.load(Ordering::Relaxed) { Err(interrupted()) } else { self.run_case(case, stop) };
                 if results.is_err() {

@@ -4,6 +4,7 @@ mod ci;
 mod commands;
 mod compare;
 #[cfg(feature = "engine")]
+mod effects;
 mod falsify;
 mod formats;
 #[cfg(feature = "engine")]

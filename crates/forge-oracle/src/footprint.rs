@@ -70,7 +70,12 @@ impl<'a> Footprint<'a> {
 
     /// Radiance over the whole patch. The value is the central ray's if that hits it, else its middle's.
     pub fn radiance(&self, is_hit: bool) -> Estimate {
-        self.painted(&self.patch.polygon, self.patch.centre, is_hit)
+        let radiance = self.painted(&self.patch.polygon, self.patch.centre, is_hit);
+        if self.patch.is_unbounded {
+            Estimate { low: DVec3::ZERO, high: DVec3::splat(f32::MAX.into()), ..radiance }
+        } else {
+            radiance
+        }
     }
 
     /// The fog's opacity over the patch and wherever else it may be shaded.

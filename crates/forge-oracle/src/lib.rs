@@ -43,7 +43,7 @@ pub use convention::{AcesFit, ConeCurve, Convention, Fresnel, Multiscatter, Rang
 pub use estimate::Estimate;
 pub use explain::{Explanation, FogTerms, LayerTerms, LightTerms, SurfaceTerms};
 pub use fault::{Aimed, Fault};
-pub use motion::Motion;
+pub use motion::{Motion, Poses};
 pub use oracle::{COARSEST_SUBPIXEL_STEP, Candidate, Oracle, Sample};
 pub use paint::Reflectance;
 pub use row::Row;

@@ -1,6 +1,6 @@
 //! TAA's payload: how far each pixel's surface has moved across the image since the frame before.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use glam::{DAffine3, DVec2, DVec3, DVec4, dvec4};
 
@@ -23,31 +23,51 @@ pub struct Motion {
     is_reactive: bool,
 }
 
+/// Where the camera and each named, visible object were in one frame.
+#[derive(Clone)]
+pub struct Poses {
+    view: View,
+    objects: HashMap<String, DAffine3>,
+}
+
+impl Poses {
+    /// The scene must be valid.
+    pub fn of(scene: &Scene) -> Self {
+        let objects = scene.visible().filter_map(|(_, object)| Some((object.name.clone()?, object.posing())));
+        Self { view: View::new(scene).steady(), objects: objects.collect() }
+    }
+
+    /// Whether it has an object of that name.
+    pub fn has(&self, name: &str) -> bool {
+        self.objects.contains_key(name)
+    }
+
+    /// Forgets the others, which then have no motion of their own.
+    pub fn retain(&mut self, keeps: impl Fn(&str) -> bool) {
+        self.objects.retain(|name, _| keeps(name));
+    }
+}
+
 impl Motion {
-    /// An object has moved from its pose in `before` if one of its name was drawn there. Any jitter is left out.
+    /// With no `before`, nothing has moved. Any jitter is left out.
     ///
     /// # Errors
-    /// If either scene is not valid.
-    pub fn new(now: &Scene, before: &Scene, is_reactive: bool) -> Result<Self, SceneError> {
-        let [now, before] = [now, before].map(|scene| {
-            let mut steady = scene.clone();
-            steady.camera.jitter = [0.0; 2];
-            steady
+    /// If the scene is not valid.
+    pub fn new(scene: &Scene, before: Option<&Poses>, is_reactive: bool) -> Result<Self, SceneError> {
+        let mut now = scene.clone();
+        now.camera.jitter = [0.0; 2];
+        now.validate()?;
+        let retreats = now.objects.iter().map(|object| {
+            match before.zip(object.name.as_ref()).and_then(|(before, name)| before.objects.get(name)) {
+                Some(&pose) if pose != object.posing() => pose * object.posing().inverse(),
+                _ => DAffine3::IDENTITY,
+            }
         });
-        now.validate().and(before.validate())?;
-        let drawn = HashSet::<usize>::from_iter(before.parts().iter().map(|part| part.object));
-        let poses: HashMap<_, _> = drawn
-            .into_iter()
-            .filter_map(|at| Some((before.objects[at].name.as_ref()?, before.objects[at].posing())))
-            .collect();
-        let retreats = now.objects.iter().map(|object| match object.name.as_ref().and_then(|name| poses.get(name)) {
-            Some(&pose) if pose != object.posing() => pose * object.posing().inverse(),
-            _ => DAffine3::IDENTITY,
-        });
+        let view_before = before.map_or_else(|| View::new(&now), |before| before.view.clone());
         Ok(Self {
             retreats: retreats.collect(),
             stage: Stage::new(&now, COARSEST_SUBPIXEL_STEP),
-            view_before: View::new(&before),
+            view_before,
             is_reactive,
         })
     }

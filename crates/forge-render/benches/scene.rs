@@ -26,9 +26,17 @@ impl Field {
     fn new(objects: usize, lane: Lane) -> Outcome<Self> {
         let (mut world, side) = (World::new(), (objects as f32).sqrt().ceil() as usize);
         let mesh = world.add_mesh(Mesh::cuboid(Vec3::splat(0.5)));
-        let paints = Vec::from_iter((0..MATERIALS).map(|at| world.add_material(Material::lambert(Vec3::splat(0.2 + 0.1 * at as f32)))));
-        let place = |at: usize| Transform::at(Vec3::new((at % side) as f32, (at / side) as f32, 0.0) - Vec3::new(0.5, 0.5, 0.0) * side as f32);
-        let boxes = (0..objects).map(|at| world.spawn((MeshRenderer::new(mesh.clone(), paints[at % MATERIALS].clone()), place(at)))).collect();
+        let paints = Vec::from_iter(
+            (0..MATERIALS).map(|at| world.add_material(Material::lambert(Vec3::splat(0.2 + 0.1 * at as f32)))),
+        );
+        let place = |at: usize| {
+            Transform::at(
+                Vec3::new((at % side) as f32, (at / side) as f32, 0.0) - Vec3::new(0.5, 0.5, 0.0) * side as f32,
+            )
+        };
+        let boxes = (0..objects)
+            .map(|at| world.spawn((MeshRenderer::new(mesh.clone(), paints[at % MATERIALS].clone()), place(at))))
+            .collect();
         world.spawn((Camera::orthographic(0.6 * side as f32), Transform::at(Vec3::Z * 10.0)));
         world.spawn((DirectionalLight::new(Vec3::ONE, 3.0, Vec3::NEG_ONE),));
         let mut settings = FrameSettings::new(256, 256);
@@ -39,7 +47,9 @@ impl Field {
     /// Moves so many boxes, and times the draw. The GPU is idle before it, and is not waited for within it.
     fn frame(&mut self, moved: usize) -> Outcome<(Duration, PersistentInspection)> {
         for at in 0..moved {
-            self.world.update(self.boxes[at * self.boxes.len() / moved], |place: &mut Transform| place.translation.z -= 0.001)?;
+            self.world.update(self.boxes[at * self.boxes.len() / moved], |place: &mut Transform| {
+                place.translation.z -= 0.001
+            })?;
         }
         let started = Instant::now();
         self.renderer.draw(&[&self.world], Owners::default())?;
@@ -60,7 +70,9 @@ impl Field {
 
 fn main() -> Outcome {
     let AdapterInfo { name, class, .. } = Adapter::best()?.info().clone();
-    println!("{name} ({class:?})\n\n| Frame | Objects | CPU ms | Entities read | Bytes uploaded | Draws |\n|---|---|---|---|---|---|");
+    println!(
+        "{name} ({class:?})\n\n| Frame | Objects | CPU ms | Entities read | Bytes uploaded | Draws |\n|---|---|---|---|---|---|"
+    );
     let (mut still, mut rebuilt, mut memory, mut moved) = (Vec::new(), Vec::new(), Vec::new(), 0.0);
     for objects in [1000, 10_000, 100_000] {
         let before = megabytes();

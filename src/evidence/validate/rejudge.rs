@@ -57,7 +57,7 @@ pub(super) fn check(
     let check_case = |case: &Case| evidence.check_case(case, results_of.get(&*case.case_id).map_or(&[], Vec::as_slice));
     // Large images are judged one at a time, so that memory does not grow with the number of cores.
     let (large, small): (Vec<_>, Vec<_>) =
-        report.share().cases(manifest).partition(|case| case.pixel_count() > LARGE_PIXELS);
+        report.share().cases(manifest).partition(|case| case.most_pixels() > LARGE_PIXELS);
     problems.par_extend(small.into_par_iter().flat_map_iter(check_case));
     problems.extend(large.into_iter().flat_map(check_case));
     problems

@@ -15,7 +15,7 @@ use crate::scene::{Face, Part, Scene, Shape};
 /// How far a 24-bit or f32 depth buffer may be off, after projection and interpolation.
 pub(super) const DEPTH_ERROR: f64 = 4.0 * ROUNDING;
 /// A scene that f32 cannot place within half a pixel gets no more slack than this.
-const MAX_SHIFT: f64 = 0.5;
+pub(super) const MAX_SHIFT: f64 = 0.5;
 
 /// One part of an object, in view space.
 pub(crate) struct Body {
@@ -177,6 +177,10 @@ impl Facet {
             is_clipped: !body.corners(face).points().all(|corner| view.sees(corner)),
             drifts: Drift::all(&body.corners(face), view, subpixel_step),
         })
+    }
+
+    pub(super) fn corner_count(&self) -> usize {
+        self.face.len()
     }
 
     pub(super) fn polygon(&self, body: &Body, view: &View) -> Polygon {

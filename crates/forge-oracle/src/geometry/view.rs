@@ -4,6 +4,7 @@ use glam::{DMat3, DVec2, DVec3, dvec2, dvec3};
 
 use crate::scene::{Projection, Scene};
 
+#[derive(Clone)]
 pub(crate) struct View {
     pub eye: DVec3,
     pub width: u32,
@@ -35,6 +36,10 @@ impl View {
             perspective: camera.projection == Projection::Perspective,
             pitch: 2.0 * half_height.unwrap_or_default() / f64::from(scene.height),
         }
+    }
+
+    pub fn steady(self) -> Self {
+        Self { jitter: DVec2::ZERO, ..self }
     }
 
     pub fn direction_to_view(&self, world: DVec3) -> DVec3 {

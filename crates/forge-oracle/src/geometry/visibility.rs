@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3, dvec2};
 
-use super::facet::DEPTH_ERROR;
+use super::facet::{DEPTH_ERROR, MAX_SHIFT};
 use super::{Body, Polygon, Stage};
 use crate::fault::Flaws;
 use crate::scene::AlphaMode;
@@ -29,6 +29,8 @@ pub(crate) struct Patch {
     cut_out: (bool, bool),
     /// With several samples a pixel, the facet's plane round the pixel's centre, which is what is shaded for any of them.
     elsewhere: Option<Box<Patch>>,
+    /// That plane is so nearly edge-on that what is extrapolated there has no bound.
+    pub is_unbounded: bool,
 }
 
 /// Patches joined by shared edges, of which a rasteriser draws one at most.
@@ -118,12 +120,9 @@ impl<'a> Scanline<'a> {
             active.extend(std::iter::from_fn(|| waiting.next_if(|span| span.columns.0 <= pixel.x)));
             active.retain(|span| span.columns.1 >= pixel.x);
             patches.clear();
-            let centre = (self.to_centre != DVec2::ZERO).then_some(pixel + self.to_centre);
-            patches.extend(
-                active.iter().filter_map(|span| {
-                    Patch::new(stage, span, pixel)?.shaded_at(stage, centre).masked(stage, self.flaws)
-                }),
-            );
+            patches.extend(active.iter().filter_map(|span| {
+                Patch::new(stage, span, pixel)?.shaded_at(stage, pixel, self.to_centre).masked(stage, self.flaws)
+            }));
             patches.sort_unstable_by_key(|patch| patch.facet);
 
             // Blended surfaces are drawn last, so their facets come last.
@@ -194,19 +193,26 @@ impl Patch {
             ),
             cut_out: (false, false),
             elsewhere: None,
+            is_unbounded: false,
         })
     }
 
-    fn shaded_at(self, stage: &Stage, pixel: Option<DVec2>) -> Self {
+    fn shaded_at(self, stage: &Stage, sample: DVec2, to_centre: DVec2) -> Self {
+        if to_centre == DVec2::ZERO {
+            return self;
+        }
         let (view, facet, body) = (&stage.view, &stage.facets[self.facet as usize], stage.body_of(self.facet));
         let cast = |pixel| facet.cast(body, view, pixel).filter(|point| -point.z >= view.near / 2.0);
+        // Off a triangle some barycentric weights are negative, and amplify the snap. A quad's triangles are twice as steep as it is.
+        let shift = body.shift + (facet.corner_count() - 2) as f64 * facet.distortion.dot(to_centre.abs());
         let around = |pixel: DVec2| {
             let whole_box: Polygon =
-                CORNERS.into_iter().map(|corner| cast(pixel + corner * body.shift)).collect::<Option<_>>()?;
+                CORNERS.into_iter().map(|corner| cast(pixel + corner * shift)).collect::<Option<_>>()?;
             let strays = facet.drifts.iter().filter_map(|drift| drift.apply(&whole_box, view)).collect();
             Some(Box::new(Self { polygon: whole_box, centre: cast(pixel), strays, ..self.clone() }))
         };
-        Self { elsewhere: pixel.and_then(around), ..self }
+        let elsewhere = around(sample + to_centre).filter(|_| shift <= MAX_SHIFT);
+        Self { is_unbounded: elsewhere.is_none(), elsewhere, ..self }
     }
 
     pub fn as_shaded(&self) -> &Self {

@@ -46,14 +46,6 @@ pub enum Medium {
 impl Scene {
     /// The visible parts in the order of drawing: those that hide, then blended ones, then particles. The scene must be valid.
     pub fn parts(&self) -> Vec<Part> {
-        let named: HashMap<&str, &Object> =
-            self.objects.iter().filter_map(|object| Some((object.name.as_deref()?, object))).collect();
-        let is_visible = |object: &Object| {
-            let ancestry = std::iter::successors(Some(object), |child| named.get(child.parent.as_deref()?).copied());
-            ancestry.map(|object| object.visibility).find(|&state| state != Visibility::Inherited)
-                != Some(Visibility::Hidden)
-        };
-        let visible = self.objects.iter().enumerate().filter(|(_, object)| is_visible(object));
         let copied = |(index, object): (usize, &Object)| {
             let parts = self.parts_of(index, object);
             object
@@ -61,9 +53,20 @@ impl Scene {
                 .into_iter()
                 .flat_map(move |placement| parts.clone().into_iter().map(move |part| Part { placement, ..part }))
         };
-        let mut ranked = Vec::from_iter(visible.flat_map(copied).map(|part| (self.rank(&part), part)));
+        let mut ranked = Vec::from_iter(self.visible().flat_map(copied).map(|part| (self.rank(&part), part)));
         ranked.sort_by(|(one, _), (other, _)| one.0.cmp(&other.0).then(one.1.total_cmp(&other.1)));
         ranked.into_iter().map(|(_, part)| part).collect()
+    }
+
+    pub(crate) fn visible(&self) -> impl Iterator<Item = (usize, &Object)> {
+        let named: HashMap<&str, &Object> =
+            self.objects.iter().filter_map(|object| Some((object.name.as_deref()?, object))).collect();
+        let is_visible = move |object: &Object| {
+            let ancestry = std::iter::successors(Some(object), |child| named.get(child.parent.as_deref()?).copied());
+            ancestry.map(|object| object.visibility).find(|&state| state != Visibility::Inherited)
+                != Some(Visibility::Hidden)
+        };
+        self.objects.iter().enumerate().filter(move |(_, object)| is_visible(object))
     }
 
     /// Each medium that it draws, once.

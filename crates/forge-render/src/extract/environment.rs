@@ -135,7 +135,8 @@ impl SunlitAir {
 
     pub fn signature(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (bytemuck::bytes_of(&self.uniform()), self.air.resolution).hash(&mut hasher);
+        // Adding zero turns −0 into 0.
+        (self.uniform().map(|row| row.map(|value| (value + 0.0).to_bits())), self.air.resolution).hash(&mut hasher);
         hasher.finish()
     }
 

@@ -10,6 +10,7 @@ use crate::{Backend, RenderError, ResourceCounts};
 /// Where a renderer's devices send errors that no scope catches. Each holds a clone for as long as any of it lives.
 pub(crate) type Watch = Arc<mpsc::Sender<RenderError>>;
 
+/// Asked for only where it lets f32 be multisampled.
 const OWN_FORMATS: wgpu::Features = wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
 /// What `cull_pass.wgsl` binds, which is also what WebGPU promises.
 const CULL_BUFFERS: u32 = 8;
@@ -23,7 +24,6 @@ pub(crate) struct Gpu {
     is_null: bool,
     has_compute: bool,
     has_indirect_draws: bool,
-    multisamples_f32: bool,
     lost: Arc<AtomicBool>,
     identity: Arc<()>,
 }
@@ -50,9 +50,14 @@ impl Gpu {
         if !adapter.is_webgl2_class {
             (limits, features) = (
                 limits.using_resolution(offered),
-                adapter.inner.features()
-                    & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::FLOAT32_BLENDABLE | OWN_FORMATS),
+                adapter.inner.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::FLOAT32_BLENDABLE),
             );
+        }
+        let four_samples =
+            wgpu::TextureFormatFeatureFlags::MULTISAMPLE_X4 | wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE;
+        let of_f32 = adapter.inner.get_texture_format_features(wgpu::TextureFormat::Rgba32Float).flags;
+        if of_f32.contains(four_samples) && !adapter.is_webgl2_class {
+            features |= adapter.inner.features() & OWN_FORMATS;
         }
         let request = |required_features| {
             pollster::block_on(adapter.inner.request_device(&wgpu::DeviceDescriptor {
@@ -73,12 +78,8 @@ impl Gpu {
         device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Release));
         // wgpu's own handler panics. Sending fails only once the renderer is gone.
         device.on_uncaptured_error(Arc::new(move |error| drop(late_errors.send(translate(error)))));
-        let four_samples =
-            wgpu::TextureFormatFeatureFlags::MULTISAMPLE_X4 | wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE;
-        let of_f32 = adapter.inner.get_texture_format_features(wgpu::TextureFormat::Rgba32Float).flags;
         Ok(Self {
             has_indirect_draws: abilities.contains(wgpu::DownlevelFlags::INDIRECT_EXECUTION),
-            multisamples_f32: device.features().contains(OWN_FORMATS) && of_f32.contains(four_samples),
             device,
             queue,
             generation,
@@ -109,7 +110,7 @@ impl Gpu {
     }
 
     pub fn multisamples(&self, format: wgpu::TextureFormat) -> bool {
-        format != wgpu::TextureFormat::Rgba32Float || self.multisamples_f32
+        format != wgpu::TextureFormat::Rgba32Float || self.device.features().contains(OWN_FORMATS)
     }
 
     /// Whether it can run the GPU lane with a table of so many bytes.

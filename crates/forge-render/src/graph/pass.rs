@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use super::call::{MeshSet, Source, Work};
-use super::{Call, ColorTexture, DepthTexture, Graph, ResourceId};
+use super::{Call, ColorTexture, DepthTexture, Graph, ResourceId, Shape};
 
 /// Draws into its targets, or dispatches if it has none.
 #[derive(Clone, Debug)]
@@ -126,18 +126,22 @@ impl Graph {
         self.passes.push(pass);
     }
 
-    /// The calls, of the passes from `first` on, that draw into `target`.
-    pub(crate) fn calls_into(&self, target: ColorTexture, first: usize) -> impl Iterator<Item = &Call> {
-        let attaches = move |pass: &&Pass| pass.attachments.iter().any(|write| write.resource == target.0);
-        self.passes[first..].iter().filter(attaches).flat_map(|pass| &pass.calls)
+    /// The passes from `first` on that draw into `target`.
+    pub(crate) fn passes_into(&self, target: ColorTexture, first: usize) -> impl Iterator<Item = &Pass> {
+        self.passes[first..].iter().filter(move |pass| {
+            !pass.calls.is_empty() && pass.attachments.iter().any(|write| write.resource == target.0)
+        })
     }
 
-    /// Draws such calls again with no jitter, to mark their pixels in the motion payload. The meshes are there already.
+    /// Draws their calls again with no jitter, to mark those pixels in the motion payload. The meshes are there already.
     pub(crate) fn mark_reactive(&mut self, target: ColorTexture, first: usize) {
         let Some((payload, depth)) = self.motion else { return };
-        let marks = Vec::from_iter(
-            self.calls_into(target, first).filter(|call| call.program.is_some()).map(|call| call.clone().marking()),
-        );
-        self.push(Pass::new("taa-reactive").writes(payload).tests_depth(depth).calls(marks));
+        let is_depth = |write: &Write| matches!(self.resource(write.resource).shape, Shape::Texture { format, .. } if format.has_depth_aspect());
+        let marking = |pass: &Pass| {
+            let calls = pass.calls.iter().filter(|call| call.program.is_some()).map(|call| call.clone().marking());
+            let marks = Pass::new("taa-reactive").writes(payload).calls(calls);
+            if pass.attachments.iter().any(is_depth) { marks.tests_depth(depth) } else { marks }
+        };
+        Vec::from_iter(self.passes_into(target, first).map(marking)).into_iter().for_each(|pass| self.push(pass));
     }
 }

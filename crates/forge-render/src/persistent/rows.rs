@@ -73,7 +73,9 @@ rows! {
         normal_x: [f32; 3],
         /// The one frame for which `before` holds, so that coming to rest uploads nothing.
         moved_at: u32,
-        normal_y: [f32; 4],
+        normal_y: [f32; 3],
+        /// The frame that it was first meant for.
+        born_at: u32,
         normal_z: [f32; 4],
     }
 

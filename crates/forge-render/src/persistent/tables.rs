@@ -197,11 +197,11 @@ fn transform_row(model: &DAffine3, earlier: Option<TransformRow>, frame: u32) ->
         None => (now, 0),
         Some(row) if [row.model_x, row.model_y, row.model_z] == now => return row,
         // An attempt at this frame was aborted, and does not count.
+        Some(row) if row.born_at == frame => (now, 0),
         Some(row) if row.moved_at == frame => ([row.before_x, row.before_y, row.before_z], frame),
         Some(row) => ([row.model_x, row.model_y, row.model_z], frame),
     };
-    let ([model_x, model_y, model_z], [[x, y, z, _], normal_y, normal_z]) =
-        (now, rows(DMat4::from_mat3(model.matrix3.inverse().transpose())));
+    let ([model_x, model_y, model_z], normals) = (now, model.matrix3.inverse().as_mat3());
     TransformRow {
         model_x,
         model_y,
@@ -209,10 +209,12 @@ fn transform_row(model: &DAffine3, earlier: Option<TransformRow>, frame: u32) ->
         before_x,
         before_y,
         before_z,
-        normal_x: [x, y, z],
         moved_at,
-        normal_y,
-        normal_z,
+        // The columns of the inverse are the rows of its transpose.
+        normal_x: normals.x_axis.into(),
+        normal_y: normals.y_axis.into(),
+        normal_z: normals.z_axis.extend(0.0).into(),
+        born_at: earlier.map_or(frame, |row| row.born_at),
     }
 }
 

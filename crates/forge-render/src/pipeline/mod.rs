@@ -109,9 +109,12 @@ impl Draft {
 
     /// Accounts to TAA for the passes from `first` on, which one producer added when the scene was in `scene`.
     pub fn cover(&mut self, (name, coverage): (&'static str, Coverage), scene: ColorTexture, first: usize) {
-        let draws_scene = self.targets.scene != scene || self.graph.calls_into(scene, first).next().is_some();
+        let draws_scene = self.targets.scene != scene || self.graph.passes_into(scene, first).next().is_some();
         match (&mut self.history, coverage) {
-            (Some(_), Coverage::Reactive) if draws_scene => self.graph.mark_reactive(scene, first),
+            (Some(_), Coverage::Reactive) => {
+                let replacement = Some(self.targets.scene).filter(|&now| now != scene);
+                [scene].into_iter().chain(replacement).for_each(|target| self.graph.mark_reactive(target, first));
+            }
             (Some(history), Coverage::Undeclared) if draws_scene => {
                 history.weight_limit = 0.0;
                 self.uncovered.push(name);

@@ -23,7 +23,7 @@ fn from_eye(point: vec3f, x: vec4f, y: vec4f, z: vec4f, eye: vec3f) -> vec3f {
 
 fn fragment_of(vertex: Vertex, row: TransformRow) -> Fragment {
     let position = view.rotation * from_eye(vertex.position, row.model_x, row.model_y, row.model_z, view.eye);
-    let normal = view.rotation * (vertex.normal * mat3x3f(row.normal_x, row.normal_y.xyz, row.normal_z.xyz));
+    let normal = view.rotation * (vertex.normal * mat3x3f(row.normal_x, row.normal_y, row.normal_z.xyz));
     return Fragment(view.projection * vec4f(position, 1.0), position, normalize(normal), vertex.uvs);
 }
 

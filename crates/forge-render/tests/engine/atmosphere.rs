@@ -6,7 +6,8 @@ use crate::scene::*;
 fn under_sky() -> (Scene, Entity) {
     let mut scene = Scene::new();
     scene.world.despawn(scene.wall).unwrap();
-    let sun = scene.world.spawn((Atmosphere::default(), DirectionalLight::new(Vec3::ONE, 10.0, Vec3::new(1.0, -1.0, 1.0))));
+    let sun =
+        scene.world.spawn((Atmosphere::default(), DirectionalLight::new(Vec3::ONE, 10.0, Vec3::new(1.0, -1.0, 1.0))));
     (scene, sun)
 }
 
@@ -24,7 +25,10 @@ fn a_sky_is_baked_once_and_again_after_a_loss_to_the_same_bits() {
     assert_eq!(scene.renderer.read_back(ColorDomain::LinearHdr).unwrap().pixels, first);
     assert!(scene.pixels() == first && !has_bake(&scene));
     let EnvironmentInspection { state, source, generation, bytes, rebuilds, .. } = scene.renderer.scene().environment;
-    assert_eq!((state, source, generation, bytes, rebuilds), (EnvironmentState::Ready, Some(EnvironmentSource::Atmosphere), Some(2), 6 * 128 * 128 * 8, 2));
+    assert_eq!(
+        (state, source, generation, bytes, rebuilds),
+        (EnvironmentState::Ready, Some(EnvironmentSource::Atmosphere), Some(2), 6 * 128 * 128 * 8, 2)
+    );
 }
 
 #[test]
@@ -39,7 +43,8 @@ fn each_error_keeps_the_last_good_sky_and_is_recovered_from() {
         assert_eq!(scene.renderer.read_back(ColorDomain::LinearHdr).unwrap().pixels, good);
     };
 
-    let image = scene.world.spawn((Skybox::new([&Texture::new(1, 1, vec![9; 4]).unwrap(); 6], ColorSpace::Linear).unwrap(),));
+    let image =
+        scene.world.spawn((Skybox::new([&Texture::new(1, 1, vec![9; 4]).unwrap(); 6], ColorSpace::Linear).unwrap(),));
     refuses(&mut scene, "environment-source-conflict");
     scene.world.despawn(image).unwrap();
 

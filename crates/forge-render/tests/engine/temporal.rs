@@ -25,10 +25,15 @@ fn edge(mode: AntiAliasing, pipeline: PipelineId) -> Scene {
 /// Summed over the frame, but for its sides, where a filter has no neighbours.
 fn coverage_error(pixels: &[[f32; 4]]) -> f32 {
     let covered = |x: u32, y: u32| {
-        let height = |strip: u32| SLOPE * (x as f32 + (strip as f32 + 0.5) / 64.0 - WIDE as f32 / 2.0) - (WIDE as f32 / 2.0 - y as f32 - 1.0);
+        let height = |strip: u32| {
+            SLOPE * (x as f32 + (strip as f32 + 0.5) / 64.0 - WIDE as f32 / 2.0) - (WIDE as f32 / 2.0 - y as f32 - 1.0)
+        };
         (0..64).map(|strip| height(strip).clamp(0.0, 1.0)).sum::<f32>() / 64.0
     };
-    (0..WIDE).flat_map(|y| (1..WIDE - 1).map(move |x| (x, y))).map(|(x, y)| (pixels[(y * WIDE + x) as usize][0] - covered(x, y)).abs()).sum()
+    (0..WIDE)
+        .flat_map(|y| (1..WIDE - 1).map(move |x| (x, y)))
+        .map(|(x, y)| (pixels[(y * WIDE + x) as usize][0] - covered(x, y)).abs())
+        .sum()
 }
 
 #[test]
@@ -38,7 +43,10 @@ fn a_still_edge_converges_towards_its_true_coverage() {
         let mut scene = edge(AntiAliasing::Taa, pipeline);
         let errors = Vec::from_iter((0..40).map(|_| coverage_error(&scene.pixels())));
         // Reading at uv + jitter is a tent filter, which is a third as far from true coverage as one sample is.
-        assert!(errors[32..].iter().all(|&late| late < 0.5 * aliased && late < 0.6 * errors[0]), "{aliased} {errors:?}");
+        assert!(
+            errors[32..].iter().all(|&late| late < 0.5 * aliased && late < 0.6 * errors[0]),
+            "{aliased} {errors:?}"
+        );
     }
 }
 
@@ -46,7 +54,8 @@ fn a_still_edge_converges_towards_its_true_coverage() {
 fn what_a_moving_object_uncovers_shows_no_ghost() {
     let mut scene = edge(AntiAliasing::Taa, PipelineId::Urp);
     // Stripes a pixel wide, so that the clamp alone would let a grey ghost through.
-    let (stripe, white) = (scene.world.add_mesh(Mesh::rectangle(1.0, 99.0)), scene.world.add_material(Material::unlit(Vec3::X)));
+    let (stripe, white) =
+        (scene.world.add_mesh(Mesh::rectangle(1.0, 99.0)), scene.world.add_material(Material::unlit(Vec3::X)));
     let stripes = Instances::new((-12..12).map(|at| Transform::at(Vec3::new(2.0 * at as f32 + 0.5, 0.0, -20.0))));
     scene.world.spawn((MeshRenderer::new(stripe, white), stripes));
     let deep_inside = (40 * WIDE) as usize..(44 * WIDE) as usize;
@@ -67,7 +76,12 @@ fn only_taa_has_history_or_a_temporal_pass_and_the_passes_are_in_order() {
     scene.edit_camera(|camera| camera.bloom = Some(Bloom::default()));
     let glow = ["bloom-bright", "bloom-across", "bloom-down", "bloom-add", "tone"];
     for (mode, before, after, bytes) in [
-        (AntiAliasing::Taa, &["urp-forward", "taa-motion", "taa-resolve"][..], &["encode"][..], 4 * 8 * u64::from(SIDE * SIDE)),
+        (
+            AntiAliasing::Taa,
+            &["urp-forward", "taa-motion", "taa-resolve"][..],
+            &["encode"][..],
+            4 * 8 * u64::from(SIDE * SIDE),
+        ),
         (AntiAliasing::None, &["urp-forward"], &["encode"], 0),
         (AntiAliasing::Msaa, &["urp-forward", "msaa-resolve"], &["encode"], 0),
         (AntiAliasing::Fxaa, &["urp-forward"], &["fxaa", "encode"], 0),
@@ -75,9 +89,15 @@ fn only_taa_has_history_or_a_temporal_pass_and_the_passes_are_in_order() {
         scene.edit_camera(|camera| camera.anti_aliasing = mode);
         scene.draw().unwrap();
         let SceneInspection { temporal, graph, .. } = scene.renderer.scene();
-        assert_eq!((scene.passes(), temporal.history_bytes), (Vec::from_iter([before, &glow, after].concat().into_iter().map(String::from)), bytes));
+        assert_eq!(
+            (scene.passes(), temporal.history_bytes),
+            (Vec::from_iter([before, &glow, after].concat().into_iter().map(String::from)), bytes)
+        );
         assert_eq!(graph.resources.iter().any(|name| name.starts_with("taa")), bytes > 0);
-        assert_eq!(scene.renderer.read_tap(Tap::Motion).map(drop).map_err(|error| error.code()), if bytes > 0 { Ok(()) } else { Err("tap-unavailable") });
+        assert_eq!(
+            scene.renderer.read_tap(Tap::Motion).map(drop).map_err(|error| error.code()),
+            if bytes > 0 { Ok(()) } else { Err("tap-unavailable") }
+        );
     }
 }
 
@@ -103,7 +123,9 @@ impl RenderPipeline for Forward {
 
     fn build(&self, _: &mut Preparation, graph: &mut Graph) -> FeatureResult<(ColorTexture, DepthTexture)> {
         let (scene, depth) = if self.0[1] { graph.multisampled("samples", "depth") } else { graph.scene() };
-        graph.add(Pass::new("forward").clears(scene, graph.clear_color()).clears_depth(depth).call(Call::opaque_meshes()))?;
+        graph.add(
+            Pass::new("forward").clears(scene, graph.clear_color()).clears_depth(depth).call(Call::opaque_meshes()),
+        )?;
         Ok((scene, depth))
     }
 }
@@ -111,8 +133,12 @@ impl RenderPipeline for Forward {
 #[test]
 fn each_recovery_value_is_reached() {
     let mut scene = edge(AntiAliasing::Taa, PipelineId::Urp);
-    let step = |scene: &mut Scene| (scene.draw().err().map(|error| error.code()), scene.renderer.scene().temporal.recovery);
-    assert_eq!([step(&mut scene), step(&mut scene)], [(None, TemporalRecovery::SeedHistory), (None, TemporalRecovery::None)]);
+    let step =
+        |scene: &mut Scene| (scene.draw().err().map(|error| error.code()), scene.renderer.scene().temporal.recovery);
+    assert_eq!(
+        [step(&mut scene), step(&mut scene)],
+        [(None, TemporalRecovery::SeedHistory), (None, TemporalRecovery::None)]
+    );
 
     for (name, flags, outcome) in [
         ("still", [false, false, true], (Some("taa-capability-missing"), TemporalRecovery::EnableTemporalCapabilities)),
@@ -201,7 +227,9 @@ fn a_feature_with_no_coverage_is_named_and_its_frame_takes_no_history() {
 #[test]
 fn a_feature_marks_its_pixels_or_gives_its_own_motion() {
     let (mut scene, haze) = (edge(AntiAliasing::Taa, PipelineId::Hdrp), Arc::new(Haze(Coverage::Reactive.into())));
-    let payload = |scene: &mut Scene| scene.draw().and(scene.renderer.read_tap(Tap::Motion)).unwrap().pixels[(44 * WIDE) as usize];
+    let payload = |scene: &mut Scene| {
+        scene.draw().and(scene.renderer.read_tap(Tap::Motion)).unwrap().pixels[(44 * WIDE) as usize]
+    };
     assert_eq!(payload(&mut scene)[3], 0.0);
     scene.renderer.install_feature(&haze).unwrap();
     assert_eq!(payload(&mut scene)[3], 1.0);
