@@ -105,7 +105,10 @@ def three() -> None:
     listed = json.loads(subprocess.check_output([FORGE_PARITY, "list", "--json"]))["cases"]
     cases = [case["caseId"] for case in listed if case["paired"]]
     line = f"run --case {' '.join(cases)} --output drawn"
-    engine, peer = race(ours(f"{line} --pipeline urp"), ours(f"{line} --producer three-webgpu"), runs=3)
+    # Dawn refuses old versions of lavapipe, so both are given SwiftShader unless a driver is named.
+    driver = os.environ.get("VK_ICD_FILENAMES", "/usr/lib/chromium/vk_swiftshader_icd.json")
+    sides = [ours(f"{line} {side}") for side in ("--pipeline urp", "--producer three-webgpu")]
+    engine, peer = race(*((["env", f"VK_ICD_FILENAMES={driver}", *command], 0) for command, _ in sides), runs=3)
     show(f"`run`, {len(cases)} cases", engine, "three-webgpu", peer)
 
 
