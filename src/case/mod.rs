@@ -24,7 +24,9 @@ use serde_json::json;
 use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::error::Result;
 use crate::producer::Pipeline;
-pub use contract::{Counters, Facts, Reset};
+pub use contract::Facts;
+#[cfg(feature = "engine")]
+pub use contract::{Counters, Reset};
 pub use forgeax::scenes as forgeax_scenes;
 pub use part::Part;
 pub use select::{Entry, bundled, known, select};
