@@ -27,7 +27,7 @@ fn three_webgl_passes_every_case_that_it_can_draw_and_is_paired_with_the_other_r
     let report = desk.run("run --producer three-webgl --json").exits(3).json();
     for result in report["results"].as_array().unwrap() {
         let id = result["caseId"].as_str().unwrap();
-        let is_beyond_it = ["reinhard-extended", "skybox", "overlay", "custom"].iter().any(|part| id.contains(part));
+        let is_beyond_it = ["reinhard-extended", "sky", "overlay", "custom"].iter().any(|part| id.contains(part));
         assert!(
             if is_beyond_it { result["reason"]["code"] == "case-unsupported" } else { result["parity"] == true },
             "{result:#}"
