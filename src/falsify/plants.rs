@@ -124,7 +124,10 @@ fn lights() -> Vec<Plant> {
             "attenuation-half-precision",
             [("light", ATTENUATED, "quantizeToF16(attenuation(distance_squared, light.inverse_range))")],
         ),
-        scene("light-missing", |case| case.scene.lights.truncate(case.scene.lights.len().saturating_sub(1))),
+        Plant {
+            patches: Box::new(skip_sun),
+            ..scene("light-missing", |case| _ = case.scene.lights.pop_if(|light| light.atmosphere().is_none()))
+        },
         shader("cone-linear", [("light", SMOOTHSTEP, "t")]),
         shader("cone-squared", [("light", SMOOTHSTEP, "t * t")]),
         scene("cone-angle", |case| reshape_cones(case, |[inner, outer]| [inner / 2.0, outer / 2.0])),
@@ -293,6 +296,12 @@ fn frames() -> Vec<Plant> {
                 .for_each(|value| *value = f32::from_bits(value.to_bits() >> lost_bits << lost_bits));
         }),
     ]
+}
+
+/// A sun that was taken from the scene would take its sky too, which is another fault.
+fn skip_sun(case: &Case) -> Vec<Patch> {
+    let one_short = |_| ("surface", "index < view.directional", "index + 1u < view.directional".into());
+    Vec::from_iter(case.scene.lights.last().and_then(Light::atmosphere).map(one_short))
 }
 
 fn middle(capture: &mut Capture) -> &mut [f32; 4] {

@@ -39,7 +39,7 @@ fn edited(id: &str, edit: impl FnOnce(&mut Value)) -> Case {
     document::parse(case.to_string().as_bytes(), id).unwrap()
 }
 
-fn exact_frame(case: &Case) -> Capture {
+pub(super) fn exact_frame(case: &Case) -> Capture {
     let (oracle, width, height) = (oracle(case, WEBGPU), case.scene.width, case.scene.height);
     let pixel = |at: u32| oracle.radiance(at % width, at / width).map(|channel| channel as f32);
     Capture::new([width, height], Format::F32, true, (0..width * height).map(pixel).collect())

@@ -29,7 +29,7 @@ pub fn suspects(failure: &Failure) -> Vec<Suspect> {
         (failure.chain.domain != ColorDomain::LinearHdr, tone(scene.camera.tonemap)),
         (true, encoding(failure.chain.domain)),
         (true, conventions(failure.convention)),
-        (true, units(is_lit)),
+        (true, units(is_lit, scene.media().contains(&Medium::Skybox))),
     ];
     areas.into_iter().filter(|area| area.0).flat_map(|area| area.1).collect()
 }
@@ -39,27 +39,31 @@ pub fn decoy() -> Suspect {
     Suspect::fitted("", &["strength"], [[0.0]], |strength| Step::Vignette(strength[0]), "")
 }
 
-fn units(is_lit: bool) -> Vec<Suspect> {
+fn units(is_lit: bool, has_sky: bool) -> Vec<Suspect> {
     const FAMOUS: [f64; 6] = [GAINS[0].0, GAINS[1].0, GAINS[2].0, GAINS[3].0, GAINS[4].0, GAINS[5].0];
-    let lights: fn([f64; 3]) -> Step = |gain| Step::Render(Fault::LightGain(gain));
-    let scopes = [
-        ("lights", lights),
-        ("surfaces", |gain| Step::Surfaces(Recolor::Gain(gain))),
-        ("image", |gain| Step::Image(Recolor::Gain(gain))),
-    ];
-    let scopes = || scopes.into_iter().skip(usize::from(!is_lit));
+    let surfaces: fn(Recolor) -> Step = Step::Surfaces;
+    let recolored = || {
+        let sky = has_sky.then_some(("sky", Step::Sky as _));
+        [Some(("surfaces", surfaces)), sky, Some(("image", Step::Image as _))].into_iter().flatten()
+    };
+    // With no step, the gain is the lights'.
+    let scopes =
+        || is_lit.then_some(("lights", None)).into_iter().chain(recolored().map(|(scope, step)| (scope, Some(step))));
+    let gained = |step: Option<fn(Recolor) -> Step>, gain| {
+        step.map_or(Step::Render(Fault::LightGain(gain)), |step| step(Recolor::Gain(gain)))
+    };
     let mut suspects = Vec::new();
     for (scope, step) in scopes() {
         let gain = Suspect::fitted(
             "gain",
             &["k"],
             [[1.0], [0.1], [10.0]],
-            move |k| step([k[0]; 3]),
+            move |k| gained(step, [k[0]; 3]),
             "look for a unit conversion or a stray multiplier",
         );
         suspects.push(Suspect { famous: &FAMOUS, ..gain.form(json!({ "scope": scope })).only(|k| k[0] > 1e-6) });
     }
-    for (scope, step) in [("surfaces", Step::Surfaces as fn(_) -> _), ("image", Step::Image)] {
+    for (scope, step) in recolored() {
         for order in [[2, 1, 0], [1, 0, 2], [0, 2, 1], [1, 2, 0], [2, 0, 1]] {
             let form =
                 json!({ "order": String::from_iter(order.map(|channel| ['R', 'G', 'B'][channel])), "scope": scope });
@@ -83,8 +87,13 @@ fn units(is_lit: bool) -> Vec<Suspect> {
     }
     for (scope, step) in scopes() {
         let hint = "look for a white balance, or a colour that is converted or decoded when it should not be";
-        let gains =
-            Suspect::fitted("channel-gain", &["r", "g", "b"], [[1.0; 3]], move |k| step([k[0], k[1], k[2]]), hint);
+        let gains = Suspect::fitted(
+            "channel-gain",
+            &["r", "g", "b"],
+            [[1.0; 3]],
+            move |k| gained(step, [k[0], k[1], k[2]]),
+            hint,
+        );
         suspects.push(Suspect {
             implied_by: Some("gain"),
             ..gains

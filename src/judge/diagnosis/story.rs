@@ -10,8 +10,9 @@ use crate::capture::{Format, Store};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
     Render(Fault),
-    /// What the shader gave for surfaces, but not the background.
+    /// What the shader gave for surfaces, but not the sky or the background.
     Surfaces(Recolor),
+    Sky(Recolor),
     /// The finished image.
     Image(Recolor),
     /// A linear image was sRGB encoded.
@@ -68,7 +69,8 @@ impl<'a> Story<'a> {
             steps.iter().filter_map(|step| if let Step::Render(fault) = step { Some(*fault) } else { None }).collect();
         let mut stores = failure.chain.stores.to_vec();
         // A colour that is changed after it was stored is stored again.
-        if steps.iter().any(|step| matches!(step, Step::Surfaces(_) | Step::Render(Fault::LightGain(_)))) {
+        if steps.iter().any(|step| matches!(step, Step::Surfaces(_) | Step::Sky(_) | Step::Render(Fault::LightGain(_))))
+        {
             stores.extend(stores.last().copied());
         }
         Self { failure, oracle: failure.chain.oracle.with_faults(&faults), steps, stores }
@@ -109,7 +111,9 @@ impl<'a> Story<'a> {
     fn interval(&self, candidate: &Candidate) -> Interval {
         let mut candidate = *candidate;
         for step in &self.steps {
-            if let (Step::Surfaces(recolor), true) = (step, candidate.is_subject) {
+            if let (Step::Surfaces(recolor), Some(_), _) | (Step::Sky(recolor), None, true) =
+                (step, candidate.object, candidate.is_subject)
+            {
                 candidate.radiance = recolor.apply(candidate.radiance);
             }
         }

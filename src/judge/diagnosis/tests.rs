@@ -3,9 +3,9 @@
 use std::f32::consts::PI;
 
 use crate::capture::{Capture, Store};
-use crate::case::Case;
-use crate::judge::Judge;
-use crate::judge::tests::{WEBGPU, half_frame, project, three_frame};
+use crate::case::{Case, ColorDomain};
+use crate::judge::tests::{WEBGPU, exact_frame, half_frame, project, three_frame};
+use crate::judge::{Judge, oracle};
 use crate::present::causes::label;
 
 fn causes(case: &Case, convention: forge_oracle::Convention, capture: &Capture) -> Vec<String> {
@@ -56,4 +56,20 @@ fn what_is_not_in_the_catalogue_is_not_named() {
             assert_eq!(causes(&case, WEBGPU, &capture), [""; 0], "{id}");
         }
     }
+}
+
+#[test]
+fn a_gain_in_the_sky_alone_and_a_swap_in_the_surfaces_alone_are_told_apart() {
+    let mut case = Case::bundled("sky-sun-behind-objects");
+    case.color_domain = ColorDomain::LinearHdr;
+    let (oracle, width) = (oracle(&case, WEBGPU), case.scene.width);
+    let is_sky = |at: usize| oracle.explain(at as u32 % width, at as u32 / width).is_sky;
+
+    let mut bright = exact_frame(&case);
+    scale(&mut bright, |at| if is_sky(at) { 1.5 } else { 1.0 });
+    assert_eq!(causes(&case, WEBGPU, &bright), ["gain (k 1.5, scope sky)"]);
+
+    let mut swapped = exact_frame(&case);
+    swapped.pixels.iter_mut().enumerate().filter(|(at, _)| !is_sky(*at)).for_each(|(_, pixel)| pixel.swap(0, 2));
+    assert_eq!(causes(&case, WEBGPU, &swapped)[0], "channel-swap (order BGR, scope surfaces)");
 }
