@@ -33,7 +33,8 @@ impl Recording {
     /// Every scene that is to be paired, once.
     pub fn manifest(more: &[String]) -> Result<Manifest> {
         let more = if more.is_empty() { Vec::new() } else { case::select(more, Default::default())? };
-        let selected = case::bundled()?.into_iter().chain(more).map(|entry| entry.case).chain(case::forgeax_scenes());
+        let selected =
+            case::bundled()?.iter().cloned().chain(more).map(|entry| entry.case).chain(case::forgeax_scenes());
         let (mut scenes, mut ids) = (HashSet::new(), HashSet::new());
         let distinct =
             selected.filter(|case| !case.is_sequence() && scenes.insert(case.scene_hash())).map(|mut case| {

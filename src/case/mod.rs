@@ -149,8 +149,7 @@ impl Case {
 
     #[cfg(test)]
     pub fn bundled(id: &str) -> Self {
-        static CASES: LazyLock<Vec<Entry>> = LazyLock::new(|| bundled().unwrap());
-        CASES.iter().find(|entry| entry.case.case_id == id).unwrap().case.clone()
+        bundled().unwrap().iter().find(|entry| entry.case.case_id == id).unwrap().case.clone()
     }
 
     /// Anti-aliasing and bloom are judged stage by stage, so a case with either is a sequence of at least one frame.

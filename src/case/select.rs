@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use globset::{GlobBuilder, GlobMatcher};
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::load::{has_ending, load};
@@ -36,33 +38,35 @@ impl Entry {
 }
 
 /// Every case built into the binary, by group and then by name.
-pub fn bundled() -> Result<Vec<Entry>> {
-    let mut entries = Vec::new();
-    for group in BUNDLED.dirs() {
-        for file in group.files().filter(|file| is_case_file(file.path())) {
-            let path = Path::new("cases").join(file.path());
-            let read =
-                |model: &Path| Ok(BUNDLED.get_file(model).map(|model| model.contents().into()).unwrap_or_default());
-            let expand = |case: &mut _| gltf::expand(case, group.path(), read, &mut Vec::new());
-            let case = document::parse_with(file.contents(), &path.display().to_string(), expand)?;
-            entries.push(Entry { case, group: group.path().to_str(), file: path, notes: Vec::new() });
-        }
-    }
-    entries.sort_by(|a, b| (a.group, &a.case.case_id).cmp(&(b.group, &b.case.case_id)));
-    Ok(entries)
+pub fn bundled() -> Result<&'static [Entry]> {
+    static ENTRIES: LazyLock<Result<Vec<Entry>>> = LazyLock::new(|| {
+        let files = Vec::from_iter(BUNDLED.dirs().flat_map(Dir::files).filter(|file| is_case_file(file.path())));
+        let mut entries = files.into_par_iter().map(read_bundled).collect::<Result<Vec<_>>>()?;
+        entries.sort_by(|a, b| (a.group, &a.case.case_id).cmp(&(b.group, &b.case.case_id)));
+        Ok(entries)
+    });
+    ENTRIES.as_deref().map_err(Error::clone)
+}
+
+fn read_bundled(file: &File<'static>) -> Result<Entry> {
+    let (path, group) = (Path::new("cases").join(file.path()), file.path().parent().unwrap_or(Path::new("")));
+    let read = |model: &Path| Ok(BUNDLED.get_file(model).map(|model| model.contents().into()).unwrap_or_default());
+    let expand = |case: &mut _| gltf::expand(case, group, read, &mut Vec::new());
+    let case = document::parse_with(file.contents(), &path.display().to_string(), expand)?;
+    Ok(Entry { case, group: group.to_str(), file: path, notes: Vec::new() })
 }
 
 /// The bundled cases, and those of the timing workload.
 pub fn known(profile: ProfileName) -> Result<Vec<Entry>> {
     let entry =
         |case: Case| Entry { file: case.case_id.clone().into(), case, group: Some(workload::GROUP), notes: Vec::new() };
-    Ok(bundled()?.into_iter().chain(profile.cases().map(entry)).collect())
+    Ok(bundled()?.iter().cloned().chain(profile.cases().map(entry)).collect())
 }
 
 /// The cases that any of `selectors` names, each once; with no selector, every bundled case.
 pub fn select(selectors: &[String], profile: ProfileName) -> Result<Vec<Entry>> {
     if selectors.is_empty() {
-        return bundled();
+        return bundled().map(Vec::from);
     }
     let bundled = known(profile)?;
     let (mut selected, mut index_of) = (Vec::<Entry>::new(), HashMap::new());

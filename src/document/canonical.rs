@@ -17,9 +17,9 @@ pub fn canonical_hash(schema: &Schema, value: &Value) -> String {
 }
 
 fn write(schema: &Schema, node: &Value, value: &Value, text: &mut String) {
-    let node = schema.resolve(node);
     match value {
         Value::Object(fields) => {
+            let node = schema.resolve(node);
             let properties = &variant(node, value).unwrap_or(node)["properties"];
             let mut kept: Vec<_> = fields
                 .iter()
@@ -35,9 +35,10 @@ fn write(schema: &Schema, node: &Value, value: &Value, text: &mut String) {
             text.push('}');
         }
         Value::Array(items) => {
+            let node = &schema.resolve(node)["items"];
             text.push('[');
             for item in items {
-                write(schema, &node["items"], item, text);
+                write(schema, node, item, text);
                 text.push(',');
             }
             text.push(']');

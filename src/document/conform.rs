@@ -11,9 +11,8 @@ pub(super) fn conform(schema: &Schema, value: &mut Value) -> Result<(), Flaw> {
 }
 
 fn walk(schema: &Schema, declared: &Value, value: &mut Value) -> Result<(), Flaw> {
-    let is_infinite =
-        value.as_str().is_some_and(|text| matches!(&*letters(text), "inf" | "infinity") && !text.starts_with('-'));
-    if is_infinite && declared["x-infinity-is-null"] == true {
+    let is_infinite = |text: &str| matches!(&*letters(text), "inf" | "infinity") && !text.starts_with('-');
+    if value.as_str().is_some_and(|text| declared["x-infinity-is-null"] == true && is_infinite(text)) {
         *value = Value::Null;
     }
     let node = schema.resolve(declared);
@@ -29,10 +28,9 @@ fn walk(schema: &Schema, declared: &Value, value: &mut Value) -> Result<(), Flaw
     let wrong = |value: &Value, allowed: &str| Flaw::value("", describe(value), allowed, type_hint(declared, value));
     match (node["type"].as_str().or(node["type"][0].as_str()), value) {
         (Some("object"), Value::Object(fields)) => walk_fields(schema, node, fields),
-        (Some("array"), Value::Array(items)) if has_allowed_length(node, items.len()) => (items.iter_mut().enumerate())
-            .try_for_each(|(index, item)| {
-                walk(schema, &node["items"], item).map_err(|flaw| flaw.within(&format!("[{index}]")))
-            }),
+        (Some("array"), Value::Array(items)) if has_allowed_length(node, items.len()) => {
+            walk_items(schema, &node["items"], items)
+        }
         (Some("integer"), value) if node["format"] == "int32" => {
             let whole = value.as_f64().filter(|n| n.fract() == 0.0).and_then(|n| i32::try_from(n as i64).ok());
             *value = whole.ok_or_else(|| wrong(value, "a whole number within ±2147483647"))?.into();
@@ -57,6 +55,14 @@ fn walk(schema: &Schema, declared: &Value, value: &mut Value) -> Result<(), Flaw
         (Some("array"), value) => Err(wrong(value, &describe_list(node))),
         (Some(_), value) => Err(wrong(value, "an object in braces")),
     }
+}
+
+fn walk_items(schema: &Schema, declared: &Value, items: &mut [Value]) -> Result<(), Flaw> {
+    // Most of a mesh is numbers, so the schema is asked about them once.
+    let takes_numbers = declared["type"] == "number";
+    (items.iter_mut().enumerate())
+        .filter(|(_, item)| !(takes_numbers && item.is_number()))
+        .try_for_each(|(index, item)| walk(schema, declared, item).map_err(|flaw| flaw.within(&format!("[{index}]"))))
 }
 
 fn walk_fields(schema: &Schema, node: &Value, fields: &mut Map<String, Value>) -> Result<(), Flaw> {

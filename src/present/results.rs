@@ -6,7 +6,7 @@ use std::path::Path;
 use anstyle::Style;
 
 use super::causes::{self, Finding};
-use super::reproduce::Reproducer;
+use super::reproduce;
 use super::{BAD, GOOD, Table, WARY, counted, membership, number, numbers, printable, word};
 use crate::capture::Format;
 use crate::evidence::{CaseResult, Problem, Report, Shard, Variation, Verdict};
@@ -121,7 +121,7 @@ fn measures(figures: &Figures) -> [String; 3] {
 /// Failures by cause, and each reason for being blocked once.
 pub fn findings(report: &Report, review: &Review, folder: &Path) -> String {
     let mut text = String::new();
-    let (findings, reproducer) = (causes::findings(report, review), Reproducer::new(report));
+    let findings = causes::findings(report, review);
     for finding @ Finding { title, hint, results, is_known } in &findings {
         if *is_known {
             let [count, reason, cases] =
@@ -145,7 +145,7 @@ pub fn findings(report: &Report, review: &Review, folder: &Path) -> String {
                     format!("    pictures:  {}\n", printable(&folder.join(pictures).to_string_lossy()))
                 }));
             }
-            text += &format!("    reproduce: {}\n", reproducer.as_typed_here(result, folder));
+            text += &format!("    reproduce: {}\n", reproduce::as_typed_here(report, result, folder));
         }
         let mut others = Vec::from_iter(rest.iter().map(|&index| &*report.results[index].key.case_id));
         others.dedup();

@@ -5,6 +5,7 @@ use forge_oracle::{Candidate, Estimate, Fault, Oracle, Sample, srgb};
 use super::super::{Chain, Interval};
 use super::Failure;
 use crate::capture::{Format, Store};
+use crate::case::ColorDomain;
 
 /// One thing that went wrong: in the renderer, which the oracle models, or to its image afterwards.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,6 +110,10 @@ impl<'a> Story<'a> {
     }
 
     fn interval(&self, candidate: &Candidate) -> Interval {
+        self.through(&self.stores, candidate)
+    }
+
+    fn through(&self, stores: &[Store], candidate: &Candidate) -> Interval {
         let mut candidate = *candidate;
         for step in &self.steps {
             if let (Step::Surfaces(recolor), Some(_), _) | (Step::Sky(recolor), None, true) =
@@ -117,8 +122,8 @@ impl<'a> Story<'a> {
                 candidate.radiance = recolor.apply(candidate.radiance);
             }
         }
-        let interval = Chain { oracle: &self.oracle, stores: &self.stores, ..self.failure.chain }.carry(&candidate);
-        let format = self.stores.last().map_or(Format::F32, |store| store.format);
+        let interval = Chain { oracle: &self.oracle, stores, ..self.failure.chain }.carry(&candidate);
+        let format = stores.last().map_or(Format::F32, |store| store.format);
         self.steps.iter().fold(interval, |interval, step| match *step {
             Step::Image(recolor) => interval.with_color(recolor.apply(interval.color())).stored(format),
             Step::Encoded => interval.with_color(srgb::carry(interval.color())).stored(format),
@@ -138,7 +143,9 @@ impl<'a> Story<'a> {
 
     /// The exact colour that this story gives a sample.
     pub fn predict(&self, sample: &Sample) -> [f64; 4] {
-        self.interval(&self.oracle.shade(sample)).value
+        // A store before a tone curve would give the value a range, and the curve eight corners to map.
+        let stores = if self.failure.chain.domain == ColorDomain::LinearHdr { &self.stores[..] } else { &[] };
+        self.through(stores, &self.oracle.shade(sample)).value
     }
 
     /// Half the width of each channel's interval, for what the central ray sees.

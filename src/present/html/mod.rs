@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::causes::{self, explanations, title};
-use super::reproduce::Reproducer;
+use super::reproduce;
 use super::results::{self, heading};
 use super::views::{Sources, View};
 use crate::document;
@@ -29,7 +29,7 @@ const SCRIPTS: [&str; 6] = [
 ];
 
 fn page(Sources { manifest, report, review, images, .. }: &Sources) -> String {
-    let (reproducer, mut album) = (Reproducer::new(report), images.take_album());
+    let mut album = images.take_album();
     let about: std::collections::HashMap<&str, &str> =
         manifest.cases.iter().map(|declared| (&*declared.case_id, &*declared.case.about)).collect();
     let describe = |result: &CaseResult| {
@@ -46,7 +46,7 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources) -> String {
             ("provenance", json!(result.provenance)),
             ("pipelineDistance", json!(result.pipeline_distance)),
             ("capture", json!(result.artifacts.capture.as_ref().map(|capture| &capture.path))),
-            ("command", json!(reproducer.command("forge-parity", result, Path::new("")))),
+            ("command", json!(reproduce::command(report, "forge-parity", result, Path::new("")))),
             ("plate", album.plate(&result.key, None)),
             ("stretches", stretches(result, &mut album)),
             ("worstFrame", json!(result.worst_frame)),

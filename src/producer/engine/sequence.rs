@@ -10,7 +10,7 @@ use forge_render::{
 
 use super::spawn::Set;
 use super::{MAX_ATTEMPTS, capture, domain, facts, features, reason, settings, way};
-use crate::capture::Capture;
+use crate::capture::{Capture, Format};
 use crate::case::phase::Activity;
 use crate::case::script::Change;
 use crate::case::{Facts, Moment, Part, Stage, Timeline};
@@ -125,21 +125,24 @@ impl Cast {
         let (accepted, generation, errors) =
             (readback.frame, readback.generation, errors.into_iter().map(String::from).collect());
         let output = capture(readback);
-        let images = stages.iter().map(|&stage| self.image(stage, &output)).collect::<Result<_, _>>()?;
+        let (format, mut output) = (output.format, Some(output));
+        let image =
+            |&stage| Ok(self.earlier_image(stage, format)?.or_else(|| output.take()).expect("one stage is the output"));
+        let images = stages.iter().map(image).collect::<Result<_, RenderError>>()?;
         Ok((Facts { accepted, generation, recovery, errors, ..facts }, images))
     }
 
-    /// The payload is held in f16, and is filed in the format of the rest.
-    fn image(&mut self, stage: Stage, output: &Capture) -> Result<Capture, RenderError> {
+    /// None for the output. The payload is held in f16, and is filed in the `format` of the rest.
+    fn earlier_image(&mut self, stage: Stage, format: Format) -> Result<Option<Capture>, RenderError> {
         let tap = match stage {
-            Stage::Output => return Ok(output.clone()),
-            Stage::Bloom => return self.renderer.read_back(ColorDomain::LinearHdr).map(capture),
+            Stage::Output => return Ok(None),
+            Stage::Bloom => return self.renderer.read_back(ColorDomain::LinearHdr).map(capture).map(Some),
             Stage::Scene => Tap::Scene,
             Stage::Motion => Tap::Motion,
             Stage::Taa => Tap::Resolved,
             Stage::Tone => Tap::Toned,
         };
-        Ok(Capture { format: output.format, ..capture(self.renderer.read_tap(tap)?) })
+        Ok(Some(Capture { format, ..capture(self.renderer.read_tap(tap)?) }))
     }
 
     /// A loss is left to the caller.
