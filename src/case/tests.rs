@@ -71,7 +71,7 @@ fn bundled_cases_are_described_named_for_their_files_and_unchanged_by_being_stor
     for Entry { case, file, .. } in bundled().unwrap() {
         assert_eq!(file.file_stem().unwrap(), &*case.case_id);
         assert!(case.about.ends_with('.'), "{}", case.case_id);
-        assert_eq!(parse(document::to_text(&case)).unwrap(), case);
+        assert_eq!(parse(document::to_text(case)).unwrap(), *case);
     }
 }
 

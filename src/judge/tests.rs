@@ -97,7 +97,7 @@ fn a_black_frame_fails_every_bundled_case_and_each_is_sensitive() {
     for crate::case::Entry { case, .. } in crate::case::bundled().unwrap() {
         let pixels = vec![[0.0, 0.0, 0.0, 1.0]; case.pixel_count()];
         let black = Capture::new([case.scene.width, case.scene.height], Format::F16, true, pixels);
-        let judgement = verdict(&case, WEBGPU, &black);
+        let judgement = verdict(case, WEBGPU, &black);
         assert!(judgement.diagnosis.is_some() && judgement.is_sensitive, "{}", case.case_id);
     }
 }
