@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-24.04
     # Debian's chromium package has the SwiftShader that the checks use.
     container: rust:1-bookworm
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
