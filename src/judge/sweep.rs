@@ -5,6 +5,7 @@
 use std::array::from_fn;
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use forge_oracle::Stretch;
 
 use super::row::RowJudge;
@@ -36,7 +37,8 @@ pub(super) fn sweep(judge: &mut RowJudge) {
         shares.resize(observed.len(), 0.0);
         let error = match chain.domain {
             ColorDomain::LinearHdr => {
-                measure_radiance(&stretch, inner(columns.start).value[3], coarsest, observed, &mut shares)
+                let alpha = inner(columns.start).value[3];
+                dispatch!(Level::new(), _ => measure_radiance(&stretch, alpha, coarsest, observed, &mut shares))
             }
             _ => measure(columns.clone().map(inner), observed, &mut shares),
         };
@@ -89,7 +91,7 @@ fn measure(intervals: impl Iterator<Item = Interval>, observed: &[[f32; 4]], sha
 }
 
 /// The same for radiance, a pixel to a vector. Nothing is fused or reordered, so every CPU gives the same bits.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[inline(always)]
 fn measure_radiance(stretch: &Stretch, alpha: f64, format: Format, observed: &[[f32; 4]], shares: &mut [f64]) -> f64 {
     let widen = |[red, green, blue]: [f64; 3], alpha: f64| [red, green, blue, alpha];
     let terms: [[f64; 4]; 5] =

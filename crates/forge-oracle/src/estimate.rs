@@ -76,40 +76,39 @@ impl Mul<DVec3> for Estimate {
     }
 }
 
-impl Mul<Factor> for Estimate {
-    type Output = Self;
-
-    fn mul(self, factor: Factor) -> Self {
-        Self { value: self.value * factor.value, low: self.low * factor.low, high: self.high * factor.high }
-    }
-}
-
-/// A scalar that is never negative, with its range.
+/// A quantity that is never negative, with its range.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Factor {
-    pub value: f64,
-    pub low: f64,
-    pub high: f64,
+pub(crate) struct Factor<T = f64> {
+    pub value: T,
+    pub low: T,
+    pub high: T,
 }
 
 impl Factor {
     pub const ONE: Self = Self::exact(1.0);
+}
 
-    pub const fn exact(value: f64) -> Self {
+impl<T: Copy> Factor<T> {
+    #[inline(always)]
+    pub const fn exact(value: T) -> Self {
         Self { value, low: value, high: value }
-    }
-
-    /// The range of a monotonic `curve` whose `input` is uncertain by `error`.
-    pub fn through(curve: impl Fn(f64) -> f64, input: f64, error: f64) -> Self {
-        let (below, above) = (curve(input - error), curve(input + error));
-        Self { value: curve(input), low: below.min(above), high: below.max(above) }
     }
 }
 
-impl Mul for Factor {
+impl<T: Add<Output = T>> Add for Factor<T> {
     type Output = Self;
 
-    fn mul(self, other: Self) -> Self {
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { value: self.value + other.value, low: self.low + other.low, high: self.high + other.high }
+    }
+}
+
+impl<T: Mul<U, Output = T>, U> Mul<Factor<U>> for Factor<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Factor<U>) -> Self {
         Self { value: self.value * other.value, low: self.low * other.low, high: self.high * other.high }
     }
 }

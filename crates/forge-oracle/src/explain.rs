@@ -138,34 +138,20 @@ impl Explanation {
 }
 
 pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, view: &View) -> Explanation {
-    let point = footprint.surface_at(position);
-    let lamps = if matches!(point.material, Reflectance::Unlit { .. }) { &[] } else { &shader.lamps[..] };
-    let lights = lamps.iter().map(|lamp| {
-        let terms = shader.contribution(lamp, &point);
-        LightTerms {
-            toward_light: view.direction_to_world(terms.arrival.toward_light).into(),
-            distance: terms.arrival.distance,
-            strength: lamp.strength.into(),
-            falloff: terms.arrival.falloff.value,
-            window: terms.arrival.window.value,
-            cone: terms.arrival.cone.value,
-            n_dot_l: terms.incidence.value,
-            diffuse: terms.lobes.diffuse.into(),
-            specular: terms.lobes.specular.value(),
-            multiscatter: terms.lobes.multiscatter.value(),
-            radiance: terms.radiance.value(),
-        }
-    });
+    let (point, surface, mut leaving) = (footprint.point(position), &footprint.surface, [Estimate::ZERO]);
+    let lamps = if matches!(surface.material, Reflectance::Unlit { .. }) { &[] } else { &shader.lamps[..] };
+    let lights = lamps.iter().map(|lamp| shader.terms(lamp, surface, point, view));
+    shader.leaving(surface, &[point], view, &mut leaving);
     Explanation {
         surface: Some(SurfaceTerms {
             object: footprint.object(),
-            material: point.material,
+            material: surface.material,
             position: (view.eye + view.direction_to_world(position)).into(),
             normal: view.direction_to_world(point.normal).into(),
-            toward_eye: view.direction_to_world(point.toward_eye).into(),
+            toward_eye: view.direction_to_world(view.toward_eye(position)).into(),
             view_depth: -position.z,
-            roughness: matches!(point.material, Reflectance::Standard { .. }).then_some(point.roughness.value),
-            radiance: shader.leaving(&point, view).value(),
+            roughness: matches!(surface.material, Reflectance::Standard { .. }).then_some(point.roughness.value),
+            radiance: leaving[0].value(),
         }),
         lights: lights.collect(),
         fog: fog_terms(position, shader, view),

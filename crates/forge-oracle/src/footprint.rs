@@ -8,7 +8,7 @@ use crate::geometry::{Body, Facet, Patch, Polygon, Stage, View};
 use crate::paint::{Coat, Reflectance};
 use crate::scene::AlphaMode;
 use crate::shading::light::{Lamp, Source};
-use crate::shading::{Shader, SurfacePoint, roughness};
+use crate::shading::{Shader, Surface, SurfacePoint, roughness};
 
 /// A peak more than this many patch radii away is monotonic across the patch.
 const PEAK_REACH: f64 = 3.0;
@@ -23,9 +23,8 @@ pub(crate) struct Footprint<'a> {
     facet: &'a Facet,
     patch: &'a Patch,
     pub coat: Coat,
-    material: Reflectance,
+    pub surface: Surface,
     roughness: Factor,
-    cone_blur: f64,
 }
 
 impl<'a> Footprint<'a> {
@@ -35,14 +34,19 @@ impl<'a> Footprint<'a> {
         let coat = facet.coat(body, patch.middle(), patch.corners(), &shader.model.flaws);
         Self {
             coat,
-            material: body.paint.reflectance.with(coat.color.value, coat.metalness.value, coat.roughness.value),
+            surface: Surface {
+                material: body.paint.reflectance.with(coat.color.value, coat.metalness.value, coat.roughness.value),
+                medium: body.paint.medium,
+                is_additive: body.paint.alpha.mode == AlphaMode::Additive,
+                position_error: body.position_error,
+                cone_blur: 0.0,
+            },
             view,
             shader,
             body,
             facet,
             patch,
             roughness: roughness::at_pixel(coat.roughness, facet, body, view, pixel, &shader.model.convention),
-            cone_blur: 0.0,
         }
     }
 
@@ -50,22 +54,14 @@ impl<'a> Footprint<'a> {
         self.body.object
     }
 
-    pub fn surface_at(&self, position: DVec3) -> SurfacePoint {
-        SurfacePoint {
-            position,
-            normal: self.facet.shading_normal(self.body, position),
-            toward_eye: self.view.toward_eye(position),
-            material: self.material,
-            medium: self.body.paint.medium,
-            is_additive: self.body.paint.alpha.mode == AlphaMode::Additive,
-            roughness: self.roughness,
-            position_error: self.body.position_error,
-            cone_blur: self.cone_blur,
-        }
+    pub fn point(&self, position: DVec3) -> SurfacePoint {
+        SurfacePoint { position, normal: self.facet.shading_normal(self.body, position), roughness: self.roughness }
     }
 
     pub fn shade(&self, position: DVec3) -> Estimate {
-        self.shader.shade(&self.surface_at(position), self.view)
+        let mut radiance = [Estimate::ZERO];
+        self.shader.shade(&self.surface, &[self.point(position)], self.view, &mut radiance);
+        radiance[0]
     }
 
     /// Radiance over the whole patch. The value is the central ray's if that hits it, else its middle's.
@@ -104,9 +100,10 @@ impl<'a> Footprint<'a> {
         for (color, &metalness) in
             [color.low, color.high].into_iter().flat_map(|color| metals.iter().map(move |metal| (color, metal)))
         {
-            let material = self.material.with(color, metalness, roughness.value);
-            if material != self.material {
-                range.include(&Self { material, ..blurred }.over(polygon, centre, is_hit));
+            let material = self.surface.material.with(color, metalness, roughness.value);
+            if material != self.surface.material {
+                let surface = Surface { material, ..blurred.surface };
+                range.include(&Self { surface, ..blurred }.over(polygon, centre, is_hit));
             }
         }
         range
@@ -116,16 +113,16 @@ impl<'a> Footprint<'a> {
     fn blurred(&self, polygon: &Polygon) -> Self {
         let is_cut = self.shader.lamps.iter().any(|lamp| {
             let Source::Local { position, cone: Some(cone), .. } = &lamp.source else { return false };
-            let (least, most) =
-                polygon.extent(|point| cone.share((point - *position).normalize_or_zero().dot(cone.axis)));
-            most - least > ABRUPT_CONE_CHANGE
+            cone.rise(polygon.extent(|point| (point - *position).normalize_or_zero().dot(cone.axis)))
+                > ABRUPT_CONE_CHANGE
         });
         let middle = polygon.centroid();
-        Self { cone_blur: if is_cut { 2.0 * polygon.extent(|point| point.distance(middle)).1 } else { 0.0 }, ..*self }
+        let cone_blur = if is_cut { 2.0 * polygon.extent(|point| point.distance(middle)).1 } else { 0.0 };
+        Self { surface: Surface { cone_blur, ..self.surface }, ..*self }
     }
 
     fn over(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Estimate {
-        let is_unlit = matches!(self.material, Reflectance::Unlit { .. });
+        let is_unlit = matches!(self.surface.material, Reflectance::Unlit { .. });
         if is_unlit && self.shader.model.fog.is_none() {
             return self.shade(polygon.centroid());
         }
@@ -147,17 +144,18 @@ impl<'a> Footprint<'a> {
 
     /// The hull of the middle, corners and edge midpoints, plus what a parabola can hide between them.
     fn over_grid(&self, polygon: &Polygon, middle: Estimate) -> Estimate {
-        let corners: ArrayVec<Estimate, 12> = polygon.points().map(|point| self.shade(point)).collect();
-        let mut range = middle;
-        let mut rim = DVec3::ZERO;
-        for (index, (from, to)) in polygon.edges().enumerate() {
-            let (start, end) = (&corners[index], &corners[(index + 1) % corners.len()]);
-            let halfway = self.shade((from + to) / 2.0);
-            let mut edge = halfway;
+        let (mut range, mut rim, count) = (middle, DVec3::ZERO, polygon.points().len());
+        let mut points = ArrayVec::<SurfacePoint, 24>::new();
+        polygon.edges().for_each(|(from, to)| points.extend([self.point(from), self.point((from + to) / 2.0)]));
+        let mut shades = ArrayVec::<Estimate, 24>::new();
+        shades.extend(points.iter().map(|_| Estimate::ZERO));
+        self.shader.shade(&self.surface, &points, self.view, &mut shades);
+        for (index, [start, halfway]) in shades.as_chunks().0.iter().enumerate() {
+            let (mut edge, end) = (*halfway, &shades[if index + 1 == count { 0 } else { 2 * index + 2 }]);
             edge.include(start);
             edge.include(end);
             range.include(&edge.bulged(overshoot(start.value, halfway.value, end.value)));
-            rim += halfway.value / corners.len() as f64;
+            rim += halfway.value / count as f64;
         }
         // A dome's top is at most an eighth of both second differences above the best sample.
         range.bulged((middle.value - rim) / 2.0)
@@ -170,7 +168,7 @@ impl<'a> Footprint<'a> {
 
     /// Shades the points at which a light, a cone or a highlight peaks, however narrow it is.
     fn include_peaks(&self, polygon: &Polygon, range: &mut Estimate) {
-        let middle = self.surface_at(polygon.centroid());
+        let middle = self.point(polygon.centroid());
         let radius = polygon.extent(|point| point.distance(middle.position)).1;
         let turning = polygon.extent(|point| self.facet.shading_normal(self.body, point).distance(middle.normal)).1;
         let view_turning = radius / middle.position.length();
@@ -197,7 +195,7 @@ impl<'a> Footprint<'a> {
                     seek(&|point| toward_light(point) + cone.axis, light_turning);
                 }
             }
-            if matches!(self.material, Reflectance::Standard { .. }) {
+            if matches!(self.surface.material, Reflectance::Standard { .. }) {
                 seek(&|point| self.off_mirror(lamp, point), light_turning + view_turning + 2.0 * turning);
             }
         }

@@ -11,7 +11,7 @@ use crate::paint::Reflectance;
 use crate::scene::AlphaMode;
 use crate::shading::light::Source;
 use crate::stretch::{self, Stretch};
-use crate::{Candidate, Oracle};
+use crate::{Candidate, Estimate, Oracle};
 
 /// Fewer pixels are as quick to judge one by one.
 const SHORTEST_RUN: u32 = 6;
@@ -122,9 +122,13 @@ impl Row<'_> {
         nodes.sort_by(f64::total_cmp);
         nodes.dedup();
 
-        let shade = |x: f64| with_arithmetic(footprint(x).shade(point(x)));
-        let surface = self.oracle.surface(&first, shade(ends[0]));
-        nodes.windows(2).for_each(|pair| stretch::fit([pair[0], pair[1]], &shade, slack, surface, stretches));
+        let shade = |columns: [f64; 8]| {
+            let (points, mut radiance) = (columns.map(|x| footprint(x).point(point(x))), [Estimate::ZERO; 8]);
+            shader.shade(&first.surface, &points, &stage.view, &mut radiance);
+            radiance.map(with_arithmetic)
+        };
+        let surface = self.oracle.surface(&first, with_arithmetic(first.shade(point(ends[0]))));
+        stretch::fit(&nodes, &shade, slack, surface, stretches);
     }
 }
 

@@ -47,60 +47,56 @@ impl Stretch {
     }
 }
 
-/// Adds stretches for the pixels from the first end up to the second, wherever a quartic is close enough.
-pub(crate) fn fit(
-    [from, to]: [f64; 2],
-    shade: &dyn Fn(f64) -> Estimate,
-    slack: f64,
-    surface: Candidate,
-    stretches: &mut Vec<Stretch>,
-) {
-    let pieces = ((to - from) / (8.0 * COARSEST_STEP)).ceil();
-    let (length, mut fitter, mut last) =
-        ((to - from) / pieces, Fitter { shade, slack, surface, stretches }, shade(from));
-    for piece in 0..pieces as u32 {
-        let start = from + length * f64::from(piece);
-        let nodes = from_fn(|node| if node == 0 { last } else { shade(start + length * node as f64 / 4.0) });
-        fitter.refine(start, length / 8.0, nodes);
-        last = nodes[4];
+/// Shades eight places along the row.
+type Shade<'a> = &'a dyn Fn([f64; 8]) -> [Estimate; 8];
+
+/// Adds stretches from the first of `knots` to the last, wherever a quartic is close enough. None crosses a knot.
+///
+/// `surface` is what the first shows.
+pub(crate) fn fit(knots: &[f64], shade: Shade, slack: f64, surface: Candidate, stretches: &mut Vec<Stretch>) {
+    let (mut fitter, mut last) = (Fitter { shade, slack, surface, stretches }, surface.radiance);
+    for (from, to) in knots.iter().zip(&knots[1..]) {
+        let pieces = ((to - from) / (8.0 * COARSEST_STEP)).ceil();
+        let length = (to - from) / pieces;
+        for piece in 0..pieces as u32 {
+            let (start, step) = (from + length * f64::from(piece), length / 8.0);
+            let later = shade(from_fn(|node| start + step * (node + 1) as f64));
+            if step >= FINEST_STEP {
+                fitter.refine(start, step, &from_fn(|node| if node == 0 { last } else { later[node - 1] }));
+            }
+            last = later[7];
+        }
     }
 }
 
 struct Fitter<'a> {
-    shade: &'a dyn Fn(f64) -> Estimate,
+    shade: Shade<'a>,
     slack: f64,
     surface: Candidate,
     stretches: &'a mut Vec<Stretch>,
 }
 
 impl Fitter<'_> {
-    /// Tests the quartic through five nodes at the four points between them, `step` from each.
+    /// Tests the quartic through the five even nodes at the four between them. They are `step` apart.
     ///
     /// Four times the worst miss is allowed for, since a kink, such as the edge of a shadowed side, can hide between nodes.
-    fn refine(&mut self, start: f64, step: f64, coarse: [Estimate; 5]) {
-        if step < FINEST_STEP {
-            return;
-        }
-        let nodes: [Estimate; 9] =
-            from_fn(|at| if at % 2 == 0 { coarse[at / 2] } else { (self.shade)(start + step * at as f64) });
-        let guess = Quartic::through(coarse.map(|node| node.value));
+    fn refine(&mut self, start: f64, step: f64, nodes: &[Estimate; 9]) {
+        let guess = Quartic::through(from_fn(|at| nodes[2 * at].value));
         let misses = (0..4).map(|gap| (guess.shifted(gap as f64 + 0.5)[0] - nodes[2 * gap + 1].value).abs());
         let error = 2.0 * misses.fold(DVec3::ZERO, DVec3::max);
 
         let margin = |node: &Estimate| (node.value - node.low).min(node.high - node.value);
         let is_close = |node: &Estimate| error.cmple(0.4 * margin(node) + self.slack * node.value.abs()).all();
-        let is_close = nodes.iter().all(is_close);
+        if !nodes.iter().all(is_close) {
+            return self.split(start, step / 2.0, nodes);
+        }
         for half in [0, 4] {
-            let (start, nodes) = (start + step * half as f64, from_fn(|at| nodes[half + at]));
-            if !is_close {
-                self.refine(start, step / 2.0, nodes);
-                continue;
-            }
+            let (start, nodes) = (start + step * half as f64, &nodes[half..half + 5]);
             let share = |node: &Estimate| {
                 (margin(node) - ABSOLUTE_ERROR).max(DVec3::ZERO) / node.value.abs().max(DVec3::splat(f64::MIN_POSITIVE))
             };
             let first = (start.ceil() as u32).max(self.stretches.last().map_or(0, |last| last.columns.end));
-            let terms = Quartic::through(nodes.map(|node| node.value)).shifted((f64::from(first) - start) / step);
+            let terms = Quartic::through(from_fn(|at| nodes[at].value)).shifted((f64::from(first) - start) / step);
             let mut scale = step;
             let stretch = Stretch {
                 columns: first..(start + 4.0 * step + 1e-6) as u32 + 1,
@@ -113,6 +109,18 @@ impl Fitter<'_> {
                 surface: self.surface,
             };
             self.stretches.extend((!stretch.columns.is_empty()).then_some(stretch));
+        }
+    }
+
+    /// Puts a node between each two, which leaves them `step` apart, and tries each half.
+    fn split(&mut self, start: f64, step: f64, nodes: &[Estimate; 9]) {
+        if step < FINEST_STEP {
+            return;
+        }
+        let starts = [start, start + 8.0 * step];
+        let between = (self.shade)(from_fn(|gap| starts[gap / 4] + step * (gap % 4 * 2 + 1) as f64));
+        for (start, half) in starts.into_iter().zip([0, 4]) {
+            self.refine(start, step, &from_fn(|at| if at % 2 == 0 { &nodes[..] } else { &between }[half + at / 2]));
         }
     }
 }

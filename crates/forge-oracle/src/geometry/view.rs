@@ -12,7 +12,7 @@ pub(crate) struct View {
     pub near: f64,
     pub far: f64,
     to_view: DMat3,
-    perspective: bool,
+    pub is_perspective: bool,
     /// The side of a pixel: metres if orthographic, else metres per metre of depth.
     pitch: f64,
     jitter: DVec2,
@@ -33,7 +33,7 @@ impl View {
             far: camera.far,
             to_view: DMat3::from_cols(right, back.cross(right), back).transpose(),
             jitter: camera.jitter.into(),
-            perspective: camera.projection == Projection::Perspective,
+            is_perspective: camera.projection == Projection::Perspective,
             pitch: 2.0 * half_height.unwrap_or_default() / f64::from(scene.height),
         }
     }
@@ -60,16 +60,16 @@ impl View {
 
     /// The side of a pixel in metres, at the depth of `point`.
     pub fn pixel_size(&self, point: DVec3) -> f64 {
-        if self.perspective { -point.z * self.pitch } else { self.pitch }
+        if self.is_perspective { -point.z * self.pitch } else { self.pitch }
     }
 
     /// Where the ray that reaches `point` starts.
     pub fn ray_origin(&self, point: DVec3) -> DVec3 {
-        if self.perspective { DVec3::ZERO } else { point.with_z(0.0) }
+        if self.is_perspective { DVec3::ZERO } else { point.with_z(0.0) }
     }
 
     pub fn toward_eye(&self, point: DVec3) -> DVec3 {
-        if self.perspective { -point.normalize() } else { DVec3::Z }
+        if self.is_perspective { -point.normalize() } else { DVec3::Z }
     }
 
     /// Pixel coordinates, from the top left corner of the image.
@@ -95,7 +95,7 @@ impl View {
     /// Where the line of sight through `pixel` meets a plane. It may do so behind the eye.
     pub fn cast(&self, pixel: DVec2, on_plane: DVec3, normal: DVec3) -> Option<DVec3> {
         let offset = (pixel - self.middle()) * dvec2(self.pitch, -self.pitch);
-        let (origin, direction) = if self.perspective {
+        let (origin, direction) = if self.is_perspective {
             (DVec3::ZERO, dvec3(offset.x, offset.y, -1.0))
         } else {
             (offset.extend(0.0), DVec3::NEG_Z)
@@ -107,19 +107,19 @@ impl View {
     /// The point at the far distance along the ray through `pixel`.
     pub fn far_along(&self, pixel: DVec2) -> DVec3 {
         let offset = (pixel - self.middle()) * dvec2(self.pitch, -self.pitch);
-        if self.perspective { offset.extend(-1.0).normalize() * self.far } else { offset.extend(-self.far) }
+        if self.is_perspective { offset.extend(-1.0).normalize() * self.far } else { offset.extend(-self.far) }
     }
 
     /// What a conventional depth buffer holds: 0 at the near plane and 1 at the far one.
     pub fn buffer_depth(&self, depth: f64) -> f64 {
         let linear = (depth - self.near) / (self.far - self.near);
-        if self.perspective { linear * self.far / depth.max(f64::MIN_POSITIVE) } else { linear }
+        if self.is_perspective { linear * self.far / depth.max(f64::MIN_POSITIVE) } else { linear }
     }
 
     /// The inverse of [`Self::buffer_depth`].
     pub fn view_depth(&self, buffer_depth: f64) -> f64 {
         let span = self.far - self.near;
-        if self.perspective {
+        if self.is_perspective {
             self.near * self.far / (self.far - buffer_depth * span).max(0.0)
         } else {
             self.near + buffer_depth * span

@@ -2,31 +2,34 @@
 
 use std::f64::consts::{FRAC_1_PI, PI};
 
+use fearless_simd::prelude::*;
 use glam::DVec3;
 
 use super::dfg;
-use crate::estimate::{Estimate, Factor, ROUNDING, saturate};
+use super::lanes::{Lanes, Triple, each, saturate};
+use crate::estimate::{Factor, ROUNDING};
 use crate::fault::Model;
-use crate::{Convention, Fresnel, Multiscatter};
+use crate::{Fresnel, Multiscatter};
 
 const DIELECTRIC_REFLECTANCE: f64 = 0.04;
 /// Absolute f32 error of (N·H)², which GGX subtracts from 1.
 const COSINE_SQUARED_ERROR: f64 = 8.0 * ROUNDING;
 
 /// Clamped cosines between the normal, light, view and half vectors.
-pub(crate) struct Angles {
-    nl: f64,
-    nv: f64,
-    nh: f64,
-    vh: f64,
+pub(super) struct Angles<S: Simd> {
+    nl: Lanes<S>,
+    nv: Lanes<S>,
+    nh: Lanes<S>,
+    vh: Lanes<S>,
     /// Radians by which L or V may be off.
-    error: f64,
+    error: Lanes<S>,
     /// Radians by which H may be off. It grows as L comes to oppose V.
-    half_error: f64,
+    half_error: Lanes<S>,
 }
 
-impl Angles {
-    pub fn new(normal: DVec3, light: DVec3, view: DVec3, error: f64) -> Self {
+impl<S: Simd> Angles<S> {
+    #[inline(always)]
+    pub fn new(normal: Triple<S>, light: Triple<S>, view: Triple<S>, error: Lanes<S>) -> Self {
         let sum = light + view;
         let length = sum.length().max(error);
         Self {
@@ -40,126 +43,127 @@ impl Angles {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Lobes {
-    pub diffuse: DVec3,
-    pub specular: Estimate,
-    pub multiscatter: Estimate,
+pub(super) struct Lobes<S: Simd> {
+    pub diffuse: Triple<S>,
+    pub specular: Factor<Triple<S>>,
+    pub multiscatter: Factor<Triple<S>>,
 }
 
-impl Lobes {
-    pub const NONE: Self = Self { diffuse: DVec3::ZERO, specular: Estimate::ZERO, multiscatter: Estimate::ZERO };
-
-    pub fn total(&self) -> Estimate {
-        Estimate::point(self.diffuse) + self.specular + self.multiscatter
+impl<S: Simd> Lobes<S> {
+    #[inline(always)]
+    pub fn total(&self) -> Factor<Triple<S>> {
+        Factor::exact(self.diffuse) + self.specular + self.multiscatter
     }
 }
 
-pub(crate) fn lambert(albedo: DVec3) -> Lobes {
-    Lobes { diffuse: albedo * FRAC_1_PI, ..Lobes::NONE }
+#[inline(always)]
+pub(super) fn lambert<S: Simd>(simd: S, albedo: DVec3) -> Lobes<S> {
+    let none = Factor::exact(Triple::splat(simd, DVec3::ZERO));
+    Lobes { diffuse: Triple::splat(simd, albedo * FRAC_1_PI), specular: none, multiscatter: none }
 }
 
 /// Lambert, GGX, and the energy that single scattering loses. Fresnel does not dim the diffuse term.
-pub(crate) fn standard(
-    base: DVec3,
-    metalness: f64,
-    roughness: Factor,
-    angles: &Angles,
+#[inline(always)]
+pub(super) fn standard<S: Simd>(
+    (base, metalness): (DVec3, f64),
+    roughness: Factor<Lanes<S>>,
+    angles: &Angles<S>,
     Model { convention, flaws, .. }: &Model,
-) -> Lobes {
-    let f0 = base * metalness + DIELECTRIC_REFLECTANCE * (1.0 - metalness);
+) -> Lobes<S> {
+    let (simd, f0) = (angles.vh.simd, base * metalness + DIELECTRIC_REFLECTANCE * (1.0 - metalness));
     let edge = match convention.fresnel {
         // Karis 2013's spherical-Gaussian form of the other.
-        Fresnel::Exponential => libm::exp2((-5.55473 * angles.vh - 6.98316) * angles.vh),
-        Fresnel::Schlick => libm::pow(1.0 - angles.vh, 5.0),
+        Fresnel::Exponential => each((-5.55473 * angles.vh - 6.98316) * angles.vh, libm::exp2),
+        Fresnel::Schlick => each(1.0 - angles.vh, |x| libm::pow(x, 5.0)),
     };
-    let alpha_squared = if flaws.roughness_unsquared {
-        roughness * roughness
-    } else {
-        (roughness * roughness) * (roughness * roughness)
-    };
-    let microfacets = distribution(alpha_squared, angles)
-        * uncertain_visibility(
-            alpha_squared,
-            angles,
-            if flaws.smith_separable { separable_visibility } else { visibility },
-        );
-    let fresnel = f0 * (1.0 - edge) + edge;
+    let alpha = roughness * roughness;
+    let alpha_squared = if flaws.roughness_unsquared { alpha } else { alpha * alpha };
+    let microfacets =
+        distribution(alpha_squared, angles) * uncertain_visibility(alpha_squared, angles, flaws.smith_separable);
+    let fresnel = Triple::splat(simd, f0) * (1.0 - edge) + edge;
 
-    let mut multiscatter = multiscatter(f0, roughness.value, angles, convention);
-    if roughness.low < roughness.high {
-        for roughness in dfg::knots(roughness.low, roughness.high) {
-            multiscatter.include(&self::multiscatter(f0, roughness, angles, convention));
+    let mut lobes = Lobes { specular: Factor::exact(fresnel) * microfacets, ..lambert(simd, base * (1.0 - metalness)) };
+    if flaws.diffuse_fresnel {
+        lobes.diffuse = lobes.diffuse * fresnel.complement();
+    }
+    if convention.multiscatter != Multiscatter::None {
+        lobes.multiscatter = multiscatter(f0, roughness.value, angles, convention.multiscatter);
+        if roughness.low.simd_lt(roughness.high).any_true() {
+            for knot in dfg::knots(roughness.low.reduce_min(), roughness.high.reduce_max()) {
+                let roughness = roughness.low.max(knot).min(roughness.high);
+                lobes.multiscatter.include(&multiscatter(f0, roughness, angles, convention.multiscatter));
+            }
         }
     }
-    Lobes {
-        specular: Estimate::point(fresnel) * microfacets,
-        multiscatter,
-        ..lambert(base * (1.0 - metalness) * if flaws.diffuse_fresnel { 1.0 - fresnel } else { DVec3::ONE })
-    }
+    lobes
 }
 
 /// GGX (Walter et al. 2007). Its denominator cancels in f32, but only near a smooth surface's highlight.
-fn distribution(alpha_squared: Factor, angles: &Angles) -> Factor {
+#[inline(always)]
+fn distribution<S: Simd>(alpha_squared: Factor<Lanes<S>>, angles: &Angles<S>) -> Factor<Lanes<S>> {
     let cos_squared = angles.nh * angles.nh;
     let sin_squared = 1.0 - cos_squared;
     let error = COSINE_SQUARED_ERROR + 2.0 * sin_squared.sqrt() * angles.half_error;
-    let ggx = |alpha_squared: f64, error: f64| {
-        let root = (sin_squared + cos_squared * alpha_squared + error).max(alpha_squared / 2.0);
-        alpha_squared / (PI * root * root)
-    };
     // As a function of roughness, GGX peaks where α² = tan²θ.
-    let brightest = (sin_squared / cos_squared.max(f64::MIN_POSITIVE)).clamp(alpha_squared.low, alpha_squared.high);
+    let brightest = (sin_squared / cos_squared.max(f64::MIN_POSITIVE)).max(alpha_squared.low).min(alpha_squared.high);
     Factor {
-        value: ggx(alpha_squared.value, 0.0),
-        low: ggx(alpha_squared.low, error).min(ggx(alpha_squared.high, error)),
-        high: ggx(brightest, -error),
+        value: ggx(alpha_squared.value, cos_squared, 0.0 * error),
+        low: ggx(alpha_squared.low, cos_squared, error).min(ggx(alpha_squared.high, cos_squared, error)),
+        high: ggx(brightest, cos_squared, -error),
     }
 }
 
-/// Height-correlated Smith masking over 4 (N·L)(N·V) (Heitz 2014).
-pub(super) fn visibility(alpha_squared: f64, nl: f64, nv: f64) -> f64 {
-    let root = |cosine: f64| (alpha_squared + (1.0 - alpha_squared) * cosine * cosine).sqrt();
-    0.5 / (nl * root(nv) + nv * root(nl)).max(1e-6)
+#[inline(always)]
+fn ggx<S: Simd>(alpha_squared: Lanes<S>, cos_squared: Lanes<S>, error: Lanes<S>) -> Lanes<S> {
+    let root = (1.0 - cos_squared + cos_squared * alpha_squared + error).max(0.5 * alpha_squared);
+    alpha_squared / (PI * root * root)
 }
 
-fn separable_visibility(alpha_squared: f64, nl: f64, nv: f64) -> f64 {
-    let side = |cosine: f64| cosine + (alpha_squared + (1.0 - alpha_squared) * cosine * cosine).sqrt();
-    1.0 / (side(nl) * side(nv))
+/// Height-correlated Smith masking over 4 (N·L)(N·V) (Heitz 2014), or the separable form.
+#[inline(always)]
+pub(super) fn visibility<S: Simd>(alpha_squared: Lanes<S>, [nl, nv]: [Lanes<S>; 2], is_separable: bool) -> Lanes<S> {
+    let by_light = (alpha_squared + (1.0 - alpha_squared) * nl * nl).sqrt();
+    let by_view = (alpha_squared + (1.0 - alpha_squared) * nv * nv).sqrt();
+    if is_separable { 1.0 / ((nl + by_light) * (nv + by_view)) } else { 0.5 / (nl * by_view + nv * by_light).max(1e-6) }
 }
 
 /// Visibility falls as any of its arguments grows.
-fn uncertain_visibility(
-    alpha_squared: Factor,
-    &Angles { nl, nv, error, .. }: &Angles,
-    visibility: fn(f64, f64, f64) -> f64,
-) -> Factor {
+#[inline(always)]
+fn uncertain_visibility<S: Simd>(
+    alpha_squared: Factor<Lanes<S>>,
+    &Angles { nl, nv, error, .. }: &Angles<S>,
+    is_separable: bool,
+) -> Factor<Lanes<S>> {
     Factor {
-        value: visibility(alpha_squared.value, nl, nv),
-        low: visibility(alpha_squared.high, nl + error, nv + error),
-        high: visibility(alpha_squared.low, saturate(nl - error), saturate(nv - error)),
+        value: visibility(alpha_squared.value, [nl, nv], is_separable),
+        low: visibility(alpha_squared.high, [nl + error, nv + error], is_separable),
+        high: visibility(alpha_squared.low, [saturate(nl - error), saturate(nv - error)], is_separable),
     }
 }
 
 /// Energy compensation after Fdez-Agüera 2019, widened by what texture filtering does to the table.
-fn multiscatter(f0: DVec3, roughness: f64, angles: &Angles, convention: &Convention) -> Estimate {
-    let (view, light) = (dfg::sample(roughness, angles.nv), dfg::sample(roughness, angles.nl));
-    let single = |entry: &dfg::Sample| f0 * entry.value.x + entry.value.y;
-    let missing = |entry: &dfg::Sample| 1.0 - entry.value.element_sum();
-    let lost = missing(&view) * missing(&light);
+#[inline(always)]
+fn multiscatter<S: Simd>(f0: DVec3, roughness: Lanes<S>, angles: &Angles<S>, form: Multiscatter) -> Factor<Triple<S>> {
     let average = f0 + (1.0 - f0) * 0.047619;
-    let bounce = match convention.multiscatter {
-        Multiscatter::ThreeWebgpu => average * average,
-        Multiscatter::ThreeWebgl => average,
-        Multiscatter::None => return Estimate::ZERO,
-    };
-    let denominator = 1.0 - lost * bounce + 1e-6;
+    let bounce = if form == Multiscatter::ThreeWebgpu { average * average } else { average };
+    let simd = roughness.simd;
+    let (f0, average, bounce) = (Triple::splat(simd, f0), Triple::splat(simd, average), Triple::splat(simd, bounce));
 
+    // Towards the eye, and towards the light.
+    let sides = [dfg::sample(roughness, angles.nv), dfg::sample(roughness, angles.nl)];
+    let single = [f0 * sides[0].scale + sides[0].bias, f0 * sides[1].scale + sides[1].bias];
+    let missing = [1.0 - (sides[0].scale + sides[0].bias), 1.0 - (sides[1].scale + sides[1].bias)];
+    let lost = missing[0] * missing[1];
+    let denominator = (bounce * lost).complement() + Lanes::splat(simd, 1e-6);
     let gain = average * lost / denominator;
-    let slope_by_lost = single(&view) * single(&light) * average / (denominator * denominator);
-    let filtering = |entry: &dfg::Sample, other: &dfg::Sample| {
-        let (by_single, by_missing) = (single(other) * gain, slope_by_lost * missing(other));
-        (f0 * by_single - by_missing).abs() * entry.error.x + (by_single - by_missing).abs() * entry.error.y
-    };
-    Estimate::point(single(&view) * single(&light) * gain).widened(filtering(&view, &light) + filtering(&light, &view))
+    let slope_by_lost = single[0] * single[1] * average / (denominator * denominator);
+
+    let (value, mut error) = (single[0] * single[1] * gain, Triple::splat(simd, DVec3::ZERO));
+    for (own, other) in [(0, 1), (1, 0)] {
+        let (by_single, by_missing) = (single[other] * gain, slope_by_lost * missing[other]);
+        let [scale_error, bias_error] = sides[own].error;
+        error =
+            error + ((f0 * by_single - by_missing).abs() * scale_error + (by_single - by_missing).abs() * bias_error);
+    }
+    Factor { value, low: value - error, high: value + error }
 }

@@ -1,9 +1,12 @@
 //! How much of a light reaches a point.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use glam::DVec3;
 
-use super::{DIRECTION_ERROR, SurfacePoint};
-use crate::estimate::{Factor, ROUNDING, saturate};
+use super::lanes::{LANES, Lanes, Triple, each, saturate, through};
+use super::{DIRECTION_ERROR, Surface};
+use crate::estimate::{Factor, ROUNDING};
 use crate::fault::{Flaws, Model};
 use crate::geometry::View;
 use crate::scene::Light;
@@ -12,18 +15,33 @@ use crate::{ConeCurve, Convention, RangeWindow};
 impl Convention {
     /// Inverse-square falloff at `distance` metres, held constant within the near clamp.
     pub fn distance_falloff(&self, distance: f64) -> f64 {
-        1.0 / (distance * distance).max(self.near_clamp * self.near_clamp)
+        dispatch!(Level::baseline(), simd => falloff(Lanes::splat(simd, distance), None, self)[0])
     }
 
     /// The share of a light that is left at `fraction` of its range (Lagarde and de Rousiers 2014, eq. 26).
     pub fn window(&self, fraction: f64) -> f64 {
-        let squared = fraction * fraction;
-        let window = saturate(1.0 - squared * squared);
-        match self.range_window {
-            RangeWindow::Squared => window * window,
-            RangeWindow::Unsquared => window,
-            RangeWindow::None => 1.0,
-        }
+        dispatch!(Level::baseline(), simd => window(Lanes::splat(simd, fraction), self)[0])
+    }
+}
+
+/// Only a fault has a `decay`.
+#[inline(always)]
+fn falloff<S: Simd>(distance: Lanes<S>, decay: Option<f64>, convention: &Convention) -> Lanes<S> {
+    let spread = match decay {
+        None => distance * distance,
+        Some(exponent) => each(distance.max(0.0), |distance| libm::pow(distance, exponent)),
+    };
+    1.0 / spread.max(convention.near_clamp * convention.near_clamp)
+}
+
+#[inline(always)]
+fn window<S: Simd>(fraction: Lanes<S>, convention: &Convention) -> Lanes<S> {
+    let squared = fraction * fraction;
+    let window = saturate(1.0 - squared * squared);
+    match convention.range_window {
+        RangeWindow::Squared => window * window,
+        RangeWindow::Unsquared => window,
+        RangeWindow::None => Lanes::splat(window.simd, 1.0),
     }
 }
 
@@ -46,15 +64,14 @@ pub(crate) struct Cone {
     curve: ConeCurve,
 }
 
-/// The light that arrives at a point, as factors of its strength.
-pub(crate) struct Arrival {
-    pub toward_light: DVec3,
+/// The light that arrives at each point, as factors of its strength.
+pub(super) struct Arrival<S: Simd> {
+    pub toward_light: Triple<S>,
     /// Radians that the point's own uncertainty adds to `toward_light`.
-    pub direction_error: f64,
-    pub distance: Option<f64>,
-    pub falloff: Factor,
-    pub window: Factor,
-    pub cone: Factor,
+    pub direction_error: Lanes<S>,
+    pub falloff: Factor<Lanes<S>>,
+    pub window: Factor<Lanes<S>>,
+    pub cone: Factor<Lanes<S>>,
 }
 
 impl Lamp {
@@ -100,79 +117,79 @@ impl Lamp {
         }
     }
 
-    /// False only where the range window is certain to be zero, which spares most of the work among many small lights.
-    pub fn may_reach(&self, point: &SurfacePoint) -> bool {
-        let Source::Local { position, range: Some(range), .. } = self.source else { return true };
-        let reach = 1.001 * (range + point.position_error);
-        position.distance_squared(point.position) <= reach * reach
+    pub fn distance(&self, from: DVec3) -> Option<f64> {
+        if let Source::Local { position, .. } = self.source { Some(position.distance(from)) } else { None }
     }
 
-    pub fn arrival(
+    /// False only where the range window is certain to be zero, which spares most of the work among many small lights.
+    #[inline(always)]
+    pub(super) fn may_reach<S: Simd>(&self, simd: S, points: Triple<S>, position_error: f64) -> bool {
+        let Source::Local { position, range: Some(range), .. } = self.source else { return true };
+        let (reach, apart) = (1.001 * (range + position_error), Triple::splat(simd, position) - points);
+        apart.dot(apart).simd_le(reach * reach).any_true()
+    }
+
+    #[inline(always)]
+    pub(super) fn arrival<S: Simd>(
         &self,
-        &SurfacePoint { position: point, position_error, cone_blur, .. }: &SurfacePoint,
+        simd: S,
+        points: Triple<S>,
+        &Surface { position_error, cone_blur, .. }: &Surface,
         Model { convention, flaws, .. }: &Model,
-    ) -> Arrival {
-        let (position, range, cone) = match &self.source {
-            Source::Local { position, range, cone } => (*position, range, cone),
+    ) -> Arrival<S> {
+        let (zero, one) = (Lanes::splat(simd, 0.0), Factor::exact(Lanes::splat(simd, 1.0)));
+        let (apart, range, cone) = match &self.source {
+            Source::Local { position, range, cone } => (Triple::splat(simd, *position) - points, range, cone),
             &Source::Distant { toward_light } => {
-                let one = Factor::ONE;
-                return Arrival {
-                    toward_light,
-                    direction_error: 0.0,
-                    distance: None,
-                    falloff: one,
-                    window: one,
-                    cone: one,
-                };
+                let toward_light = Triple::splat(simd, toward_light);
+                return Arrival { toward_light, direction_error: zero, falloff: one, window: one, cone: one };
             }
         };
-        let distance = position.distance(point);
-        let toward_light = (position - point).normalize_or_zero();
-        let falloff = |distance: f64| match flaws.decay {
-            None => convention.distance_falloff(distance),
-            Some(exponent) => {
-                1.0 / libm::pow(distance.max(0.0), exponent).max(convention.near_clamp * convention.near_clamp)
-            }
-        };
+        let distance = apart.length();
+        let toward_light = apart * (1.0 / distance.max(f64::MIN_POSITIVE));
         let distance_error = position_error + 4.0 * ROUNDING * distance;
-        let direction_error = position_error / distance.max(position_error).max(f64::MIN_POSITIVE);
-        let arrival = Arrival {
-            toward_light,
-            direction_error,
-            distance: Some(distance),
-            falloff: Factor::through(falloff, distance, distance_error),
-            window: range.map_or(Factor::ONE, |range| {
-                Factor::through(|fraction| convention.window(fraction), distance / range, distance_error / range)
-            }),
-            cone: cone.as_ref().map_or(Factor::ONE, |cone| {
-                let cosine = -toward_light.dot(cone.axis);
-                let sine = cone.axis.cross(toward_light).length();
-                let turn = direction_error + cone_blur / distance.max(f64::MIN_POSITIVE);
-                Factor::through(|cosine| cone.share(cosine), cosine, DIRECTION_ERROR * cone.axis.length() + sine * turn)
-            }),
-        };
-        if flaws.attenuation_half || flaws.attenuation_cutoff > 0.0 { arrival.coarsened(flaws) } else { arrival }
+        let direction_error = position_error / distance.max(position_error.max(f64::MIN_POSITIVE));
+        let falloff = through!(|distance| falloff(distance, flaws.decay, convention), distance, distance_error);
+        let mut arrival = Arrival { toward_light, direction_error, falloff, window: one, cone: one };
+        if let &Some(range) = range {
+            arrival.window =
+                through!(|fraction| window(fraction, convention), distance / range, distance_error / range);
+        }
+        if let Some(cone) = cone {
+            let axis = Triple::splat(simd, cone.axis);
+            let turn = direction_error + cone_blur / distance.max(f64::MIN_POSITIVE);
+            let error = DIRECTION_ERROR * cone.axis.length() + axis.cross(toward_light).length() * turn;
+            arrival.cone = through!(|cosine| cone.share(cosine), -toward_light.dot(axis), error);
+        }
+        if flaws.attenuation_half || flaws.attenuation_cutoff > 0.0 {
+            (arrival.falloff, arrival.window) = (arrival.falloff * arrival.window, one);
+            let Factor { value, low, high } = &mut arrival.falloff;
+            for lane in 0..LANES {
+                [value[lane], low[lane], high[lane]] = coarsened([value[lane], low[lane], high[lane]], flaws);
+            }
+        }
+        arrival
     }
 }
 
-impl Arrival {
-    fn coarsened(self, flaws: &Flaws) -> Self {
-        let Factor { value, mut low, mut high } = self.falloff * self.window;
-        let half = |value: f64| half::f16::from_f32(value as f32).to_f64();
-        if flaws.attenuation_half {
-            // Drivers may round or truncate, and may flush what is below the least normal.
-            (low, high) = (if low < 6.2e-5 { 0.0 } else { half(low * (1.0 - 1.0 / 2048.0)) }, half(high));
-        }
-        let cut = |share: f64| if share < flaws.attenuation_cutoff { 0.0 } else { share };
-        let value = if flaws.attenuation_truncates { f64::from_bits(value.to_bits() >> 42 << 42) } else { value };
-        let value = cut(if flaws.attenuation_half { half(value) } else { value });
-        Self { falloff: Factor { value, low: cut(low), high: cut(high) }, window: Factor::ONE, ..self }
+/// An attenuation and its range, as a renderer that holds it coarsely has them.
+fn coarsened([mut value, mut low, mut high]: [f64; 3], flaws: &Flaws) -> [f64; 3] {
+    let half = |value: f64| half::f16::from_f32(value as f32).to_f64();
+    if flaws.attenuation_truncates {
+        value = f64::from_bits(value.to_bits() >> 42 << 42);
     }
+    if flaws.attenuation_half {
+        // Drivers may round or truncate, and may flush what is below the least normal.
+        (value, low, high) =
+            (half(value), if low < 6.2e-5 { 0.0 } else { half(low * (1.0 - 1.0 / 2048.0)) }, half(high));
+    }
+    [value, low, high].map(|share| if share < flaws.attenuation_cutoff { 0.0 } else { share })
 }
 
 impl Cone {
     /// Equal angles give a hard edge.
-    pub fn share(&self, cosine: f64) -> f64 {
+    #[inline(always)]
+    fn share<S: Simd>(&self, cosine: Lanes<S>) -> Lanes<S> {
         let least_penumbra = if self.curve == ConeCurve::Squared { 0.001 } else { f64::MIN_POSITIVE };
         let t = saturate((cosine - self.cos_outer) / (self.cos_inner - self.cos_outer).max(least_penumbra));
         match self.curve {
@@ -180,5 +197,10 @@ impl Cone {
             ConeCurve::Squared => t * t,
             ConeCurve::Linear => t,
         }
+    }
+
+    /// How much its share rises from one cosine to another.
+    pub fn rise(&self, (from, to): (f64, f64)) -> f64 {
+        dispatch!(Level::baseline(), simd => self.share(Lanes::splat(simd, to))[0] - self.share(Lanes::splat(simd, from))[0])
     }
 }

@@ -1,6 +1,6 @@
 //! The roughness that three.js adds where a surface curves quickly across the screen.
 
-use glam::{DVec2, dvec2};
+use glam::{DVec2, DVec3, dvec2};
 
 use crate::Convention;
 use crate::estimate::Factor;
@@ -32,17 +32,19 @@ pub(crate) fn at_pixel(
 /// the other three pixels extrapolated on this facet.
 fn curvature(facet: &Facet, body: &Body, view: &View, pixel: DVec2) -> Factor {
     let normal = |pixel: DVec2| facet.cast(body, view, pixel).map(|point| facet.shading_normal(body, point));
-    let change = |from: DVec2, to: DVec2| Some((normal(from)? - normal(to)?).abs().max_element());
+    let change = |from: DVec3, to: DVec3| (from - to).abs().max_element();
     let in_quad = |toward: DVec2| {
-        let (beside, above, opposite) = (pixel + toward.with_y(0.0), pixel + toward.with_x(0.0), pixel + toward);
-        let own = dvec2(change(pixel, beside)?, change(pixel, above)?);
-        let far = dvec2(change(above, opposite)?, change(beside, opposite)?);
+        let (here, opposite) = (normal(pixel)?, normal(pixel + toward)?);
+        let (beside, above) = (normal(pixel + toward.with_y(0.0))?, normal(pixel + toward.with_x(0.0))?);
+        let own = dvec2(change(here, beside), change(here, above));
+        let far = dvec2(change(above, opposite), change(beside, opposite));
         Some((own, own.min(far), own.max(far)))
     };
     let toward = pixel.map(|coordinate| if (coordinate as u32).is_multiple_of(2) { 1.0 } else { -1.0 });
     // OpenGL counts rows from the bottom, which pairs them the other way when the height is odd.
-    let from_bottom = if view.height.is_multiple_of(2) { toward } else { toward * dvec2(1.0, -1.0) };
-    let (Some((own, least, most)), Some((_, other_least, other_most))) = (in_quad(toward), in_quad(from_bottom)) else {
+    let from_top = in_quad(toward);
+    let from_bottom = if view.height.is_multiple_of(2) { from_top } else { in_quad(toward * dvec2(1.0, -1.0)) };
+    let (Some((own, least, most)), Some((_, other_least, other_most))) = (from_top, from_bottom) else {
         return Factor { value: 1.0, low: 0.0, high: 1.0 };
     };
 
