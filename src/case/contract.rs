@@ -109,7 +109,7 @@ pub(super) struct Contract {
     /// Tells one failure from the next, since each is announced once.
     announced: Option<String>,
     trail: Option<Trail>,
-    sun: Option<Light>,
+    sun: Option<Vec<f32>>,
     /// The entities whose dead parent has been announced.
     orphans: BTreeSet<usize>,
 }
@@ -233,12 +233,14 @@ fn fields(fog: &Fog) -> [(&'static str, f32, f32); 6] {
     ]
 }
 
-/// With a direction of unit length, in f32.
-fn as_baked(mut sun: Light) -> Light {
-    if let Light::Directional { direction, .. } = &mut sun {
-        *direction = glam::DVec3::from(*direction).normalize().as_vec3().as_dvec3().into();
-    }
-    sun
+/// What decides the sky, from the f32 that the engine is given, with a direction of unit length.
+fn as_baked(sun: Light) -> Vec<f32> {
+    let (Light::Directional { color, intensity, direction, .. }, Some(air)) = (sun, sun.atmosphere()) else {
+        return Vec::new();
+    };
+    let direction = glam::DVec3::from(direction).as_vec3().as_dvec3().normalize().to_array();
+    let air = [air.turbidity, air.rayleigh, air.mie_coefficient, air.mie_directional_g, air.sun_angular_radius];
+    [&direction[..], &color, &[intensity], &air].concat().into_iter().map(|number| number as f32).collect()
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

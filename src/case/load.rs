@@ -18,16 +18,16 @@ pub(super) fn load(file: &Path) -> Result<Vec<Entry>> {
     let cases = if has_ending(file, &["gltf", "glb"]) {
         let [id, model] = [file.file_stem(), file.file_name()].map(|name| name.unwrap_or_default().to_string_lossy());
         let mut case = json!({ "schemaVersion": 1, "caseId": id, "gltf": model });
-        gltf::expand(&mut case, folder, gltf::from_disk, &mut notes)?;
-        vec![document::from_value(case).map_err(|flaw| flaw.into_error(Case::KIND).at(&name))?]
+        let origins = gltf::expand(&mut case, folder, gltf::from_disk, &mut notes)?;
+        vec![document::from_value(case).map_err(|flaw| origins.blame(flaw.into_error(Case::KIND).at(&name)))?]
     } else {
         let bytes = document::read_limited(file, Case::MAX_MIB << 20)?;
-        let mut theirs = None;
+        let (mut theirs, mut origins) = (None, gltf::Origins::default());
         let ours = document::parse_with(&bytes, &name, |value: &mut Value| {
             theirs = forgeax::parse(value, &bytes, &name)?;
-            gltf::expand(value, folder, gltf::from_disk, &mut notes)
+            gltf::expand(value, folder, gltf::from_disk, &mut notes).map(|found| origins = found)
         });
-        theirs.map_or_else(|| ours.map(|case| vec![case]), Ok)?
+        theirs.map_or_else(|| ours.map(|case| vec![case]).map_err(|error| origins.blame(error)), Ok)?
     };
     let entry = |case: Case| {
         let unjudged = case

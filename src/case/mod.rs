@@ -16,7 +16,7 @@ pub mod workload;
 
 use std::sync::LazyLock;
 
-use forge_oracle::scene::{Scene, ToneCurve};
+use forge_oracle::scene::{Overlay, Scene, ToneCurve};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -213,6 +213,14 @@ impl Document for Case {
             return Err(Flaw::value("clusterGrid", grid, "three whole numbers from 1 to 64", hint));
         }
         check_scene(&self.scene)?;
+        let size = [self.scene.width, self.scene.height];
+        let is_unseen =
+            |overlay: &Overlay| (0..2).any(|axis| overlay.size[axis] == 0 || overlay.corner[axis] >= size[axis]);
+        if self.scene.overlay.as_ref().is_some_and(is_unseen) {
+            let (allowed, hint) =
+                (format!("on the {}×{} image", size[0], size[1]), "its corner and size are in pixels");
+            return Err(Flaw::value("scene.overlay", "on no pixel", allowed, hint));
+        }
         if !self.is_sequence() {
             return Ok(());
         }

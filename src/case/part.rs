@@ -64,9 +64,27 @@ impl Part {
 }
 
 fn patched<T: Serialize + DeserializeOwned + JsonSchema>(whole: &T, set: &Map<String, Value>) -> Result<T, Flaw> {
-    let mut value = document::to_value(whole);
-    json_patch::merge(&mut value, &set.clone().into());
-    document::part_from_value(value)
+    let (before, patch) = (document::to_value(whole), set.clone().into());
+    let mut after = before.clone();
+    json_patch::merge(&mut after, &patch);
+    let mut probe = after.clone();
+    restore_idle_nulls(&mut probe, &before, &patch);
+    match document::part_from_value::<T>(probe) {
+        Err(flaw) if flaw.is_unknown_field() => Err(flaw),
+        _ => document::part_from_value(after),
+    }
+}
+
+/// A merge drops a null that removed nothing, though its name may be misspelt.
+fn restore_idle_nulls(after: &mut Value, before: &Value, patch: &Value) {
+    let (Some(after), Some(patch)) = (after.as_object_mut(), patch.as_object()) else { return };
+    for (name, change) in patch {
+        match after.get_mut(name) {
+            Some(field) => restore_idle_nulls(field, &before[name], change),
+            None if before.get(name).is_none() => drop(after.insert(name.clone(), Value::Null)),
+            None => {}
+        }
+    }
 }
 
 /// JSON has no NaN or infinity, so they are checked as zeros and put back afterwards.

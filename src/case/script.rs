@@ -6,7 +6,7 @@ use forge_oracle::scene::{Light, Scene};
 
 use super::Part;
 use super::phase::{Activity, MAIN_WORLD, Step};
-use crate::document::Flaw;
+use crate::document::{Flaw, letters};
 use crate::error::nearest;
 
 /// What is done to the engine before a frame. An entity's number is never used again.
@@ -108,10 +108,14 @@ impl Script {
                         "edit that entity, or choose another name",
                     ));
                 }
-                let world = self.find_world(world).unwrap_or_else(|_| {
+                let world = self.find_world(world).or_else(|unknown| {
+                    // A name that differs only in its spelling is a slip, and no new world.
+                    if self.worlds.iter().any(|(known, _)| letters(known) == letters(world)) {
+                        return Err(unknown);
+                    }
                     self.worlds.push((world.clone(), true));
-                    self.worlds.len() - 1
-                });
+                    Ok(self.worlds.len() - 1)
+                })?;
                 self.check_family(&part, name, world).map_err(|flaw| flaw.within(field))?;
                 self.spawn(name.clone(), world, part);
             }

@@ -51,7 +51,7 @@ pub fn bundled() -> Result<&'static [Entry]> {
 fn read_bundled(file: &File<'static>) -> Result<Entry> {
     let (path, group) = (Path::new("cases").join(file.path()), file.path().parent().unwrap_or(Path::new("")));
     let read = |model: &Path| Ok(BUNDLED.get_file(model).map(|model| model.contents().into()).unwrap_or_default());
-    let expand = |case: &mut _| gltf::expand(case, group, read, &mut Vec::new());
+    let expand = |case: &mut _| gltf::expand(case, group, read, &mut Vec::new()).map(drop);
     let case = document::parse_with(file.contents(), &path.display().to_string(), expand)?;
     Ok(Entry { case, group: group.to_str(), file: path, notes: Vec::new() })
 }

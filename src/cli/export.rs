@@ -7,7 +7,7 @@ use serde_json::json;
 use super::Console;
 use super::flags::{ConventionFlag, Plan};
 use crate::capture::Format;
-use crate::error::{Result, Status};
+use crate::error::{Error, Result, Status};
 use crate::present::{command_line, counted, printable};
 use crate::producer::job;
 
@@ -28,8 +28,13 @@ pub struct Arguments {
 
 pub fn execute(Arguments { cases, output, format, convention }: Arguments, console: Console) -> Result<Status> {
     let manifest = Plan::external(cases, format, convention).manifest(None, false, console)?;
-    let file = job::export(&manifest, format, &output)?.to_string_lossy().into_owned();
     let (sequences, plain): (Vec<_>, Vec<_>) = manifest.cases.iter().partition(|declared| declared.case.is_sequence());
+    if plain.is_empty() {
+        let (detail, hint) =
+            ("only the engine draws the chosen cases", "choose one with no phases, anti-aliasing or bloom");
+        return Err(Error::input("usage-invalid", detail, "a case that your renderer can draw", hint));
+    }
+    let file = job::export(&manifest, format, &output)?.to_string_lossy().into_owned();
     for declared in sequences {
         console.remark(&format!(
             "{} is left out, and will be blocked: only the engine draws phases, anti-aliasing or bloom",

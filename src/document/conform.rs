@@ -131,7 +131,7 @@ fn choose_word(words: &[&str], value: &mut Value) -> Result<(), Flaw> {
     Ok(())
 }
 
-fn letters(word: &str) -> String {
+pub fn letters(word: &str) -> String {
     word.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

@@ -16,6 +16,7 @@ use serde_json::Value;
 
 use crate::error::{Error, Reason, Result, Status};
 pub use canonical::{canonical_hash, sha256};
+pub use conform::letters;
 pub use schema::Schema;
 
 /// The version of the case, manifest, report and calibration formats.
@@ -73,6 +74,10 @@ impl Flaw {
         Self { path: self.path.replacen(from, to, 1), ..self }
     }
 
+    pub fn is_unknown_field(&self) -> bool {
+        self.code == Code::UnknownField
+    }
+
     pub fn into_error(self, kind: &str) -> Error {
         let field = self.path.strip_prefix("scene.").unwrap_or(&self.path);
         let code = match self.code {
@@ -125,7 +130,7 @@ pub fn parse_with<T: Document>(bytes: &[u8], name: &str, expand: impl FnOnce(&mu
     let mut value = syntax::parse(&text, T::KIND, name)?;
     expand(&mut value).map_err(|error| if error.place.is_some() { error } else { error.at(name) })?;
     from_value(value).map_err(|flaw| {
-        let (line, column) = syntax::locate(&text, &flaw.path, flaw.code == Code::UnknownField);
+        let (line, column) = syntax::locate(&text, &flaw.path, flaw.is_unknown_field());
         flaw.into_error(T::KIND).at(format!("{name}:{line}:{column}"))
     })
 }

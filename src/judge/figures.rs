@@ -29,6 +29,8 @@ pub struct Figures {
     pub failed_bytes: u64,
     /// The smallest gain error, up or down, that would fail an otherwise exact capture. Null if none would.
     pub sensitivity: Option<f64>,
+    /// The share of the image that shows the subject, with an interval whose top is over twice its bottom.
+    pub loose_share: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -53,6 +55,12 @@ pub struct Diagnosis {
     /// The first 16 facts of a sequence that are not as they should be.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mismatches: Vec<Mismatch>,
+}
+
+impl Diagnosis {
+    pub fn faults_pixels(&self) -> bool {
+        self.residual.is_some() || !self.budgets_exceeded.is_empty()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -15,6 +15,8 @@ pub struct Given {
     pub is_subject: Vec<bool>,
     /// False if a gross error in the subject would be lost in this stage.
     pub is_sensitive: bool,
+    /// Whether it is what the rasteriser drew, and no later stage.
+    pub is_rasterised: bool,
     pub budget: Budget,
 }
 
@@ -39,6 +41,9 @@ impl Given {
             if self.is_subject[at as usize] {
                 tally.measure_sensitivity(&hull);
             }
+            if self.is_subject[at as usize] && self.is_rasterised {
+                tally.measure_looseness(&choices[0]);
+            }
             if preview.samples(place) {
                 preview.paint(place[0], &chosen, reading);
             }
@@ -50,7 +55,7 @@ impl Given {
         }
         drop(rows);
         Judgement {
-            figures: tally.figures(),
+            figures: tally.figures(self.pixels.len()),
             diagnosis: tally.diagnosis(&self.budget),
             is_sensitive: self.is_sensitive,
             previews,

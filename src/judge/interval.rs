@@ -119,7 +119,11 @@ impl Chain<'_> {
             let mut stores = self.stores.iter().filter(|store| store.domain == domain).peekable();
             let target = stores.peek().map_or(Format::F32, |store| store.format);
             interval = match (domain, candidate.overlay) {
-                (ColorDomain::LinearHdr, _) if candidate.held != [0.0; 4] => interval.loosened(candidate.held, target),
+                (ColorDomain::LinearHdr, _) if candidate.held != [0.0; 4] => {
+                    let blended = interval.loosened(candidate.held, target);
+                    let clipped = candidate.clipped_in_half().filter(|_| target == Format::F16);
+                    clipped.map_or(blended, |clipped| blended.with_color(clipped))
+                }
                 (ColorDomain::LinearLdr, Some(overlay)) => interval.stored(target).under(overlay, target),
                 _ => interval,
             };

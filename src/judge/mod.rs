@@ -175,7 +175,7 @@ fn judge(case: &Case, reference: &Reference, chain: &Chain, capture: &Capture, i
     // In row order, so that sums round the same on any number of threads.
     let tally = tallies.into_iter().reduce(Tally::merge).expect("an image has a row");
     Judgement {
-        figures: tally.figures(),
+        figures: tally.figures(case.pixel_count()),
         diagnosis: tally.diagnosis(&case.budget),
         is_sensitive: tally.is_sensitive,
         previews,

@@ -1,5 +1,6 @@
 //! The oracle's candidates for a case, kept so that further captures of it are judged without shading again.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use forge_oracle::{Candidate, Convention, Oracle};
@@ -13,8 +14,13 @@ pub(super) struct Reference {
     pub made_for: (Convention, f64),
     pub oracle: Oracle,
     width: u32,
-    /// The candidates of a row, and where each pixel's end.
-    rows: Vec<OnceLock<(Vec<Candidate>, Vec<usize>)>>,
+    rows: Vec<OnceLock<Row>>,
+}
+
+struct Row {
+    candidates: Box<[Candidate]>,
+    /// Those of each pixel. Neighbours of one flat colour share theirs.
+    pixels: Vec<Range<u32>>,
 }
 
 impl Reference {
@@ -37,17 +43,21 @@ impl Reference {
     /// As [`Oracle::scan`], over a whole row.
     pub fn scan(&self, y: u32, mut visit: impl FnMut(u32, &[Candidate])) {
         let Some(row) = self.rows.get(y as usize) else { return self.oracle.scan(y, 0..self.width, visit) };
-        let (candidates, ends) = row.get_or_init(|| {
-            let (mut candidates, mut ends) = (Vec::new(), Vec::new());
-            self.oracle.scan(y, 0..self.width, |_, found| {
-                candidates.extend_from_slice(found);
-                ends.push(candidates.len());
-            });
-            (candidates, ends)
-        });
-        let mut start = 0;
-        for (x, &end) in (0..).zip(ends) {
-            visit(x, &candidates[std::mem::replace(&mut start, end)..end]);
+        let Row { candidates, pixels } = row.get_or_init(|| self.shade(y));
+        for (x, own) in (0..).zip(pixels) {
+            visit(x, &candidates[own.start as usize..own.end as usize]);
         }
+    }
+
+    fn shade(&self, y: u32) -> Row {
+        let (mut candidates, mut pixels, mut start) = (Vec::with_capacity(2 * self.width as usize), Vec::new(), 0);
+        self.oracle.scan(y, 0..self.width, |_, found| {
+            if candidates[start..] != *found {
+                start = candidates.len();
+                candidates.extend_from_slice(found);
+            }
+            pixels.push(start as u32..candidates.len() as u32);
+        });
+        Row { candidates: candidates[..].into(), pixels }
     }
 }

@@ -58,6 +58,9 @@ impl<'a, 'p> RowJudge<'a, 'p> {
             self.tally.measure_sensitivity(&hull);
             self.tally.is_sensitive = self.tally.is_sensitive || self.shows_gross_error(&candidates[0], &hull);
         }
+        if candidates[0].is_subject {
+            self.tally.measure_looseness(&central);
+        }
         if self.preview.samples([x, self.y]) {
             self.preview.paint(x, &chosen, (observed, share));
         }

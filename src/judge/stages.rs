@@ -65,7 +65,14 @@ impl Frame<'_> {
             }
         };
         let budget = if self.moment.stages.last() == Some(&stage) { self.timeline.budget } else { Default::default() };
-        Some(Given { domain: stage.domain(self.timeline.domain), pixels, is_subject, is_sensitive, budget })
+        Some(Given {
+            domain: stage.domain(self.timeline.domain),
+            pixels,
+            is_subject,
+            is_sensitive,
+            is_rasterised: stage == Stage::Scene,
+            budget,
+        })
     }
 
     /// Which pixels of the rasteriser's image are not the background, and the background's colour.

@@ -6,6 +6,9 @@ use super::figures::{Diagnosis, Figures, Pixel, Residual};
 use super::{Interval, code};
 use crate::case::{Budget, ColorDomain};
 
+/// An interval no brighter than this is black, however wide it is in proportion.
+const DARK: f64 = 1e-3;
+
 pub(super) struct Tally {
     domain: ColorDomain,
     worst: Option<Worst>,
@@ -20,6 +23,7 @@ pub(super) struct Tally {
     failed_sums: [[f64; 3]; 2],
     /// The least loss and the least gain that would fail.
     margins: [f64; 2],
+    loose_pixels: u64,
     pub is_sensitive: bool,
 }
 
@@ -44,6 +48,7 @@ impl Tally {
             failed_box: [[u32::MAX; 2], [0; 2]],
             failed_sums: [[0.0; 3]; 2],
             margins: [f64::INFINITY; 2],
+            loose_pixels: 0,
             is_sensitive: false,
         }
     }
@@ -96,6 +101,12 @@ impl Tally {
         }
     }
 
+    /// `interval` is that of what the central ray sees, so an edge between two tight ones does not count.
+    pub fn measure_looseness(&mut self, interval: &Interval) {
+        let [least, most] = [interval.low, interval.high].map(|[red, green, blue, _]| red + green + blue);
+        self.loose_pixels += u64::from(most > DARK && most > 2.0 * least);
+    }
+
     /// Of equally bad pixels, the first is kept.
     pub fn merge(mut self, later: Self) -> Self {
         self.worst =
@@ -108,6 +119,7 @@ impl Tally {
         self.grow_failed_box(later.failed_box);
         self.add_failed_sums(later.failed_sums);
         self.narrow_margins(later.margins);
+        self.loose_pixels += later.loose_pixels;
         self.is_sensitive |= later.is_sensitive;
         self
     }
@@ -126,7 +138,7 @@ impl Tally {
         self.margins = from_fn(|side| self.margins[side].min(margins[side]));
     }
 
-    pub fn figures(&self) -> Figures {
+    pub fn figures(&self, pixel_count: usize) -> Figures {
         let Worst { share, place: [x, y], interval, observed } = self.worst.expect("an image has a pixel");
         Figures {
             worst_pixel: Pixel { x, y },
@@ -140,6 +152,7 @@ impl Tally {
             failed_pixels: self.failed_pixels,
             failed_bytes: self.failed_bytes,
             sensitivity: finite(self.margins[0].max(self.margins[1])),
+            loose_share: self.loose_pixels as f64 / pixel_count as f64,
         }
     }
 

@@ -103,6 +103,44 @@ fn a_black_frame_fails_every_bundled_case_and_each_is_sensitive() {
 }
 
 #[test]
+fn a_texture_finer_than_a_pixel_is_held_to_its_own_colours_and_is_called_loose_if_they_differ_much() {
+    for (scale, dark, is_loose) in [(300, "c03818", false), (9000, "c03818", false), (9000, "200808", true)] {
+        let material =
+            json!({ "type": "unlit", "texture": { "name": "t", "colorSpace": "srgb", "scale": [scale, scale] } });
+        let case = edited("unlit-layout", |case| {
+            case["scene"] = json!({
+                "width": 8, "height": 8, "camera": { "position": [0, 0, 1], "fovYDeg": 40 },
+                "textures": [{ "name": "t", "rows": [format!("d04020 {dark}"), format!("{dark} d04020")] }],
+                "objects": [{ "quad": { "center": [0, 0, 0], "u": [0.5, 0, 0], "v": [0, 0.5, 0] }, "material": material }],
+            });
+        });
+        let mut capture = exact_frame(&case);
+        let Judgement { figures, diagnosis, .. } = verdict(&case, WEBGPU, &capture);
+        assert_eq!((diagnosis, figures.loose_share), (None, f64::from(is_loose)));
+        capture.pixels.fill([0.0, 0.5, 0.0, 1.0]);
+        assert_eq!(verdict(&case, WEBGPU, &capture).figures.failed_pixels, 64);
+    }
+}
+
+#[test]
+fn an_f16_target_clips_what_is_behind_a_pane_before_it_is_blended() {
+    let pane = |z: f64, material: Value| json!({ "quad": { "center": [0, 0, z], "u": [9, 0, 0], "v": [0, 9, 0] }, "material": material });
+    let glass = json!({ "type": "unlit", "color": [0, 0, 0], "alpha": { "mode": "blend", "opacity": 0.5 } });
+    let lamp = json!({ "type": "unlit", "color": [4e5, 4e5, 4e5] });
+    let case = edited("unlit-layout", |case| {
+        case["scene"] = json!({
+            "width": 1, "height": 1, "camera": { "position": [0, 0, 1], "fovYDeg": 40 },
+            "objects": [pane(-2.0, lamp), pane(-1.0, glass.clone()), pane(0.0, glass)],
+        });
+    });
+    let passes = |format, grey: f32| {
+        verdict(&case, WEBGPU, &Capture::new([1, 1], format, true, vec![[grey, grey, grey, 1.0]])).diagnosis.is_none()
+    };
+    assert_eq!([16376.0, 16640.0, 65504.0].map(|grey| passes(Format::F16, grey)), [true, false, false]);
+    assert_eq!([16376.0, 1e5].map(|grey| passes(Format::F32, grey)), [false, true]);
+}
+
+#[test]
 fn the_stated_sensitivity_is_the_gain_at_which_failure_starts() {
     let case = Case::bundled("point-standard-dielectric");
     let exact = exact_frame(&case);

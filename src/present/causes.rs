@@ -11,6 +11,7 @@ use crate::judge::Cause;
 
 const VARIES: &str = "result-varies";
 const FACTS_MISMATCH: &str = "facts-mismatch";
+const WRONG_PIXELS: &str = "wrong-pixels";
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,11 +49,16 @@ pub fn title(explanation: &[Cause]) -> String {
 
 /// Everything that a failure may be called, simplest first.
 pub fn titles(result: &CaseResult) -> Vec<String> {
-    match &result.outcome.diagnosis {
-        _ if result.variation.is_some() => vec![VARIES.into()],
-        Some(diagnosis) if !diagnosis.mismatches.is_empty() => vec![FACTS_MISMATCH.into()],
-        Some(diagnosis) => explanations(&diagnosis.causes).map(title).collect(),
-        None => Vec::new(),
+    let Some(diagnosis) = result.outcome.diagnosis.as_ref().filter(|_| result.variation.is_none()) else {
+        return Vec::from_iter(result.variation.as_ref().map(|_| VARIES.into()));
+    };
+    let titles = Vec::from_iter(explanations(&diagnosis.causes).map(title));
+    // Both halves are in the title, so that a known failure of one cannot forgive the other.
+    match (diagnosis.mismatches.is_empty(), diagnosis.faults_pixels()) {
+        (true, _) => titles,
+        (false, false) => vec![FACTS_MISMATCH.into()],
+        (false, true) if titles.is_empty() => vec![format!("{FACTS_MISMATCH} with {WRONG_PIXELS}")],
+        (false, true) => titles.iter().map(|title| format!("{FACTS_MISMATCH} with {title}")).collect(),
     }
 }
 

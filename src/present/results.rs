@@ -15,6 +15,8 @@ use crate::judge::{Diagnosis, Figures, Mismatch};
 use crate::producer::{AdapterRecord, Incident};
 
 const MAX_PROBLEMS_SHOWN: usize = 20;
+/// Of an image. Edges of textures and of light leave less than this loose.
+const NOTABLY_LOOSE: f64 = 0.1;
 
 fn style(verdict: Verdict) -> Style {
     match verdict {
@@ -159,18 +161,24 @@ pub fn findings(report: &Report, review: &Review, folder: &Path) -> String {
         text += "\n";
     }
 
-    let blocked = || report.results.iter().filter_map(|result| Some((result.outcome.reason.as_ref()?, &result.key)));
+    let blocked = || report.results.iter().filter_map(|result| Some((result.outcome.reason.as_ref()?, result)));
     let mut shown = HashSet::new();
-    for (reason, key) in blocked().filter(|(reason, _)| shown.insert(&reason.detail)) {
+    for (reason, result) in blocked().filter(|(reason, _)| shown.insert(&reason.detail)) {
         let others = blocked().filter(|(other, _)| other.detail == reason.detail).count() - 1;
         let others = if others > 0 { format!(" and {}", counted(others, "other result")) } else { String::new() };
         let [code, detail, hint, key] =
-            [&reason.code, &reason.detail, &reason.hint, &key.to_string()].map(|text| printable(text));
+            [&reason.code, &reason.detail, &reason.hint, &result.key.to_string()].map(|text| printable(text));
+        let key = moment(result).map_or(key.clone(), |moment| format!("{key} ({moment})"));
         text += &format!("{WARY}blocked[{code}]{WARY:#}: {detail}\n  in {key}{others}\n  hint: {hint}\n\n");
     }
+    let mut warned = HashSet::new();
     for result in report.results.iter().filter(|result| result.outcome.verdict != Verdict::Fail) {
         let key = printable(&result.key.to_string());
         text.extend(notes(result).iter().map(|note| format!("{WARY}incident{WARY:#}: {key}: {}\n\n", printable(note))));
+        let caveat = caveat(result).filter(|_| warned.insert(&result.key.case_id));
+        text.extend(
+            caveat.map(|caveat| format!("{WARY}note{WARY:#}: {}: {caveat}\n\n", printable(&result.key.case_id))),
+        );
     }
     text.extend(report.matrices().map(membership::findings));
     text
@@ -180,19 +188,32 @@ pub fn findings(report: &Report, review: &Review, folder: &Path) -> String {
 pub(super) fn details(result: &CaseResult) -> String {
     let mut text: String = notes(result).iter().map(|note| format!("  {}\n", printable(note))).collect();
     if let (Some(figures), Some(diagnosis)) = (&result.outcome.figures, &result.outcome.diagnosis)
-        && (diagnosis.residual.is_some() || !diagnosis.budgets_exceeded.is_empty())
+        && diagnosis.faults_pixels()
     {
-        if let Some(record) = result.worst_frame.and_then(|frame| result.trace.get(frame as usize)) {
-            let stage = if record.stage.is_output() {
-                String::new()
-            } else {
-                format!(", at the stage {}", word(&record.stage))
-            };
-            text += &format!("  in frame {}, of the phase {}{stage}:\n", record.frame, printable(&record.phase));
-        }
+        text.extend(moment(result).map(|moment| format!("  in {moment}:\n")));
         text += &failure(figures, diagnosis);
     }
     text
+}
+
+/// Where in a sequence its figures are from.
+fn moment(result: &CaseResult) -> Option<String> {
+    let record = result.trace.get(result.worst_frame? as usize)?;
+    let stage =
+        if record.stage.is_output() { String::new() } else { format!(", at the stage {}", word(&record.stage)) };
+    Some(format!("frame {}, of the phase {}{stage}", record.frame, printable(&record.phase)))
+}
+
+/// What a pass leaves unproven.
+pub(super) fn caveat(result: &CaseResult) -> Option<String> {
+    let share = result.outcome.figures.as_ref()?.loose_share;
+    (share > NOTABLY_LOOSE).then(|| {
+        format!(
+            "{:.0}% of the image is judged only to within a factor of two or worse. If a texture is much finer than a pixel, \
+             enlarge it or add pixels",
+            share * 100.0
+        )
+    })
 }
 
 /// What befell a result, apart from its pixels.

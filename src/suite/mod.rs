@@ -3,6 +3,7 @@
 mod draw;
 mod record;
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -64,11 +65,12 @@ impl<'a> Suite<'a> {
     /// Results in the order of `cases`. Setting `stop` ends the run after the cases in hand.
     pub fn run(&self, cases: &[&Case], progress: &ProgressBar, stop: &AtomicBool) -> Result<Vec<CaseResult>> {
         let (next, large_turn) = (AtomicUsize::new(0), Mutex::new(()));
+        // A long sequence that started last would leave the other cores idle.
+        let mut queue = Vec::from_iter(cases.iter().enumerate());
+        queue.sort_by_key(|(_, case)| Reverse(case.phases.iter().map(|phase| u64::from(phase.frames)).sum::<u64>()));
         let work = || {
             let mut done = Vec::new();
-            while let index = next.fetch_add(1, Ordering::Relaxed)
-                && let Some(case) = cases.get(index)
-            {
+            while let Some(&(index, case)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let _turn = (case.most_pixels() > LARGE_PIXELS).then(|| lock(&large_turn));
                 progress.set_message(case.case_id.clone());
                 let results = if stop.load(Ordering::Relaxed) { Err(interrupted()) } else { self.run_case(case, stop) };

@@ -48,6 +48,42 @@ fn an_expectation_that_is_not_met_fails_the_case() {
 }
 
 #[test]
+fn a_known_mismatch_of_facts_does_not_forgive_wrong_pixels() {
+    let desk = Desk::new();
+    write_case(&desk, json!([{ "name": "only", "frames": 1, "expect": { "revision": 7 } }]));
+    desk.write("known.json", &json!({ "failures": [{ "case": "*", "cause": "facts-mismatch", "reason": "later" }] }));
+    let line = "run --case case.json --pipeline urp --expectations known.json";
+    desk.run(line).exits(0);
+
+    let mut case = desk.read("case.json");
+    case["budget"] = json!({ "analyticMax": 0 });
+    desk.write("case.json", &case);
+    let printed = desk.run(line).exits(1).stdout;
+    assert!(printed.contains("the cause is now facts-mismatch with wrong-pixels"), "{printed}");
+}
+
+#[test]
+fn a_sky_is_baked_once_for_a_new_device_though_a_shader_is_broken_and_a_dark_phase_is_named() {
+    let (desk, mut case) = (Desk::new(), read(&project("cases/atmosphere/sky-noon.json")));
+    let phase = |step: Value| json!({ "name": "next", "frames": 1, "steps": [step] });
+    let aim = |direction| phase(json!({ "type": "edit", "name": "lights[0]", "set": { "direction": direction } }));
+    case["phases"] = json!([
+        aim([-0.3, -0.6, -0.7]),
+        phase(json!({ "type": "fail-submit" })),
+        phase(json!({ "type": "lose-device" })),
+        { "name": "mended", "frames": 1, "steps": [{ "type": "repair" }], "expect": { "skyBakes": 2 } },
+        aim([-0.9, -1.8, -2.1]),
+    ]);
+    desk.write("case.json", &case);
+    desk.run("run --case case.json --pipeline urp").exits(0);
+
+    let away = json!({ "type": "edit", "name": "camera", "set": { "position": [0, 900, 0], "target": [1, 999, 0] } });
+    write_case(&desk, json!([{ "name": "seen", "frames": 2 }, { "name": "away", "frames": 1, "steps": [away] }]));
+    let printed = desk.run("run --case case.json --pipeline urp").exits(3).stdout;
+    assert!(printed.contains("frame 2, of the phase away"), "{printed}");
+}
+
+#[test]
 fn a_step_that_cannot_be_taken_is_bad_input_with_its_place() {
     let desk = Desk::new();
     for (step, said) in [
@@ -61,6 +97,12 @@ fn a_step_that_cannot_be_taken_is_bad_input_with_its_place() {
             "phases[0].steps[0].set.intensity is -1",
         ),
         (json!({ "type": "spawn", "name": "fog", "fog": {} }), "a name that is not in use"),
+        (json!({ "type": "edit", "name": "objects[0]", "set": { "poes": null } }), "set.poes is not a known field"),
+        (
+            json!({ "type": "edit", "name": "objects[0]", "set": { "material": { "textur": null } } }),
+            "set.material.textur is not a known field",
+        ),
+        (json!({ "type": "spawn", "name": "mist", "world": "Main", "fog": {} }), "did you mean \"main\""),
         (json!({ "type": "spawn", "name": "nothing" }), "a spawn of 0 things"),
         (json!({ "type": "detach", "world": "main" }), "despawned or detached"),
         (json!({ "type": "resize", "width": 0, "height": 9 }), "steps[0].width is 0"),

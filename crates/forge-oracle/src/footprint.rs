@@ -29,9 +29,23 @@ pub(crate) struct Footprint<'a> {
 
 impl<'a> Footprint<'a> {
     pub fn new(stage: &'a Stage, shader: &'a Shader, patch: &'a Patch, pixel: DVec2) -> Self {
+        Self::painted_around(stage, shader, (patch, pixel), patch.as_shaded().corners())
+    }
+
+    /// For exact values alone, so no texture's range is sought.
+    pub fn at_middle(stage: &'a Stage, shader: &'a Shader, patch: &'a Patch, pixel: DVec2) -> Self {
+        Self::painted_around(stage, shader, (patch, pixel), std::iter::empty())
+    }
+
+    fn painted_around(
+        stage: &'a Stage,
+        shader: &'a Shader,
+        (patch, pixel): (&'a Patch, DVec2),
+        around: impl Iterator<Item = DVec3>,
+    ) -> Self {
         let (facet, patch) = (&stage.facets[patch.facet as usize], patch.as_shaded());
         let (view, body) = (&stage.view, &stage.bodies[facet.body]);
-        let coat = facet.coat(body, patch.middle(), patch.corners(), &shader.model.flaws);
+        let coat = facet.coat(body, patch.middle(), around, &shader.model.flaws);
         Self {
             coat,
             surface: Surface {

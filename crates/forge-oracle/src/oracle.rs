@@ -9,7 +9,7 @@ use crate::estimate::{Factor, ROUNDING};
 use crate::fault::Model;
 use crate::footprint::Footprint;
 use crate::geometry::{Patch, Scanline, Sight, Stage, sheets};
-use crate::layers::{self, Layer};
+use crate::layers::{self, Clipped, Layer};
 use crate::scene::{AlphaMode, Medium, Overlay, Scene, SceneError};
 use crate::shading::{Shader, fog};
 use crate::{Convention, Estimate, Explanation, Fault, ToneMapper, explain, post, srgb};
@@ -43,6 +43,7 @@ pub struct Candidate {
     pub held: [f64; 4],
     /// Premultiplied RGBA that is blended over it after the tone curve.
     pub overlay: Option<[f64; 4]>,
+    pub(crate) clipped: Option<Clipped>,
     /// Fog that a fault leaves until after the tone curve.
     pub(crate) late_fog: Option<Factor>,
 }
@@ -181,6 +182,7 @@ impl Oracle {
             overlay: None,
             radiance: with_arithmetic(Estimate::point(DVec3::new(red, green, blue))),
             alpha: [alpha; 3],
+            clipped: None,
             late_fog: None,
         }
     }
@@ -209,7 +211,7 @@ impl Oracle {
             return self.overlaid(*pixel, Candidate { radiance: exactly(backdrop.radiance.value), ..backdrop });
         };
         let (footprint, facet) =
-            (Footprint::new(&self.stage, &self.shader, patch, *pixel), &self.stage.facets[patch.facet as usize]);
+            (Footprint::at_middle(&self.stage, &self.shader, patch, *pixel), &self.stage.facets[patch.facet as usize]);
         let point = facet.cast(&self.stage.bodies[facet.body], &self.stage.view, *pixel + self.offset());
         self.overlaid(
             *pixel,
@@ -249,6 +251,7 @@ impl Oracle {
             alpha,
             held: [0.0; 4],
             overlay: None,
+            clipped: None,
             late_fog,
         }
     }

@@ -6,6 +6,33 @@ use gltf::json::validation::Checked;
 use gltf::{Node, Primitive, Semantic};
 
 use super::MAX_BYTES;
+use crate::document::Flaw;
+use crate::error::nearest;
+
+/// What a case may leave out, apart from extensions.
+const NAMES: [&str; 9] = [
+    "emission",
+    "further-uv-sets",
+    "large-textures",
+    "morph-targets",
+    "normal-maps",
+    "points-and-lines",
+    "skins",
+    "textures",
+    "vertex-colors",
+];
+
+pub(super) fn check_names(left_out: &[String]) -> Result<(), Flaw> {
+    // An extension's name starts with its vendor and an underscore.
+    let is_extension = |name: &str| name.split_once('_').is_some_and(|(vendor, _)| vendor == vendor.to_uppercase());
+    let Some(at) = left_out.iter().position(|name| !NAMES.contains(&&**name) && !is_extension(name)) else {
+        return Ok(());
+    };
+    let hint =
+        nearest(&left_out[at], NAMES).first().map_or("remove it".into(), |near| format!("did you mean {near:?}?"));
+    let allowed = format!("the name of an extension, or one of {}", NAMES.join(", "));
+    Err(Flaw::value(&format!("leaveOut[{at}]"), format!("{:?}", left_out[at]), allowed, hint))
+}
 
 pub(super) fn is_known_extension(name: &str) -> bool {
     matches!(name, "KHR_lights_punctual" | "KHR_materials_unlit" | "KHR_texture_transform")

@@ -7,7 +7,7 @@ mod nodes;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Context, bail, ensure};
@@ -48,6 +48,28 @@ impl Document for Model {
     }
 }
 
+/// Where a case's imported objects came from.
+#[derive(Default)]
+pub(super) struct Origins {
+    file: PathBuf,
+    /// How many of the case's own come before them.
+    first: usize,
+    nodes: Vec<String>,
+}
+
+impl Origins {
+    /// Moves an error about such an object from the case, which has no line for it, to its node.
+    pub fn blame(&self, mut error: Error) -> Error {
+        let of_node = |(node, index): (&String, usize)| {
+            let rest = error.reason.detail.strip_prefix(&format!("objects[{index}]."))?;
+            Some(format!("in {node}, {rest}"))
+        };
+        let Some(detail) = self.nodes.iter().zip(self.first..).find_map(of_node) else { return error };
+        error.reason.detail = detail;
+        error.at(self.file.display())
+    }
+}
+
 pub(super) fn from_disk(file: &Path) -> Result<Vec<u8>> {
     document::read_limited(file, MAX_BYTES)
 }
@@ -58,10 +80,13 @@ pub(super) fn expand(
     folder: &Path,
     read_model: impl Fn(&Path) -> Result<Vec<u8>>,
     notes: &mut Vec<String>,
-) -> Result<()> {
-    let Some(field) = case.as_object_mut().and_then(|fields| fields.remove("gltf")) else { return Ok(()) };
+) -> Result<Origins> {
+    let Some(field) = case.as_object_mut().and_then(|fields| fields.remove("gltf")) else {
+        return Ok(Origins::default());
+    };
     let model: Model = document::from_value(if field.is_string() { json!({ "file": field }) } else { field })
         .map_err(|flaw| flaw.within("gltf").into_error(Model::KIND))?;
+    features::check_names(&model.leave_out).map_err(|flaw| flaw.within("gltf").into_error(Model::KIND))?;
     let file = folder.join(model.file.replace('\\', "/"));
     let invalid = |cause: anyhow::Error| {
         let hint = "keep a model's files together, export it with no compression, and check it with the Khronos glTF validator";
@@ -86,10 +111,12 @@ pub(super) fn expand(
             json!(format!("{} Drawn without {features}.", case["about"].as_str().unwrap_or_default()).trim());
     }
     notes.extend(contents.notes.iter().cloned());
+    let first = case["scene"]["objects"].as_array().map_or(0, Vec::len);
+    let origins = Origins { file, first, nodes: contents.nodes.clone() };
     if case["scene"].is_null() || case["scene"].is_object() {
         merge(&mut case["scene"], contents, notes);
     }
-    Ok(())
+    Ok(origins)
 }
 
 fn read(bytes: &[u8], file: &Path, model: &Model) -> anyhow::Result<Contents> {
@@ -131,9 +158,8 @@ fn merge(scene: &mut Value, mut contents: Contents, notes: &mut Vec<String>) {
         (contents.framing_camera(), 1.0)
     });
     if let Some(own) = scene["camera"].as_object() {
-        if ["type", "fovYDeg", "halfHeight"].iter().any(|field| own.contains_key(*field))
-            && own.get("type").is_some_and(|kind| *kind != camera["type"])
-        {
+        let kind = |kind: &Value| kind.as_str().map(document::letters);
+        if own.get("type").is_some_and(|own| kind(own) != kind(&camera["type"])) {
             camera
                 .as_object_mut()
                 .into_iter()

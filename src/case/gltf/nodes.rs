@@ -19,6 +19,8 @@ pub(super) struct Contents {
     /// With its width over its height.
     pub camera: Option<(Value, f64)>,
     pub objects: Vec<Value>,
+    /// The node of each object, as messages name it.
+    pub nodes: Vec<String>,
     pub lights: Vec<Value>,
     pub textures: Vec<Value>,
     /// Each feature that cannot be judged, and where it was first met.
@@ -113,10 +115,10 @@ impl Contents {
             let sides = [Some(front), back].into_iter().flatten().filter(|side| !side.indices.is_empty());
             self.objects.extend(sides.map(|side| json!({ "mesh": side.to_json(is_textured), "material": material })));
         }
+        let label = node.name().map_or(format!("node {}", node.index()), |name| format!("node {name:?}"));
+        self.nodes.resize(self.objects.len(), label.clone());
         for feature in unjudged {
-            self.unjudged.entry(feature).or_insert_with(|| {
-                node.name().map_or(format!("node {}", node.index()), |name| format!("node {name:?}"))
-            });
+            self.unjudged.entry(feature).or_insert_with(|| label.clone());
         }
         Ok(())
     }

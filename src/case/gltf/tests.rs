@@ -148,6 +148,23 @@ fn a_texture_is_read_through_its_transform_and_sampler_and_one_too_large_is_name
 }
 
 #[test]
+fn a_slip_in_the_case_or_in_the_model_is_named_where_it_is() {
+    let misspelt = case_with(json!({ "file": "m.glb", "leaveOut": ["texture"] }));
+    assert_eq!(import(&model(), misspelt, "case.json").unwrap_err().reason.hint, "did you mean \"textures\"?");
+
+    let mut respelt = case_with(json!("m.glb"));
+    respelt["scene"] = json!({ "camera": { "type": "Perspective" } });
+    let lens = |case| import(&model(), case, "case.json").unwrap().case.scene.camera.fov_y_deg;
+    assert_eq!(lens(respelt), lens(case_with(json!("m.glb"))));
+
+    let mut too_rough = model();
+    too_rough["materials"][0]["pbrMetallicRoughness"]["roughnessFactor"] = json!(2);
+    let error = import(&too_rough, case_with(json!("m.glb")), "case.json").unwrap_err();
+    assert!(error.reason.detail.starts_with("in node \"Pane\", material.roughness is 2"), "{error}");
+    assert!(error.place.unwrap().ends_with("m.glb"));
+}
+
+#[test]
 fn a_bare_model_gets_a_camera_and_a_light_and_says_so() {
     let mut model = model();
     (model["scenes"][0]["nodes"], model["materials"][0]["doubleSided"]) = (json!([1]), json!(true));

@@ -50,7 +50,7 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources) -> String {
             ("plate", album.plate(&result.key, None)),
             ("stretches", stretches(result, &mut album)),
             ("worstFrame", json!(result.worst_frame)),
-            ("notes", json!(results::notes(result))),
+            ("notes", results::notes(result).into_iter().chain(results::caveat(result)).collect()),
         ] {
             described[name] = value;
         }

@@ -224,11 +224,13 @@ impl Facet {
     /// The unit shading normal at any point of the facet's plane.
     pub fn shading_normal(&self, body: &Body, point: DVec3) -> DVec3 {
         let Some(normals) = &body.shape.normals else { return self.normal };
-        let vertex = |corner: usize| self.face[corner % 3] as usize;
-        let toward = |corner: usize| body.shape.positions[vertex(corner)] - point;
-        let weighted =
-            |corner: usize| normals[vertex(corner)] * toward(corner + 1).cross(toward(corner + 2)).dot(self.normal);
-        (weighted(0) + weighted(1) + weighted(2)).normalize_or(self.normal)
+        let (first, second, third) = (self.face[0] as usize, self.face[1] as usize, self.face[2] as usize);
+        let positions = &body.shape.positions;
+        let (a, b, c) = (positions[first] - point, positions[second] - point, positions[third] - point);
+        (normals[first] * b.cross(c).dot(self.normal)
+            + normals[second] * c.cross(a).dot(self.normal)
+            + normals[third] * a.cross(b).dot(self.normal))
+        .normalize_or(self.normal)
     }
 }
 

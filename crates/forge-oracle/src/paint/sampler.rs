@@ -1,8 +1,8 @@
 //! Every value that a texture unit may return for a box of coordinates.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use glam::{DAffine2, DVec2, DVec4, I64Vec2};
+use glam::{DAffine2, DVec2, DVec4, I64Vec2, U8Vec4};
 
 use super::Swatch;
 use crate::estimate::ROUNDING;
@@ -11,13 +11,23 @@ use crate::srgb;
 
 /// Texture units may hold a coordinate's fraction in 8 bits.
 const SUBTEXEL_STEP: f64 = 1.0 / 256.0;
-/// A box of more texels than this may hold any value.
+/// In a box of more texels than this, those on its edge count whole, which is quicker and barely wider.
+const MAX_TEXELS_FILTERED: f64 = 64.0;
+/// A box of more than this may hold any value of the image.
 const MAX_TEXELS_READ: f64 = 4096.0;
 const CODE: f64 = 1.0 / 255.0;
+
+/// Each sRGB code's value, least and greatest. Graphics APIs let a decode be off by half a code.
+static DECODED: LazyLock<[[f64; 3]; 256]> = LazyLock::new(|| {
+    let decoded = |code: usize, miss: f64| srgb::decode((code as f64 / 255.0 + miss).clamp(0.0, 1.0));
+    std::array::from_fn(|code| [0.0, -CODE / 2.0, CODE / 2.0].map(|miss| decoded(code, miss)))
+});
 
 pub(crate) struct Image {
     pub size: I64Vec2,
     texels: Vec<[u8; 4]>,
+    /// The least and greatest code of each channel.
+    extremes: [U8Vec4; 2],
 }
 
 /// How texels become values.
@@ -38,19 +48,45 @@ pub(crate) struct Sampler {
 
 impl Image {
     pub fn new(texture: &Texture) -> Self {
-        Self { size: texture.size().map(i64::from).into(), texels: texture.texels() }
+        let texels = texture.texels();
+        Self { size: texture.size().map(i64::from).into(), extremes: extremes(texels.iter().copied()), texels }
     }
 
-    /// Graphics APIs let an sRGB decode be off by half a code.
     pub fn texel(&self, at: I64Vec2, color_space: ColorSpace) -> Swatch {
-        let codes = DVec4::from(self.texels[(at.y * self.size.x + at.x) as usize].map(f64::from)) / 255.0;
-        let decoded =
-            |miss: f64| codes.truncate().map(|code| srgb::decode((code + miss).clamp(0.0, 1.0))).extend(codes.w);
-        match color_space {
-            ColorSpace::Linear => Swatch::exact(codes),
-            ColorSpace::Srgb => Swatch { value: decoded(0.0), low: decoded(-CODE / 2.0), high: decoded(CODE / 2.0) },
-        }
+        decoded(self.codes(at).into(), color_space)
     }
+
+    fn codes(&self, at: I64Vec2) -> [u8; 4] {
+        self.texels[(at.y * self.size.x + at.x) as usize]
+    }
+}
+
+fn decoded(codes: U8Vec4, color_space: ColorSpace) -> Swatch {
+    let linear = codes.as_dvec4() / 255.0;
+    let end = |end: usize| {
+        let channel = |code: u8| DECODED[usize::from(code)][end];
+        DVec4::new(channel(codes.x), channel(codes.y), channel(codes.z), linear.w)
+    };
+    match color_space {
+        ColorSpace::Linear => Swatch::exact(linear),
+        ColorSpace::Srgb => Swatch { value: end(0), low: end(1), high: end(2) },
+    }
+}
+
+fn extremes(texels: impl Iterator<Item = [u8; 4]>) -> [U8Vec4; 2] {
+    texels
+        .map(U8Vec4::from)
+        .fold([U8Vec4::MAX, U8Vec4::MIN], |[least, most], codes| [least.min(codes), most.max(codes)])
+}
+
+/// A box of texel coordinates, with what a texture unit's rounding may add.
+fn grown([least, most]: [DVec2; 2]) -> [DVec2; 2] {
+    let slack = SUBTEXEL_STEP + 8.0 * ROUNDING * least.abs().max(most.abs());
+    [least - slack, most + slack]
+}
+
+fn texel_count([least, most]: [DVec2; 2]) -> f64 {
+    (most - least + 1.0).element_product()
 }
 
 impl Decoding {
@@ -75,8 +111,7 @@ impl Decoding {
         texel: impl Fn(I64Vec2) -> Swatch,
         ceiling: f64,
     ) -> Swatch {
-        let slack = SUBTEXEL_STEP + 8.0 * ROUNDING * least.abs().max(most.abs());
-        let (least, most) = (least.min(at) - slack, most.max(at) + slack);
+        let [least, most] = grown([least.min(at), most.max(at)]);
         let sample = |point: DVec2| match self.filter {
             Filter::Nearest => texel(point.floor().as_i64vec2()),
             Filter::Linear => {
@@ -86,7 +121,7 @@ impl Decoding {
             }
         };
         let mut range = sample(at);
-        if (most - least + 1.0).element_product() > MAX_TEXELS_READ {
+        if texel_count([least, most]) > MAX_TEXELS_READ {
             return Swatch { low: DVec4::ZERO, high: DVec4::splat(ceiling), ..range };
         }
         // Both filters are at their extremes on the box's edges or at texel centres.
@@ -118,19 +153,39 @@ impl Sampler {
             .map(|uv| self.mapping.transform_point2(uv))
             .fold([at; 2], |[least, most], point| [least.min(point), most.max(point)]);
         let color_space = if is_read_as_linear { ColorSpace::Linear } else { self.decoding.color_space };
-        Decoding { color_space, ..self.decoding }.read(at, bounds, |texel| {
-            self.image.texel(
-                [0, 1].map(|axis| wrapped(texel[axis], self.image.size[axis], self.wrap[axis])).into(),
-                color_space,
-            )
-        })
+        let decoding = Decoding { color_space, ..self.decoding };
+        let texel = |texel: I64Vec2| {
+            self.image.texel(I64Vec2::new(self.wrapped(texel.x, 0), self.wrapped(texel.y, 1)), color_space)
+        };
+        if texel_count(bounds) <= MAX_TEXELS_FILTERED {
+            return decoding.read(at, bounds, texel);
+        }
+        let mut range = decoding.read(at, [at; 2], texel);
+        for codes in self.extremes(grown(bounds)) {
+            range.include(&decoding.read(at, [at; 2], |_| decoded(codes, color_space)));
+        }
+        range
     }
-}
 
-fn wrapped(texel: i64, size: i64, wrap: Wrap) -> i64 {
-    match wrap {
-        Wrap::Repeat => texel.rem_euclid(size),
-        Wrap::Clamp => texel.clamp(0, size - 1),
-        Wrap::Mirror => texel.rem_euclid(2 * size).min(2 * size - 1 - texel.rem_euclid(2 * size)),
+    /// Of every texel that either filter reads within a box.
+    fn extremes(&self, [least, most]: [DVec2; 2]) -> [U8Vec4; 2] {
+        if texel_count([least, most]) > MAX_TEXELS_READ {
+            return self.image.extremes;
+        }
+        let along = |axis: usize| {
+            let texels = (least[axis] - 0.5).floor() as i64..=(most[axis] + 0.5).floor() as i64;
+            texels.map(move |texel| self.wrapped(texel, axis))
+        };
+        let columns = Vec::from_iter(along(0));
+        extremes(along(1).flat_map(|y| columns.iter().map(move |&x| self.image.codes(I64Vec2::new(x, y)))))
+    }
+
+    fn wrapped(&self, texel: i64, axis: usize) -> i64 {
+        let size = self.image.size[axis];
+        match self.wrap[axis] {
+            Wrap::Repeat => texel.rem_euclid(size),
+            Wrap::Clamp => texel.clamp(0, size - 1),
+            Wrap::Mirror => texel.rem_euclid(2 * size).min(2 * size - 1 - texel.rem_euclid(2 * size)),
+        }
     }
 }

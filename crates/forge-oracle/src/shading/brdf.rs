@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use glam::DVec3;
 
 use super::dfg;
-use super::lanes::{Lanes, Triple, each, saturate};
+use super::lanes::{Lanes, Triple, exp2, saturate};
 use crate::estimate::{Factor, ROUNDING};
 use crate::fault::Model;
 use crate::{Fresnel, Multiscatter};
@@ -73,8 +73,11 @@ pub(super) fn standard<S: Simd>(
     let (simd, f0) = (angles.vh.simd, base * metalness + DIELECTRIC_REFLECTANCE * (1.0 - metalness));
     let edge = match convention.fresnel {
         // Karis 2013's spherical-Gaussian form of the other.
-        Fresnel::Exponential => each((-5.55473 * angles.vh - 6.98316) * angles.vh, libm::exp2),
-        Fresnel::Schlick => each(1.0 - angles.vh, |x| libm::pow(x, 5.0)),
+        Fresnel::Exponential => exp2((-5.55473 * angles.vh - 6.98316) * angles.vh),
+        Fresnel::Schlick => {
+            let squared = (1.0 - angles.vh) * (1.0 - angles.vh);
+            squared * squared * (1.0 - angles.vh)
+        }
     };
     let alpha = roughness * roughness;
     let alpha_squared = if flaws.roughness_unsquared { alpha } else { alpha * alpha };

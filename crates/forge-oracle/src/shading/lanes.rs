@@ -3,6 +3,7 @@
 //! Nothing is fused or reordered, so every CPU gives the same bits. Code on lanes is always inlined, closures too,
 //! since only then is it compiled for the instructions that were chosen at run time.
 
+use std::f64::consts::LN_2;
 use std::ops::{Add, Div, Mul, Sub};
 
 use fearless_simd::f64x8;
@@ -124,6 +125,19 @@ pub(super) use through;
 #[inline(always)]
 pub(super) fn saturate<S: Simd>(value: Lanes<S>) -> Lanes<S> {
     value.max(0.0).min(1.0)
+}
+
+/// Within 1e-13 of the value, for powers from −13 to 0: the series of a 32nd of the power, squared five times.
+#[inline(always)]
+pub(super) fn exp2<S: Simd>(power: Lanes<S>) -> Lanes<S> {
+    let (small, mut sum) = (power * (LN_2 / 32.0), Lanes::splat(power.simd, 1.0));
+    for term in (1..12).rev() {
+        sum = 1.0 + sum * (small * (1.0 / f64::from(term)));
+    }
+    for _ in 0..5 {
+        sum *= sum;
+    }
+    sum
 }
 
 /// For what has no vector form.

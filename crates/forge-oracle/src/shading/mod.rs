@@ -8,6 +8,8 @@ mod lanes;
 pub(crate) mod light;
 mod lighting;
 pub(crate) mod roughness;
+#[cfg(test)]
+mod tests;
 
 use fearless_simd::{Level, dispatch};
 use glam::DVec3;

@@ -55,5 +55,6 @@ fn toward_eye(vertex: StripVertex) -> vec3f {
 
 fn tint(fragment: Fragment) -> vec4f {
     let texel = textureSampleLevel(image, image_sampler, fragment.uv, 0.0);
-    return fragment.color * select(vec4f(1.0), texel, emitter.is_textured != 0.0);
+    // Under MSAA a pixel's centre may be off the triangle, where a colour that fades to 0 goes below it.
+    return max(fragment.color, vec4f(0.0)) * select(vec4f(1.0), texel, emitter.is_textured != 0.0);
 }

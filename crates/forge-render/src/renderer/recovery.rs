@@ -71,9 +71,10 @@ impl Renderer {
             self.adapter = adapter;
             let sky = self.retained.as_ref().and_then(|recipe| recipe.snapshot.sky.as_ref());
             self.extractor.environment.accept(sky, generation, has_bake(&listing));
-            if self.retained.as_ref().is_none_or(|recipe| recipe.shaders != self.shaders) {
-                device.forget_programs(|_| true);
-            }
+            let drawn_with = self.retained.as_ref().map(|recipe| &recipe.shaders);
+            device.forget_programs(|name| {
+                drawn_with.is_none_or(|shaders| shaders.source(name) != self.shaders.source(name))
+            });
             device
         });
         self.lifecycle.finish_replacement((self.clock)(), device)

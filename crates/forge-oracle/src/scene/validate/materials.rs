@@ -141,6 +141,8 @@ pub(super) fn check(
         "mask, blend or additive",
         "an opaque material has no opacity or cutoff",
     )?;
+    let is_cut = mode == AlphaMode::Mask || cutoff == 0.5;
+    fields.require(is_cut, "alpha.cutoff", &cutoff, "left out unless the mode is mask", "blending cuts nothing out")?;
     for (name, slot) in ["texture", "metalnessRoughnessTexture"].into_iter().zip(resolved.textures()) {
         slot.map_or(Ok(()), |slot| check_slot(scene, slot, &fields.at(name)))?;
     }
