@@ -78,6 +78,7 @@ impl<'a> Invocation<'a> {
             return Err(interrupted());
         }
         let (matrices, results) = ran?;
+        suite.remarks().for_each(|remark| console.remark(&remark));
         let Suite { producer_log, authority, adapters, images, .. } = suite;
         let report = Report::new(manifest, source, authority, adapters, results, matrices, self.facts());
         let report = Report { producer_log, shard, ..report };

@@ -65,6 +65,11 @@ pub trait Producer: Send {
         Vec::new()
     }
 
+    /// Anything that it was asked to do and, by the end of the run, had not.
+    fn remark(&self) -> Option<String> {
+        None
+    }
+
     /// What it printed, if it is another program.
     fn log(&self) -> &[u8] {
         &[]

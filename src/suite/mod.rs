@@ -88,6 +88,10 @@ impl<'a> Suite<'a> {
         Ok(done.into_iter().map(|(_, results)| results).collect::<Result<Vec<_>>>()?.concat())
     }
 
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        self.producers.iter().filter_map(|producer| lock(producer).remark())
+    }
+
     /// The timing matrix, if one is declared. It follows the cases, whose `results` vouch for its frames.
     pub fn run_matrix(
         &self,

@@ -122,8 +122,9 @@ fn a_run_survives_two_losses_and_after_a_third_blocks_what_is_left() {
     let all = |report: &Value, field: &str| {
         Vec::from_iter(report["results"].as_array().unwrap().iter().map(|result| result[field].clone()))
     };
-    let (calm, shaken) =
-        (desk.run(&format!("{line} 99")).exits(0).json(), desk.run(&format!("{line} 2,4")).exits(0).json());
+    let (calm, shaken) = (desk.run(&format!("{line} 99")).exits(0), desk.run(&format!("{line} 2,4")).exits(0));
+    assert!(calm.stderr.contains("99 was never reached") && !shaken.stderr.contains("never reached"));
+    let (calm, shaken) = (calm.json(), shaken.json());
     assert_eq!(all(&calm, "rawHash"), all(&shaken, "rawHash"));
     assert_eq!(all(&shaken, "incidents").iter().filter(|incidents| incidents[0]["recovered"] == true).count(), 2);
     desk.run("validate").exits(0);

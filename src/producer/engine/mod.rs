@@ -106,6 +106,13 @@ impl Producer for Engine {
         std::mem::take(&mut self.incidents)
     }
 
+    fn remark(&self) -> Option<String> {
+        let (planned, draws) = &self.drill;
+        let missed = planned.iter().filter(|&draw| draw > draws).min()?;
+        let label = &self.record.adapter_label;
+        Some(format!("--lose-device-at {missed} was never reached: {label} made {draws} draws outside sequences"))
+    }
+
     fn rig(&self) -> Option<&dyn Rig> {
         Some(self)
     }
