@@ -178,7 +178,12 @@ pub fn to_value(value: &impl Serialize) -> Value {
 
 /// Indented JSON that ends with a newline.
 pub fn to_text(value: &impl Serialize) -> String {
+    value_to_text(&to_value(value))
+}
+
+/// The same, with no copy of a value that may be large.
+pub fn value_to_text(value: &Value) -> String {
     let mut text = String::new();
-    pretty::write(&to_value(value), 0, &mut text);
+    pretty::write(value, 0, &mut text);
     text + "\n"
 }

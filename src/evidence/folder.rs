@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -16,16 +16,22 @@ use crate::document::{self, Document};
 use crate::error::{Error, Result};
 use crate::expectations::Review;
 use crate::present::html::Images;
-use crate::present::views::{self, Sources};
+use crate::present::views::{self, Sources, View};
 
 const LOCK_FILE: &str = ".forge-parity.lock";
 const STAGING_FOLDER: &str = ".forge-parity-staging";
 
 pub struct Folder {
     root: PathBuf,
-    previous: Option<Value>,
+    previous: Option<Previous>,
     /// The system releases the lock when the process ends, however it ends.
     _lock: File,
+}
+
+/// What is needed of the report that is being replaced.
+struct Previous {
+    manifest_hash: Value,
+    artifacts: Vec<Artifact>,
 }
 
 pub struct Draft {
@@ -58,7 +64,11 @@ impl Folder {
             let detail = format!("another run is writing to {}", path.display());
             return Err(Error::input("output-busy", detail, "one run to a folder", "wait, or change --output"));
         }
-        let folder = Self { previous: check_ownership()?, root: path.canonicalize().map_err(unwritable)?, _lock: lock };
+        let previous = check_ownership()?.map(|report| Previous {
+            manifest_hash: report["manifestHash"].clone(),
+            artifacts: Artifact::all_in(&report),
+        });
+        let folder = Self { previous, root: path.canonicalize().map_err(unwritable)?, _lock: lock };
         folder.clear_staging();
         fs::create_dir(folder.staging()).map_err(unwritable)?;
         Ok(folder)
@@ -129,16 +139,22 @@ impl Folder {
     }
 
     pub fn commit(self, manifest: &Manifest, report: &Report, review: &Review, images: &Images) -> Result<()> {
-        let stored = document::to_value(report);
-        let (artifacts, texts) = (Artifact::all_in(&stored), [document::to_text(manifest), document::to_text(&stored)]);
+        let (manifest_text, stored) = (document::to_text(manifest), document::to_value(report));
+        let (artifacts, texts) = (Artifact::all_in(&stored), [manifest_text, document::value_to_text(&stored)]);
+        drop(stored);
         let [manifest_sha256, report_sha256] = texts.each_ref().map(|text| document::sha256(text.as_bytes()));
         let sources = Sources { manifest, report, review, images, manifest_sha256, report_sha256 };
-        views::ALL.iter().try_for_each(|view| self.write_staged(view.file, (view.write)(&sources).as_bytes()))?;
-        self.publish(texts, &artifacts).map_err(|cause| Error::unwritable(&self.root, cause))?;
+        let stage = |view: &View| {
+            let mut file = BufWriter::new(File::create(self.staged(view.file))?);
+            (view.write)(&sources, &mut file).and_then(|()| file.flush())
+        };
+        (views::ALL.iter().try_for_each(stage))
+            .and_then(|()| self.publish(texts, &artifacts))
+            .map_err(|cause| Error::unwritable(&self.root, cause))?;
 
         // Only what the old report lists, and only if nobody has changed it since.
         let kept: HashSet<&str> = artifacts.iter().map(|artifact| artifact.path.as_str()).collect();
-        for old in self.previous.iter().flat_map(Artifact::all_in) {
+        for old in self.previous.iter().flat_map(|previous| &previous.artifacts) {
             if !kept.contains(old.path.as_str()) && old.read(&self.root).is_ok() {
                 let _ = fs::remove_file(self.root.join(&old.path));
                 let folders = Path::new(&old.path).ancestors().skip(1).filter(|folder| *folder != Path::new(""));
@@ -177,7 +193,7 @@ impl Folder {
 
     fn is_needed_by_previous(&self, file: &Path) -> bool {
         let hash = document::read::<Manifest>(file).map(|manifest| manifest.hash());
-        self.previous.as_ref().is_some_and(|report| hash.is_ok_and(|hash| report["manifestHash"] == hash))
+        self.previous.as_ref().is_some_and(|previous| hash.is_ok_and(|hash| previous.manifest_hash == hash))
     }
 
     fn clear_staging(&self) {

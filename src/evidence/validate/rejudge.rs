@@ -15,7 +15,8 @@ use crate::capture::{Capture, exr};
 use crate::case::Case;
 use crate::document;
 use crate::evidence::{
-    Artifact, Artifacts, AuthorityRecord, CaseResult, Distance, Manifest, Outcome, Provenance, Reel, Report, Screening,
+    Artifact, Artifacts, AuthorityRecord, CaseResult, Distance, Key, Manifest, Outcome, Provenance, Reel, Report,
+    Screening,
 };
 use crate::judge::{Judge, Previews};
 use crate::present::html::Images;
@@ -31,6 +32,13 @@ struct Evidence<'a> {
     /// An earlier judge's figures and pictures need not match to the bit.
     is_same_judge: bool,
     images: Option<&'a Images>,
+}
+
+/// The results of one case.
+struct Siblings<'a> {
+    results: Vec<&'a CaseResult>,
+    /// The capture that was checked last, which is as a rule the next one's baseline.
+    last: Option<(Key, Capture)>,
 }
 
 pub(super) fn check(
@@ -67,7 +75,8 @@ impl Evidence<'_> {
     fn check_case(&self, case: &Case, indices: &[usize]) -> Vec<Problem> {
         let (judge, timeline, mut shared) = (Judge::new(case), case.timeline(), None);
         let screening = timeline.as_ref().map(|timeline| Screening::new(case, timeline));
-        let siblings: Vec<&CaseResult> = indices.iter().map(|&index| &self.report.results[index]).collect();
+        let results = indices.iter().map(|&index| &self.report.results[index]).collect();
+        let mut siblings = Siblings { results, last: None };
         let check = |&index: &usize| {
             let (stored, at) = (&self.report.results[index], format!("results[{index}]"));
             let files = (&stored.artifacts.case, &stored.artifacts.paired_capture, &stored.key.producer);
@@ -76,7 +85,9 @@ impl Evidence<'_> {
             backing
                 .as_ref()
                 .map_err(Problem::clone)
-                .and_then(|backing| self.check_result((&judge, screening.as_ref()), backing, stored, &siblings, &at))
+                .and_then(|backing| {
+                    self.check_result((&judge, screening.as_ref()), backing, stored, &mut siblings, &at)
+                })
                 .err()
         };
         indices.iter().filter_map(check).collect()
@@ -107,7 +118,7 @@ impl Evidence<'_> {
         (judge, screening): (&Judge<'c>, Option<&Screening<'c>>),
         backing: &Backing,
         stored: &CaseResult,
-        siblings: &[&CaseResult],
+        siblings: &mut Siblings,
         at: &str,
     ) -> Result<(), Problem> {
         let (case, key, adapter) = (judge.case, self.manifest.as_declared(&stored.key), &stored.provenance.adapter);
@@ -158,7 +169,9 @@ impl Evidence<'_> {
         match reel {
             Some(reel) => derived = reel.complete(derived),
             None => {
-                derived.pipeline_distance = capture.and_then(|capture| self.distance(case, &capture, stored, siblings))
+                derived.pipeline_distance =
+                    capture.as_ref().and_then(|capture| self.distance(case, capture, stored, siblings));
+                siblings.last = capture.map(|capture| (stored.key.clone(), capture));
             }
         }
         stored
@@ -201,15 +214,12 @@ impl Evidence<'_> {
         screening.judge((self.manifest, &stored.key, backing), &Vec::from_iter(seen), load, self.images)
     }
 
-    fn distance(
-        &self,
-        case: &Case,
-        capture: &Capture,
-        stored: &CaseResult,
-        siblings: &[&CaseResult],
-    ) -> Option<Distance> {
+    fn distance(&self, case: &Case, capture: &Capture, stored: &CaseResult, siblings: &Siblings) -> Option<Distance> {
         let baseline = Distance::baseline(&stored.key)?;
-        match self.capture_of(case, siblings.iter().find(|other| other.key == baseline)?) {
+        if let Some((_, other)) = siblings.last.as_ref().filter(|(key, _)| *key == baseline) {
+            return Some(Distance::between(capture, other));
+        }
+        match self.capture_of(case, siblings.results.iter().find(|other| other.key == baseline)?) {
             Ok(other) => Some(Distance::between(capture, &other?)),
             // It is reported with its own result.
             Err(_) => stored.pipeline_distance,

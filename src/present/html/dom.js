@@ -22,12 +22,14 @@
  * @typedef {{byLights: ByLights[], timerResponsive: boolean, reasons: Record<string, string[]>}} Membership
  */
 
+const [overview, ...everyResult] = JSON.parse(byId("data").textContent ?? "");
+
 /**
  * @type {{verdict: Verdict, counts: Record<Verdict, number>, sourceHead: string | null, sourceDirty: boolean | null,
  *   shard: string | null, adapters: string[], findings: (Explanation & {results: number[], isKnown: boolean})[],
  *   matrices: [string, Membership][], results: Result[]}}
  */
-const report = JSON.parse(byId("data").textContent ?? "");
+const report = { ...overview, results: everyResult };
 
 const MARKS = { pass: "✓", fail: "✗", blocked: "■" };
 

@@ -2,6 +2,7 @@
 
 mod images;
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -28,11 +29,11 @@ const SCRIPTS: [&str; 6] = [
     include_str!("overview.js"),
 ];
 
-fn page(Sources { manifest, report, review, images, .. }: &Sources) -> String {
+fn page(Sources { manifest, report, review, images, .. }: &Sources, page: &mut dyn Write) -> io::Result<()> {
     let mut album = images.take_album();
     let about: std::collections::HashMap<&str, &str> =
         manifest.cases.iter().map(|declared| (&*declared.case_id, &*declared.case.about)).collect();
-    let describe = |result: &CaseResult| {
+    let mut describe = |result: &CaseResult| {
         let causes = result.outcome.diagnosis.as_ref().map_or(&[][..], |diagnosis| &diagnosis.causes);
         let explain = |causes: &[crate::judge::Cause]| json!({ "title": title(causes), "hint": Vec::from_iter(causes.iter().map(|cause| &*cause.hint)).join("; and ") });
         let mut described = document::to_value(&result.outcome);
@@ -56,7 +57,7 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources) -> String {
         }
         described
     };
-    let data = json!({
+    let overview = json!({
         "verdict": report.verdict,
         "counts": report.counts,
         "sourceHead": report.source_head,
@@ -65,24 +66,20 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources) -> String {
         "findings": causes::findings(report, review),
         "shard": report.shard.map(|shard| shard.to_string()),
         "matrices": Value::from_iter(report.matrices().map(|matrix| json!([matrix.collected.adapter.adapter, matrix.assessment]))),
-        "results": report.results.iter().map(describe).collect::<Value>(),
     });
-    // With no `<`, nothing in the data can end its element.
-    let data = data.to_string().replace('<', "\\u003c");
-    let mut page = format!("{OPENING}\n{}<style>\n{}</style>\n", include_str!("page.html"), include_str!("page.css"));
-    page += &format!(
-        "<script type=\"application/json\" id=\"data\">{data}</script>\n<script>\n{}</script>\n",
-        SCRIPTS.concat()
-    );
+    write!(page, "{OPENING}\n{}<style>\n{}</style>\n", include_str!("page.html"), include_str!("page.css"))?;
+    // A result at a time, so that memory does not grow with their number.
+    write!(page, "<script type=\"application/json\" id=\"data\">[{}", inert(&overview))?;
+    report.results.iter().try_for_each(|result| write!(page, ",{}", inert(&describe(result))))?;
+    write!(page, "]</script>\n<script>\n{}</script>\n", SCRIPTS.concat())?;
     // Last, so that the page is usable while a large file is still being read.
-    page.extend(
-        album
-            .blobs
-            .iter()
-            .enumerate()
-            .map(|(index, blob)| format!("<script type=\"text/plain\" id=\"blob{index}\">{blob}</script>\n")),
-    );
-    page
+    (album.blobs.iter().enumerate())
+        .try_for_each(|(index, blob)| writeln!(page, "<script type=\"text/plain\" id=\"blob{index}\">{blob}</script>"))
+}
+
+/// With no `<`, nothing in the data can end its element.
+fn inert(data: &Value) -> String {
+    data.to_string().replace('<', "\\u003c")
 }
 
 /// A sequence's trace, with each run of like frames as one entry.

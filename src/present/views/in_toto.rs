@@ -1,5 +1,7 @@
 //! `report.intoto.json`: an unsigned in-toto statement with the test-result predicate, version 0.1.
 
+use std::io::{self, Write};
+
 use serde_json::json;
 
 use super::{Sources, View};
@@ -12,7 +14,7 @@ pub const VIEW: View = View {
 };
 
 /// It follows the evidence, so a known failure is still a failure here.
-fn write(Sources { report, manifest_sha256, report_sha256, .. }: &Sources) -> String {
+fn write(Sources { report, manifest_sha256, report_sha256, .. }: &Sources, file: &mut dyn Write) -> io::Result<()> {
     let results = report.results.iter().map(|result| (result.key.to_string(), result.outcome.verdict, result.required));
     let matrices = report.matrices().map(|matrix| {
         (format!("timing matrix ({})", matrix.collected.adapter.adapter_label), matrix.assessment.verdict(), true)
@@ -48,5 +50,5 @@ fn write(Sources { report, manifest_sha256, report_sha256, .. }: &Sources) -> St
             "failedTests": failed,
         },
     });
-    format!("{statement:#}\n")
+    writeln!(file, "{statement:#}")
 }

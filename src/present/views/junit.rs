@@ -1,6 +1,7 @@
 //! `junit.xml`: a suite for each adapter. It is red exactly when the exit status is.
 
 use std::collections::HashMap;
+use std::io::{self, Write};
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
@@ -16,7 +17,7 @@ pub const VIEW: View = View {
     write,
 };
 
-fn write(Sources { report, review, .. }: &Sources) -> String {
+fn write(Sources { report, review, .. }: &Sources, file: &mut dyn Write) -> io::Result<()> {
     let findings = causes::findings(report, review);
     let finding_of: HashMap<usize, &Finding> =
         findings.iter().flat_map(|finding| finding.results.iter().map(move |&index| (index, finding))).collect();
@@ -28,7 +29,7 @@ fn write(Sources { report, review, .. }: &Sources) -> String {
         suite.add_test_cases(report.matrices().filter(|matrix| matrix.collected.adapter == *adapter).map(matrix));
         junit.add_test_suite(suite);
     }
-    junit.to_string().expect("XML is written into memory")
+    junit.serialize(file).map_err(io::Error::other)
 }
 
 fn test(result: &CaseResult, finding: Option<&Finding>) -> TestCase {

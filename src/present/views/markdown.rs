@@ -1,5 +1,7 @@
 //! `summary.md`: short enough for a job summary or a pull request.
 
+use std::io::{self, Write};
+
 use super::{Sources, View};
 use crate::evidence::Report;
 use crate::expectations::Review;
@@ -11,8 +13,8 @@ pub const VIEW: View = View { file: "summary.md", opening: OPENING, write };
 const OPENING: &str = "<!-- forge-parity report -->";
 const MAX_ROWS: usize = 50;
 
-fn write(sources: &Sources) -> String {
-    summary(sources.report, sources.review)
+fn write(sources: &Sources, file: &mut dyn Write) -> io::Result<()> {
+    file.write_all(summary(sources.report, sources.review).as_bytes())
 }
 
 pub fn summary(report: &Report, review: &Review) -> String {

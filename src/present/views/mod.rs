@@ -4,6 +4,8 @@ mod in_toto;
 mod junit;
 pub mod markdown;
 
+use std::io::{self, Write};
+
 use super::html::{self, Images};
 use crate::evidence::{Manifest, Report};
 use crate::expectations::Review;
@@ -12,7 +14,7 @@ pub struct View {
     pub file: &'static str,
     /// How the file starts, which marks it as ours.
     pub opening: &'static str,
-    pub write: fn(&Sources) -> String,
+    pub write: fn(&Sources, &mut dyn Write) -> io::Result<()>,
 }
 
 pub struct Sources<'a> {
