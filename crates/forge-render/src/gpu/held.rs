@@ -2,7 +2,7 @@
 
 use wgpu::{BindingResource, BindingType, BufferBindingType, TextureSampleType, TextureViewDimension};
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Held {
     /// One of six layers is a cube.
     Texture(wgpu::TextureView),

@@ -4,6 +4,7 @@
 //! a device, so another device can draw the same graph again.
 
 mod call;
+mod groups;
 mod link;
 mod listing;
 mod pass;

@@ -4,6 +4,7 @@ use glam::Vec4;
 use wgpu::BufferUsages;
 
 use super::call::{Raster, Source, Work};
+use super::groups::Groups;
 use super::pool::{self, Kept, Pool};
 use super::programs::{Programs, RenderKey, ShaderKey, Workshop};
 use super::{Buffer, Call, Culled, Graph, GraphListing, MeshSet, Pass, Resource, ResourceId, Shape};
@@ -18,6 +19,7 @@ use crate::timing::Stopwatch;
 pub(crate) struct Recorder {
     pool: Pool,
     programs: Programs,
+    groups: Groups,
 }
 
 impl Recorder {
@@ -49,7 +51,7 @@ impl Recorder {
             .filter_map(|&resource| self.pool.get(resource)?.buffer())
             .for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
         let shop = Workshop { gpu, shaders, prepared };
-        let mut frame = Frame { shop, graph, pool: &self.pool, programs: &mut self.programs };
+        let mut frame = Frame { shop, graph, pool: &self.pool, programs: &mut self.programs, groups: &mut self.groups };
         for pass in &order {
             if pass.attachments.is_empty() {
                 frame.compute(pass, stopwatch.filter(|_| pass.is_timed), &mut encoder)?;
@@ -62,6 +64,7 @@ impl Recorder {
                 frame.render(pass, &mut encoder)?;
             }
         }
+        self.groups.end_frame();
         stopwatch.inspect(|stopwatch| stopwatch.resolve(&mut encoder));
         Ok((encoder.finish(), GraphListing::new(graph, &order)))
     }
@@ -78,6 +81,7 @@ impl Recorder {
 
     pub fn forget_scratch(&mut self) {
         self.pool.forget_scratch();
+        self.groups = Groups::default();
     }
 
     /// Drops the pipelines that were built from such a module.
@@ -91,6 +95,7 @@ struct Frame<'a> {
     graph: &'a Graph,
     pool: &'a Pool,
     programs: &'a mut Programs,
+    groups: &'a mut Groups,
 }
 
 impl Frame<'_> {
@@ -109,7 +114,7 @@ impl Frame<'_> {
     }
 
     /// Bind group 1.
-    fn bind(&self, call: &Call) -> (ShaderKey, wgpu::BindGroup) {
+    fn bind(&mut self, call: &Call) -> (ShaderKey, wgpu::BindGroup) {
         let usage = |is_storage| if is_storage { BufferUsages::STORAGE } else { BufferUsages::UNIFORM };
         let held = Vec::from_iter(call.bound.iter().map(|bound| self.held(&bound.source, usage(bound.is_storage))));
         let inputs = Vec::from_iter(call.bound.iter().zip(&held).map(|(bound, held)| wgpu::BindGroupLayoutEntry {
@@ -118,8 +123,7 @@ impl Frame<'_> {
             ty: held.binding_type(bound.is_written),
             count: None,
         }));
-        let (gpu, numbers) = (self.shop.gpu, call.bound.iter().map(|bound| bound.number));
-        let group = gpu.bind(call.module, &gpu.layout(&inputs), held.iter().zip(numbers));
+        let group = self.groups.get(self.shop.gpu, call.module, (inputs.clone(), held));
         let has_full_lighting =
             self.shop.prepared.has_full_lighting || !["forward_pass", "deferred_pass"].contains(&call.module);
         (ShaderKey { module: call.module, inputs, material: None, has_full_lighting }, group)
