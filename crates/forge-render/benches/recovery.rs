@@ -20,10 +20,16 @@ fn main() -> Outcome {
         Some("bare") => bare(),
         // Each has a process to itself, so that neither reuses memory that the other freed.
         _ => ["engine", "bare"].into_iter().try_for_each(|side| {
-            let status = Command::new(std::env::current_exe()?).arg(side).status()?;
-            if status.success() { Ok(()) } else { Err(format!("{side}: {status}").into()) }
+            // glibc keeps freed memory in a heap for each thread. With one heap, growth is a leak.
+            run(side, &[]).and_then(|()| run(side, &[("MALLOC_ARENA_MAX", "1")]))
         }),
     }
+}
+
+fn run(side: &str, variables: &[(&str, &str)]) -> Outcome {
+    variables.iter().for_each(|(name, value)| println!("With {name}={value}:"));
+    let status = Command::new(std::env::current_exe()?).arg(side).envs(variables.iter().copied()).status()?;
+    if status.success() { Ok(()) } else { Err(format!("{side}: {status}").into()) }
 }
 
 fn measure(name: &str, mut cycle: impl FnMut() -> Outcome) -> Outcome {

@@ -66,6 +66,7 @@ pub struct Renderer {
     listeners: Vec<Listener>,
     late_errors: mpsc::Receiver<RenderError>,
     watch: Watch,
+    builder: recovery::Builder,
     lifecycle: Lifecycle<DeviceState>,
     clock: Box<dyn Fn() -> Duration + Send>,
     /// That of the last accepted frame.
@@ -100,6 +101,7 @@ impl Renderer {
             listeners: Vec::new(),
             late_errors,
             watch,
+            builder: Default::default(),
             lifecycle: Lifecycle::new(device, policy),
             clock: Box::new(move || born.elapsed()),
             retained: None,

@@ -16,6 +16,22 @@ use crate::{Adapter, Binner, Camera, FrameSettings, GraphListing, Owners, Recove
 /// How often the clock is read while a replacement is built.
 const GLANCE: Duration = Duration::from_millis(10);
 
+/// The thread that builds replacements. One serves them all, since glibc keeps a heap for each new thread.
+#[derive(Default)]
+pub(super) struct Builder(Option<mpsc::Sender<Box<dyn FnOnce() + Send>>>);
+
+impl Builder {
+    /// If the thread has died, `job` is dropped.
+    fn run(&mut self, job: impl FnOnce() + Send + 'static) {
+        let jobs = self.0.get_or_insert_with(|| {
+            let (jobs, waiting) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+            thread::spawn(move || waiting.into_iter().for_each(|job| job()));
+            jobs
+        });
+        drop(jobs.send(Box::new(job)));
+    }
+}
+
 impl Renderer {
     /// Replaces a lost device, and returns the new one's generation.
     ///
@@ -59,7 +75,7 @@ impl Renderer {
 
         // A driver may hang, so it gets a thread, which also disposes of a result that nobody waits for any more.
         let (sender, receiver) = mpsc::channel();
-        thread::spawn(move || drop(sender.send(build())));
+        self.builder.run(move || drop(sender.send(build())));
         let built = loop {
             match receiver.recv_timeout(GLANCE) {
                 Ok(built) => break built,
