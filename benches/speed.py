@@ -123,7 +123,9 @@ def validate() -> None:
     for name, line in ("bundled", ""), ("results-250", many_cases(250) + " --format f16,f32"):
         if line:
             once(*ours(line))
-        results = json.loads(Path(f"{name}/report.json").read_text())["counts"]["total"]
+        # A child's peak memory starts at ours, so the large report is not read.
+        verdicts = json.loads(Path(f"{name}/report.intoto.json").read_text())["predicate"]
+        results = len(verdicts["passedTests"])
         print(f"| `validate`, {results} results ({name}) | {race(ours(f'validate {name}'))[0]} | | | |", flush=True)
 
 
