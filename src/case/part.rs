@@ -69,8 +69,8 @@ fn patched<T: Serialize + DeserializeOwned + JsonSchema>(whole: &T, set: &Map<St
     json_patch::merge(&mut after, &patch);
     let mut probe = after.clone();
     restore_idle_nulls(&mut probe, &before, &patch);
-    match document::part_from_value::<T>(probe) {
-        Err(flaw) if flaw.is_unknown_field() => Err(flaw),
+    match (probe != after).then(|| document::part_from_value::<T>(probe)) {
+        Some(Err(flaw)) if flaw.is_unknown_field() => Err(flaw),
         _ => document::part_from_value(after),
     }
 }

@@ -6,8 +6,7 @@ use forge_oracle::scene::{Light, Scene};
 
 use super::Part;
 use super::phase::{Activity, MAIN_WORLD, Step};
-use crate::document::{Flaw, letters};
-use crate::error::nearest;
+use crate::document::{Flaw, letters, suggest};
 
 /// What is done to the engine before a frame. An entity's number is never used again.
 #[derive(Clone, Debug)]
@@ -246,10 +245,8 @@ fn find<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<usize, Flaw> {
     names.clone().position(|known| known == name).ok_or_else(|| {
-        let hint = match nearest(name, names.clone()).first() {
-            Some(near) => format!("did you mean {near:?}?"),
-            None => format!("use one of {}", Vec::from_iter(names.take(10)).join(", ")),
-        };
+        let hint = suggest(name, &Vec::from_iter(names.clone()))
+            .unwrap_or_else(|| format!("use one of {}", Vec::from_iter(names.take(10)).join(", ")));
         Flaw::value(field, format!("{name:?}"), format!("the name of {allowed}"), hint)
     })
 }

@@ -135,7 +135,7 @@ pub fn letters(word: &str) -> String {
     word.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-fn suggest(typed: &str, names: &[&str]) -> Option<String> {
+pub fn suggest(typed: &str, names: &[&str]) -> Option<String> {
     nearest(typed, names.iter().copied()).first().map(|name| format!("did you mean {name:?}?"))
 }
 

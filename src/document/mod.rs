@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use crate::error::{Error, Reason, Result, Status};
 pub use canonical::{canonical_hash, sha256};
-pub use conform::letters;
+pub use conform::{letters, suggest};
 pub use schema::Schema;
 
 /// The version of the case, manifest, report and calibration formats.

@@ -172,11 +172,7 @@ impl Tally {
             ratio: from_fn(|channel| finite(self.failed_sums[0][channel] / self.failed_sums[1][channel])),
             non_finite_pixels: self.non_finite_pixels,
         });
-        (residual.is_some() || !budgets_exceeded.is_empty()).then_some(Diagnosis {
-            budgets_exceeded,
-            residual,
-            ..Diagnosis::default()
-        })
+        Some(Diagnosis { budgets_exceeded, residual, ..Diagnosis::default() }).filter(Diagnosis::faults_pixels)
     }
 }
 

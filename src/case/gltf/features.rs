@@ -6,8 +6,7 @@ use gltf::json::validation::Checked;
 use gltf::{Node, Primitive, Semantic};
 
 use super::MAX_BYTES;
-use crate::document::Flaw;
-use crate::error::nearest;
+use crate::document::{Flaw, suggest};
 
 /// What a case may leave out, apart from extensions.
 const NAMES: [&str; 9] = [
@@ -28,8 +27,7 @@ pub(super) fn check_names(left_out: &[String]) -> Result<(), Flaw> {
     let Some(at) = left_out.iter().position(|name| !NAMES.contains(&&**name) && !is_extension(name)) else {
         return Ok(());
     };
-    let hint =
-        nearest(&left_out[at], NAMES).first().map_or("remove it".into(), |near| format!("did you mean {near:?}?"));
+    let hint = suggest(&left_out[at], &NAMES).unwrap_or_else(|| "remove it".into());
     let allowed = format!("the name of an extension, or one of {}", NAMES.join(", "));
     Err(Flaw::value(&format!("leaveOut[{at}]"), format!("{:?}", left_out[at]), allowed, hint))
 }

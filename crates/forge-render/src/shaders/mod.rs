@@ -61,7 +61,7 @@ static ROWS: LazyLock<String> = LazyLock::new(rows::wgsl);
 pub(crate) const MATERIAL: &str = "built_in_material";
 
 /// One renderer's modules: the built-in ones, and those that it has replaced or its features have added.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub(crate) struct ShaderLibrary {
     own: BTreeMap<String, Arc<str>>,
 }
