@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
+use forge_oracle::Sampling;
 use forge_oracle::scene::Scene;
 
 use crate::calibration::{AUTHORITY_FILE, Calibration, Shelf, Standing};
@@ -12,7 +13,7 @@ use crate::convention::{self, Named};
 use crate::error::Error;
 use crate::evidence::{Outcome, Verdict};
 use crate::judge::Judge;
-use crate::present::{causes, results, word};
+use crate::present::{causes, caveats, results, word};
 
 /// One case, to draw with your renderer and then judge. It needs no GPU and writes nothing.
 #[derive(Clone, Debug)]
@@ -99,7 +100,8 @@ impl Check {
         let standing = Standing { producer: "", is_bound: case.paired && convention::is_of_three(name) };
         let calibration = Calibration::new(shelf.read(AUTHORITY_FILE).as_deref(), AUTHORITY_FILE);
         let backing = calibration.back(&judge, standing, |pair| shelf.read(&pair.path));
-        let outcome = Outcome::judged(case, name, &backing, &judge.diagnose(*choices, &capture, &stores, None));
+        let outcome =
+            Outcome::judged(case, name, &backing, &judge.diagnose(*choices, &capture, &stores, Sampling::default()));
         Ok(Judgement { case_id: case.case_id.clone(), outcome })
     }
 
@@ -114,7 +116,7 @@ impl Check {
         let format = match precision {
             Precision::F32 => Format::F32,
             Precision::F16 => Format::F16,
-            Precision::Unorm8 if self.case.color_domain == ColorDomain::DisplayEncoded => Format::Unorm8,
+            Precision::Unorm8 if self.case.color_domain == ColorDomain::DisplayEncoded => Format::Unorm(8),
             Precision::Unorm8 => {
                 let detail = "8-bit codes cannot hold linear colour";
                 return Err(Error::input("capture-domain-mismatch", detail, "floats", "draw into a float target"));
@@ -129,6 +131,11 @@ impl Judgement {
     /// A case that would prove nothing is blocked, and that is not a pass.
     pub fn verdict(&self) -> Verdict {
         self.outcome.verdict
+    }
+
+    /// The share of the subject's pixels that would have caught an error of 5%. A pass proves little where it is low.
+    pub fn coverage(&self) -> f64 {
+        self.outcome.figures.as_ref().and_then(|figures| figures.coverage).map_or(0.0, |coverage| coverage.five_percent)
     }
 
     /// The ids of the faults that explain a failure, such as `window-unsquared`, simplest first. There may be none.
@@ -149,6 +156,8 @@ impl Display for Judgement {
         let Outcome { verdict, reason, figures, diagnosis, .. } = &self.outcome;
         write!(formatter, "{}: {}", word(verdict), self.case_id)?;
         reason.iter().try_for_each(|reason| write!(formatter, "\n  {}\n  hint: {}", reason.detail, reason.hint))?;
+        let mut caveats = figures.iter().filter(|_| *verdict != Verdict::Fail).flat_map(caveats::of);
+        caveats.try_for_each(|caveat| write!(formatter, "\n  note: {caveat}"))?;
         let Some((figures, diagnosis)) = figures.as_ref().zip(diagnosis.as_ref()) else { return Ok(()) };
         for explanation in causes::explanations(&diagnosis.causes).take(1) {
             write!(formatter, "\n  cause: {}", causes::title(explanation))?;

@@ -8,7 +8,7 @@ mod tests;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use forge_oracle::Convention;
+use forge_oracle::{Convention, Sampling};
 use include_dir::{Dir, include_dir};
 
 use crate::capture::exr;
@@ -120,7 +120,8 @@ fn paired_file(
 
     let capture = exr::decode(&file, [case.scene.width, case.scene.height], None).ok();
     let is_accepted = (capture.zip(Convention::named(&pair.producer)))
-        .is_some_and(|(capture, convention)| judge.judge(convention, &capture, &pair.stages, None).diagnosis.is_none());
+        .map(|(capture, convention)| judge.judge(convention, &capture, &pair.stages, Sampling::default()))
+        .is_some_and(|judgement| judgement.diagnosis.is_none() && judgement.gap.is_none());
     if !is_accepted {
         return Err(refuse("paired-capture-rejected", &format!("{} does not fit the oracle", pair.path)));
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use forge_oracle::Convention;
+use forge_oracle::{Convention, Sampling};
 
 use super::authority::{Authority, LitSamples, PairedCapture, PixelSample, ToneSamples};
 use super::{AUTHORITY_FILE, Backing, Calibration, Shelf, Standing};
@@ -56,8 +56,10 @@ impl Recording {
                 Err(reason) => return Err(reason.ending(Status::Blocked)),
             };
             let stages = Store::throughout(case.color_domain, capture.format);
-            let failed =
-                Judge::new(case).judge(Convention::THREE_WEBGPU, &capture, &stages, None).figures.failed_pixels;
+            let failed = Judge::new(case)
+                .judge(Convention::THREE_WEBGPU, &capture, &stages, Sampling::default())
+                .figures
+                .failed_pixels;
             if failed > 0 {
                 let message = format!("three.js draws {failed} pixels that the oracle does not accept");
                 this.objections.push(Problem::new("three-rejected", &case.case_id, message));

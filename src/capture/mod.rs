@@ -1,6 +1,7 @@
 //! An image that a renderer made, and the precision that it was made with.
 
 pub mod exr;
+mod format;
 mod npy;
 mod pfm;
 mod png;
@@ -8,12 +9,12 @@ mod read;
 #[cfg(test)]
 mod tests;
 
-use clap::ValueEnum;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::case::ColorDomain;
+pub use format::Format;
 pub use read::{ENDINGS, Original, read};
 
 /// RGBA pixels, top row first.
@@ -51,68 +52,6 @@ impl Capture {
             hasher.update(bytes[..run.len()].as_flattened());
         }
         hex::encode(hasher.finalize())
-    }
-}
-
-/// How a channel is stored. A renderer may hold linear colour only in the first two.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    /// Half floats.
-    F16,
-    /// Single floats.
-    F32,
-    /// Single floats cut to 24 bits, by EXR's PXR24 compression.
-    #[value(skip)]
-    F24,
-    /// 8-bit codes from 0 to 1.
-    #[value(skip)]
-    Unorm8,
-    /// 16-bit codes from 0 to 1.
-    #[value(skip)]
-    Unorm16,
-}
-
-impl Format {
-    pub fn is_renderable(self) -> bool {
-        matches!(self, Self::F16 | Self::F32)
-    }
-
-    pub fn grid(self) -> Grid {
-        let (steps, least_normal, ceiling) = match self {
-            Self::F16 => (1024.0, 1.0 / 16384.0, 65504.0),
-            Self::F24 => (32768.0, f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX)),
-            Self::F32 => (8388608.0, f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX)),
-            // Codes are evenly spaced, as floats are below their least normal. A capture holds each to f32's precision.
-            Self::Unorm8 => (254.99, 1.0, 1.0),
-            Self::Unorm16 => (65000.0, 1.0, 1.0),
-        };
-        Grid { steps, step: 1.0 / steps, least_normal, ceiling }
-    }
-
-    /// The format of the EXR file that keeps such a capture in the evidence.
-    pub fn filed_as(self) -> Self {
-        if self == Self::F16 { Self::F16 } else { Self::F32 }
-    }
-}
-
-/// The values that a format can hold.
-#[derive(Clone, Copy)]
-pub struct Grid {
-    /// From one power of two to the next.
-    pub steps: f64,
-    step: f64,
-    least_normal: f64,
-    pub ceiling: f64,
-}
-
-impl Grid {
-    /// The unit in the last place of `value`. Plain comparisons vectorise, where `f64::min` does not.
-    #[inline(always)]
-    pub fn unit(&self, value: f64) -> f64 {
-        let capped = if value.abs() < self.ceiling { value.abs() } else { self.ceiling };
-        let normal = if capped > self.least_normal { capped } else { self.least_normal };
-        f64::from_bits(normal.to_bits() >> 52 << 52) * self.step
     }
 }
 

@@ -34,8 +34,8 @@ pub(super) fn decode(bytes: &[u8], size: [u32; 2]) -> Result<Capture, Reason> {
         Some((TypeChar::Float, 2)) => (Format::F16, widen(file, f16::to_f32)?),
         Some((TypeChar::Float, 4)) => (Format::F32, widen(file, |value: f32| value)?),
         Some((TypeChar::Float, 8)) => (Format::F32, widen(file, |value: f64| value as f32)?),
-        Some((TypeChar::Uint, 1)) => (Format::Unorm8, widen(file, |code: u8| f32::from(code) / 255.0)?),
-        Some((TypeChar::Uint, 2)) => (Format::Unorm16, widen(file, |code: u16| f32::from(code) / 65535.0)?),
+        Some((TypeChar::Uint, 1)) => (Format::Unorm(8), widen(file, |code: u8| f32::from(code) / 255.0)?),
+        Some((TypeChar::Uint, 2)) => (Format::Unorm(16), widen(file, |code: u16| f32::from(code) / 65535.0)?),
         _ => return Err(unsupported(format!("its dtype is {}, and not a float, uint8 or uint16", dtype.descr()))),
     };
     let pixel = |at: u64| {

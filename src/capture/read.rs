@@ -69,7 +69,7 @@ pub(super) fn decode(bytes: &[u8], case: &Case, layer: Option<&str>) -> Result<C
             Err(_) => "it is not an image of a known kind".into(),
         })),
     }?;
-    if matches!(capture.format, Format::Unorm8 | Format::Unorm16) && case.color_domain != ColorDomain::DisplayEncoded {
+    if matches!(capture.format, Format::Unorm(_)) && case.color_domain != ColorDomain::DisplayEncoded {
         return Err(Reason::new(
             "capture-domain-mismatch",
             format!("it holds integer display codes, and {} is judged in {}", case.case_id, word(&case.color_domain)),

@@ -179,8 +179,25 @@ fn png_is_for_display_encoded_cases_only() {
     let mut encoded = case();
     encoded.color_domain = ColorDomain::DisplayEncoded;
     let capture = decode(file.get_ref(), &encoded, None).unwrap();
-    assert_eq!((capture.format, capture.pixels[0]), (Format::Unorm8, [0.0, 0.2, 1.0, 1.0]));
+    assert_eq!((capture.format, capture.pixels[0]), (Format::Unorm(8), [0.0, 0.2, 1.0, 1.0]));
     assert_refused(b"\xff\xd8\xff\xe0", "capture-encoding-unsupported", "JPEG");
+}
+
+#[test]
+fn png_is_read_to_its_significant_bits() {
+    let mut file = Vec::new();
+    let mut encoder = ::png::Encoder::new(&mut file, WIDTH as u32, HEIGHT as u32);
+    encoder.set_color(::png::ColorType::Rgba);
+    encoder.set_depth(::png::BitDepth::Sixteen);
+    let mut writer = encoder.write_header().unwrap();
+    writer.write_chunk(::png::chunk::sBIT, &[10, 10, 10, 2]).unwrap();
+    let pixel = [1023_u16 << 6, 341 << 6, 0, 3 << 14].map(u16::to_be_bytes).concat();
+    writer.write_image_data(&pixel.repeat(WIDTH * HEIGHT)).unwrap();
+    writer.finish().unwrap();
+    let mut encoded = case();
+    encoded.color_domain = ColorDomain::DisplayEncoded;
+    let capture = decode(&file, &encoded, None).unwrap();
+    assert_eq!((capture.format, capture.pixels[0]), (Format::Unorm(10), [1.0, 1.0 / 3.0, 0.0, 1.0]));
 }
 
 #[test]

@@ -28,6 +28,9 @@ pub struct Arguments {
     /// The rasteriser's bits of sub-pixel precision. More make the intervals narrower [default: 4]
     #[arg(long, value_name = "BITS", value_parser = clap::value_parser!(u32).range(4..=16))]
     subpixel_bits: Option<u32>,
+    /// The texture units' bits of sub-texel precision [default: 8]
+    #[arg(long, value_name = "BITS", value_parser = clap::value_parser!(u32).range(4..=16))]
+    subtexel_bits: Option<u32>,
     /// The colour layer, for EXR files that have several
     #[arg(long, value_name = "NAME")]
     layer: Option<String>,
@@ -48,6 +51,7 @@ pub fn execute(arguments: Arguments, invocation: Invocation) -> Result<Status> {
     let mut description =
         folder.as_deref().map(|folder| Description::read(folder, &leftovers)).transpose()?.unwrap_or_default();
     description.subpixel_bits = arguments.subpixel_bits.or(description.subpixel_bits);
+    description.subtexel_bits = arguments.subtexel_bits.or(description.subtexel_bits);
     description.layer = arguments.layer.or(description.layer);
 
     let chosen = arguments.convention.convention.as_ref().map(|_| arguments.convention.get_or("")).transpose()?;

@@ -9,7 +9,7 @@ use crate::capture::{Format, Store};
 use crate::case::{self, Case, ColorDomain};
 use crate::convention::{self, Named};
 use crate::error::{Error, Result, Status};
-use crate::judge::{self, Chain, Pixel};
+use crate::judge::{self, Chain, Channels, Pixel};
 use crate::present::explanation::{Accepted, Account, Stage};
 use crate::present::word;
 
@@ -97,7 +97,7 @@ fn account(case: &Case, Named { name, choices: convention }: Named, pixel: Pixel
 
     let stores = Store::throughout(case.color_domain, format);
     let (chain, mut accepted) =
-        (Chain { oracle: &oracle, domain: case.color_domain, stores: &stores, judges_alpha: true }, Vec::new());
+        (Chain { oracle: &oracle, domain: case.color_domain, stores: &stores, channels: Channels::Rgba }, Vec::new());
     oracle.scan(pixel.y, pixel.x..pixel.x + 1, |_, candidates| {
         accepted.extend(candidates.iter().map(|candidate| {
             let interval = chain.carry(candidate);

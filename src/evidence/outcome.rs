@@ -62,6 +62,7 @@ impl Outcome {
         let (verdict, reason) = match backing {
             Backing::Missing(reason) => (Verdict::Blocked, Some(reason.clone())),
             _ if judgement.diagnosis.is_some() => (Verdict::Fail, None),
+            _ if judgement.gap.is_some() => (Verdict::Blocked, judgement.gap.clone()),
             _ if judgement.is_sensitive || case.expect_dark => (Verdict::Pass, None),
             _ => (Verdict::Blocked, Some(insensitive())),
         };

@@ -11,7 +11,7 @@ use crate::calibration::Calibration;
 use crate::capture::{Format, Store};
 use crate::case::{Case, ColorDomain, Stage};
 use crate::document::{Document, Flaw, SCHEMA_VERSION, Schema};
-use crate::judge::{JUDGE_VERSION, subpixel_step};
+use crate::judge::JUDGE_VERSION;
 use crate::membership::Membership;
 use crate::present::word;
 use crate::producer::{AdapterRecord, Backend, Incident, Pipeline};
@@ -315,7 +315,7 @@ impl Provenance {
             stages: format.map_or(Vec::new(), |file| {
                 Store::behind(case.color_domain, file, declared.format.or(adapter.precision))
             }),
-            subpixel_step: subpixel_step(adapter.subpixel_bits),
+            subpixel_step: adapter.sampling().subpixel_step,
             device_generation,
             authority_id: authority.and_then(|authority| authority.id.clone()),
             authority_hash: authority.map(|authority| authority.artifact.sha256.clone()),

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use forge_oracle::Convention;
+use forge_oracle::{Convention, Sampling};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -91,7 +91,7 @@ impl<'a> Screening<'a> {
                 let stores = |capture: &Capture| Store::behind(self.case.color_domain, capture.format, key.format);
                 let (mut shown, convention) = (None::<(usize, Outcome, Pixel, Exhibit)>, manifest.convention());
                 self.each_stage(frame as usize, convention, seen, &load, |at, (judge, capture)| {
-                    let judgement = judge.judge(convention, &capture, &stores(&capture), None);
+                    let judgement = judge.judge(convention, &capture, &stores(&capture), Sampling::default());
                     let outcome = Outcome::judged(self.case, &key.convention, backing, &judgement);
                     // A stage that fails may pass its fault on, so the first to fail is the one to blame.
                     if shown

@@ -1,5 +1,6 @@
 //! Proves that the suite can fail: plants each fault in the real GPU path, and sees what catches it and what it is called.
 
+mod large;
 mod media;
 mod plants;
 
@@ -9,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, mpsc};
 use std::thread;
 
-use forge_oracle::Convention;
+use forge_oracle::{Convention, Sampling};
 use indicatif::ProgressBar;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,7 @@ use crate::judge::{Cause, Judge};
 use crate::present::slug;
 use crate::producer::{AdapterRecord, Pipeline};
 use crate::suite::interrupted;
+pub use large::SIDE as LARGE_SIDE;
 use plants::Plant;
 pub use plants::{Patch, Role};
 
@@ -46,6 +48,9 @@ pub struct Falsification {
     pub format: Format,
     pub cases: usize,
     pub plants: Vec<Outcome>,
+    /// A sample of those, each planted again in one case at 1024×1024.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub large: Vec<Outcome>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -98,9 +103,18 @@ impl Document for Falsification {
     }
 }
 
-impl Finding {
-    pub fn is_sound(self) -> bool {
-        matches!(self, Self::Named | Self::Caught | Self::Passed)
+impl Outcome {
+    fn new(plant: &Plant, caught_by: Vec<Catch>) -> Self {
+        let finding = finding(plant, &caught_by);
+        Self { id: plant.id.into(), cause: plant.cause.into(), role: plant.role, finding, caught_by }
+    }
+
+    /// Whether it was found to be what its role demands.
+    pub fn is_sound(&self) -> bool {
+        matches!(
+            (self.role, self.finding),
+            (Role::Fault, Finding::Named) | (Role::Stranger, Finding::Caught) | (Role::Control, Finding::Passed)
+        )
     }
 }
 
@@ -136,13 +150,9 @@ impl Trial<'_> {
         let judges: Vec<Mutex<Judge>> = self.cases.iter().map(|case| Mutex::new(Judge::new(case))).collect();
         let work = || {
             while let Some(Ok((plant, case, capture))) = receiver.lock().ok().map(|receiver| receiver.recv()) {
-                let stores = Store::throughout(self.cases[case].color_domain, capture.format);
-                let judged =
-                    judges[case].lock().map(|judge| judge.diagnose(Convention::THREE_WEBGPU, &capture, &stores, None));
-                if let (Ok(Some(diagnosis)), Ok(mut catches)) =
-                    (judged.map(|judgement| judgement.diagnosis), catches.lock())
-                {
-                    catches.insert((plant, case), diagnosis.causes);
+                let judged = judges[case].lock().map(|judge| causes(&judge, &capture));
+                if let (Ok(Some(causes)), Ok(mut catches)) = (judged, catches.lock()) {
+                    catches.insert((plant, case), causes);
                 }
             }
         };
@@ -172,23 +182,28 @@ impl Trial<'_> {
             let catch = |(at, case): (usize, &Case)| {
                 Some(Catch { case_id: case.case_id.clone(), causes: catches.remove(&(index, at))? })
             };
-            let caught_by: Vec<Catch> = self.cases.iter().enumerate().filter_map(catch).collect();
-            Outcome {
-                id: plant.id.into(),
-                cause: plant.cause.into(),
-                role: plant.role,
-                finding: finding(plant, &caught_by),
-                caught_by,
-            }
+            Outcome::new(plant, self.cases.iter().enumerate().filter_map(catch).collect())
         };
-        let (adapter, plants) = (subject.record().clone(), plants.iter().enumerate().map(outcome).collect());
+        let outcomes = Vec::from_iter(plants.iter().enumerate().map(outcome));
+        drop(judges);
+        let mut large = Vec::new();
+        for (plant, case) in large::sample(&plants, &outcomes, self.cases) {
+            if stop.load(Ordering::Relaxed) {
+                return Err(interrupted());
+            }
+            progress.set_message(format!("{}, large", plant.id));
+            let capture = self.draw(subject, plant, &case, format)?;
+            let catch = causes(&Judge::new(&case), &capture).map(|causes| Catch { case_id: case.case_id, causes });
+            large.push(Outcome::new(plant, Vec::from_iter(catch)));
+        }
         Ok(Falsification {
             kind: Kind::Falsification,
             schema_version: SCHEMA_VERSION,
-            adapter,
+            adapter: subject.record().clone(),
             format,
             cases: self.cases.len(),
-            plants,
+            plants: outcomes,
+            large,
         })
     }
 
@@ -223,6 +238,13 @@ impl Trial<'_> {
     }
 }
 
+/// None unless the capture fails.
+fn causes(judge: &Judge, capture: &Capture) -> Option<Vec<Cause>> {
+    let stores = Store::throughout(judge.case.color_domain, capture.format);
+    let judgement = judge.diagnose(Convention::THREE_WEBGPU, capture, &stores, Sampling::default());
+    judgement.diagnosis.map(|diagnosis| diagnosis.causes)
+}
+
 fn finding(plant: &Plant, caught_by: &[Catch]) -> Finding {
     let names_it = |catch: &Catch| catch.naming(plant.cause).is_some();
     match (plant.role, caught_by) {
@@ -237,6 +259,6 @@ fn finding(plant: &Plant, caught_by: &[Catch]) -> Finding {
 
 impl Falsification {
     pub fn status(&self) -> Status {
-        if self.plants.iter().all(|outcome| outcome.finding.is_sound()) { Status::Pass } else { Status::Failed }
+        if self.plants.iter().chain(&self.large).all(Outcome::is_sound) { Status::Pass } else { Status::Failed }
     }
 }

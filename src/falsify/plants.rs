@@ -13,7 +13,7 @@ use crate::producer::Pipeline;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
-    /// Must be caught, and named as itself or not at all.
+    /// Must be caught and named, and never given causes that leave it out.
     Fault,
     /// A fault outside the catalogue. It must be caught, and never named.
     Stranger,

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Coverage;
+
 /// Measurements of one capture.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -31,6 +33,32 @@ pub struct Figures {
     pub sensitivity: Option<f64>,
     /// The share of the image that shows the subject, with an interval whose top is over twice its bottom.
     pub loose_share: f64,
+    /// How much of the subject would show an error. Judge 1 did not measure it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
+    /// Pixels that pass only as another surface than the one at their centre. Judge 1 did not count them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub displaced_pixels: Option<u64>,
+    /// Pixels that pass as the earlier of two surfaces at one depth. They are not among those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coplanar_pixels: Option<u64>,
+    /// What was judged. Judge 1 did not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub channels: Option<Channels>,
+}
+
+/// The channels of a capture, and how its colour stands to its alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Channels {
+    /// It has no alpha.
+    Rgb,
+    /// Colour is premultiplied, as blending leaves it.
+    Rgba,
+    /// The encoded colour was divided by alpha, as a browser's canvas does for PNG.
+    RgbaStraight,
+    /// The linear colour was divided by alpha, and then encoded.
+    RgbaStraightLinear,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

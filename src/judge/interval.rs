@@ -1,11 +1,10 @@
-//! Carries the oracle's range through each store and curve to the domain that is judged.
+//! The values that a correct renderer may give for one pixel.
 
 use std::array::from_fn;
 
-use forge_oracle::{Candidate, Estimate, Oracle};
+use forge_oracle::Estimate;
 
-use crate::capture::{Format, Store};
-use crate::case::ColorDomain;
+use crate::capture::Format;
 
 /// An exact RGBA value, and the least and greatest that a correct renderer may give for it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,12 +12,33 @@ pub struct Interval {
     pub value: [f64; 4],
     pub low: [f64; 4],
     pub high: [f64; 4],
+    /// The channels that may have been too great for a float format, which then holds its ceiling or infinity.
+    pub overflowed: [bool; 4],
 }
 
 impl Interval {
+    pub fn new(value: [f64; 4], low: [f64; 4], high: [f64; 4]) -> Self {
+        Self { value, low, high, overflowed: [false; 4] }
+    }
+
+    pub fn exact(value: [f64; 4]) -> Self {
+        Self::new(value, value, value)
+    }
+
     /// NaN is in no interval.
     pub fn holds(&self, observed: [f64; 4]) -> bool {
-        (0..4).all(|channel| (self.low[channel]..=self.high[channel]).contains(&observed[channel]))
+        (0..4).all(|channel| self.holds_channel(channel, observed[channel]))
+    }
+
+    /// Whether it holds all but channels that overflowed and are NaN, which say nothing of the shading.
+    pub fn holds_what_is_left(&self, observed: [f64; 4]) -> bool {
+        let is_lost = |channel: usize| self.overflowed[channel] && observed[channel].is_nan();
+        (0..4).all(|channel| is_lost(channel) || self.holds_channel(channel, observed[channel]))
+    }
+
+    fn holds_channel(&self, channel: usize, observed: f64) -> bool {
+        (self.low[channel]..=self.high[channel]).contains(&observed)
+            || self.overflowed[channel] && observed == f64::INFINITY
     }
 
     /// How far `channel` may go from the exact value, on the side where `observed` is.
@@ -31,6 +51,7 @@ impl Interval {
     pub fn share_used(&self, observed: [f64; 4]) -> f64 {
         let share = |channel: usize| match observed[channel] - self.value[channel] {
             0.0 => 0.0,
+            f64::INFINITY if self.overflowed[channel] => 0.0,
             error if error.is_nan() => f64::INFINITY,
             error => error / self.tolerance(observed, channel),
         };
@@ -50,6 +71,7 @@ impl Interval {
         for channel in 0..4 {
             self.low[channel] = self.low[channel].min(other.low[channel]);
             self.high[channel] = self.high[channel].max(other.high[channel]);
+            self.overflowed[channel] |= other.overflowed[channel];
         }
     }
 
@@ -61,21 +83,40 @@ impl Interval {
             value: self.value.map(|value| value.min(ceiling)),
             low: self.low.map(|low| (low - unit(low)).min(ceiling)),
             high: self.high.map(|high| (high + unit(high)).min(ceiling)),
+            overflowed: from_fn(|channel| {
+                grid.has_infinity && (self.overflowed[channel] || self.high[channel] > ceiling)
+            }),
         }
     }
 
     /// Allows for values of this total that were held in `format` on the way.
-    fn loosened(self, held: [f64; 4], format: Format) -> Self {
-        let slack = held.map(|held| held / format.grid().steps);
+    pub(super) fn loosened(self, held: [f64; 4], format: Format) -> Self {
+        let slack = held.map(|held| held * format.grid().step);
         Self { low: from_fn(|at| self.low[at] - slack[at]), high: from_fn(|at| self.high[at] + slack[at]), ..self }
     }
 
     /// A blender may hold the premultiplied source and its alpha in the target's format, after the shader has rounded them.
-    fn under(self, source: [f64; 4], format: Format) -> Self {
+    pub(super) fn under(self, source: [f64; 4], format: Format) -> Self {
         let blend = |behind: [f64; 4]| from_fn(|at| source[at] + behind[at] * (1.0 - source[3]));
         let held = from_fn(|at| source[at] + self.high[at] * source[3]);
-        let blended = Self { value: blend(self.value), low: blend(self.low), high: blend(self.high) };
+        let blended = Self { value: blend(self.value), low: blend(self.low), high: blend(self.high), ..self };
         blended.loosened(held, format).loosened(from_fn(|at| 2.0 * (source[at] + self.high[at])), Format::F32)
+    }
+
+    /// Colour divided by alpha, for a file of codes from 0 to 1. Where alpha may be 0, such a file may hold any colour.
+    pub(super) fn unpremultiplied(mut self) -> Self {
+        let [alpha, least_alpha, most_alpha] = [self.value[3], self.low[3], self.high[3]];
+        for channel in 0..3 {
+            if least_alpha > 0.0 {
+                self.value[channel] /= alpha;
+                self.low[channel] /= most_alpha;
+                self.high[channel] /= least_alpha;
+            } else {
+                self.low[channel] = self.low[channel].min(0.0);
+                self.high[channel] = self.high[channel].max(1.0);
+            }
+        }
+        self
     }
 
     /// Curves leave alpha alone.
@@ -92,69 +133,6 @@ impl Interval {
     }
 }
 
-/// What happens to radiance between the shader and the capture.
-pub struct Chain<'a> {
-    pub oracle: &'a Oracle,
-    pub domain: ColorDomain,
-    pub stores: &'a [Store],
-    /// A capture with no alpha holds 1 there.
-    pub judges_alpha: bool,
-}
-
-impl Chain<'_> {
-    pub fn carry(&self, candidate: &Candidate) -> Interval {
-        self.carry_from(ColorDomain::LinearHdr, candidate)
-    }
-
-    /// For a candidate whose colour is in the domain `first` already.
-    pub fn carry_from(&self, first: ColorDomain, candidate: &Candidate) -> Interval {
-        let [value, low, high] = if self.judges_alpha { candidate.alpha } else { [1.0; 3] }.map(|alpha| [alpha; 4]);
-        let mut interval = Interval { value, low, high };
-        for &domain in &self.domain.chain()[first as usize..] {
-            interval = interval.with_color(match domain {
-                _ if domain == first => candidate.radiance,
-                ColorDomain::LinearHdr | ColorDomain::LinearLdr => self.oracle.map_tone(interval.color(), candidate),
-                ColorDomain::DisplayEncoded => self.oracle.encode(interval.color()),
-            });
-            let mut stores = self.stores.iter().filter(|store| store.domain == domain).peekable();
-            let target = stores.peek().map_or(Format::F32, |store| store.format);
-            interval = match (domain, candidate.overlay) {
-                (ColorDomain::LinearHdr, _) if candidate.held != [0.0; 4] => {
-                    let blended = interval.loosened(candidate.held, target);
-                    let clipped = candidate.clipped_in_half().filter(|_| target == Format::F16);
-                    clipped.map_or(blended, |clipped| blended.with_color(clipped))
-                }
-                (ColorDomain::LinearLdr, Some(overlay)) => interval.stored(target).under(overlay, target),
-                _ => interval,
-            };
-            interval = stores.fold(interval, |interval, store| interval.stored(store.format));
-        }
-        interval
-    }
-
-    /// The interval that a pixel is held to, and the hull of all that it may be.
-    pub fn choose(&self, central: Interval, others: &[Candidate], observed: [f64; 4]) -> (Interval, Interval) {
-        let (mut chosen, mut hull) = (central, central);
-        for other in others.iter().map(|candidate| self.carry(candidate)) {
-            hull.include(&other);
-            if !central.holds(observed)
-                && other.holds(observed)
-                && other.share_used(observed).abs() < chosen.share_used(observed).abs()
-            {
-                chosen = other;
-            }
-        }
-        (chosen, hull)
-    }
-
-    /// The exact result for a surface that is `gain` times too bright.
-    pub fn with_gain(&self, candidate: &Candidate, gain: f64) -> [f64; 4] {
-        let (mut brighter, radiance) = (*candidate, candidate.radiance.value().map(|channel| channel * gain));
-        brighter.radiance = Estimate::new(radiance, radiance, radiance);
-        self.carry(&brighter).value
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use half::f16;
@@ -166,7 +144,7 @@ mod tests {
     const HALF_MAX: f64 = 65504.0;
 
     fn stored(value: f64) -> Interval {
-        Interval { value: [value; 4], low: [value; 4], high: [value; 4] }.stored(Format::F16)
+        Interval::exact([value; 4]).stored(Format::F16)
     }
 
     proptest! {
@@ -182,10 +160,11 @@ mod tests {
     }
 
     #[test]
-    fn radiance_past_the_half_ceiling_must_be_the_ceiling() {
-        assert!(stored(1e6).holds([HALF_MAX; 4]));
-        for wrong in [65472.0, f64::INFINITY, f64::NAN] {
+    fn radiance_past_the_half_ceiling_is_the_ceiling_or_infinity() {
+        assert!(stored(1e6).holds([HALF_MAX; 4]) && stored(1e6).holds([f64::INFINITY; 4]));
+        for wrong in [65472.0, 1e6, f64::NEG_INFINITY, f64::NAN] {
             assert!(!stored(1e6).holds([wrong; 4]));
         }
+        assert!(!stored(HALF_MAX).holds([f64::INFINITY; 4]));
     }
 }

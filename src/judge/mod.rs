@@ -1,51 +1,78 @@
 //! Decides whether every pixel of a capture is one that a correct renderer may draw.
 
+mod band;
+mod chain;
+mod choice;
 mod code;
+mod coverage;
 mod diagnosis;
+mod doubt;
 mod figures;
+mod gap;
 mod given;
 mod interval;
 mod plate;
 mod preview;
 mod reference;
-mod row;
+mod remedy;
 mod stages;
-mod sweep;
 mod tally;
 #[cfg(test)]
 mod tests;
 
 use std::cell::RefCell;
 
-use forge_oracle::{COARSEST_SUBPIXEL_STEP, Convention, Oracle};
-use rayon::prelude::*;
+use forge_oracle::scene::Scene;
+use forge_oracle::{Convention, Oracle, Sampling};
 
-use crate::capture::{Capture, Store};
+use crate::capture::{Capture, Format, Store};
 use crate::case::{Budget, Case, Stage};
+use crate::error::Reason;
+use band::{Pass, RowJudge, judge_rows};
+pub use chain::Chain;
+pub use coverage::Coverage;
 use diagnosis::Failure;
-pub use figures::{Cause, Diagnosis, Figures, Mismatch, Pixel};
+use doubt::Doubt;
+pub use figures::{Cause, Channels, Diagnosis, Figures, Mismatch, Pixel};
 use given::Given;
-pub use interval::{Chain, Interval};
-pub use plate::Plate;
+pub use interval::Interval;
+pub use plate::{Plate, PlatePixel};
 pub use preview::Previews;
 use reference::Reference;
-use row::RowJudge;
 pub use stages::Frame;
-use tally::Tally;
 
 /// Raise this whenever the same capture could get other figures.
-pub const JUDGE_VERSION: u32 = 1;
+pub const JUDGE_VERSION: u32 = 2;
 
 #[must_use]
 pub struct Judgement {
     pub figures: Figures,
     /// Present exactly when the capture is wrong.
     pub diagnosis: Option<Diagnosis>,
+    /// What a capture in which nothing is wrong still leaves unproven.
+    pub gap: Option<Reason>,
     /// Whether some pixel shows the subject, and would show a gross error in it.
     pub is_sensitive: bool,
     pub previews: Previews,
     /// For each pixel.
     failed: Vec<bool>,
+    doubt: Option<Doubt>,
+}
+
+impl Judgement {
+    fn new(Pass { tally, previews, failed }: Pass, channels: Channels, scene: &Scene, budget: &Budget) -> Self {
+        let diagnosis = tally.diagnosis(budget);
+        let doubt = (diagnosis.is_none() && tally.overflowed_pixels == 0).then(|| tally.doubt.doubt()).flatten();
+        Self {
+            figures: tally.figures(failed.len(), channels),
+            gap: gap::find(&tally, doubt.as_ref(), channels, scene).filter(|_| diagnosis.is_none()),
+            doubt,
+            diagnosis,
+            is_sensitive: tally.is_sensitive,
+            previews,
+            failed,
+        }
+    }
 }
 
 /// The oracle of a case. Cases are checked as they are read, so this cannot fail.
@@ -53,15 +80,11 @@ pub fn oracle(case: &Case, convention: Convention) -> Oracle {
     Oracle::new(&case.scene, convention).expect("a loaded case has a valid scene")
 }
 
-/// The step, in pixels, of a rasteriser that declares so many bits of sub-pixel precision.
-pub fn subpixel_step(bits: Option<u32>) -> f64 {
-    bits.map_or(COARSEST_SUBPIXEL_STEP, |bits| 1.0 / f64::from(1 << bits.clamp(4, 16)))
-}
-
 /// Judges any number of captures of one case.
 pub struct Judge<'a> {
     pub case: &'a Case,
-    reference: RefCell<Option<Reference>>,
+    /// With how the last capture was read.
+    reference: RefCell<Option<(Reference, Channels)>>,
     /// What stands in for the oracle's picture of the case, for a later stage of its frame.
     given: Option<Given>,
 }
@@ -77,57 +100,59 @@ impl<'a> Judge<'a> {
     }
 
     /// `capture` has the size of the case, and passed through `stores`. A failure's causes are left empty.
-    pub fn judge(
-        &self,
-        convention: Convention,
-        capture: &Capture,
-        stores: &[Store],
-        subpixel_bits: Option<u32>,
-    ) -> Judgement {
+    pub fn judge(&self, convention: Convention, capture: &Capture, stores: &[Store], sampling: Sampling) -> Judgement {
         assert_eq!(capture.pixels.len(), self.case.pixel_count(), "every pixel must be judged");
         if let Some(given) = &self.given {
-            return given.judge(self.case, capture);
+            return Judgement::new(given.judge(capture), Channels::Rgba, &self.case.scene, &given.budget);
         }
-        let step = subpixel_step(subpixel_bits);
-        let kept = self.reference.take().filter(|reference| reference.made_for == (convention, step));
-        let reference = kept.unwrap_or_else(|| Reference::new(self.case, convention, step));
-        let judge =
-            |is_swept| judge(self.case, &reference, &self.chain(&reference, capture, stores), capture, is_swept);
-        // A sweep's figures are estimates, so it decides nothing that turns on them.
-        let is_decided = |swept: &Judgement| {
-            let (Budget { analytic_max, roi_max, .. }, figures) = (self.case.budget, &swept.figures);
-            let is_clear = |limit: Option<f64>, error: f64| limit.is_none_or(|limit| 2.0 * error + 1e-3 < limit);
-            let is_within_budget = is_clear(analytic_max, figures.analytic_max) && is_clear(roi_max, figures.roi_max);
-            figures.failed_pixels > 0 || is_within_budget && (swept.is_sensitive || self.case.expect_dark)
-        };
-        let judgement = (!reference.is_kept()).then(|| judge(true)).filter(is_decided).unwrap_or_else(|| judge(false));
-        self.reference.replace(Some(reference));
-        judgement
+        let kept = self.reference.take().map(|(kept, _)| kept).filter(|kept| kept.made_for == (convention, sampling));
+        let reference = kept.unwrap_or_else(|| Reference::new(self.case, convention, sampling));
+        let mut best = None::<(Pass, Channels)>;
+        for &channels in readings(capture) {
+            let chain = self.chain(&reference, channels, stores);
+            let pass = judge_rows(capture, chain.domain, |band, y| {
+                let mut row = RowJudge::new(&chain);
+                reference.scan(y, |x, candidates| row.judge(band, Pixel { x, y }, candidates));
+            });
+            let failed_pixels = pass.tally.failed_pixels;
+            if best.as_ref().is_none_or(|(best, _)| failed_pixels < best.tally.failed_pixels) {
+                best = Some((pass, channels));
+            }
+            if failed_pixels == 0 {
+                break;
+            }
+        }
+        let (pass, channels) = best.expect("a capture has a reading");
+        self.reference.replace(Some((reference, channels)));
+        Judgement::new(pass, channels, &self.case.scene, &self.case.budget)
     }
 
-    /// As [`Self::judge`], and names the causes of a failure.
+    /// As [`Self::judge`], and names the causes of a failure, or what would settle a doubt.
     pub fn diagnose(
         &self,
         convention: Convention,
         capture: &Capture,
         stores: &[Store],
-        subpixel_bits: Option<u32>,
+        sampling: Sampling,
     ) -> Judgement {
-        let mut judgement = self.judge(convention, capture, stores, subpixel_bits);
-        if let Some(diagnosis) =
-            judgement.diagnosis.as_mut().filter(|diagnosis| diagnosis.residual.is_some() && self.given.is_none())
-        {
-            let reference = self.reference.borrow();
-            let chain = self.chain(reference.as_ref().expect("judging keeps its reference"), capture, stores);
+        let mut judgement = self.judge(convention, capture, stores, sampling);
+        // A later stage has no reference.
+        let Some((reference, channels)) = &*self.reference.borrow() else { return judgement };
+        if let Some(diagnosis) = judgement.diagnosis.as_mut().filter(|diagnosis| diagnosis.residual.is_some()) {
             let failure = Failure {
                 case: self.case,
                 convention,
-                chain,
+                chain: self.chain(reference, *channels, stores),
                 capture,
                 failed: &judgement.failed,
                 worst: judgement.figures.worst_pixel,
             };
-            (diagnosis.causes, diagnosis.pixels_checked) = (failure.causes(), failure.pixels_checked());
+            diagnosis.causes = failure.causes();
+            diagnosis.pixels_checked = failure.pixels_checked();
+        }
+        if let Some(doubt) = &judgement.doubt {
+            let remedies = remedy::remedies(&self.case.scene, convention, sampling, doubt.example);
+            judgement.gap = Some(gap::in_doubt(doubt, &remedies, &self.case.scene));
         }
         judgement
     }
@@ -138,8 +163,8 @@ impl<'a> Judge<'a> {
             return Plate::of_given(given, capture, worst);
         }
         let reference = self.reference.borrow();
-        let reference = reference.as_ref().expect("a capture is judged before it is shown");
-        Plate::new(reference, &self.chain(reference, capture, stores), capture, worst)
+        let (reference, channels) = reference.as_ref().expect("a capture is judged before it is shown");
+        Plate::new(reference, &self.chain(reference, *channels, stores), capture, worst)
     }
 
     /// Frees what is kept for the next capture.
@@ -147,38 +172,20 @@ impl<'a> Judge<'a> {
         self.reference.take();
     }
 
-    fn chain<'r>(&self, reference: &'r Reference, capture: &Capture, stores: &'r [Store]) -> Chain<'r> {
-        Chain { oracle: &reference.oracle, domain: self.case.color_domain, stores, judges_alpha: capture.has_alpha }
+    fn chain<'r>(&self, reference: &'r Reference, channels: Channels, stores: &'r [Store]) -> Chain<'r> {
+        Chain { oracle: &reference.oracle, domain: self.case.color_domain, stores, channels }
     }
 }
 
-fn judge(case: &Case, reference: &Reference, chain: &Chain, capture: &Capture, is_swept: bool) -> Judgement {
-    let (mut previews, mut failed, width) =
-        (Previews::in_domain(case, case.color_domain), vec![false; case.pixel_count()], capture.width as usize);
-    // The rows behind one row of the previews.
-    let (step, band) = (previews.step, previews.step as usize * width);
-    let bands = (capture.pixels.par_chunks(band), previews.rows(), failed.par_chunks_mut(band)).into_par_iter();
-    let tallies: Vec<Tally> = (bands.enumerate())
-        .map(|(index, (pixels, mut preview, failed))| {
-            let mut tally = Tally::new(chain.domain);
-            for ((pixels, failed), y) in pixels.chunks(width).zip(failed.chunks_mut(width)).zip(index as u32 * step..) {
-                let mut row = RowJudge::new(chain, y, pixels, &mut tally, failed, &mut preview);
-                if is_swept {
-                    sweep::sweep(&mut row)
-                } else {
-                    reference.scan(y, |x, candidates| _ = row.exactly(x, candidates))
-                }
-            }
-            tally
-        })
-        .collect();
-    // In row order, so that sums round the same on any number of threads.
-    let tally = tallies.into_iter().reduce(Tally::merge).expect("an image has a row");
-    Judgement {
-        figures: tally.figures(case.pixel_count()),
-        diagnosis: tally.diagnosis(&case.budget),
-        is_sensitive: tally.is_sensitive,
-        previews,
-        failed,
+/// The ways in which a capture may be meant. One of them must fit the whole image.
+///
+/// PNG's alpha is straight, but its writers divide on either side of the encoding, and a readback is often saved as it is.
+fn readings(capture: &Capture) -> &'static [Channels] {
+    match capture.format {
+        _ if !capture.has_alpha => &[Channels::Rgb],
+        Format::Unorm(_) if capture.pixels.iter().any(|pixel| pixel[3] < 1.0) => {
+            &[Channels::Rgba, Channels::RgbaStraight, Channels::RgbaStraightLinear]
+        }
+        _ => &[Channels::Rgba],
     }
 }

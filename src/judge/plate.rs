@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::choice::Choice;
 use super::given::Given;
 use super::reference::Reference;
 use super::{Chain, Interval, Pixel};
@@ -14,8 +15,23 @@ pub struct Plate {
     pub first: Pixel,
     pub step: u32,
     pub columns: usize,
-    /// Row by row: the interval that each pixel was held to, and what was observed.
-    pub pixels: Vec<(Interval, [f32; 4])>,
+    /// Row by row.
+    pub pixels: Vec<PlatePixel>,
+}
+
+pub struct PlatePixel {
+    /// What the ray through its centre sees.
+    pub expected: [f64; 4],
+    /// The one that it was held to, which may be of another surface.
+    pub interval: Interval,
+    pub observed: [f32; 4],
+}
+
+impl PlatePixel {
+    fn new(choices: &[Choice], observed: [f32; 4]) -> Self {
+        let interval = Choice::best(choices, observed.map(f64::from)).interval;
+        Self { expected: choices[0].interval.value, interval, observed }
+    }
 }
 
 impl Plate {
@@ -27,10 +43,8 @@ impl Plate {
             let mut keep = |x: u32, candidates: &[_]| {
                 let observed = capture.pixels[y as usize * capture.width as usize + x as usize];
                 if x % step == first.x {
-                    pixels.push((
-                        chain.choose(chain.carry(&candidates[0]), &candidates[1..], observed.map(f64::from)).0,
-                        observed,
-                    ));
+                    let choices = Vec::from_iter(candidates.iter().map(|candidate| Choice::new(chain, candidate)));
+                    pixels.push(PlatePixel::new(&choices, observed));
                 }
             };
             if reference.is_kept() {
@@ -49,7 +63,7 @@ impl Plate {
         let grid @ Self { first, step, .. } = Self::grid(capture, worst);
         let row =
             |y: u32| (first.x..capture.width).step_by(step as usize).map(move |x| (y * capture.width + x) as usize);
-        let pixel = |at: usize| (given.choose(at, capture.pixels[at].map(f64::from)), capture.pixels[at]);
+        let pixel = |at: usize| PlatePixel::new(&given.pixels[at], capture.pixels[at]);
         Self { pixels: (first.y..capture.height).step_by(step as usize).flat_map(row).map(pixel).collect(), ..grid }
     }
 

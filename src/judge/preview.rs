@@ -1,12 +1,11 @@
 //! Pictures for people. No verdict depends on them.
 
-use std::ops::Range;
-
 use image::RgbImage;
 use rayon::prelude::*;
 
-use super::{Interval, code};
-use crate::case::{Case, ColorDomain};
+use super::{Pixel, code};
+use crate::capture::Capture;
+use crate::case::ColorDomain;
 
 const MAX_SIDE: u32 = 1024;
 
@@ -14,11 +13,42 @@ pub struct Previews {
     domain: ColorDomain,
     /// Each of their pixels stands for a square this many a side, and shows its first pixel or any failure in it.
     pub(super) step: u32,
+    /// What the ray through each pixel's centre sees.
     pub expected: RgbImage,
     pub observed: RgbImage,
-    /// Greys pass, from black (exact) to mid grey (all of the tolerance).
-    /// Orange is too bright, blue too dark, and white not finite.
+    /// Greys pass, from black (exact) to mid grey (all of the tolerance). Each [`Mark`] has a colour.
     pub difference: RgbImage,
+}
+
+/// Why a pixel of the difference is not grey.
+#[derive(Clone, Copy)]
+pub(super) enum Mark {
+    /// It passes as another surface than the central ray's.
+    Displaced,
+    TooBright,
+    TooDark,
+    NotFinite,
+}
+
+impl Mark {
+    /// `share` is that of its tolerance which the pixel uses.
+    pub fn of_failure(observed: [f64; 4], share: f64) -> Self {
+        match share {
+            _ if observed.iter().any(|channel| !channel.is_finite()) => Self::NotFinite,
+            0.0.. => Self::TooBright,
+            _ => Self::TooDark,
+        }
+    }
+
+    /// Those of failures have a channel at 255.
+    fn color(self) -> [u8; 3] {
+        match self {
+            Self::Displaced => [120, 70, 150],
+            Self::TooBright => [255, 170, 40],
+            Self::TooDark => [60, 130, 255],
+            Self::NotFinite => [255; 3],
+        }
+    }
 }
 
 pub(super) struct PreviewRow<'a> {
@@ -28,9 +58,9 @@ pub(super) struct PreviewRow<'a> {
 }
 
 impl Previews {
-    pub(super) fn in_domain(case: &Case, domain: ColorDomain) -> Self {
-        let step = case.scene.width.max(case.scene.height).div_ceil(MAX_SIDE);
-        let blank = || RgbImage::new(case.scene.width.div_ceil(step), case.scene.height.div_ceil(step));
+    pub(super) fn blank(capture: &Capture, domain: ColorDomain) -> Self {
+        let step = capture.width.max(capture.height).div_ceil(MAX_SIDE);
+        let blank = || RgbImage::new(capture.width.div_ceil(step), capture.height.div_ceil(step));
         Self { domain, step, expected: blank(), observed: blank(), difference: blank() }
     }
 
@@ -47,34 +77,24 @@ impl Previews {
 }
 
 impl PreviewRow<'_> {
-    pub fn samples(&self, [x, y]: [u32; 2]) -> bool {
+    pub fn samples(&self, Pixel { x, y }: Pixel) -> bool {
         self.step == 1 || x.is_multiple_of(self.step) && y.is_multiple_of(self.step)
     }
 
-    pub fn sampled(&self, columns: Range<u32>, y: u32) -> impl Iterator<Item = u32> + use<> {
-        let end = if y.is_multiple_of(self.step) { columns.end } else { 0 };
-        (columns.start.next_multiple_of(self.step)..end).step_by(self.step as usize)
-    }
-
-    pub fn paint(&mut self, x: u32, interval: &Interval, (observed, share): ([f64; 4], f64)) {
+    /// For the first pixel of a square, before any is marked.
+    pub fn paint(&mut self, x: u32, expected: [f64; 4], observed: [f64; 4], share: f64) {
         let at = (x / self.step) as usize;
-        (self.images[0][at], self.images[1][at]) = (self.display(interval.value), self.display(observed));
-        if !self.is_marked(at) {
-            self.images[2][at] = [(share.abs().min(1.0) * 96.0) as u8; 3];
-        }
+        self.images[0][at] = self.display(expected);
+        self.images[1][at] = self.display(observed);
+        self.images[2][at] = [(share.abs().min(1.0) * 96.0) as u8; 3];
     }
 
-    pub fn mark(&mut self, x: u32, interval: &Interval, observed: [f64; 4]) {
-        let at = (x / self.step) as usize;
-        if observed.iter().any(|channel| !channel.is_finite()) {
-            self.images[2][at] = [255; 3];
-        } else if !self.is_marked(at) {
-            self.images[2][at] = if interval.share_used(observed) > 0.0 { [255, 170, 40] } else { [60, 130, 255] };
+    /// A square keeps its first failure, unless a later pixel is not finite.
+    pub fn mark(&mut self, x: u32, mark: Mark) {
+        let shown = &mut self.images[2][(x / self.step) as usize];
+        if matches!(mark, Mark::NotFinite) || !shown.contains(&255) {
+            *shown = mark.color();
         }
-    }
-
-    fn is_marked(&self, at: usize) -> bool {
-        self.images[2][at].contains(&255)
     }
 
     fn display(&self, [red, green, blue, _]: [f64; 4]) -> [u8; 3] {

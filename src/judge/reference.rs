@@ -3,17 +3,17 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use forge_oracle::{Candidate, Convention, Estimate, Oracle};
+use forge_oracle::{Candidate, Convention, Estimate, Oracle, Sampling};
 
 use crate::case::Case;
 
-/// A larger image is swept, and its rows are not kept.
+/// The rows of a larger image are shaded again for each capture.
 const MAX_KEPT_PIXELS: usize = 1 << 17;
 /// How far back along a row a like candidate is sought.
 const RECENT_KINDS: usize = 4;
 
 pub(super) struct Reference {
-    pub made_for: (Convention, f64),
+    pub made_for: (Convention, Sampling),
     pub oracle: Oracle,
     width: u32,
     rows: Vec<OnceLock<Row>>,
@@ -29,12 +29,11 @@ struct Row {
 }
 
 impl Reference {
-    pub fn new(case: &Case, convention: Convention, subpixel_step: f64) -> Self {
-        let oracle = Oracle::with_subpixel_step(&case.scene, convention, subpixel_step)
-            .expect("a loaded case has a valid scene");
+    pub fn new(case: &Case, convention: Convention, sampling: Sampling) -> Self {
+        let oracle = Oracle::with_sampling(&case.scene, convention, sampling).expect("a loaded case has a valid scene");
         let kept_rows = if case.pixel_count() <= MAX_KEPT_PIXELS { case.scene.height } else { 0 };
         Self {
-            made_for: (convention, subpixel_step),
+            made_for: (convention, sampling),
             oracle,
             width: case.scene.width,
             rows: (0..kept_rows).map(|_| OnceLock::new()).collect(),

@@ -4,12 +4,14 @@ use std::array::from_fn;
 
 use forge_oracle::post::{self, Bounds, Image, Resolve};
 use forge_oracle::scene::Antialias;
-use forge_oracle::{Convention, Motion, Oracle};
+use forge_oracle::{Convention, Motion, Oracle, Role};
 use rayon::prelude::*;
 
+use super::band::GROSS_ERROR;
+use super::choice::{Choice, Objects};
+use super::coverage::scaled;
 use super::given::Given;
-use super::row::GROSS_ERROR;
-use super::{Chain, Interval, oracle};
+use super::{Chain, Channels, Interval, oracle};
 use crate::capture::{Capture, Format, Store};
 use crate::case::{Case, ColorDomain, Moment, Part, Stage, Timeline};
 
@@ -27,7 +29,7 @@ pub struct Frame<'a> {
 
 impl Frame<'_> {
     /// None for a stage that the oracle judges as it does a plain case.
-    pub fn given(&self, stage: Stage) -> Option<Given> {
+    pub(super) fn given(&self, stage: Stage) -> Option<Given> {
         let (camera, format) = (&self.shot.scene.camera, self.captures[0].format);
         let stored = |outcomes: Vec<Bounds>| {
             Vec::from_iter(outcomes.iter().map(|outcome| Interval::from(outcome).stored(format)))
@@ -36,12 +38,16 @@ impl Frame<'_> {
             return None;
         }
         let ((is_subject, background), mut is_sensitive) = (self.subject(format), true);
-        let pixels = match (stage, camera.antialias) {
+        let budget = if self.moment.stages.last() == Some(&stage) { self.timeline.budget } else { Default::default() };
+        let domain = stage.domain(self.timeline.domain);
+        let intervals: Vec<Vec<Interval>> = match (stage, camera.antialias) {
             (Stage::Scene, _) => {
-                let (means, is_whole): (Vec<_>, Vec<_>) = self.samples(format).into_iter().unzip();
-                let tells = |mean: &Interval| !mean.holds(background) && !mean.holds(grossly_dim(mean.value));
-                is_sensitive = means.iter().zip(is_whole).any(|(mean, is_whole)| is_whole && tells(mean));
-                means.into_iter().map(|mean| vec![mean]).collect()
+                let pixels = self.samples(format);
+                let tells =
+                    |hull: Interval| !hull.holds(background) && !hull.holds(scaled(hull.value, 1.0 - GROSS_ERROR));
+                let is_sensitive = pixels.iter().any(|[_, any]| any.is_subject && tells(any.interval));
+                let pixels = pixels.into_iter().map(Vec::from).collect();
+                return Some(Given { domain, pixels, is_sensitive, is_rasterised: true, budget });
             }
             (Stage::Motion, _) => self.motion()?,
             (Stage::Taa, _) => {
@@ -64,51 +70,49 @@ impl Frame<'_> {
                 pixels
             }
         };
-        let budget = if self.moment.stages.last() == Some(&stage) { self.timeline.budget } else { Default::default() };
-        Some(Given {
-            domain: stage.domain(self.timeline.domain),
-            pixels,
-            is_subject,
-            is_sensitive,
-            is_rasterised: stage == Stage::Scene,
-            budget,
-        })
+        let choices = |(intervals, is_subject): (Vec<Interval>, bool)| {
+            let choice = |interval| Choice { interval, role: Role::Central, objects: Objects::default(), is_subject };
+            intervals.into_iter().map(choice).collect()
+        };
+        let pixels = intervals.into_iter().zip(is_subject).map(choices).collect();
+        Some(Given { domain, pixels, is_sensitive, is_rasterised: false, budget })
     }
 
     /// Which pixels of the rasteriser's image are not the background, and the background's colour.
     fn subject(&self, format: Format) -> (Vec<bool>, [f64; 4]) {
         let color = self.shot.scene.background;
-        let background =
-            Interval { value: color, low: color, high: color }.stored(format).stored(format).stored(format);
+        let background = Interval::exact(color).stored(format).stored(format).stored(format);
         (
             self.captures[0].pixels.iter().map(|pixel| !background.holds(pixel.map(f64::from))).collect(),
             background.value,
         )
     }
 
-    /// Each pixel, and whether every sample of it must be of the subject. A sample is stored, and so may their sum be.
-    fn samples(&self, format: Format) -> Vec<(Interval, bool)> {
-        let (oracle, stores) = (oracle(self.shot, self.convention), Store::throughout(ColorDomain::LinearHdr, format));
-        let chain = Chain { oracle: &oracle, domain: ColorDomain::LinearHdr, stores: &stores, judges_alpha: true };
+    /// For each pixel under MSAA: the mean of what its samples' own rays see, and the mean of all that they may show.
+    ///
+    /// A sample is stored, and so may their sum be.
+    fn samples(&self, format: Format) -> Vec<[Choice; 2]> {
+        let oracle = oracle(self.shot, self.convention);
+        let stores = Store::throughout(ColorDomain::LinearHdr, format);
+        let chain =
+            Chain { oracle: &oracle, domain: ColorDomain::LinearHdr, stores: &stores, channels: Channels::Rgba };
         let row = |y| {
-            let mut means = vec![
-                (Interval { value: [0.0; 4], low: [0.0; 4], high: [0.0; 4] }, true);
-                self.shot.scene.width as usize
-            ];
+            let mut pixels = vec![[Vec::new(), Vec::new()]; self.shot.scene.width as usize];
             for sample in 0..4 {
                 oracle.scan_sample(y, sample, |x, candidates| {
-                    let ((mean, is_whole), mut hull) = (&mut means[x as usize], chain.carry(&candidates[0]));
-                    *is_whole &= candidates.iter().all(|candidate| candidate.is_subject);
-                    candidates[1..].iter().for_each(|other| hull.include(&chain.carry(other)));
-                    let add = |sum: [f64; 4], term: [f64; 4]| from_fn(|at| sum[at] + term[at] / 4.0);
-                    *mean = Interval {
-                        value: add(mean.value, hull.value),
-                        low: add(mean.low, hull.low),
-                        high: add(mean.high, hull.high),
-                    };
+                    let mut choices = Vec::from_iter(candidates.iter().map(|one| Choice::new(&chain, one)));
+                    let [own, any] = &mut pixels[x as usize];
+                    any.push(merged(&choices));
+                    choices.retain(|choice| choice.role == Role::Central);
+                    own.push(merged(&choices));
                 });
             }
-            means.into_iter().map(move |(mean, is_whole)| (mean.stored(format).stored(format), is_whole))
+            pixels.into_iter().map(move |sides| {
+                sides.map(|samples| Choice {
+                    interval: mean(&samples).stored(format).stored(format),
+                    ..merged(&samples)
+                })
+            })
         };
         (0..self.shot.scene.height).into_par_iter().flat_map_iter(row).collect()
     }
@@ -136,7 +140,7 @@ impl Frame<'_> {
         );
         // The input is as it was stored.
         let stores = &Store::throughout(domain, format)[1..];
-        let chain = Chain { oracle: &oracle, domain, stores, judges_alpha: true };
+        let chain = Chain { oracle: &oracle, domain, stores, channels: Channels::Rgba };
         self.each_pixel(|pixel| {
             let (first, inputs) = if smooths {
                 (ColorDomain::LinearLdr, post::fxaa(input, pixel))
@@ -166,9 +170,18 @@ impl Frame<'_> {
     }
 }
 
-fn grossly_dim([red, green, blue, alpha]: [f64; 4]) -> [f64; 4] {
-    let [red, green, blue] = [red, green, blue].map(|channel| channel * (1.0 - GROSS_ERROR));
-    [red, green, blue, alpha]
+/// One choice that holds them all, and is as doubtful as the worst.
+fn merged(choices: &[Choice]) -> Choice {
+    let most_doubtful = choices.iter().rev().max_by_key(|choice| choice.role).expect("a sample has a choice");
+    let is_subject = choices.iter().all(|choice| choice.is_subject);
+    Choice { interval: Choice::hull(choices), is_subject, ..*most_doubtful }
+}
+
+fn mean(samples: &[Choice]) -> Interval {
+    let mean = |end: fn(&Interval) -> [f64; 4]| {
+        from_fn(|channel| samples.iter().map(|sample| end(&sample.interval)[channel] / samples.len() as f64).sum())
+    };
+    Interval::new(mean(|sample| sample.value), mean(|sample| sample.low), mean(|sample| sample.high))
 }
 
 fn image(capture: &Capture) -> Image<'_> {
@@ -177,6 +190,6 @@ fn image(capture: &Capture) -> Image<'_> {
 
 impl From<&Bounds> for Interval {
     fn from(&Bounds { value, low, high, .. }: &Bounds) -> Self {
-        Self { value, low, high }
+        Self::new(value, low, high)
     }
 }

@@ -2,7 +2,9 @@
 
 use std::array::from_fn;
 
-use super::figures::{Diagnosis, Figures, Pixel, Residual};
+use super::coverage::CoverageTally;
+use super::doubt::DoubtTally;
+use super::figures::{Channels, Diagnosis, Figures, Pixel, Residual};
 use super::{Interval, code};
 use crate::case::{Budget, ColorDomain};
 
@@ -14,7 +16,7 @@ pub(super) struct Tally {
     worst: Option<Worst>,
     analytic_max: f64,
     roi_max: f64,
-    failed_pixels: u64,
+    pub failed_pixels: u64,
     failed_bytes: u64,
     non_finite_pixels: u64,
     /// Least and greatest x and y of the failed pixels.
@@ -24,13 +26,19 @@ pub(super) struct Tally {
     /// The least loss and the least gain that would fail.
     margins: [f64; 2],
     loose_pixels: u64,
+    /// Those that are NaN only where the exact value is too great for their format.
+    pub overflowed_pixels: u64,
+    pub coverage: CoverageTally,
+    pub doubt: DoubtTally,
     pub is_sensitive: bool,
+    /// Whether the exact alpha of some pixel is not 1.
+    pub needs_alpha: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Worst {
     share: f64,
-    place: [u32; 2],
+    place: Pixel,
     interval: Interval,
     observed: [f64; 4],
 }
@@ -49,34 +57,29 @@ impl Tally {
             failed_sums: [[0.0; 3]; 2],
             margins: [f64::INFINITY; 2],
             loose_pixels: 0,
+            overflowed_pixels: 0,
+            coverage: CoverageTally::default(),
+            doubt: DoubtTally::default(),
             is_sensitive: false,
+            needs_alpha: false,
         }
     }
 
     /// `share` is that of its tolerance which the pixel uses.
-    pub fn count(
-        &mut self,
-        place: [u32; 2],
-        interval: &Interval,
-        (observed, share): ([f64; 4], f64),
-        is_subject: bool,
-    ) {
+    pub fn count(&mut self, place: Pixel, interval: &Interval, observed: [f64; 4], share: f64, is_subject: bool) {
         if self.worst.as_ref().is_none_or(|worst| share.abs() > worst.share) {
             self.worst = Some(Worst { share: share.abs(), place, interval: *interval, observed });
         }
-        self.note_error(interval.error(observed), is_subject);
-    }
-
-    pub fn note_error(&mut self, error: f64, is_subject: bool) {
+        let error = interval.error(observed);
         self.analytic_max = self.analytic_max.max(error);
         if is_subject {
             self.roi_max = self.roi_max.max(error);
         }
     }
 
-    pub fn count_failure(&mut self, place: [u32; 2], interval: &Interval, observed: [f64; 4]) {
+    pub fn count_failure(&mut self, Pixel { x, y }: Pixel, interval: &Interval, observed: [f64; 4]) {
         self.failed_pixels += 1;
-        self.grow_failed_box([place, place]);
+        self.grow_failed_box([[x, y]; 2]);
         if observed.iter().all(|channel| channel.is_finite()) {
             self.add_failed_sums([observed, interval.value].map(|color| from_fn(|channel| color[channel])));
         } else {
@@ -120,7 +123,11 @@ impl Tally {
         self.add_failed_sums(later.failed_sums);
         self.narrow_margins(later.margins);
         self.loose_pixels += later.loose_pixels;
+        self.overflowed_pixels += later.overflowed_pixels;
+        self.coverage.merge(later.coverage);
+        self.doubt.merge(later.doubt);
         self.is_sensitive |= later.is_sensitive;
+        self.needs_alpha |= later.needs_alpha;
         self
     }
 
@@ -138,10 +145,10 @@ impl Tally {
         self.margins = from_fn(|side| self.margins[side].min(margins[side]));
     }
 
-    pub fn figures(&self, pixel_count: usize) -> Figures {
-        let Worst { share, place: [x, y], interval, observed } = self.worst.expect("an image has a pixel");
+    pub fn figures(&self, pixel_count: usize, channels: Channels) -> Figures {
+        let Worst { share, place, interval, observed } = self.worst.expect("an image has a pixel");
         Figures {
-            worst_pixel: Pixel { x, y },
+            worst_pixel: place,
             expected: interval.value,
             observed: observed.map(finite),
             delta: from_fn(|channel| finite(observed[channel] - interval.value[channel])),
@@ -153,6 +160,10 @@ impl Tally {
             failed_bytes: self.failed_bytes,
             sensitivity: finite(self.margins[0].max(self.margins[1])),
             loose_share: self.loose_pixels as f64 / pixel_count as f64,
+            coverage: Some(self.coverage.coverage()),
+            displaced_pixels: Some(self.doubt.displaced_pixels()),
+            coplanar_pixels: Some(self.doubt.coplanar_pixels),
+            channels: Some(channels),
         }
     }
 

@@ -4,21 +4,24 @@ use std::path::Path;
 
 use super::{BAD, GOOD, Table, causes, counted, printable, word};
 use crate::error::Status;
-use crate::falsify::{Falsification, Finding, Outcome, Role};
+use crate::falsify::{Falsification, Finding, LARGE_SIDE, Outcome, Role};
 
 pub fn text(found: &Falsification, file: &Path, is_quiet: bool) -> String {
     let mut table = Table::new(&["finding", "planted", ">caught by", ">named by", "for example"]);
-    let shown = || found.plants.iter().filter(|outcome| !is_quiet || !outcome.finding.is_sound());
-    for outcome in shown() {
+    let size = format!(" at {LARGE_SIDE}×{LARGE_SIDE}");
+    let all =
+        || found.plants.iter().map(|outcome| (outcome, "")).chain(found.large.iter().map(|outcome| (outcome, &*size)));
+    let shown = || all().filter(|(outcome, _)| !is_quiet || !outcome.is_sound());
+    for (outcome, size) in shown() {
         let named = outcome.caught_by.iter().filter(|catch| catch.naming(&outcome.cause).is_some()).count();
         let planted = if outcome.role == Role::Fault {
-            outcome.id.clone()
+            format!("{}{size}", outcome.id)
         } else {
-            format!("{} ({})", outcome.id, word(&outcome.role))
+            format!("{} ({}){size}", outcome.id, word(&outcome.role))
         };
         let cells =
             [word(&outcome.finding), planted, outcome.caught_by.len().to_string(), named.to_string(), example(outcome)];
-        table.styled_row(if outcome.finding.is_sound() { GOOD } else { BAD }, cells);
+        table.styled_row(if outcome.is_sound() { GOOD } else { BAD }, cells);
     }
     if shown().next().is_none() {
         return String::new();
@@ -32,7 +35,7 @@ pub fn text(found: &Falsification, file: &Path, is_quiet: bool) -> String {
     };
     let (style, verdict) = if found.status() == Status::Pass { (GOOD, "pass") } else { (BAD, "fail") };
     format!(
-        "{}\n{table}\n{style}{verdict}{style:#}: of {}, {} caught, {} named and {} misnamed; {} of {} passed. The table is in {}\n",
+        "{}\n{table}\n{style}{verdict}{style:#}: of {}, {} caught, {} named and {} misnamed; {} of {} passed; {} of {} right{size}. The table is in {}\n",
         printable(&format!("{} in {} on {}", counted(found.cases, "case"), word(&found.format), found.adapter.adapter)),
         counted(count(Role::Fault, &[]), "fault"),
         count(Role::Fault, &[Finding::Named, Finding::Caught, Finding::Misnamed]),
@@ -40,6 +43,8 @@ pub fn text(found: &Falsification, file: &Path, is_quiet: bool) -> String {
         count(Role::Fault, &[Finding::Misnamed]),
         count(Role::Control, &[Finding::Passed]),
         counted(count(Role::Control, &[]), "control"),
+        found.large.iter().filter(|outcome| outcome.is_sound()).count(),
+        found.large.len(),
         printable(&file.to_string_lossy()),
     )
 }

@@ -1,6 +1,7 @@
 //! Text for people.
 
 pub mod causes;
+pub mod caveats;
 pub mod diff;
 pub mod explanation;
 pub mod falsification;

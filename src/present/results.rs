@@ -7,7 +7,7 @@ use anstyle::Style;
 
 use super::causes::{self, Finding};
 use super::reproduce;
-use super::{BAD, GOOD, Table, WARY, counted, membership, number, numbers, printable, word};
+use super::{BAD, GOOD, Table, WARY, caveats, counted, membership, number, numbers, printable, word};
 use crate::capture::Format;
 use crate::evidence::{CaseResult, Problem, Report, Shard, Variation, Verdict};
 use crate::expectations::{Review, Ruled};
@@ -15,8 +15,7 @@ use crate::judge::{Diagnosis, Figures, Mismatch};
 use crate::producer::{AdapterRecord, Incident};
 
 const MAX_PROBLEMS_SHOWN: usize = 20;
-/// Of an image. Edges of textures and of light leave less than this loose.
-const NOTABLY_LOOSE: f64 = 0.1;
+const MAX_CAVEATS_SHOWN: usize = 5;
 
 fn style(verdict: Verdict) -> Style {
     match verdict {
@@ -39,12 +38,14 @@ pub fn tables(report: &Report) -> String {
             ">tolerance used",
             ">max error",
             ">sensitivity",
+            ">catches 5%",
+            "channels",
             "confidence",
         ]);
         for result @ CaseResult { key, outcome, required, .. } in
             report.results.iter().filter(|result| result.provenance.adapter == *adapter)
         {
-            let measures = outcome.figures.as_ref().map_or(["-"; 3].map(String::from), measures);
+            let measures = outcome.figures.as_ref().map_or(["-"; 5].map(String::from), measures);
             let case = format!("{}{}", key.case_id, if *required { "" } else { " (optional)" });
             let cells = [word(&outcome.verdict), case, dash(word(&key.pipeline)), stored(result)];
             table.styled_row(
@@ -111,13 +112,19 @@ pub(super) fn share(tolerance_used: Option<f64>) -> String {
     }
 }
 
-fn measures(figures: &Figures) -> [String; 3] {
+fn measures(figures: &Figures) -> [String; 5] {
     let sensitivity = match figures.sensitivity {
         Some(gain) if gain < 1e-5 => "<0.001%".into(),
         Some(gain) if gain < 1.0 => format!("{:.3}%", gain * 100.0),
         _ => "none".into(),
     };
-    [share(figures.tolerance_used), format!("{:.1e}", figures.analytic_max), sensitivity]
+    [
+        share(figures.tolerance_used),
+        format!("{:.1e}", figures.analytic_max),
+        sensitivity,
+        dash(figures.coverage.map(|coverage| caveats::percent(coverage.five_percent)).unwrap_or_default()),
+        dash(word(&figures.channels)),
+    ]
 }
 
 /// Failures by cause, and each reason for being blocked once.
@@ -171,17 +178,31 @@ pub fn findings(report: &Report, review: &Review, folder: &Path) -> String {
         let key = moment(result).map_or(key.clone(), |moment| format!("{key} ({moment})"));
         text += &format!("{WARY}blocked[{code}]{WARY:#}: {detail}\n  in {key}{others}\n  hint: {hint}\n\n");
     }
-    let mut warned = HashSet::new();
     for result in report.results.iter().filter(|result| result.outcome.verdict != Verdict::Fail) {
         let key = printable(&result.key.to_string());
         text.extend(notes(result).iter().map(|note| format!("{WARY}incident{WARY:#}: {key}: {}\n\n", printable(note))));
-        let caveat = caveat(result).filter(|_| warned.insert(&result.key.case_id));
-        text.extend(
-            caveat.map(|caveat| format!("{WARY}note{WARY:#}: {}: {caveat}\n\n", printable(&result.key.case_id))),
-        );
     }
+    text += &caveat_lines(report);
     text.extend(report.matrices().map(membership::findings));
     text
+}
+
+/// In full for the first few cases, and by name for the rest.
+fn caveat_lines(report: &Report) -> String {
+    let noted = caveats::by_case(report);
+    let (shown, rest) = noted.split_at(noted.len().min(MAX_CAVEATS_SHOWN));
+    let mut text = String::new();
+    for (case, caveats) in shown {
+        text.extend(caveats.iter().map(|caveat| format!("{WARY}note{WARY:#}: {}: {caveat}\n", printable(case))));
+    }
+    if !rest.is_empty() {
+        let cases = printable(&Vec::from_iter(rest.iter().map(|(case, _)| *case)).join(", "));
+        text += &format!(
+            "{WARY}note{WARY:#}: report.html has such notes on {}: {cases}\n",
+            counted(rest.len(), "more case")
+        );
+    }
+    if text.is_empty() { text } else { text + "\n" }
 }
 
 /// Why one result failed, in indented lines.
@@ -202,18 +223,6 @@ fn moment(result: &CaseResult) -> Option<String> {
     let stage =
         if record.stage.is_output() { String::new() } else { format!(", at the stage {}", word(&record.stage)) };
     Some(format!("frame {}, of the phase {}{stage}", record.frame, printable(&record.phase)))
-}
-
-/// What a pass leaves unproven.
-pub(super) fn caveat(result: &CaseResult) -> Option<String> {
-    let share = result.outcome.figures.as_ref()?.loose_share;
-    (share > NOTABLY_LOOSE).then(|| {
-        format!(
-            "{:.0}% of the image is judged only to within a factor of two or worse. If a texture is much finer than a pixel, \
-             enlarge it or add pixels",
-            share * 100.0
-        )
-    })
 }
 
 /// What befell a result, apart from its pixels.

@@ -184,6 +184,9 @@ pub struct Description {
     /// Bits of sub-pixel precision, if there are more than 4. More bits make the intervals narrower.
     #[schemars(range(min = 4, max = 16))]
     pub subpixel_bits: Option<u32>,
+    /// Bits of sub-texel precision, if there are not 8. Vulkan before 1.4 allows as few as 4.
+    #[schemars(range(min = 4, max = 16))]
+    pub subtexel_bits: Option<u32>,
     /// The colour layer, for EXR files that have several.
     pub layer: Option<String>,
     source: Option<SourceRecord>,
@@ -234,6 +237,7 @@ impl Description {
             adapter_class: self.adapter_class.unwrap_or(AdapterClass::Unknown),
             precision: self.precision,
             subpixel_bits: self.subpixel_bits,
+            subtexel_bits: self.subtexel_bits,
             source: self.source.clone(),
         }
     }

@@ -16,6 +16,7 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use clap::ValueEnum;
+use forge_oracle::Sampling;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -177,8 +178,18 @@ pub struct AdapterRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 4, max = 16))]
     pub subpixel_bits: Option<u32>,
+    /// The bits of sub-texel precision that it says that it has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 4, max = 16))]
+    pub subtexel_bits: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<SourceRecord>,
+}
+
+impl AdapterRecord {
+    pub fn sampling(&self) -> Sampling {
+        Sampling::declared(self.subpixel_bits, self.subtexel_bits)
+    }
 }
 
 /// The code that a producer really ran.

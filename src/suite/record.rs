@@ -115,7 +115,7 @@ impl Suite<'_> {
         let judgement = rayon::in_place_scope(|scope| {
             scope.spawn(|_| file = frame.is_none().then(|| self.draft_capture(capture)));
             scope.spawn(|_| raw_hash = Some(capture.raw_hash()));
-            judge.diagnose(self.manifest.convention(), capture, &provenance.stages, adapter.subpixel_bits)
+            judge.diagnose(self.manifest.convention(), capture, &provenance.stages, adapter.sampling())
         });
         if let Some(compression) = capture.lossy.filter(|_| judgement.diagnosis.is_some()) {
             let detail = format!("the image does not fit, but its lossy {compression} compression may be the cause");

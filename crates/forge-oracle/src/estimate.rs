@@ -7,6 +7,9 @@ use glam::DVec3;
 /// Largest relative error of one correctly rounded f32 operation, 2⁻²⁴.
 pub(crate) const ROUNDING: f64 = 1.0 / 16_777_216.0;
 
+/// An allowance round black, where a relative error is none. Shaders keep a `pow` or a division from zero by such amounts.
+pub(crate) const ABSOLUTE_ERROR: f64 = 1e-7;
+
 /// An exact RGB value, and the interval in which a correct renderer's value lies.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {

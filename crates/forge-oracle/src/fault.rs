@@ -132,7 +132,8 @@ pub(crate) struct Model {
     pub camera: Camera,
     pub convention: Convention,
     pub flaws: Flaws,
-    pub is_faulty: bool,
+    /// Texels by which a lookup in the albedo table may be off.
+    pub subtexel_step: f64,
 }
 
 /// Faults that no scene or convention can express. The default is none.
@@ -169,8 +170,7 @@ pub(crate) struct Flaws {
 
 impl Model {
     pub fn commit(&mut self, fault: Fault) {
-        let Self { lights, fog, camera, convention, flaws, is_faulty } = self;
-        *is_faulty = true;
+        let Self { lights, fog, camera, convention, flaws, .. } = self;
         let mut edit_fog = |edit: fn(&mut Fog)| fog.iter_mut().for_each(edit);
         match fault {
             Fault::LightGain(gain) => lights.iter_mut().for_each(|light| dim(light, gain.into())),

@@ -3,7 +3,7 @@
 use glam::{DVec3, DVec4, Vec3};
 
 use crate::estimate::Factor;
-use crate::{Candidate, Estimate};
+use crate::{Candidate, Estimate, Role};
 
 /// Past this many ways to draw a pixel, the rest become one interval that holds them all.
 const MAX_OUTCOMES: usize = 16;
@@ -50,6 +50,8 @@ pub(crate) struct Layer {
     pub covers: bool,
     /// Whether the central ray passes through it.
     pub is_hit: bool,
+    /// Whether that ray meets it and the opaque surface at one depth.
+    pub is_coplanar: bool,
 }
 
 /// Replaces `outcomes`, which holds one opaque thing at `depths`, with each way that `layers` may lie over it.
@@ -65,6 +67,8 @@ pub(crate) fn compose(outcomes: &mut Vec<Candidate>, depths: (f64, f64), layers:
         outcomes.extend_from_within(..);
         let drawn = if layer.is_hit { 0..count } else { count..2 * count };
         outcomes[drawn].iter_mut().for_each(|below| *below = layer.over(below));
+        let role = if layer.is_coplanar { Role::Coplanar } else { Role::Rival };
+        outcomes[count..].iter_mut().for_each(|other| other.role = other.role.max(role));
         for extra in outcomes.split_off(MAX_OUTCOMES.min(2 * count)) {
             let last = &mut outcomes[MAX_OUTCOMES - 1];
             if last.clipped.or(extra.clipped).is_some() {
@@ -72,6 +76,7 @@ pub(crate) fn compose(outcomes: &mut Vec<Candidate>, depths: (f64, f64), layers:
                 both.include(&extra.in_half());
                 last.clipped = Some(both.into());
             }
+            last.role = last.role.max(extra.role);
             last.radiance.include(&extra.radiance);
             last.alpha = [last.alpha[0], last.alpha[1].min(extra.alpha[1]), last.alpha[2].max(extra.alpha[2])];
             last.held = std::array::from_fn(|channel| last.held[channel].max(extra.held[channel]));

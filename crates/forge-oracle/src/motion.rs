@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec2, DVec3, DVec4, dvec4};
 
-use crate::COARSEST_SUBPIXEL_STEP;
+use crate::Sampling;
 use crate::estimate::ROUNDING;
 use crate::geometry::{Patch, Scanline, Stage, View, sheets};
 use crate::post::Bounds;
@@ -66,7 +66,7 @@ impl Motion {
         let view_before = before.map_or_else(|| View::new(&now), |before| before.view.clone());
         Ok(Self {
             retreats: retreats.collect(),
-            stage: Stage::new(&now, COARSEST_SUBPIXEL_STEP),
+            stage: Stage::new(&now, Sampling::default()),
             view_before,
             is_reactive,
         })

@@ -5,17 +5,14 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, dvec2};
 
-use crate::estimate::{Factor, ROUNDING};
+use crate::estimate::{ABSOLUTE_ERROR, Factor, ROUNDING};
 use crate::fault::Model;
 use crate::footprint::Footprint;
-use crate::geometry::{Patch, Scanline, Sight, Stage, sheets};
+use crate::geometry::{Patch, Scanline, Sight, Stage, blended_sheets, sheets};
 use crate::layers::{self, Clipped, Layer};
 use crate::scene::{AlphaMode, Medium, Overlay, Scene, SceneError};
 use crate::shading::{Shader, fog};
-use crate::{Convention, Estimate, Explanation, Fault, ToneMapper, explain, post, srgb};
-
-/// Pixels. Vulkan, OpenGL and so WebGPU promise no more than 4 bits of sub-pixel precision.
-pub const COARSEST_SUBPIXEL_STEP: f64 = 1.0 / 16.0;
+use crate::{Convention, Estimate, Explanation, Fault, Sampling, ToneMapper, explain, post, srgb};
 
 /// From a pixel's top left. These are the standard four of Vulkan, Direct3D and Metal.
 const SAMPLE_POSITIONS: [DVec2; 4] =
@@ -23,7 +20,18 @@ const SAMPLE_POSITIONS: [DVec2; 4] =
 
 /// Error of the well-conditioned part of an f32 shader: some hundred roundings and a few powers.
 const RELATIVE_ERROR: f64 = 2e-5;
-pub(crate) const ABSOLUTE_ERROR: f64 = 1e-7;
+
+/// How a candidate stands to what the ray through the pixel's centre sees, from the least doubtful to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Role {
+    /// It is that surface, or a face joined to it.
+    Central,
+    /// It is at the same depth as that surface, so no precision would choose between them.
+    Coplanar,
+    /// It is another surface, which only the rasteriser's imprecision lets through.
+    Rival,
+}
 
 /// A surface, or the background, that a correct renderer may show at a pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +39,10 @@ pub(crate) const ABSOLUTE_ERROR: f64 = 1e-7;
 pub struct Candidate {
     /// The index in the scene's objects of the last to be drawn; none for the background or the sky.
     pub object: Option<usize>,
+    /// The same for the opaque surface, which is under any blended ones.
+    pub opaque_object: Option<usize>,
+    /// How it stands to what the central ray sees.
+    pub role: Role,
     /// False for the plain background.
     pub is_subject: bool,
     /// Its `linearHdr` colour, before it is stored in any format.
@@ -70,25 +82,34 @@ impl Oracle {
     /// # Errors
     /// If the scene is not valid.
     pub fn new(scene: &Scene, convention: Convention) -> Result<Self, SceneError> {
-        Self::with_subpixel_step(scene, convention, COARSEST_SUBPIXEL_STEP)
+        Self::with_sampling(scene, convention, Sampling::default())
     }
 
     /// An oracle for a rasteriser that snaps vertices to `step` pixels.
     ///
-    /// A step coarser than [`COARSEST_SUBPIXEL_STEP`] earns no more slack than that.
+    /// A step coarser than [`COARSEST_SUBPIXEL_STEP`](crate::COARSEST_SUBPIXEL_STEP) earns no more slack than that.
     ///
     /// # Errors
     /// If the scene is not valid.
     pub fn with_subpixel_step(scene: &Scene, convention: Convention, step: f64) -> Result<Self, SceneError> {
+        Self::with_sampling(scene, convention, Sampling { subpixel_step: step, ..Sampling::default() })
+    }
+
+    /// An oracle for a GPU that places its samples so finely.
+    ///
+    /// # Errors
+    /// If the scene is not valid.
+    pub fn with_sampling(scene: &Scene, convention: Convention, sampling: Sampling) -> Result<Self, SceneError> {
         scene.validate()?;
-        let stage = Stage::new(scene, COARSEST_SUBPIXEL_STEP.min(step).max(1.0 / 65536.0));
+        let sampling = sampling.conforming();
+        let stage = Stage::new(scene, sampling);
         let model = Model {
             lights: scene.lights.clone(),
             fog: scene.fog,
             camera: scene.camera.clone(),
             convention,
             flaws: Default::default(),
-            is_faulty: false,
+            subtexel_step: sampling.subtexel_step,
         };
         Ok(Self::assemble(Arc::new(stage), model, scene.background, scene.overlay))
     }
@@ -177,6 +198,8 @@ impl Oracle {
         let [red, green, blue, alpha] = self.background;
         Candidate {
             object: None,
+            opaque_object: None,
+            role: Role::Central,
             is_subject: false,
             held: [0.0; 4],
             overlay: None,
@@ -246,6 +269,8 @@ impl Oracle {
         let late_fog = flaws.fog_after_tone.then(opacity);
         Candidate {
             object: Some(footprint.object()),
+            opaque_object: Some(footprint.object()),
+            role: Role::Central,
             is_subject: true,
             radiance,
             alpha,
@@ -286,9 +311,14 @@ impl Oracle {
     }
 
     fn layers(&self, sight: &Sight) -> Vec<Layer> {
-        let behind = sight.hit.and_then(|hit| sight.patches[hit].hit_depth(&self.stage)).unwrap_or(f64::INFINITY);
-        let layer = |patch: &Patch, covers| {
-            let is_hit = patch.hit_depth(&self.stage).is_some_and(|depth| depth <= behind * (1.0 + 1e-12));
+        let opaque = sight.hit.map(|hit| &sight.patches[hit]);
+        let behind = opaque.and_then(|patch| patch.hit_depth(&self.stage)).unwrap_or(f64::INFINITY);
+        let is_met = |patch: &Patch| patch.hit_depth(&self.stage).is_some_and(|depth| depth <= behind * (1.0 + 1e-12));
+        let layer = |index: usize, covers| {
+            let patch = &sight.veils[index];
+            // A ray along a shared edge meets both faces, and a rasteriser draws one.
+            let is_hit = is_met(patch)
+                && !sight.veils[..index].iter().any(|other| patch.adjoins(other, &self.stage) && is_met(other));
             let footprint = Footprint::new(&self.stage, &self.shader, patch, sight.pixel);
             let (mut color, alpha) = (footprint.radiance(is_hit), footprint.coat.color.channel(3));
             footprint.strays().for_each(|stray| color.include(&stray));
@@ -304,14 +334,12 @@ impl Oracle {
                 depths: patch.depths,
                 covers,
                 is_hit,
+                is_coplanar: opaque.is_some_and(|opaque| patch.is_coplanar_with(opaque, &self.stage)),
             }
         };
-        let sheets = if sight.veils.is_empty() { Vec::new() } else { sheets(&self.stage, sight.veils) };
-        sheets
+        blended_sheets(&self.stage, sight.veils)
             .iter()
-            .filter_map(|sheet| {
-                sheet.patches.iter().map(|&index| layer(&sight.veils[index], sheet.covers)).reduce(Layer::joined)
-            })
+            .filter_map(|sheet| sheet.patches.iter().map(|&index| layer(index, sheet.covers)).reduce(Layer::joined))
             .collect()
     }
 
@@ -326,23 +354,38 @@ impl Oracle {
             layers::compose(&mut outcomes, depths, &layers);
             candidates.append(&mut outcomes);
         };
+        let central_sheet = self.central_sheet(sight);
         let mut central = None;
         for (index, patch) in sight.patches.iter().enumerate() {
-            let (footprint, is_hit) =
-                (Footprint::new(&self.stage, &self.shader, patch, sight.pixel), sight.hit == Some(index));
+            let footprint = Footprint::new(&self.stage, &self.shader, patch, sight.pixel);
+            let is_hit = sight.hit == Some(index);
+            let role = match sight.hit {
+                _ if is_hit || central_sheet.contains(&index) => Role::Central,
+                Some(hit) if patch.is_coplanar_with(&sight.patches[hit], &self.stage) => Role::Coplanar,
+                _ => Role::Rival,
+            };
             central = central.or(is_hit.then_some(candidates.len()));
             for radiance in [footprint.radiance(is_hit)].into_iter().chain(footprint.strays()) {
-                add(self.surface(&footprint, with_arithmetic(radiance)), patch.depths, candidates);
+                let candidate = Candidate { role, ..self.surface(&footprint, with_arithmetic(radiance)) };
+                add(candidate, patch.depths, candidates);
             }
         }
-        let central = central.unwrap_or(candidates.len() - usize::from(!sight.may_be_background));
+        let central = central.unwrap_or(candidates.len());
         if sight.may_be_background {
-            add(self.backdrop(sight.pixel), (f64::INFINITY, f64::INFINITY), candidates);
+            let role = if sight.hit.is_some() { Role::Rival } else { Role::Central };
+            add(Candidate { role, ..self.backdrop(sight.pixel) }, (f64::INFINITY, f64::INFINITY), candidates);
         }
         candidates.swap(0, central);
         if self.overlay.is_some() {
             candidates.iter_mut().for_each(|candidate| *candidate = self.overlaid(sight.pixel, *candidate));
         }
+    }
+
+    /// The patches that are joined to the one on the central ray. It is empty if that is alone.
+    fn central_sheet(&self, sight: &Sight) -> Vec<usize> {
+        let Some(hit) = sight.hit.filter(|_| sight.patches.len() > 1) else { return Vec::new() };
+        let mut sheets = sheets(&self.stage, sight.patches).into_iter().map(|sheet| sheet.patches);
+        sheets.find(|patches| patches.contains(&hit)).unwrap_or_default()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The sRGB transfer function.
 
-use crate::estimate::{Estimate, ROUNDING, pow_error};
+use crate::estimate::{ABSOLUTE_ERROR, Estimate, ROUNDING, pow_error};
 
 /// three.js rounds the standard's 1/2.4.
 const THREE_EXPONENT: f64 = 0.41666;
@@ -26,7 +26,7 @@ pub fn carry(linear: Estimate) -> Estimate {
         let outermost = side * (side * three).max(side * standard);
         // The power is 0.055 above the result, which is never more than 2.4 times the result.
         let error = 2.4 * outermost.abs() * (pow_error(channel, STANDARD_EXPONENT) + 4.0 * ROUNDING);
-        outermost + side * error
+        outermost + side * error.max(ABSOLUTE_ERROR)
     };
     Estimate {
         value: linear.value.map(encode),

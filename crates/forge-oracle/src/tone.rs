@@ -2,7 +2,7 @@
 
 use glam::{BVec3, DVec3, dvec3};
 
-use crate::estimate::{Estimate, ROUNDING, overshoot, pow_error};
+use crate::estimate::{ABSOLUTE_ERROR, Estimate, ROUNDING, overshoot, pow_error};
 use crate::fault::Model;
 use crate::scene::{Camera, ToneCurve};
 use crate::{AcesFit, Convention};
@@ -57,6 +57,8 @@ impl ToneMapper {
     pub fn carry(&self, radiance: Estimate) -> Estimate {
         let Estimate { value, low, high } = radiance;
         let mut mapped = self.evaluate(value);
+        // A curve may flatten a whole interval to black, which a renderer need not reach exactly.
+        mapped.include(&Estimate::point(mapped.value).widened(DVec3::splat(ABSOLUTE_ERROR)));
         if low == high {
             return mapped;
         }

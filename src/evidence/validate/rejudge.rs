@@ -146,8 +146,7 @@ impl Evidence<'_> {
 
         let (mut outcome, mut previews, mut artifacts) = (None, None, stored.artifacts.clone());
         if let Some(capture) = &capture {
-            let judgement =
-                judge.diagnose(self.manifest.convention(), capture, &provenance.stages, adapter.subpixel_bits);
+            let judgement = judge.diagnose(self.manifest.convention(), capture, &provenance.stages, adapter.sampling());
             let worst = judgement.figures.worst_pixel;
             if let Some(images) = self.images.filter(|_| reel.is_none()) {
                 images.add(&stored.key, None, stored.outcome.verdict, worst, || {

@@ -166,12 +166,12 @@ impl<'a> Story<'a> {
             let Some(observed) = self.observed([x, y]).filter(|_| objection.is_none()) else { return };
             let is_finite = observed.iter().all(|channel| channel.is_finite());
             let mut allows = |candidate: &Candidate| {
-                if !is_finite {
-                    return self.steps.contains(&Step::NotFinite) || candidate.radiance.value()[0].is_nan();
+                if !is_finite && (self.steps.contains(&Step::NotFinite) || candidate.radiance.value()[0].is_nan()) {
+                    return true;
                 }
                 // Flat colour repeats along a row, and carrying it through a tone curve is costly.
                 last.take_if(|(other, _)| other != candidate);
-                last.get_or_insert_with(|| (*candidate, self.interval(candidate))).1.holds(observed)
+                last.get_or_insert_with(|| (*candidate, self.interval(candidate))).1.holds_what_is_left(observed)
             };
             if !candidates.iter().any(&mut allows) {
                 objection = Some([x, y]);

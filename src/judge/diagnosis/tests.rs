@@ -10,7 +10,7 @@ use crate::present::causes::label;
 
 fn causes(case: &Case, convention: forge_oracle::Convention, capture: &Capture) -> Vec<String> {
     let stores = Store::throughout(case.color_domain, capture.format);
-    let diagnosis = Judge::new(case).diagnose(convention, capture, &stores, None).diagnosis;
+    let diagnosis = Judge::new(case).diagnose(convention, capture, &stores, Default::default()).diagnosis;
     diagnosis.expect("the capture must fail").causes.iter().map(label).collect()
 }
 

@@ -78,7 +78,10 @@ fn output(
         Some(result) => result.outcome.verdict == Verdict::Pass,
         None => {
             let stores = Store::throughout(case.color_domain, context.manifest.formats[0]);
-            Judge::new(case).judge(context.manifest.convention(), &capture, &stores, None).diagnosis.is_none()
+            Judge::new(case)
+                .judge(context.manifest.convention(), &capture, &stores, Default::default())
+                .diagnosis
+                .is_none()
         }
     })
 }

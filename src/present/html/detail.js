@@ -23,12 +23,19 @@ function verdictOf({ reason, diagnosis, explanations, failedPixels, notes }) {
 
 /** @param {Result} result */
 function provenanceOf(result) {
-  const { provenance: from, sensitivity, capture, pipelineDistance } = result;
+  const { provenance: from, sensitivity, coverage, capture, pipelineDistance } = result;
   /** @type {{domain: string, format: string}[]} */
   const stages = from.stages;
   return facts([
     ["Confidence", `${result.confidence}${result.parity ? "; parity with three.js" : ""}`],
     ["Sensitivity", typeof sensitivity === "number" && `a gain error of ${figure(sensitivity * 100, 2)}% would fail`],
+    [
+      "Coverage",
+      coverage !== undefined &&
+        `${percent(coverage.fivePercent)} of the subject would catch an error of 5%; ${percent(coverage.onePercent)} one of 1%, and ${percent(coverage.twentyFivePercent)} one of 25%`,
+    ],
+    ["Channels judged", result.channels ?? null],
+    ["Displaced pixels", !!result.displacedPixels && `${result.displacedPixels} pass as another surface than their centre's`],
     ["Largest error", result.analyticMax !== undefined && figure(result.analyticMax, 3)],
     ["From urp", pipelineDistance && `at most ${figure(pipelineDistance.maxRelative, 2)} of a pixel's value`],
     ["Producer", `${from.producer} ${from.producerVersion}`],

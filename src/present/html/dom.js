@@ -12,7 +12,8 @@
  *   worstPixel: Place, diagnosis: {residual: Residual | null, budgetsExceeded: string[]} | null,
  *   explanations: Explanation[], provenance: Record<string, any>, pipelineDistance: {maxRelative: number} | null,
  *   capture: string | null, command: string, plate: Plate | null, stretches: Stretch[], worstFrame: number | null,
- *   notes: string[]}} Result
+ *   notes: string[], coverage?: Coverage, channels?: string, displacedPixels?: number}} Result
+ * @typedef {{onePercent: number, fivePercent: number, twentyFivePercent: number}} Coverage
  * @typedef {{frame: number, frames: number, phase: string, verdict: Verdict, toleranceUsed: number | null,
  *   worstPixel: Place, plate: Plate | null, enabled: boolean, revision: number, reactive: boolean, generation: number,
  *   recovery: boolean, failure: string | null, errors: string[], stage?: string, historyFrames?: number,
@@ -27,7 +28,7 @@ const [overview, ...everyResult] = JSON.parse(byId("data").textContent ?? "");
 /**
  * @type {{verdict: Verdict, counts: Record<Verdict, number>, sourceHead: string | null, sourceDirty: boolean | null,
  *   shard: string | null, adapters: string[], findings: (Explanation & {results: number[], isKnown: boolean})[],
- *   matrices: [string, Membership][], results: Result[]}}
+ *   overall: string[], noted: string[], matrices: [string, Membership][], results: Result[]}}
  */
 const report = { ...overview, results: everyResult };
 
@@ -75,6 +76,14 @@ function used(share) {
   if (share === undefined) return "";
   if (share === null || !(Math.abs(share) < 6e4)) return "≫";
   return Math.abs(share) < 10 ? `${Math.round(share * 100)}%` : `${Math.round(share)}×`;
+}
+
+/**
+ * Rounded down, so that it never claims too much.
+ * @param {number} share
+ */
+function percent(share) {
+  return `${Math.floor(share * 100 + 1e-9)}%`;
 }
 
 /** @param {[string, Node | string | false | null][]} entries */

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::document::sha256;
 use crate::evidence::{Artifact, Key, Verdict};
-use crate::judge::{Pixel, Plate};
+use crate::judge::{Pixel, Plate, PlatePixel};
 
 /// Past this many bytes of pixels, passing results go without, so that the page stays quick and memory bounded.
 const PASSING_BUDGET: usize = 40 << 20;
@@ -42,17 +42,19 @@ impl Images {
         }
         let Plate { first, step, columns, pixels } = plate();
         let row = pixels.chunks(columns).nth((worst.y / step) as usize).unwrap_or_default();
-        let share = |(interval, observed): &(crate::judge::Interval, [f32; 4])| {
+        let share = |PlatePixel { interval, observed, .. }: &PlatePixel| {
             // Three digits are enough, and a failure must not round down to a pass.
             let share = interval.share_used(observed.map(f64::from));
             half::f16::from_f32((share.signum() * (share.abs() * 100.0).ceil() / 100.0) as f32).to_f32()
         };
         let planes: [Vec<f32>; 4] = [
-            (0..4).flat_map(|channel| pixels.iter().map(move |pixel| pixel.0.value[channel] as f32)).collect(),
-            (0..4).flat_map(|channel| pixels.iter().map(move |pixel| pixel.1[channel])).collect(),
+            (0..4).flat_map(|channel| pixels.iter().map(move |pixel| pixel.expected[channel] as f32)).collect(),
+            (0..4).flat_map(|channel| pixels.iter().map(move |pixel| pixel.observed[channel])).collect(),
             pixels.iter().map(share).collect(),
             (0..6)
-                .flat_map(|plane| row.iter().map(move |pixel| [pixel.0.low, pixel.0.high][plane / 3][plane % 3] as f32))
+                .flat_map(|plane| {
+                    row.iter().map(move |pixel| [pixel.interval.low, pixel.interval.high][plane / 3][plane % 3] as f32)
+                })
                 .collect(),
         ];
         let blobs = planes.map(|values| {

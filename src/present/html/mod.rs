@@ -8,9 +8,9 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::causes::{self, explanations, title};
-use super::reproduce;
 use super::results::{self, heading};
 use super::views::{Sources, View};
+use super::{caveats, reproduce};
 use crate::document;
 use crate::evidence::{CaseResult, FrameRecord};
 use images::Album;
@@ -51,7 +51,10 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources, page: &mut d
             ("plate", album.plate(&result.key, None)),
             ("stretches", stretches(result, &mut album)),
             ("worstFrame", json!(result.worst_frame)),
-            ("notes", results::notes(result).into_iter().chain(results::caveat(result)).collect()),
+            (
+                "notes",
+                results::notes(result).into_iter().chain(result.outcome.figures.iter().flat_map(caveats::of)).collect(),
+            ),
         ] {
             described[name] = value;
         }
@@ -63,6 +66,8 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources, page: &mut d
         "sourceHead": report.source_head,
         "sourceDirty": report.source_dirty,
         "adapters": Vec::from_iter(report.adapters.iter().map(|adapter| heading(adapter, report))),
+        "overall": caveats::overall(report),
+        "noted": Vec::from_iter(caveats::by_case(report).into_iter().map(|(case, _)| case)),
         "findings": causes::findings(report, review),
         "shard": report.shard.map(|shard| shard.to_string()),
         "matrices": Value::from_iter(report.matrices().map(|matrix| json!([matrix.collected.adapter.adapter, matrix.assessment]))),

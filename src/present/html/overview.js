@@ -45,6 +45,11 @@ function showFindings() {
   for (const [code, group] of Map.groupBy(report.results.keys(), (index) => report.results[index].reason?.code)) {
     if (code) cards.push(card("blocked", code, report.results[group[0]].reason?.hint ?? "", group));
   }
+  const noted = new Set(report.noted);
+  const weak = [...report.results.keys()].filter(
+    (index) => noted.has(report.results[index].caseId) && report.results[index].verdict === "pass",
+  );
+  if (weak.length > 0) cards.push(card("pass", "Passes with a note", "Part of each of these pictures would hide an error.", weak));
   byId("findings").append(...cards);
 }
 
@@ -74,7 +79,9 @@ function matrixRows() {
         );
       });
       const rank = Math.min(...indices.map((index) => ORDER.indexOf(report.results[index].verdict)));
-      return { indices, rank, element: make("tr", {}, make("th", { scope: "row" }, caseId), ...cells) };
+      const shares = indices.flatMap((index) => report.results[index].coverage?.fivePercent ?? []);
+      const covered = make("td", { className: "faint" }, shares.length > 0 && percent(Math.min(...shares)));
+      return { indices, rank, element: make("tr", {}, make("th", { scope: "row" }, caseId), ...cells, covered) };
     },
   );
   return rows.sort((a, b) => a.rank - b.rank);
@@ -85,7 +92,7 @@ function showMatrix() {
   const head = make(
     "tr",
     {},
-    ...["case, and tolerance used", ...ways].map((name) => make("th", { scope: "col" }, name)),
+    ...["case, and tolerance used", ...ways, "catches 5%"].map((name) => make("th", { scope: "col" }, name)),
   );
   byId("matrix").append(
     make("table", {}, make("thead", {}, head), make("tbody", {}, ...rows.map((row) => row.element))),
@@ -157,6 +164,7 @@ byId("verdict").replaceChildren(
 byId("facts").append(
   ...[
     ...report.adapters,
+    ...report.overall,
     report.shard && `shard ${report.shard} of the manifest`,
     report.sourceHead && `commit ${report.sourceHead}${report.sourceDirty ? ", with uncommitted changes" : ""}`,
   ].map((line) => make("div", {}, line)),

@@ -6,7 +6,7 @@ use super::{Sources, View};
 use crate::evidence::Report;
 use crate::expectations::Review;
 use crate::membership::Gate;
-use crate::present::{causes, counted, printable, results, word};
+use crate::present::{causes, caveats, counted, printable, results, word};
 
 pub const VIEW: View = View { file: "summary.md", opening: OPENING, write };
 
@@ -33,6 +33,7 @@ pub fn summary(report: &Report, review: &Review) -> String {
         let (adapter, verdict) = (literal(&matrix.collected.adapter.adapter_label), word(&matrix.assessment.verdict()));
         text += &format!("- Timing matrix on {adapter}: {verdict}; as evidence for an optimisation, {gate}\n");
     }
+    text.extend(caveats::overall(report).iter().map(|line| format!("- {line}\n")));
 
     let findings = [causes::findings(report, review), causes::blockers(report)].concat();
     if !findings.is_empty() {
@@ -44,6 +45,17 @@ pub fn summary(report: &Report, review: &Review) -> String {
     }
     if findings.len() > MAX_ROWS {
         text += &format!("\nreport.html has {}.\n", counted(findings.len() - MAX_ROWS, "more finding"));
+    }
+
+    let noted = caveats::by_case(report);
+    if !noted.is_empty() {
+        text += "\n| Case | What it leaves unproven |\n|---|---|\n";
+    }
+    for (case, caveats) in noted.iter().take(MAX_ROWS) {
+        text += &format!("| {} | {} |\n", literal(case), literal(&caveats.join("; ")));
+    }
+    if noted.len() > MAX_ROWS {
+        text += &format!("\nreport.html has notes on {}.\n", counted(noted.len() - MAX_ROWS, "more case"));
     }
     text
 }

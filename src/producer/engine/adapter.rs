@@ -97,6 +97,7 @@ pub(super) fn describe(info: &AdapterInfo) -> AdapterRecord {
         adapter_class: class(info),
         precision: None,
         subpixel_bits: None,
+        subtexel_bits: None,
         source: None,
     }
 }

@@ -1,12 +1,13 @@
 //! A scene's objects as flat facets, with what an f32 rasteriser may do to each.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use glam::{DAffine3, DVec2, DVec3, DVec4};
 use static_aabb2d_index::{StaticAABB2DIndex, StaticAABB2DIndexBuilder};
 
 use super::drift::Drift;
 use super::{Polygon, View};
+use crate::Sampling;
 use crate::estimate::ROUNDING;
 use crate::fault::Flaws;
 use crate::paint::{self, Attributes, Coat, Images, Paint, Sky};
@@ -37,7 +38,7 @@ pub(crate) struct Facet {
     pub normal: DVec3,
     /// False for a back face so thin on screen that shifting its vertices may turn it round.
     pub faces_eye: bool,
-    /// The front face of the same body across each edge. No crack can open there.
+    /// The front face of the same body across each edge, whose neighbour this is in turn. No crack can open there.
     pub(super) neighbours: [Option<u32>; 4],
     /// Relative change in a screen-space derivative along x and y when vertices shift.
     pub distortion: DVec2,
@@ -60,12 +61,13 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub fn new(scene: &Scene, subpixel_step: f64) -> Self {
+    pub fn new(scene: &Scene, sampling: Sampling) -> Self {
+        let Sampling { subpixel_step, subtexel_step } = sampling;
         let view = View::new(scene);
         let images = paint::images(scene);
         let (mut bodies, mut facets) = (Vec::new(), Vec::new());
         for part in scene.parts() {
-            let (body, first) = (Body::new(scene, &part, &images, &view, subpixel_step), facets.len());
+            let (body, first) = (Body::new(scene, &part, &images, &view, sampling), facets.len());
             facets.extend(
                 (0..body.shape.faces.len())
                     .filter_map(|face| Facet::new(bodies.len(), &body, face, &view, subpixel_step)),
@@ -78,7 +80,7 @@ impl Stage {
         let mut index = StaticAABB2DIndexBuilder::new(facets.len());
         facets.iter().for_each(|Facet { rows, columns, .. }| _ = index.add(columns.0, rows.0, columns.1, rows.1));
         let index = index.build().expect("each facet has one box");
-        Self { view, bodies, facets, index, subpixel_step, sky: Sky::of(scene, &images) }
+        Self { view, bodies, facets, index, subpixel_step, sky: Sky::of(scene, &images, subtexel_step) }
     }
 
     pub fn body_of(&self, facet: u32) -> &Body {
@@ -92,7 +94,8 @@ impl Stage {
 }
 
 impl Body {
-    fn new(scene: &Scene, part: &Part, images: &Images, view: &View, subpixel_step: f64) -> Self {
+    fn new(scene: &Scene, part: &Part, images: &Images, view: &View, sampling: Sampling) -> Self {
+        let Sampling { subpixel_step, subtexel_step } = sampling;
         let mut shape = scene.shape(&scene.objects[part.object]);
         let reach = |shape: &Shape| shape.positions.iter().map(|position| position.length()).fold(0.0, f64::max);
         // A placed vertex is also turned and moved by matrices that were themselves rounded.
@@ -102,7 +105,7 @@ impl Body {
             reach(&shape) + part.placement.translation.length()
         };
         shape.keep(part);
-        let paint = Paint::new(part, images, !shape.tints.is_empty());
+        let paint = Paint::new(part, images, !shape.tints.is_empty(), subtexel_step);
         if paint.plain_coat().is_some() {
             shape.uvs = Default::default();
         }
@@ -179,6 +182,11 @@ impl Facet {
         })
     }
 
+    /// Whether it is so thin on screen that shifting its vertices may reverse its winding.
+    pub(super) fn may_turn_round(&self) -> bool {
+        self.distortion.element_sum() >= 1.0
+    }
+
     pub(super) fn corner_count(&self) -> usize {
         self.face.len()
     }
@@ -243,14 +251,20 @@ fn link_neighbours(facets: &mut [Facet], first: usize, body: &Body) {
         .collect();
     let ends = |face: &Face, edge: usize| (welded[face[edge] as usize], welded[face[(edge + 1) % face.len()] as usize]);
 
-    let mut owners = HashMap::new();
-    for (facet, index) in facets[first..].iter().zip(first as u32..).filter(|(facet, _)| facet.faces_eye) {
-        owners.extend((0..facet.face.len()).map(|edge| (ends(&facet.face, edge), index)));
-    }
-    for facet in facets[first..].iter_mut().filter(|facet| facet.faces_eye) {
-        for edge in 0..facet.face.len() {
-            let (from, to) = ends(&facet.face, edge);
-            facet.neighbours[edge] = owners.get(&(to, from)).copied();
+    // Where more than two faces meet at an edge, they are paired in order, and any left over keep a free edge.
+    let mut unpaired = HashMap::<(u32, u32), VecDeque<(usize, usize)>>::new();
+    for index in first..facets.len() {
+        if !facets[index].faces_eye {
+            continue;
+        }
+        for edge in 0..facets[index].face.len() {
+            let (from, to) = ends(&facets[index].face, edge);
+            if let Some((other, other_edge)) = unpaired.get_mut(&(to, from)).and_then(VecDeque::pop_front) {
+                facets[index].neighbours[edge] = Some(other as u32);
+                facets[other].neighbours[other_edge] = Some(index as u32);
+            } else {
+                unpaired.entry((from, to)).or_default().push_back((index, edge));
+            }
         }
     }
 }

@@ -3,10 +3,12 @@
 mod drift;
 mod facet;
 mod polygon;
+mod sheet;
 mod view;
 mod visibility;
 
 pub(crate) use facet::{Body, Facet, Stage};
 pub(crate) use polygon::Polygon;
+pub(crate) use sheet::{Sheet, blended_sheets, sheets};
 pub(crate) use view::View;
-pub(crate) use visibility::{Patch, Scanline, Sight, sheets};
+pub(crate) use visibility::{Patch, Scanline, Sight};

@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, dvec2};
 
 use super::facet::{DEPTH_ERROR, MAX_SHIFT};
-use super::{Body, Polygon, Stage};
+use super::{Polygon, Sheet, Stage, sheets};
 use crate::fault::Flaws;
 use crate::scene::AlphaMode;
 
@@ -31,14 +31,6 @@ pub(crate) struct Patch {
     elsewhere: Option<Box<Patch>>,
     /// That plane is so nearly edge-on that what is extrapolated there has no bound.
     pub is_unbounded: bool,
-}
-
-/// Patches joined by shared edges, of which a rasteriser draws one at most.
-pub(crate) struct Sheet {
-    /// Indices of patches, ascending.
-    pub patches: Vec<usize>,
-    /// With no free edge in the box, it covers the pixel however its vertices are snapped.
-    pub covers: bool,
 }
 
 /// What a pixel may show.
@@ -91,26 +83,6 @@ impl<'a> Scanline<'a> {
         self.first + dvec2(x, 0.0)
     }
 
-    /// The row, cut wherever a facet starts or ends.
-    pub fn runs(&self) -> Vec<Range<u32>> {
-        let ends = self
-            .spans
-            .iter()
-            .flat_map(|span| [(span.columns.0 - self.first.x).ceil(), (span.columns.1 - self.first.x).floor() + 1.0]);
-        let width = self.stage.view.width;
-        let mut cuts = Vec::from_iter(ends.map(|x| (x as u32).min(width)).chain([0, width]));
-        cuts.sort_unstable();
-        cuts.dedup();
-        cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
-    }
-
-    /// Those that reach a pixel, seen or not.
-    pub fn bodies_at(&self, x: u32) -> impl Iterator<Item = &Body> {
-        let spans =
-            self.spans.iter().filter(move |span| (span.columns.0..=span.columns.1).contains(&self.pixel(x.into()).x));
-        spans.map(|span| self.stage.body_of(span.facet))
-    }
-
     /// Calls `visit` for each of `columns`, from the left.
     pub fn scan(&self, columns: Range<u32>, mut visit: impl FnMut(u32, &Sight)) {
         let (stage, mut waiting) = (self.stage, self.spans.iter().peekable());
@@ -134,10 +106,8 @@ impl<'a> Scanline<'a> {
             patches.retain(|patch| patch.depths.0 <= horizon || is_blended(patch));
             let (patches, veils) = patches.split_at(opaque(&patches));
             let hit = central_hit(stage, patches);
-            visit(
-                x,
-                &Sight { pixel: pixel + self.to_centre, patches, hit, may_be_background: horizon.is_infinite(), veils },
-            );
+            let may_be_background = horizon.is_infinite() || hit.is_none();
+            visit(x, &Sight { pixel: pixel + self.to_centre, patches, hit, may_be_background, veils });
         }
     }
 }
@@ -254,7 +224,18 @@ impl Patch {
             .then_some(-point.z)
     }
 
-    fn is_solid(&self, stage: &Stage) -> bool {
+    /// Whether the central ray hits both, no further apart than f32 may misplace them.
+    pub fn is_coplanar_with(&self, other: &Self, stage: &Stage) -> bool {
+        let error = stage.body_of(self.facet).position_error + stage.body_of(other.facet).position_error;
+        self.hit_depth(stage).zip(other.hit_depth(stage)).is_some_and(|(own, other)| (own - other).abs() <= error)
+    }
+
+    /// Whether their facets share an edge.
+    pub fn adjoins(&self, other: &Self, stage: &Stage) -> bool {
+        stage.facets[self.facet as usize].neighbours.contains(&Some(other.facet))
+    }
+
+    pub(super) fn is_solid(&self, stage: &Stage) -> bool {
         stage.facets[self.facet as usize].faces_eye && !self.cut_out.0 && self.depths.0 >= 0.0 && self.depths.1 <= 1.0
     }
 }
@@ -268,32 +249,6 @@ fn hiding_depth(stage: &Stage, patches: &[Patch]) -> f64 {
     let farthest =
         |sheet: Sheet| sheet.patches.iter().map(|&index| patches[index].depths.1).fold(f64::NEG_INFINITY, f64::max);
     sheets(stage, patches).into_iter().filter(|sheet| sheet.covers).map(farthest).fold(f64::INFINITY, f64::min)
-}
-
-/// In the order of their first patches. `patches` is sorted by facet.
-pub(crate) fn sheets(stage: &Stage, patches: &[Patch]) -> Vec<Sheet> {
-    let (mut reached, mut sheets) = (vec![false; patches.len()], Vec::new());
-    for seed in 0..patches.len() {
-        if std::mem::replace(&mut reached[seed], true) {
-            continue;
-        }
-        let (mut sheet, mut next) = (Sheet { patches: vec![seed], covers: true }, 0);
-        while let Some(patch) = sheet.patches.get(next).map(|&index| &patches[index]) {
-            sheet.covers &= patch.is_solid(stage);
-            for edge in patch.polygon.original_edges() {
-                let neighbour = stage.facets[patch.facet as usize].neighbours[edge];
-                match neighbour.and_then(|facet| patches.binary_search_by_key(&facet, |patch| patch.facet).ok()) {
-                    Some(joined) if !std::mem::replace(&mut reached[joined], true) => sheet.patches.push(joined),
-                    Some(_) => {}
-                    None => sheet.covers = false,
-                }
-            }
-            next += 1;
-        }
-        sheet.patches.sort_unstable();
-        sheets.push(sheet);
-    }
-    sheets
 }
 
 /// The nearest front face on the central ray. Of coplanar faces the last wins, as it does in three.js.

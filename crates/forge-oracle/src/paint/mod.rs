@@ -112,7 +112,7 @@ impl Reflectance {
 }
 
 impl Paint {
-    pub fn new(Part { material, medium, .. }: &Part, images: &Images, is_tinted: bool) -> Self {
+    pub fn new(Part { material, medium, .. }: &Part, images: &Images, is_tinted: bool, subtexel_step: f64) -> Self {
         let (reflectance, gradient) = match *material {
             Material::Unlit { color, .. } => (Reflectance::Unlit { color }, None),
             Material::Lambert { color, .. } => (Reflectance::Lambert { color }, None),
@@ -124,8 +124,9 @@ impl Paint {
             }
             Material::Inherited { .. } => unreachable!("a part's material is resolved"),
         };
-        let samplers =
-            material.textures().map(|slot| slot.map(|slot| Sampler::new(slot, Arc::clone(&images[&*slot.name]))));
+        let samplers = material
+            .textures()
+            .map(|slot| slot.map(|slot| Sampler::new(slot, Arc::clone(&images[&*slot.name]), subtexel_step)));
         let is_uniform = !is_tinted && material.uv_sets().next().is_none();
         Self { reflectance, alpha: material.alpha(), medium: *medium, samplers, gradient, is_uniform }
     }

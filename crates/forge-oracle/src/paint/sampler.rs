@@ -9,8 +9,6 @@ use crate::estimate::ROUNDING;
 use crate::scene::{ColorSpace, Filter, Texture, TextureSlot, Wrap};
 use crate::srgb;
 
-/// Texture units may hold a coordinate's fraction in 8 bits.
-const SUBTEXEL_STEP: f64 = 1.0 / 256.0;
 /// In a box of more texels than this, those on its edge count whole, which is quicker and barely wider.
 const MAX_TEXELS_FILTERED: f64 = 64.0;
 /// A box of more than this may hold any value of the image.
@@ -35,6 +33,8 @@ pub(crate) struct Image {
 pub(crate) struct Decoding {
     pub color_space: ColorSpace,
     pub filter: Filter,
+    /// Texels to which a texture unit may snap a coordinate.
+    pub subtexel_step: f64,
 }
 
 /// A material's slot.
@@ -79,17 +79,17 @@ fn extremes(texels: impl Iterator<Item = [u8; 4]>) -> [U8Vec4; 2] {
         .fold([U8Vec4::MAX, U8Vec4::MIN], |[least, most], codes| [least.min(codes), most.max(codes)])
 }
 
-/// A box of texel coordinates, with what a texture unit's rounding may add.
-fn grown([least, most]: [DVec2; 2]) -> [DVec2; 2] {
-    let slack = SUBTEXEL_STEP + 8.0 * ROUNDING * least.abs().max(most.abs());
-    [least - slack, most + slack]
-}
-
 fn texel_count([least, most]: [DVec2; 2]) -> f64 {
     (most - least + 1.0).element_product()
 }
 
 impl Decoding {
+    /// A box of texel coordinates, with what a texture unit's rounding may add.
+    fn grown(self, [least, most]: [DVec2; 2]) -> [DVec2; 2] {
+        let slack = self.subtexel_step + 8.0 * ROUNDING * least.abs().max(most.abs());
+        [least - slack, most + slack]
+    }
+
     /// `at` and the box are in texels, from the image's corner.
     pub fn read(self, at: DVec2, bounds: [DVec2; 2], texel: impl Fn(I64Vec2) -> Swatch) -> Swatch {
         let mut range = self.filtered(at, bounds, texel, 1.0);
@@ -111,7 +111,7 @@ impl Decoding {
         texel: impl Fn(I64Vec2) -> Swatch,
         ceiling: f64,
     ) -> Swatch {
-        let [least, most] = grown([least.min(at), most.max(at)]);
+        let [least, most] = self.grown([least.min(at), most.max(at)]);
         let sample = |point: DVec2| match self.filter {
             Filter::Nearest => texel(point.floor().as_i64vec2()),
             Filter::Linear => {
@@ -136,11 +136,11 @@ impl Decoding {
 }
 
 impl Sampler {
-    pub fn new(slot: &TextureSlot, image: Arc<Image>) -> Self {
+    pub fn new(slot: &TextureSlot, image: Arc<Image>, subtexel_step: f64) -> Self {
         Self {
             uv_set: slot.uv_set as usize,
             mapping: DAffine2::from_scale(image.size.as_dvec2()) * slot.mapping(),
-            decoding: Decoding { color_space: slot.color_space, filter: slot.filter },
+            decoding: Decoding { color_space: slot.color_space, filter: slot.filter, subtexel_step },
             wrap: [slot.wrap_u, slot.wrap_v],
             image,
         }
@@ -161,7 +161,7 @@ impl Sampler {
             return decoding.read(at, bounds, texel);
         }
         let mut range = decoding.read(at, [at; 2], texel);
-        for codes in self.extremes(grown(bounds)) {
+        for codes in self.extremes(decoding.grown(bounds)) {
             range.include(&decoding.read(at, [at; 2], |_| decoded(codes, color_space)));
         }
         range

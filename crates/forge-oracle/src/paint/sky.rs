@@ -38,15 +38,15 @@ enum Source {
 }
 
 impl Sky {
-    pub fn of(scene: &Scene, images: &Images) -> Option<Self> {
+    pub fn of(scene: &Scene, images: &Images, subtexel_step: f64) -> Option<Self> {
         let of_faces = |skybox: &Skybox| Self {
             source: Source::Faces(skybox.faces.each_ref().map(|name| Arc::clone(&images[&**name]))),
-            decoding: Decoding { color_space: skybox.color_space, filter: skybox.filter },
+            decoding: Decoding { color_space: skybox.color_space, filter: skybox.filter, subtexel_step },
             intensity: skybox.intensity,
         };
         let of_air = |daylight| Self {
             source: Source::Air(daylight, vec![OnceLock::new(); 6 * BAKED_SIDE]),
-            decoding: Decoding { color_space: ColorSpace::Linear, filter: Filter::Linear },
+            decoding: Decoding { color_space: ColorSpace::Linear, filter: Filter::Linear, subtexel_step },
             intensity: 1.0,
         };
         scene.skybox.as_ref().map(of_faces).or_else(|| Daylight::of(scene.sun()?).map(of_air))

@@ -5,15 +5,15 @@ use std::f64::consts::{FRAC_1_PI, PI};
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
-use super::dfg;
 use super::lanes::{Lanes, Triple, exp2, saturate};
+use super::{COSINE_ERROR, dfg};
 use crate::estimate::{Factor, ROUNDING};
 use crate::fault::Model;
 use crate::{Fresnel, Multiscatter};
 
 const DIELECTRIC_REFLECTANCE: f64 = 0.04;
-/// Absolute f32 error of (N·H)², which GGX subtracts from 1.
-const COSINE_SQUARED_ERROR: f64 = 8.0 * ROUNDING;
+/// Absolute f32 error of 1 − (N·H)² (1 − α²): twice the cosine's, and three roundings.
+const COSINE_SQUARED_ERROR: f64 = 2.0 * COSINE_ERROR + 3.0 * ROUNDING;
 
 /// Clamped cosines between the normal, light, view and half vectors.
 pub(super) struct Angles<S: Simd> {
@@ -68,7 +68,7 @@ pub(super) fn standard<S: Simd>(
     (base, metalness): (DVec3, f64),
     roughness: Factor<Lanes<S>>,
     angles: &Angles<S>,
-    Model { convention, flaws, .. }: &Model,
+    model @ Model { convention, flaws, .. }: &Model,
 ) -> Lobes<S> {
     let (simd, f0) = (angles.vh.simd, base * metalness + DIELECTRIC_REFLECTANCE * (1.0 - metalness));
     let edge = match convention.fresnel {
@@ -90,11 +90,11 @@ pub(super) fn standard<S: Simd>(
         lobes.diffuse = lobes.diffuse * fresnel.complement();
     }
     if convention.multiscatter != Multiscatter::None {
-        lobes.multiscatter = multiscatter(f0, roughness.value, angles, convention.multiscatter);
+        lobes.multiscatter = multiscatter(f0, roughness.value, angles, model);
         if roughness.low.simd_lt(roughness.high).any_true() {
             for knot in dfg::knots(roughness.low.reduce_min(), roughness.high.reduce_max()) {
                 let roughness = roughness.low.max(knot).min(roughness.high);
-                lobes.multiscatter.include(&multiscatter(f0, roughness, angles, convention.multiscatter));
+                lobes.multiscatter.include(&multiscatter(f0, roughness, angles, model));
             }
         }
     }
@@ -146,14 +146,17 @@ fn uncertain_visibility<S: Simd>(
 
 /// Energy compensation after Fdez-Agüera 2019, widened by what texture filtering does to the table.
 #[inline(always)]
-fn multiscatter<S: Simd>(f0: DVec3, roughness: Lanes<S>, angles: &Angles<S>, form: Multiscatter) -> Factor<Triple<S>> {
+fn multiscatter<S: Simd>(f0: DVec3, roughness: Lanes<S>, angles: &Angles<S>, model: &Model) -> Factor<Triple<S>> {
     let average = f0 + (1.0 - f0) * 0.047619;
-    let bounce = if form == Multiscatter::ThreeWebgpu { average * average } else { average };
+    let bounce = if model.convention.multiscatter == Multiscatter::ThreeWebgpu { average * average } else { average };
     let simd = roughness.simd;
     let (f0, average, bounce) = (Triple::splat(simd, f0), Triple::splat(simd, average), Triple::splat(simd, bounce));
 
     // Towards the eye, and towards the light.
-    let sides = [dfg::sample(roughness, angles.nv), dfg::sample(roughness, angles.nl)];
+    let sides = [
+        dfg::sample(roughness, angles.nv, model.subtexel_step),
+        dfg::sample(roughness, angles.nl, model.subtexel_step),
+    ];
     let single = [f0 * sides[0].scale + sides[0].bias, f0 * sides[1].scale + sides[1].bias];
     let missing = [1.0 - (sides[0].scale + sides[0].bias), 1.0 - (sides[1].scale + sides[1].bias)];
     let lost = missing[0] * missing[1];

@@ -15,8 +15,6 @@ use super::lanes::{LANES, Lanes};
 const SIDE: usize = 16;
 /// three's table was made with this many samples; a better integral would not match it.
 const SAMPLES: u32 = 4096;
-/// Texels. Texture units commonly hold bilinear weights in 8 bits, the least that Direct3D 11 allows.
-const FILTER_STEP: f64 = 1.0 / 256.0;
 
 /// (scale, bias) of F0, by cosine and then roughness.
 static TABLE: LazyLock<[[DVec2; SIDE]; SIDE]> = LazyLock::new(|| {
@@ -64,16 +62,17 @@ fn nearest_half(value: f64) -> f64 {
 
 /// The first of the two texels that are mixed, the second's share, and how far off that share may be.
 #[inline(always)]
-fn locate<S: Simd>(coordinate: Lanes<S>) -> [Lanes<S>; 3] {
+fn locate<S: Simd>(coordinate: Lanes<S>, subtexel_step: f64) -> [Lanes<S>; 3] {
     let (simd, last) = (coordinate.simd, SIDE as f64 - 1.0);
     let texel = (coordinate * SIDE as f64 - 0.5).max(0.0).min(last);
     let (first, is_filtered) = (texel.floor().min(last - 1.0), texel.simd_gt(0.0) & texel.simd_lt(last));
-    [first, texel - first, is_filtered.select(Lanes::splat(simd, FILTER_STEP), Lanes::splat(simd, 0.0))]
+    [first, texel - first, is_filtered.select(Lanes::splat(simd, subtexel_step), Lanes::splat(simd, 0.0))]
 }
 
 #[inline(always)]
-pub(super) fn sample<S: Simd>(roughness: Lanes<S>, cosine: Lanes<S>) -> Sample<S> {
-    let ([columns, across, across_step], [rows, down, down_step]) = (locate(roughness), locate(cosine));
+pub(super) fn sample<S: Simd>(roughness: Lanes<S>, cosine: Lanes<S>, subtexel_step: f64) -> Sample<S> {
+    let [columns, across, across_step] = locate(roughness, subtexel_step);
+    let [rows, down, down_step] = locate(cosine, subtexel_step);
     let (table, mut value, mut error) = (&*TABLE, [down; 2], [down; 2]);
     // Points that are shaded together nearly always share a cell, so each cell serves all of its lanes at once.
     let mut waiting = u64::MAX >> (64 - LANES);

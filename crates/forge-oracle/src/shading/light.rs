@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 use glam::DVec3;
 
 use super::lanes::{LANES, Lanes, Triple, each, saturate, through};
-use super::{DIRECTION_ERROR, Surface};
+use super::{COSINE_ERROR, DIRECTION_ERROR, LENGTH_ERROR, Surface};
 use crate::estimate::{Factor, ROUNDING};
 use crate::fault::{Flaws, Model};
 use crate::geometry::View;
@@ -147,7 +147,7 @@ impl Lamp {
         };
         let distance = apart.length();
         let toward_light = apart * (1.0 / distance.max(f64::MIN_POSITIVE));
-        let distance_error = position_error + 4.0 * ROUNDING * distance;
+        let distance_error = position_error + LENGTH_ERROR * distance;
         let direction_error = position_error / distance.max(position_error.max(f64::MIN_POSITIVE));
         let falloff = through!(|distance| falloff(distance, flaws.decay, convention), distance, distance_error);
         let mut arrival = Arrival { toward_light, direction_error, falloff, window: one, cone: one };
@@ -157,8 +157,9 @@ impl Lamp {
         }
         if let Some(cone) = cone {
             let axis = Triple::splat(simd, cone.axis);
-            let turn = direction_error + cone_blur / distance.max(f64::MIN_POSITIVE);
-            let error = DIRECTION_ERROR * cone.axis.length() + axis.cross(toward_light).length() * turn;
+            let turn = DIRECTION_ERROR + direction_error + cone_blur / distance.max(f64::MIN_POSITIVE);
+            // The cone's own cosines are rounded too.
+            let error = (COSINE_ERROR + ROUNDING) * cone.axis.length() + axis.cross(toward_light).length() * turn;
             arrival.cone = through!(|cosine| cone.share(cosine), -toward_light.dot(axis), error);
         }
         if flaws.attenuation_half || flaws.attenuation_cutoff > 0.0 {

@@ -1,5 +1,9 @@
 //! The judge against real three.js, and against faults.
 
+mod alpha;
+mod coverage;
+mod doubt;
+
 use std::path::{Path, PathBuf};
 
 use approx::assert_relative_eq;
@@ -25,7 +29,12 @@ pub(super) fn three_frame(file: &Path) -> (Case, Convention, Capture) {
 }
 
 fn verdict(case: &Case, convention: Convention, capture: &Capture) -> Judgement {
-    Judge::new(case).judge(convention, capture, &Store::throughout(case.color_domain, capture.format), None)
+    Judge::new(case).judge(
+        convention,
+        capture,
+        &Store::throughout(case.color_domain, capture.format),
+        Sampling::default(),
+    )
 }
 
 pub(super) fn half_frame(id: &str) -> (Case, Capture) {
@@ -37,6 +46,17 @@ fn edited(id: &str, edit: impl FnOnce(&mut Value)) -> Case {
     let mut case = document::to_value(&Case::bundled(id));
     edit(&mut case);
     document::parse(case.to_string().as_bytes(), id).unwrap()
+}
+
+fn case_of(scene: Value) -> Case {
+    document::parse(json!({ "schemaVersion": 1, "caseId": "test", "scene": scene }).to_string().as_bytes(), "test")
+        .unwrap()
+}
+
+/// "fail", "pass", or the code of what blocks it.
+fn standing(judgement: &Judgement) -> &str {
+    let unfailed = judgement.gap.as_ref().map_or("pass", |gap| &gap.code);
+    if judgement.diagnosis.is_some() { "fail" } else { unfailed }
 }
 
 pub(super) fn exact_frame(case: &Case) -> Capture {
@@ -157,23 +177,46 @@ fn the_stated_sensitivity_is_the_gain_at_which_failure_starts() {
 }
 
 #[test]
-fn a_sweep_fails_exactly_the_frames_that_judging_each_pixel_fails() {
-    for id in ["many-lights", "spot-lambert-penumbra", "fog-lit-surfaces", "box"] {
-        let case = edited(id, |case| (case["scene"]["width"], case["scene"]["height"]) = (json!(320), json!(40)));
-        let (exact, reference) = (exact_frame(&case), Reference::new(&case, WEBGPU, COARSEST_SUBPIXEL_STEP));
-        let stores = Store::throughout(case.color_domain, Format::F32);
-        let chain = Chain { oracle: &reference.oracle, domain: case.color_domain, stores: &stores, judges_alpha: true };
-        let mut failures = 0;
-        for (turn, error) in (0..).zip([0.0, 1e-5, 1e-4, -3e-4, 1e-3, -3e-3, 1e-2, 0.3, f32::NAN]) {
-            let mut capture = exact.clone();
-            capture.pixels.iter_mut().skip(7 * turn).step_by(211).for_each(|pixel| pixel[turn % 3] *= 1.0 + error);
-            let [swept, each] =
-                [true, false].map(|is_swept| judge(&case, &reference, &chain, &capture, is_swept).failed);
-            assert!(swept == each, "{id}, with an error of {error}");
-            failures += usize::from(each.contains(&true));
-        }
-        assert!((3..9).contains(&failures), "{id}");
-    }
+fn a_large_frame_that_lacks_a_light_fails_at_every_pixel_of_its_thin_pool() {
+    let sun = json!({ "type": "directional", "direction": [0, 0, -1] });
+    let spot = json!({
+        "type": "spot", "position": [0, 0, 1], "direction": [1.5, 0, -1], "range": std::f64::consts::SQRT_2,
+        "innerConeDeg": 12, "outerConeDeg": 12.78, "intensity": 2000,
+    });
+    let lit_by = |lights: Value| {
+        case_of(json!({
+            "width": 1024, "height": 160, "camera": { "type": "orthographic", "position": [0, 0, 4], "halfHeight": 0.3125 },
+            "objects": [{ "mesh": { "positions": [[-1.9, 0, 0], [1.9, -1.9, 0], [1.9, 1.9, 0]] }, "material": { "type": "lambert" } }],
+            "lights": lights,
+        }))
+    };
+    let case = lit_by(json!([sun, spot]));
+    let right = exact_frame(&case);
+    let wrong = exact_frame(&lit_by(json!([sun])));
+    let failed = verdict(&case, WEBGPU, &wrong).failed;
+    let dark = Vec::from_iter((0..failed.len()).filter(|&at| right.pixels[at][0] > 1.2 * wrong.pixels[at][0]));
+    assert!(dark.len() > 300 && dark.iter().all(|&at| failed[at]), "{}", dark.len());
+    assert_eq!(standing(&verdict(&case, WEBGPU, &right)), "pass");
+}
+
+#[test]
+fn an_overflow_of_f16_passes_as_infinity_and_is_blocked_as_nan() {
+    let case = case_of(json!({
+        "camera": { "type": "orthographic", "position": [0, 0, 4], "halfHeight": 0.5 },
+        "objects": [{ "quad": { "center": [0, 0, 0], "u": [0.6, 0, 0], "v": [0, 0.6, 0] }, "material": { "type": "lambert" } }],
+        "lights": [{ "type": "point", "position": [0, 0, 0.25], "intensity": 20000 }],
+    }));
+    let judged = |from: f32, stored: f32| {
+        let mut capture = Capture { format: Format::F16, ..exact_frame(&case) };
+        let store = |value: f32| if value > from { stored } else { f16::from_f32(value).to_f32() };
+        capture.pixels.as_flattened_mut().iter_mut().for_each(|channel| *channel = store(*channel));
+        standing(&verdict(&case, WEBGPU, &capture)).to_owned()
+    };
+    assert_eq!(
+        [65504.0, f32::INFINITY, f32::NAN].map(|stored| judged(65504.0, stored)),
+        ["pass", "pass", "capture-overflowed"]
+    );
+    assert_eq!([f32::INFINITY, f32::NAN].map(|stored| judged(50000.0, stored)), ["fail"; 2]);
 }
 
 #[test]
