@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Case, Entry, forgeax, gltf};
+use super::{Case, Entry, blobs, forgeax, gltf};
 use crate::document::{self, Document};
 use crate::error::Result;
 
@@ -23,10 +23,12 @@ pub(super) fn load(file: &Path) -> Result<Vec<Entry>> {
     } else {
         let bytes = document::read_limited(file, Case::MAX_MIB << 20)?;
         let (mut theirs, mut origins) = (None, gltf::Origins::default());
-        let ours = document::parse_with(&bytes, &name, |value: &mut Value| {
+        let expand = |value: &mut Value| {
             theirs = forgeax::parse(value, &bytes, &name)?;
             gltf::expand(value, folder, gltf::from_disk, &mut notes).map(|found| origins = found)
-        });
+        };
+        let unpack = |case: &mut Case| blobs::unpack([case], blobs::beside(file));
+        let ours = document::parse_and_complete(&bytes, &name, expand, unpack);
         theirs.map_or_else(|| ours.map(|case| vec![case]).map_err(|error| origins.blame(error)), Ok)?
     };
     let entry = |case: Case| {

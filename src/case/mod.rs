@@ -1,5 +1,6 @@
 //! A case: one scene, and how its image is to be judged.
 
+pub mod blobs;
 mod contract;
 mod forgeax;
 mod gltf;
@@ -43,7 +44,7 @@ pub struct Case {
     #[serde(rename = "$schema", default, skip_serializing, deserialize_with = "ignored")]
     #[schemars(with = "Option<String>")]
     editor_schema: (),
-    /// The version of the format: 1.
+    /// The version of the format: 1, or 2 in a stored case that has `blobs`.
     pub schema_version: u32,
     /// The case's name, unique within a run.
     pub case_id: String,
@@ -86,6 +87,9 @@ pub struct Case {
     /// Changes over time, which make the case a sequence. Only the engine draws one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub phases: Vec<phase::Phase>,
+    /// Written by forge-parity: the files whose meshes and textures join the case as it is read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blobs: Option<blobs::Blobs>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -186,6 +190,7 @@ impl Case {
 impl Document for Case {
     const KIND: &str = "case";
     const MAX_MIB: u64 = 16;
+    const LATEST_VERSION: u32 = blobs::PACKED_VERSION;
 
     fn schema() -> &'static Schema {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Case>);
@@ -195,6 +200,10 @@ impl Document for Case {
     fn check(&self) -> Result<(), Flaw> {
         if self.schema_version != SCHEMA_VERSION {
             return Err(Flaw::value("schemaVersion", self.schema_version, SCHEMA_VERSION, "use a later forge-parity"));
+        }
+        if self.blobs.is_some() {
+            let hint = "a case that names blobs has \"schemaVersion\": 2";
+            return Err(Flaw::value("blobs", "given", "left out in version 1", hint));
         }
         let id = &self.case_id;
         if id.trim().is_empty() || id.chars().count() > MAX_ID_CHARACTERS || id.contains(char::is_control) {

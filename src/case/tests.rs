@@ -55,7 +55,7 @@ fn each_slip_is_refused_with_its_code_place_and_cause() {
         ("40", "40, \"near\": 100", "case-value-invalid", "5:62", "less than camera.far"),
         ("\"fog\"", "\"width\": 8193, \"fog\"", "case-value-invalid", "8:14", "from 1 to 8192"),
         ("aces-filmic", "aces", "case-value-invalid", "5:65", "did you mean \"aces-filmic\"?"),
-        ("Version\": 1", "Version\": 2", "case-value-invalid", "2:20", "later forge-parity"),
+        ("Version\": 1", "Version\": 3", "case-value-invalid", "2:20", "later forge-parity"),
         ("0.2", &deep, "case-too-deep", "8:85", "more than 64 deep"),
         ("\"lamp\",", "\"lamp\"", "case-syntax-invalid", "4:3", "comma"),
     ] {

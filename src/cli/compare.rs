@@ -7,7 +7,7 @@ use super::judging::{Destination, Invocation};
 use crate::capture::{self, Format};
 use crate::document;
 use crate::error::{Error, Result, Status};
-use crate::evidence::{Manifest, Source};
+use crate::evidence::Manifest;
 use crate::producer::job::{Description, JOB_FILE, Job};
 use crate::producer::{Delivery, Producer};
 
@@ -40,7 +40,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, invocation: Invocation) -> Result<Status> {
-    let source = Source::detect(arguments.source.source_head);
+    let source = arguments.source.detect(invocation.console);
     // People also name the job's file.
     let folder = arguments.captures.map(|path| if path.is_file() { path.with_file_name("") } else { path });
     let job = folder.as_deref().map(|folder| read_job(folder, arguments.cases.is_empty())).transpose()?.flatten();

@@ -9,11 +9,10 @@ use serde_json::{Value, json};
 use super::Console;
 use crate::document;
 use crate::error::{Result, Status};
-use crate::evidence::{Folder, Manifest, Report, Verdict};
+use crate::evidence::{Report, Verdict};
 use crate::expectations::{Expectations, Review};
-use crate::present::html::Images;
 use crate::present::views::markdown;
-use crate::present::{github, printable, results};
+use crate::present::{counted, github, printable, results};
 
 #[derive(clap::Args)]
 pub struct ExpectationsFlag {
@@ -35,15 +34,18 @@ pub struct Conclusion<'a> {
 }
 
 impl<'a> Conclusion<'a> {
-    pub fn new(report: &'a Report, expectations: &Expectations, console: Console) -> Self {
-        Self { report, review: expectations.review(report), console }
+    pub fn new(report: &'a Report, review: Review, console: Console) -> Self {
+        Self { report, review, console }
     }
 
-    /// Replaces the evidence in `folder`, which the user calls `output`.
-    pub fn publish(self, manifest: &Manifest, images: &Images, folder: Folder, output: &Path) -> Result<Status> {
+    /// Tells of evidence that has just been written to `output`.
+    pub fn announce(self, output: &Path) -> Result<Status> {
         let report = self.report;
-        folder.commit(manifest, report, &self.review, images)?;
         let place = printable(&output.to_string_lossy());
+        if let [first, ..] = &report.run.other_files[..] {
+            let files = counted(report.run.other_files.len(), "file");
+            self.console.remark(&format!("kept {files} in {place} that this run did not write, such as {first}"));
+        }
         let ending = format!(" in {:.2} s. Evidence is in {place}, with report.html", report.run.seconds);
         self.show(self.json(), || results::tables(report), output, &ending)
     }

@@ -34,7 +34,7 @@ pub fn execute(Arguments { cases, output, format, convention }: Arguments, conso
             ("only the engine draws the chosen cases", "choose one with no phases, anti-aliasing or bloom");
         return Err(Error::input("usage-invalid", detail, "a case that your renderer can draw", hint));
     }
-    let file = job::export(&manifest, format, &output)?.to_string_lossy().into_owned();
+    let file = job::export_for_compare(&manifest, format, &output)?.to_string_lossy().into_owned();
     for declared in sequences {
         console.remark(&format!(
             "{} is left out, and will be blocked: only the engine draws phases, anti-aliasing or bloom",

@@ -10,7 +10,7 @@ use crate::capture::Format;
 use crate::case::{self, Entry, workload};
 use crate::convention::{self, Named};
 use crate::error::{Error, Result};
-use crate::evidence::{MAX_REPEATS, Manifest};
+use crate::evidence::{MAX_REPEATS, Manifest, Source};
 use crate::membership::{self, ProfileName};
 use crate::present::word;
 use crate::producer::{AdapterChoice, Backend, Pipeline, ProducerKind};
@@ -179,5 +179,11 @@ impl Where {
 pub struct SourceHeadFlag {
     /// The commit that the evidence is for [default: git's HEAD in the current folder]
     #[arg(long, value_name = "SHA", value_parser = NonEmptyStringValueParser::new())]
-    pub source_head: Option<String>,
+    source_head: Option<String>,
+}
+
+impl SourceHeadFlag {
+    pub fn detect(self, console: Console) -> Source {
+        Source::detect(self.source_head, |note| console.remark(note))
+    }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Console;
 use super::flags::{Plan, SourceHeadFlag, Where, distinct};
 use crate::error::{Error, Result, Status};
-use crate::evidence::{Source, write_manifest};
+use crate::evidence::write_manifest;
 use crate::present::{counted, printable};
 
 #[derive(clap::Args)]
@@ -28,9 +28,11 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
             ("--backend all depends on the machine that runs it", "name them, or give --backend all to `run`");
         return Err(Error::input("usage-invalid", detail, "backends by name, such as vulkan,gl", hint));
     }
-    let mut manifest = arguments.plan.manifest(Source::detect(arguments.source.source_head).head, true, console)?;
+    let mut manifest = arguments.plan.manifest(arguments.source.detect(console).head, true, console)?;
     (manifest.backends, manifest.adapters) = (choice.backends, distinct(choice.names));
-    write_manifest(&arguments.output, &manifest)?;
+    if let Some(blobs) = write_manifest(&arguments.output, &manifest)? {
+        console.remark(&format!("its meshes and textures are in {}; keep that folder beside it", blobs.display()));
+    }
 
     let matrix = if manifest.membership.is_some() { " and the timing matrix" } else { "" };
     let (cases, file) =

@@ -51,6 +51,8 @@ impl<'a> Invocation<'a> {
             host: gethostname::gethostname().to_string_lossy().into(),
             command: self.words.iter().map(|word| word.to_string_lossy().into()).collect(),
             parts: Vec::new(),
+            views: Vec::new(),
+            other_files: Vec::new(),
         }
     }
 
@@ -64,8 +66,10 @@ impl<'a> Invocation<'a> {
     ) -> Result<Status> {
         let (console, stop, expectations) = (self.console, stop_on_signal(), expectations.read()?);
         let (folder, shelf) = (Folder::open(&output)?, Shelf(calibration));
-        let suite = Suite::new(manifest, open(stop)?, &shelf, &folder)?;
+        let staged = folder.stage_manifest(manifest)?;
+        let suite = Suite::new(&staged, open(stop)?, &shelf, &folder)?;
         let share = shard.unwrap_or(Shard::WHOLE);
+        Report::check_room(manifest, share, &suite.adapters)?;
         let cases = Vec::from_iter(share.cases(manifest));
         let progress = progress_bar(cases.len(), console);
         let ran = (suite.run(&cases, &progress, stop)).and_then(|results| {
@@ -81,8 +85,10 @@ impl<'a> Invocation<'a> {
         suite.remarks().for_each(|remark| console.remark(&remark));
         let Suite { producer_log, authority, adapters, images, .. } = suite;
         let report = Report::new(manifest, source, authority, adapters, results, matrices, self.facts());
-        let report = Report { producer_log, shard, ..report };
-        Conclusion::new(&report, &expectations, console).publish(manifest, &images, folder, &output)
+        let mut report = Report { producer_log, shard, ..report };
+        let review = expectations.review(&report);
+        folder.commit(&staged, &mut report, &review, &images)?;
+        Conclusion::new(&report, review, console).announce(&output)
     }
 }
 

@@ -30,6 +30,9 @@ pub fn execute(arguments: Arguments, invocation: Invocation) -> Result<Status> {
         }
     }
     let folder = Folder::open(&arguments.output)?;
-    let (manifest, report) = merge(&inputs, &folder, invocation.facts())?;
-    Conclusion::new(&report, &expectations, invocation.console).publish(&manifest, &images, folder, &arguments.output)
+    let (manifest, mut report) = merge(&inputs, &folder, invocation.facts())?;
+    let staged = folder.stage_manifest(&manifest)?;
+    let review = expectations.review(&report);
+    folder.commit(&staged, &mut report, &review, &images)?;
+    Conclusion::new(&report, review, invocation.console).announce(&arguments.output)
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use super::flags::{Plan, SourceHeadFlag, TimeLimit, Where, distinct};
 use super::judging::{Destination, Invocation};
-use crate::document;
 use crate::error::{Error, Result, Status};
 use crate::evidence::{Manifest, Source};
 use crate::present::word;
@@ -35,11 +34,12 @@ pub struct Arguments {
 }
 
 pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Status> {
-    let (mut source, console) = (Source::detect(arguments.source.source_head), invocation.console);
+    let console = invocation.console;
+    let mut source = arguments.source.detect(console);
     let (choice, limit) = (arguments.adapters.choice(), arguments.limit.producer_timeout);
     let mut manifest = match &arguments.manifest {
         Some(file) => {
-            let manifest = document::read(file)?;
+            let manifest = Manifest::read(file)?;
             agree_on_source(&manifest, &mut source).map_err(|error| error.at(file.display()))?;
             manifest
         }

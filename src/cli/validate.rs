@@ -6,7 +6,6 @@ use serde_json::json;
 
 use super::conclusion::{Conclusion, ExpectationsFlag};
 use super::{Console, error_json};
-use crate::document;
 use crate::error::{Error, Reason, Result, Status};
 use crate::evidence::{Demands, Manifest, Problem, Report, Shard, Valid, absent_adapters, validate};
 use crate::membership::Gate;
@@ -34,7 +33,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
-    let manifest = arguments.manifest.as_deref().map(document::read).transpose()?;
+    let manifest = arguments.manifest.as_deref().map(Manifest::read).transpose()?;
     let demands = Demands { manifest, source_head: arguments.source_head, images: None };
     let expectations = arguments.expectations.read()?;
     let Valid { folder, manifest, report } = match validate(&arguments.path, &demands)? {
@@ -45,7 +44,7 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
     let unmet = wrong_share(&manifest, &report, arguments.shard, is_held)
         .or_else(|| arguments.require_gate.iter().find_map(|&gate| unmet(gate, &report)));
 
-    let conclusion = Conclusion::new(&report, &expectations, console);
+    let conclusion = Conclusion::new(&report, expectations.review(&report), console);
     let json = conclusion.json().map(|mut json| {
         (json["valid"], json["errors"]) = (json!(true), json!([]));
         unmet.iter().for_each(|error| json["error"] = error_json(error));

@@ -6,6 +6,7 @@ mod pretty;
 mod schema;
 mod syntax;
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -15,11 +16,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Error, Reason, Result, Status};
-pub use canonical::{canonical_hash, sha256};
+pub use canonical::{canonical_hash, canonical_hash_by_item, sha256};
 pub use conform::{letters, suggest};
 pub use schema::Schema;
 
-/// The version of the case, manifest, report and calibration formats.
+/// The first version of every format, and the only one of most.
 pub const SCHEMA_VERSION: u32 = 1;
 
 /// A type that is stored as a JSON file.
@@ -28,6 +29,8 @@ pub trait Document: Serialize + DeserializeOwned {
     const KIND: &str;
     /// The size limit, in MiB.
     const MAX_MIB: u64;
+    /// This version and every earlier one can be read.
+    const LATEST_VERSION: u32 = SCHEMA_VERSION;
 
     fn schema() -> &'static Schema;
 
@@ -126,19 +129,38 @@ pub fn parse<T: Document>(bytes: &[u8], name: &str) -> Result<T> {
 
 /// `expand` may change the value before it is checked.
 pub fn parse_with<T: Document>(bytes: &[u8], name: &str, expand: impl FnOnce(&mut Value) -> Result<()>) -> Result<T> {
+    parse_and_complete(bytes, name, expand, |_| Ok(()))
+}
+
+/// `complete` then adds what other files hold, between the schema's checks and the type's own.
+pub fn parse_and_complete<T: Document>(
+    bytes: &[u8],
+    name: &str,
+    expand: impl FnOnce(&mut Value) -> Result<()>,
+    complete: impl FnOnce(&mut T) -> Result<()>,
+) -> Result<T> {
     let text = decode(bytes, T::KIND).map_err(|error| error.at(name))?;
-    let mut value = syntax::parse(&text, T::KIND, name)?;
-    expand(&mut value).map_err(|error| if error.place.is_some() { error } else { error.at(name) })?;
-    from_value(value).map_err(|flaw| {
+    let in_file = |error: Error| if error.place.is_some() { error } else { error.at(name) };
+    let at_field = |flaw: Flaw| {
         let (line, column) = syntax::locate(&text, &flaw.path, flaw.is_unknown_field());
         flaw.into_error(T::KIND).at(format!("{name}:{line}:{column}"))
-    })
+    };
+    let mut value = syntax::parse(&text, T::KIND, name)?;
+    expand(&mut value).map_err(in_file)?;
+    let mut typed: T = typed(value).map_err(at_field)?;
+    complete(&mut typed).map_err(in_file)?;
+    typed.check().map_err(at_field)?;
+    Ok(typed)
 }
 
 pub fn from_value<T: Document>(value: Value) -> Result<T, Flaw> {
-    check_version(&value)?;
-    let typed: T = conformed(T::schema(), value)?;
+    let typed: T = typed(value)?;
     typed.check().map(|()| typed)
+}
+
+fn typed<T: Document>(value: Value) -> Result<T, Flaw> {
+    check_version(&value, T::LATEST_VERSION)?;
+    conformed(T::schema(), value)
 }
 
 /// Reads what is only ever a part of a document.
@@ -163,10 +185,11 @@ fn decode<'a>(bytes: &'a [u8], kind: &str) -> Result<std::borrow::Cow<'a, str>> 
 }
 
 /// Comes first, since a later version's new fields would otherwise be reported as slips.
-fn check_version(value: &Value) -> Result<(), Flaw> {
+fn check_version(value: &Value, latest: u32) -> Result<(), Flaw> {
     match value.get("schemaVersion").and_then(Value::as_f64) {
-        Some(version) if version != f64::from(SCHEMA_VERSION) => {
-            Err(Flaw::value("schemaVersion", version, SCHEMA_VERSION, "a later version needs a later forge-parity"))
+        Some(version) if !(1..=latest).any(|known| f64::from(known) == version) => {
+            let allowed = if latest == 1 { "1".into() } else { format!("from 1 to {latest}") };
+            Err(Flaw::value("schemaVersion", version, allowed, "a later version needs a later forge-parity"))
         }
         _ => Ok(()),
     }
@@ -181,7 +204,24 @@ pub fn to_text(value: &impl Serialize) -> String {
     value_to_text(&to_value(value))
 }
 
-/// The same, with no copy of a value that may be large.
+/// The same, unless it is too large to be read back. `what` and `hint` are for that error.
+pub fn to_readable_text<T: Document>(document: &T, what: &str, hint: &str) -> Result<String> {
+    let text = to_text(document);
+    check_size::<T>(text.len() as u64, what, hint).map(|()| text)
+}
+
+pub fn check_size<T: Document>(bytes: u64, what: &str, hint: &str) -> Result<()> {
+    let limit = T::MAX_MIB << 20;
+    if bytes > limit { Err(too_large(T::KIND, what, bytes, limit, hint)) } else { Ok(()) }
+}
+
+pub fn too_large(kind: &str, what: impl Display, bytes: u64, limit: u64, hint: &str) -> Error {
+    let allowed = format!("at most {} MiB", limit >> 20);
+    let detail = format!("{what} would take {} MiB, and may take {allowed}", bytes.div_ceil(1 << 20));
+    Error::input(&format!("{kind}-too-large"), detail, allowed, hint)
+}
+
+/// As [`to_text`], with no copy of a value that may be large.
 pub fn value_to_text(value: &Value) -> String {
     let mut text = String::new();
     pretty::write(value, 0, &mut text);

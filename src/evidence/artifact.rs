@@ -10,7 +10,7 @@ use super::Problem;
 use crate::document::{read_limited, sha256};
 
 /// An 8192 × 8192 float EXR that does not compress is just over 1 GiB.
-const MAX_BYTES: u64 = 2 << 30;
+pub(super) const MAX_BYTES: u64 = 2 << 30;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

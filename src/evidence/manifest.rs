@@ -12,6 +12,7 @@ use super::{Key, Shard};
 use crate::calibration::Standing;
 use crate::capture::Format;
 use crate::case::Case;
+use crate::case::blobs::PACKED_VERSION;
 use crate::convention::{self, Named};
 use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::membership::Plan;
@@ -24,6 +25,7 @@ pub const MAX_REPEATS: u32 = 100;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Manifest {
     pub kind: Kind,
+    /// 2 if any case has `blobs`, and otherwise 1. The manifest's hash is that of its version 1.
     pub schema_version: u32,
     /// The commit that the run must be of; null for any.
     pub source_head: Option<String>,
@@ -59,7 +61,7 @@ pub enum Kind {
     Manifest,
 }
 
-/// A case in full, so that a manifest needs no other file.
+/// A case in full, so that a manifest needs no other file but its blobs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Declared {
@@ -98,7 +100,12 @@ impl Manifest {
     }
 
     pub fn hash(&self) -> String {
-        document::canonical_hash(Self::schema(), &document::to_value(self))
+        let cases = self.cases.iter().map(document::to_value);
+        document::canonical_hash_by_item(Self::schema(), &document::to_value(&self.without_cases()), "cases", cases)
+    }
+
+    pub(super) fn without_cases(&self) -> Self {
+        Self { cases: Vec::new(), ..self.clone() }
     }
 
     pub fn convention(&self) -> Convention {
@@ -150,6 +157,7 @@ impl Manifest {
 impl Document for Manifest {
     const KIND: &str = "manifest";
     const MAX_MIB: u64 = 256;
+    const LATEST_VERSION: u32 = PACKED_VERSION;
 
     fn schema() -> &'static Schema {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Manifest>);

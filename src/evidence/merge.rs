@@ -42,6 +42,9 @@ pub fn merge(inputs: &[Valid], folder: &Folder, run: RunFacts) -> Result<(Manife
     for Valid { folder: from, report, .. } in inputs {
         let root = from.canonicalize().map_err(|cause| Error::unreadable(from, cause))?;
         for artifact in Artifact::all_in(&document::to_value(report)) {
+            if report.run.views.contains(&artifact) {
+                continue;
+            }
             let contents = artifact.read(&root).map_err(|problem| Error::unreadable(from, problem.message))?;
             if report.producer_log.as_ref() == Some(&artifact) {
                 log.extend(contents);
@@ -50,6 +53,7 @@ pub fn merge(inputs: &[Valid], folder: &Folder, run: RunFacts) -> Result<(Manife
             }
         }
     }
+    report.blobs = reports().flat_map(|report| report.blobs.clone()).collect();
     report.producer_log = (!log.is_empty()).then(|| folder.stage("logs/producer", "txt", &log)).transpose()?;
     Ok((manifest, report))
 }
@@ -79,7 +83,10 @@ fn agree(first: &Valid, other: &Valid) -> Result<()> {
         return Err(refusal("source-head-mismatch", detail, "run every part at one commit"));
     }
     let [ours, theirs] = [first, other].map(|input| {
-        document::to_value(&Manifest { backends: Vec::new(), adapters: Vec::new(), ..input.manifest.clone() })
+        let bare = Manifest { backends: Vec::new(), adapters: Vec::new(), ..input.manifest.without_cases() };
+        let mut fields = document::to_value(&bare);
+        fields["cases"] = input.manifest.cases.iter().map(|declared| &*declared.case_hash).collect();
+        fields
     });
     let mut fields =
         [&ours, &theirs].into_iter().filter_map(|manifest| manifest.as_object()).flat_map(|map| map.keys());
@@ -122,7 +129,7 @@ fn check_shards(inputs: &[Valid]) -> Result<()> {
 }
 
 fn parts(report: &Report) -> Vec<Part> {
-    let RunFacts { started_at, seconds, host, command, parts } = report.run.clone();
+    let RunFacts { started_at, seconds, host, command, parts, .. } = report.run.clone();
     if !parts.is_empty() {
         return parts;
     }

@@ -4,18 +4,23 @@ mod artifact;
 pub mod diff;
 mod distance;
 mod folder;
+mod inventory;
 mod manifest;
 mod merge;
 mod outcome;
+mod packing;
 mod report;
 mod shard;
 mod source;
+mod switch;
 mod trace;
 mod validate;
 
 pub use artifact::Artifact;
 pub use distance::Distance;
-pub use folder::{Draft, Folder, is_evidence, replace_ours, write_atomically, write_manifest};
+pub use folder::{
+    Draft, Folder, StagedManifest, is_evidence, replace_ours, replace_ours_with_text, write_atomically, write_manifest,
+};
 pub use manifest::{MAX_REPEATS, Manifest};
 pub use merge::merge;
 pub use outcome::{Outcome, Verdict};

@@ -10,17 +10,19 @@ use super::{Artifact, Distance, FrameRecord, Manifest, Outcome, Shard, Source, V
 use crate::calibration::Calibration;
 use crate::capture::{Format, Store};
 use crate::case::{Case, ColorDomain, Stage};
-use crate::document::{Document, Flaw, SCHEMA_VERSION, Schema};
+use crate::document::{self, Document, Flaw, Schema};
+use crate::error::Result;
 use crate::judge::{JUDGE_VERSION, subpixel_step};
 use crate::membership::Membership;
 use crate::present::word;
-use crate::producer::{AdapterRecord, Backend, Incident, Pipeline};
+use crate::producer::{AdapterRecord, Backend, Incident, Pipeline, ProducerKind};
 
 /// A forge-parity report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Report {
     pub kind: Kind,
+    /// 2. Version 1 lists no blobs or views, and validates without its in-toto statement.
     pub schema_version: u32,
     /// Figures are reproduced exactly only by the same version of the judge.
     pub judge_version: u32,
@@ -42,6 +44,9 @@ pub struct Report {
     /// What the producer printed, if it is another program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub producer_log: Option<Artifact>,
+    /// The meshes and textures of the manifest's cases.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blobs: Vec<Artifact>,
     pub results: Vec<CaseResult>,
     /// The timing matrix, if the manifest declares one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -92,6 +97,12 @@ pub struct RunFacts {
     /// The runs that `merge` joined.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Part>,
+    /// The files beside the report that show it to people and to other tools.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub views: Vec<Artifact>,
+    /// Files that were already under the folder's own names, and that were not ours to delete. They are not evidence.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_files: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -216,6 +227,7 @@ pub struct CaptureRecord {
 impl Document for Report {
     const KIND: &str = "report";
     const MAX_MIB: u64 = 256;
+    const LATEST_VERSION: u32 = 2;
 
     fn schema() -> &'static Schema {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Report>);
@@ -223,6 +235,11 @@ impl Document for Report {
     }
 
     fn check(&self) -> Result<(), Flaw> {
+        // Otherwise a later report could shed its checks by calling itself older.
+        let lists_more = !(self.blobs.is_empty() && self.run.views.is_empty() && self.run.other_files.is_empty());
+        if self.is_first_version() && lists_more {
+            return Err(Flaw::value("schemaVersion", 1, "2 in a report that lists views or blobs", "run it again"));
+        }
         match self.shard {
             Some(shard) if !shard.is_valid() => {
                 Err(Flaw::value("shard", shard, "one of 1 to its count", "run it again"))
@@ -246,7 +263,7 @@ impl Report {
         let mut matrices = matrices.into_iter();
         Self {
             kind: Kind::Report,
-            schema_version: SCHEMA_VERSION,
+            schema_version: Self::LATEST_VERSION,
             judge_version: JUDGE_VERSION,
             source_head: source.head,
             source_dirty: source.is_dirty,
@@ -256,12 +273,35 @@ impl Report {
             authority,
             adapters,
             producer_log: None,
+            blobs: Vec::new(),
             results,
             membership: matrices.next(),
             further_membership: matrices.collect(),
             shard: None,
             run,
         }
+    }
+
+    /// Refuses a run whose report is sure to be too large to be read back. What is written is measured again.
+    pub fn check_room(manifest: &Manifest, shard: Shard, adapters: &[AdapterRecord]) -> Result<()> {
+        // A little less than the least that each takes in the file.
+        const RESULT_BYTES: usize = 1_000;
+        const FRAME_BYTES: usize = 500;
+        const CAPTURE_BYTES: usize = 300;
+        let of_case = |case: &Case| {
+            let played = case.timeline().filter(|_| manifest.producer == ProducerKind::Engine);
+            let moments = played.map(|timeline| timeline.moments).unwrap_or_default();
+            let trace: usize = moments.iter().map(|moment| FRAME_BYTES + moment.stages.len() * CAPTURE_BYTES).sum();
+            let results: usize = adapters.iter().map(|adapter| manifest.keys(case, adapter).len()).sum();
+            (RESULT_BYTES + trace) as u64 * results as u64
+        };
+        document::check_size::<Self>(shard.cases(manifest).map(of_case).sum(), "the report", Self::SHRINK)
+    }
+
+    pub(super) const SHRINK: &str = "run fewer cases, frames or adapters into one folder";
+
+    pub(super) fn is_first_version(&self) -> bool {
+        self.schema_version == 1
     }
 
     pub fn share(&self) -> Shard {

@@ -33,6 +33,8 @@ pub fn command(report: &Report, program: &str, result: &CaseResult, folder: &Pat
     } else {
         flags.push(("--producer", &key.producer));
     }
+    let repeat = result.variation.as_ref().map(|variation| variation.run.to_string());
+    flags.extend(repeat.as_deref().map(|repeat| ("--repeat", repeat)));
     flags.extend([("--format", &*format), ("--convention", &key.convention), ("--output", "reports/repro")]);
     command_line([program, "run"].into_iter().chain(flags.into_iter().flat_map(<[&str; 2]>::from)))
 }

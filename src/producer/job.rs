@@ -14,7 +14,7 @@ use crate::capture::{ENDINGS, Format};
 use crate::case::{Case, ColorDomain};
 use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::error::{Error, Result};
-use crate::evidence::{Manifest, replace_ours};
+use crate::evidence::{Manifest, replace_ours_with_text};
 use crate::present::{slug, word};
 
 pub const JOB_FILE: &str = "job.json";
@@ -131,6 +131,16 @@ pub fn stamp(file: &Path) -> String {
 
 /// Writes the job, and returns its path.
 pub fn export(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Result<PathBuf> {
+    write(&document::to_text(&plan(manifest, format, folder)), folder)
+}
+
+/// The same, unless the job is too large for `compare` to read back.
+pub fn export_for_compare(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Result<PathBuf> {
+    let hint = "export fewer cases to each folder, or use `run --producer-cmd`";
+    write(&document::to_readable_text(&plan(manifest, format, folder), "the job", hint)?, folder)
+}
+
+fn plan(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Job {
     let cases = || manifest.cases.iter().map(|declared| &declared.case).filter(|case| !case.is_sequence());
     // A copy of the folder loses the files' times, so an earlier job's images must not have this one's names.
     let is_taken = |round, case| {
@@ -147,7 +157,7 @@ pub fn export(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Res
         scene: case.scene.clone(),
         meshes: case.scene.parts().into_iter().map(|part| Mesh::of(&case.scene, part)).collect(),
     };
-    let job = Job {
+    Job {
         kind: Kind::Job,
         schema_version: SCHEMA_VERSION,
         convention: manifest.convention.clone(),
@@ -156,9 +166,12 @@ pub fn export(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Res
         manifest: manifest.clone(),
         round,
         leftovers: present.map(|name| [name.clone(), stamp(&folder.join(name))]).collect(),
-    };
+    }
+}
+
+fn write(text: &str, folder: &Path) -> Result<PathBuf> {
     let file = folder.join(JOB_FILE);
-    replace_ours(&file, &job, Kind::Job)?;
+    replace_ours_with_text::<Job>(&file, text, Kind::Job)?;
     fs::create_dir_all(folder.join(IMAGE_FOLDER)).map_err(|cause| Error::unwritable(folder, cause))?;
     Ok(file)
 }

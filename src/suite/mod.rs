@@ -4,6 +4,7 @@ mod draw;
 mod record;
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -13,7 +14,7 @@ use indicatif::ProgressBar;
 use crate::calibration::{AUTHORITY_FILE, Calibration, Shelf};
 use crate::case::Case;
 use crate::error::{Error, Reason, Result, Status};
-use crate::evidence::{Artifact, AuthorityRecord, CaseResult, Folder, Manifest};
+use crate::evidence::{Artifact, AuthorityRecord, CaseResult, Folder, Manifest, StagedManifest};
 use crate::membership::{self, Context, Membership};
 use crate::present::html::Images;
 use crate::producer::{AdapterRecord, Producer};
@@ -23,6 +24,8 @@ pub const LARGE_PIXELS: usize = 1 << 20;
 
 pub struct Suite<'a> {
     manifest: &'a Manifest,
+    /// The file of each case, by its id.
+    resolved: &'a HashMap<&'a str, Artifact>,
     folder: &'a Folder,
     shelf: &'a Shelf,
     calibration: Calibration,
@@ -40,7 +43,7 @@ pub fn interrupted() -> Error {
 
 impl<'a> Suite<'a> {
     pub fn new(
-        manifest: &'a Manifest,
+        staged: &'a StagedManifest,
         producers: Vec<Box<dyn Producer>>,
         shelf: &'a Shelf,
         folder: &'a Folder,
@@ -51,7 +54,8 @@ impl<'a> Suite<'a> {
         let log = Some(producers[0].log()).filter(|log| !log.is_empty());
         Ok(Self {
             producer_log: log.map(|log| folder.stage("logs/producer", "txt", log)).transpose()?,
-            manifest,
+            manifest: staged.manifest,
+            resolved: &staged.resolved,
             folder,
             shelf,
             authority: artifact.map(|artifact| AuthorityRecord::new(&calibration, artifact)),

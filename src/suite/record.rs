@@ -10,7 +10,6 @@ use super::{Suite, lock};
 use crate::calibration::Backing;
 use crate::capture::{Capture, Original, exr};
 use crate::case::Case;
-use crate::document;
 use crate::error::{Error, Reason, Result};
 use crate::evidence::{Artifact, Artifacts, CaseResult, Distance, Draft, Key, Outcome, Provenance, Screening, Seen};
 use crate::judge::Judge;
@@ -34,7 +33,7 @@ impl Suite<'_> {
         let standing = self.manifest.standing(&self.adapters[0].producer, case);
         let backing = self.calibration.back(&judge, standing, |pair| self.shelf.read(&pair.path));
         let artifacts = Artifacts {
-            case: self.folder.stage(&format!("resolved/{name}"), "json", document::to_text(case).as_bytes())?,
+            case: self.resolved[&*case.case_id].clone(),
             paired_capture: match &backing {
                 Backing::Paired(file) => Some(self.folder.stage(&format!("calibration/{name}"), "exr", file)?),
                 _ => None,

@@ -1,5 +1,8 @@
 //! The binary, as users and CI run it. Tests that render fail where there is no adapter.
 
+mod binding;
+#[cfg(feature = "engine")]
+mod blobs;
 mod ci;
 mod commands;
 mod compare;
@@ -16,5 +19,6 @@ mod node;
 mod run;
 #[cfg(feature = "engine")]
 mod sequences;
+mod source;
 mod support;
 mod validate;

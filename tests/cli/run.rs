@@ -124,6 +124,7 @@ fn a_new_run_removes_its_own_old_files_and_no_others() {
     desk.run("run --case grazing --output out").exits(0);
     assert!(!desk.path("out/results/box").exists());
     assert_eq!(desk.read("out/results/notes.json"), "mine");
+    assert_eq!(desk.read("out/report.json")["run"]["otherFiles"], json!(["results/notes.json"]));
 
     desk.run("generate-manifest --case box --output out/manifest.json").exits(0);
     desk.run("validate out").exits(0);

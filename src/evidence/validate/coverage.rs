@@ -21,6 +21,14 @@ pub fn absent_adapters(manifest: &Manifest, Report { adapters, .. }: &Report) ->
     names.map(|name| absent(format!("results on {name}"))).collect()
 }
 
+/// A shard owes fewer results, and may owe none, so the label must be one that the run's command asked for.
+pub(super) fn unasked_shard(report: &Report) -> Option<Problem> {
+    let shard = report.shard?;
+    let is_asked = report.run.command.iter().any(|word| word.trim_start_matches("--shard=").parse() == Ok(shard));
+    let message = format!("it is {shard}, and the run's command did not ask for that shard");
+    (!is_asked).then(|| Problem::new("shard-mismatch", "shard", message))
+}
+
 pub fn check(manifest: &Manifest, report: &Report) -> Vec<Problem> {
     // A shard may run on just one of them.
     let mut problems = if report.shard.is_some() { Vec::new() } else { absent_adapters(manifest, report) };

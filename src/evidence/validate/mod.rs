@@ -1,9 +1,12 @@
 //! Checks stored evidence with no GPU: its form, its completeness, its hashes, and every verdict again.
 
 pub(super) mod coverage;
+mod files;
 mod rejudge;
+mod statement;
 #[cfg(test)]
 mod tests;
+mod views;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -13,7 +16,7 @@ use serde_json::Value;
 
 use super::report::summarise;
 use super::{MANIFEST_FILE, Manifest, PREVIOUS_MANIFEST_FILE, Report, Source, report_file};
-use crate::document;
+use crate::document::{self, Document};
 use crate::error::{Error, Result, Status};
 use crate::judge::JUDGE_VERSION;
 use crate::membership::{Context, Membership};
@@ -66,10 +69,10 @@ pub fn validate(path: &Path, demands: &Demands) -> Result<Result<Valid, Vec<Prob
     let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")).to_owned();
     let root = folder.canonicalize().map_err(|cause| Error::unreadable(&folder, cause))?;
 
-    let read = document::read::<Report>(&file).map_err(|error| unreadable(&file, error));
-    let read = read.and_then(|report| Ok((read_manifest(&folder, &report)?, report)));
-    Ok(read.map_err(|problem| vec![problem]).and_then(|(manifest, report)| {
-        let problems = check(&root, &manifest, &report, demands, JUDGE_VERSION);
+    let stored = Stored::read(&file, &root).map_err(|problem| vec![problem]);
+    Ok(stored.and_then(|stored| {
+        let problems = check(&root, &stored, demands, JUDGE_VERSION);
+        let Stored { manifest, report, .. } = stored;
         if problems.is_empty() { Ok(Valid { folder, manifest, report }) } else { Err(problems) }
     }))
 }
@@ -78,25 +81,46 @@ fn unreadable(file: &Path, error: Error) -> Problem {
     Problem::new(&error.reason.code, error.place.unwrap_or_else(|| file.display().to_string()), error.reason.detail)
 }
 
-fn read_manifest(folder: &Path, report: &Report) -> Result<Manifest, Problem> {
-    let read = |name: &str| {
-        let file = folder.join(name);
-        let manifest: Manifest = document::read(&file).map_err(|error| unreadable(&file, error))?;
-        if manifest.hash() != report.manifest_hash {
-            return Err(Problem::new("manifest-mismatch", name, "it is not the manifest that the report was made for"));
-        }
-        Ok(manifest)
-    };
-    read(MANIFEST_FILE).or_else(|problem| read(PREVIOUS_MANIFEST_FILE).map_err(|_| problem))
+/// A report and its manifest, as yet unchecked.
+struct Stored {
+    report: Report,
+    /// Of the very bytes that were parsed.
+    report_sha256: String,
+    manifest: Manifest,
 }
 
-fn check(root: &Path, manifest: &Manifest, report: &Report, demands: &Demands, judge_version: u32) -> Vec<Problem> {
+impl Stored {
+    fn read(file: &Path, root: &Path) -> Result<Self, Problem> {
+        let bytes = document::read_limited(file, Report::MAX_MIB << 20).map_err(|error| unreadable(file, error))?;
+        let report: Report =
+            document::parse(&bytes, &file.display().to_string()).map_err(|error| unreadable(file, error))?;
+        let read = |name: &str| {
+            let file = file.with_file_name(name);
+            let manifest = Manifest::read_with(&file, |path| files::read_blob(root, &report, path))
+                .map_err(|error| unreadable(&file, error))?;
+            if manifest.hash() != report.manifest_hash {
+                let message = "it is not the manifest that the report was made for";
+                return Err(Problem::new("manifest-mismatch", name, message));
+            }
+            Ok(manifest)
+        };
+        let manifest = read(MANIFEST_FILE).or_else(|problem| read(PREVIOUS_MANIFEST_FILE).map_err(|_| problem))?;
+        Ok(Self { report, report_sha256: document::sha256(&bytes), manifest })
+    }
+}
+
+fn check(root: &Path, stored: &Stored, demands: &Demands, judge_version: u32) -> Vec<Problem> {
+    let Stored { report, report_sha256, manifest } = stored;
     if !(1..=judge_version).contains(&report.judge_version) {
         let message =
             format!("it is {}, and this forge-parity knows versions up to {judge_version}", report.judge_version);
         return vec![Problem::new("judge-version-unknown", "judgeVersion", message)];
     }
     let mut problems = Vec::new();
+    if report.is_first_version() && report.judge_version > 1 {
+        let message = format!("it is 1, which no release with judge {} wrote", report.judge_version);
+        problems.push(Problem::new("report-value-invalid", "schemaVersion", message));
+    }
     if demands.manifest.as_ref().is_some_and(|demanded| demanded.hash() != report.manifest_hash) {
         problems.push(Problem::new("manifest-mismatch", "manifestHash", "the report was made for another manifest"));
     }
@@ -107,13 +131,16 @@ fn check(root: &Path, manifest: &Manifest, report: &Report, demands: &Demands, j
         }
     }
     problems.extend(coverage::check(manifest, report));
+    problems.extend(coverage::unasked_shard(report));
     problems.extend(rejudge::check(root, manifest, report, report.judge_version == judge_version, demands.images));
-    problems.extend(report.producer_log.iter().filter_map(|log| log.read(root).err()));
     problems.extend(check_membership(root, manifest, report));
 
     let (verdict, counts) = summarise(&report.results, report.matrices());
     problems.extend(compare("summary-mismatch", "verdict", &report.verdict, &verdict));
     problems.extend(compare("summary-mismatch", "counts", &report.counts, &counts));
+    problems.extend(statement::check(root, report, report_sha256).err());
+    problems.extend(views::check(root, report));
+    problems.extend(files::check(root, report));
     problems.dedup();
     problems
 }
@@ -149,24 +176,30 @@ pub fn compare<T: Serialize + PartialEq>(code: &str, path: &str, stored: &T, der
     if stored == derived {
         return None;
     }
-    let (stored, derived) = (document::to_value(stored), document::to_value(derived));
-    let (mut path, mut stored, mut derived) = (path.to_owned(), &stored, &derived);
-    loop {
-        match (stored, derived) {
-            (Value::Object(ours), Value::Object(theirs)) => {
-                let Some(name) = theirs.keys().chain(ours.keys()).find(|&name| stored[name] != derived[name]) else {
-                    break;
-                };
-                (path, stored, derived) = (format!("{path}.{name}"), &stored[name], &derived[name]);
-            }
-            (Value::Array(ours), Value::Array(theirs)) => {
-                let length = ours.len().max(theirs.len());
-                let Some(index) = (0..length).find(|&index| stored[index] != derived[index]) else { break };
-                (path, stored, derived) = (format!("{path}[{index}]"), &stored[index], &derived[index]);
-            }
-            _ => break,
-        }
-    }
-    let [stored, derived] = [stored, derived].map(|value| value.to_string().chars().take(100).collect::<String>());
+    let Difference { path, stored, derived } =
+        Difference::between(path, &document::to_value(stored), &document::to_value(derived));
     Some(Problem::new(code, path, format!("the report says {stored}, but the evidence gives {derived}")))
+}
+
+/// The first field in which two unequal values differ, and the start of what each has there.
+struct Difference {
+    path: String,
+    stored: String,
+    derived: String,
+}
+
+impl Difference {
+    fn between(path: &str, stored: &Value, derived: &Value) -> Self {
+        let inner = match (stored, derived) {
+            (Value::Object(ours), Value::Object(theirs)) => (theirs.keys().chain(ours.keys()))
+                .find(|&name| stored[name] != derived[name])
+                .map(|name| Self::between(&format!("{path}.{name}"), &stored[name], &derived[name])),
+            (Value::Array(ours), Value::Array(theirs)) => (0..ours.len().max(theirs.len()))
+                .find(|&index| stored[index] != derived[index])
+                .map(|index| Self::between(&format!("{path}[{index}]"), &stored[index], &derived[index])),
+            _ => None,
+        };
+        let start = |value: &Value| value.to_string().chars().take(100).collect();
+        inner.unwrap_or_else(|| Self { path: path.into(), stored: start(stored), derived: start(derived) })
+    }
 }

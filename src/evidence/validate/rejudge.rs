@@ -9,10 +9,10 @@ use image::codecs::png::PngDecoder;
 use image::{DynamicImage, ImageDecoder, RgbImage};
 use rayon::prelude::*;
 
-use super::{JUDGE_CHANGED, Problem, compare};
+use super::{JUDGE_CHANGED, Problem, compare, files};
 use crate::calibration::{AUTHORITY_FILE, Backing, Calibration};
 use crate::capture::{Capture, exr};
-use crate::case::Case;
+use crate::case::{Case, blobs};
 use crate::document;
 use crate::evidence::{
     Artifact, Artifacts, AuthorityRecord, CaseResult, Distance, Key, Manifest, Outcome, Provenance, Reel, Report,
@@ -96,7 +96,10 @@ impl Evidence<'_> {
     /// Checks the files that every result of a case shares.
     fn backing(&self, judge: &Judge, CaseResult { artifacts, key, .. }: &CaseResult) -> Result<Backing, Problem> {
         let case = judge.case;
-        let resolved = document::parse::<Case>(&artifacts.case.read(self.root)?, &artifacts.case.path);
+        let read_blob = |path: &str| files::read_blob(self.root, self.report, path.strip_prefix("../").unwrap_or(""));
+        let unpack = |case: &mut Case| blobs::unpack([case], read_blob);
+        let file = artifacts.case.read(self.root)?;
+        let resolved = document::parse_and_complete(&file, &artifacts.case.path, |_| Ok(()), unpack);
         if !resolved.is_ok_and(|resolved| resolved == *case) {
             return Err(Problem::new("case-mismatch", &artifacts.case.path, "it is not the case in the manifest"));
         }
@@ -181,10 +184,10 @@ impl Evidence<'_> {
             .try_for_each(|other| other.read(self.root).map(drop))?;
         derived = CaseResult { incidents: stored.incidents.clone(), ..derived.varying(stored.variation.clone()) };
         derived.outcome = self.as_stored(derived.outcome, &stored.outcome, at)?;
-        // An earlier judge may have found another frame to be the worst.
-        if self.is_same_judge || derived.trace.is_empty() {
-            compare("result-mismatch", at, stored, &derived).map_or(Ok(()), Err)?;
+        if !self.is_same_judge && !derived.trace.is_empty() {
+            adopt_worst_frame(&mut derived, stored);
         }
+        compare("result-mismatch", at, stored, &derived).map_or(Ok(()), Err)?;
         previews.map_or(Ok(()), |previews| self.check_previews(&previews, &stored.artifacts, at))
     }
 
@@ -288,6 +291,19 @@ impl Evidence<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// An earlier judge may have found other figures for each frame, and so another frame to be the worst.
+fn adopt_worst_frame(derived: &mut CaseResult, stored: &CaseResult) {
+    derived.trace.clone_from(&stored.trace);
+    derived.worst_frame = stored.worst_frame;
+    derived.raw_hash.clone_from(&stored.raw_hash);
+    derived.provenance.device_generation = stored.provenance.device_generation;
+    derived.provenance.format = stored.provenance.format;
+    derived.provenance.stages.clone_from(&stored.provenance.stages);
+    if derived.captures.iter().any(|capture| Some(&capture.artifact) == stored.artifacts.capture.as_ref()) {
+        derived.artifacts.capture.clone_from(&stored.artifacts.capture);
     }
 }
 

@@ -4,11 +4,11 @@ use crate::evidence::REPORT_FILE;
 /// The problems that the next judge would find in the stored report, once it is edited.
 fn codes_under_a_later_judge(edit: impl FnOnce(&mut Report)) -> Vec<String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("reports/v1").canonicalize().unwrap();
-    let mut report: Report = document::read(&root.join(REPORT_FILE)).unwrap();
-    edit(&mut report);
+    let mut stored = Stored::read(&root.join(REPORT_FILE), &root).unwrap();
+    let report = &mut stored.report;
+    edit(report);
     (report.verdict, report.counts) = summarise(&report.results, None);
-    let manifest = read_manifest(&root, &report).unwrap();
-    let problems = check(&root, &manifest, &report, &Demands::default(), JUDGE_VERSION + 1);
+    let problems = check(&root, &stored, &Demands::default(), JUDGE_VERSION + 1);
     problems.into_iter().map(|problem| problem.code).collect()
 }
 

@@ -1,6 +1,6 @@
-//! The files beside a report that show it to people and to other tools. `validate` reads none of them.
+//! The files beside a report that show it to people and to other tools. The report lists the hash of each.
 
-mod in_toto;
+pub mod in_toto;
 mod junit;
 pub mod markdown;
 
@@ -22,9 +22,7 @@ pub struct Sources<'a> {
     pub report: &'a Report,
     pub review: &'a Review,
     pub images: &'a Images,
-    /// Of `manifest.json` and `report.json`, as they are written.
-    pub manifest_sha256: String,
-    pub report_sha256: String,
 }
 
-pub const ALL: [View; 4] = [html::VIEW, junit::VIEW, markdown::VIEW, in_toto::VIEW];
+/// The in-toto statement is not among them, since it holds the report's own hash.
+pub const ALL: [View; 3] = [html::VIEW, junit::VIEW, markdown::VIEW];
