@@ -130,8 +130,8 @@ fn a_job_keeps_its_meshes_and_textures_inline() {
 fn a_run_whose_files_could_not_be_read_back_is_refused_before_it_draws() {
     let desk = Desk::new();
     // Each is a few bytes as it is typed, and hundreds with its defaults.
-    let quad = json!({ "sphere": { "center": [0, 0, 0], "radius": 1, "segments": 3, "rings": 2 }, "material": { "type": "lambert" } });
-    write_case(&desk, "crowd", |case| case["scene"]["objects"] = json!(vec![quad; 80_000]));
+    let ball = json!({ "sphere": { "center": [0, 0, 0], "radius": 1, "segments": 3, "rings": 2 }, "material": { "type": "lambert" } });
+    write_case(&desk, "crowd", |case| case["scene"]["objects"] = json!(vec![ball; 80_000]));
     desk.run("run --case crowd.json --output out").refuses(2, "case-too-large");
 
     let long = Vec::from_iter((0..20).map(|index| format!("long-{index}")));

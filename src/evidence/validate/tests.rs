@@ -1,23 +1,52 @@
 use super::*;
-use crate::evidence::REPORT_FILE;
+use crate::evidence::{CaseResult, REPORT_FILE, Verdict};
 
-/// The problems that the next judge would find in the stored report, once it is edited.
-fn codes_under_a_later_judge(edit: impl FnOnce(&mut Report)) -> Vec<String> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("reports/v1").canonicalize().unwrap();
+fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The problems that the next judge would find in the report in `folder`, once it is edited.
+fn codes_under_a_later_judge(folder: &Path, edit: impl FnOnce(&mut Stored)) -> Vec<String> {
+    let root = folder.canonicalize().unwrap();
     let mut stored = Stored::read(&root.join(REPORT_FILE), &root).unwrap();
-    let report = &mut stored.report;
-    edit(report);
-    (report.verdict, report.counts) = summarise(&report.results, None);
+    edit(&mut stored);
+    (stored.report.verdict, stored.report.counts) = summarise(&stored.report.results, None);
     let problems = check(&root, &stored, &Demands::default(), JUDGE_VERSION + 1);
     problems.into_iter().map(|problem| problem.code).collect()
 }
 
 #[test]
 fn a_later_judge_forgives_figures_but_not_verdicts_or_files() {
-    let refigured = |report: &mut Report| report.results[0].outcome.figures.as_mut().unwrap().roi_max *= 2.0;
-    assert_eq!(codes_under_a_later_judge(refigured), [""; 0]);
-    let overturned = |report: &mut Report| report.results[0].outcome.verdict = crate::evidence::Verdict::Fail;
-    assert_eq!(codes_under_a_later_judge(overturned), [JUDGE_CHANGED]);
-    let resized = |report: &mut Report| report.results[0].artifacts.capture.as_mut().unwrap().bytes += 1;
-    assert_eq!(codes_under_a_later_judge(resized), ["artifact-changed"]);
+    let codes = |edit: fn(&mut CaseResult)| {
+        codes_under_a_later_judge(&project("reports/v1"), |stored| edit(&mut stored.report.results[0]))
+    };
+    assert_eq!(codes(|result| result.outcome.figures.as_mut().unwrap().roi_max *= 2.0), [""; 0]);
+    assert_eq!(codes(|result| result.outcome.verdict = Verdict::Fail), [JUDGE_CHANGED]);
+    assert_eq!(codes(|result| result.artifacts.capture.as_mut().unwrap().bytes += 1), ["artifact-changed"]);
+}
+
+#[test]
+fn a_later_judge_still_holds_the_statement_the_views_and_the_files_to_the_report() {
+    let varied = project("tests/fixtures/first-release/red");
+    assert_eq!(codes_under_a_later_judge(&varied, |_| {}), [""; 0]);
+    let codes = codes_under_a_later_judge(&varied, |stored| {
+        let result = &mut stored.report.results[0];
+        result.variation = None;
+        result.outcome.verdict = Verdict::Pass;
+    });
+    // The page and the summary. A red `junit.xml` may honestly stand beside a pass that was listed as a failure.
+    assert_eq!(codes, ["statement-mismatch", "view-mismatch", "view-mismatch", "artifact-unlisted"]);
+}
+
+#[cfg(feature = "engine")]
+#[test]
+fn a_later_judge_forgives_the_figures_of_a_sequence_but_not_its_labels() {
+    let folder = tempfile::tempdir().unwrap();
+    let words = "forge-parity run --quiet --case taa-whole-chain --pipeline urp --output".split(' ');
+    crate::run(words.map(Into::into).chain([folder.path().into()]));
+    let codes = |edit: fn(&mut CaseResult)| {
+        codes_under_a_later_judge(folder.path(), |stored| edit(&mut stored.report.results[0]))
+    };
+    assert_eq!(codes(|result| result.trace[1].tolerance_used = Some(0.123)), [""; 0]);
+    assert_eq!(codes(|result| result.required = false), ["result-mismatch"]);
 }
