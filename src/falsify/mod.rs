@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::capture::{Capture, Format, Store, exr};
 use crate::case::Case;
-use crate::document::{Document, SCHEMA_VERSION, Schema};
+use crate::document::{Document, Schema};
 use crate::error::{Error, Result, Status, nearest};
 use crate::evidence::write_atomically;
 use crate::judge::{Cause, Judge};
@@ -96,6 +96,7 @@ pub struct Catch {
 impl Document for Falsification {
     const KIND: &str = "falsification";
     const MAX_MIB: u64 = 256;
+    const LATEST_VERSION: u32 = 2;
 
     fn schema() -> &'static Schema {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Falsification>);
@@ -198,7 +199,7 @@ impl Trial<'_> {
         }
         Ok(Falsification {
             kind: Kind::Falsification,
-            schema_version: SCHEMA_VERSION,
+            schema_version: Falsification::LATEST_VERSION,
             adapter: subject.record().clone(),
             format,
             cases: self.cases.len(),

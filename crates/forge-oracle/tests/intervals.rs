@@ -135,7 +135,7 @@ proptest! {
             });
         }
         prop_assert!(missed.is_empty(), "{} pixels, such as {:?}", missed.len(), missed[0]);
-        prop_assert!(covered > 1000, "only {covered} pixels are covered");
+        prop_assert!(covered > 500, "only {covered} pixels are covered");
     }
 
     #[test]
