@@ -29,7 +29,7 @@ pub fn of(figures: &Figures) -> Vec<String> {
 }
 
 fn low_coverage(coverage: &Coverage) -> Option<String> {
-    const WIDE: &str = "fine textures and steep shading need more pixels";
+    const WIDE: &str = "fine textures, steep shading and coarse formats widen intervals";
     let Coverage { five_percent, black, flattened, .. } = *coverage;
     if five_percent >= LOW_COVERAGE {
         let weak = coverage.weakest_object?;
