@@ -64,7 +64,7 @@ pub(crate) struct Output {
 /// Rows on their way into a buffer.
 struct Band {
     buffer: wgpu::Buffer,
-    submission: wgpu::SubmissionIndex,
+    submission: wgpu::wgc::SubmissionIndex,
 }
 
 impl Output {

@@ -1,19 +1,21 @@
-//! One device: opening it, catching its errors, and waiting for it.
+//! One device: catching its errors, waiting for it, and learning that it is lost.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak, mpsc};
 use std::time::Duration;
 
-use super::{Adapter, Held};
+use wgpu::wgc::SubmissionIndex;
+use wgpu::wgc::device::{DeviceError, WaitIdleError};
+
+use super::Held;
+use super::open::{CULL_BUFFERS, OWN_FORMATS, Opened};
+use super::unwind::catch_driver_error;
 use crate::{Backend, RenderError, ResourceCounts};
 
 /// Where a renderer's devices send errors that no scope catches. Each holds a clone for as long as any of it lives.
 pub(crate) type Watch = Arc<mpsc::Sender<RenderError>>;
 
-/// Asked for only where it lets f32 be multisampled.
-const OWN_FORMATS: wgpu::Features = wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
-/// What `cull_pass.wgsl` binds, which is also what WebGPU promises.
-const CULL_BUFFERS: u32 = 8;
+const NATIVE: &str = "every backend that is enumerated is one of wgpu-core's";
 
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
@@ -29,66 +31,25 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    pub fn open(
-        adapter: &Adapter,
-        late_errors: Watch,
-        generation: u64,
-        wait_limit: Duration,
-    ) -> Result<Self, RenderError> {
-        // Some drivers refuse their own advertised limits, so ask only for what is used.
-        let (offered, abilities) = (adapter.inner.limits(), adapter.inner.get_downlevel_capabilities().flags);
-        let has_compute = !adapter.is_webgl2_class
-            && abilities.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::FRAGMENT_STORAGE)
-            && wgpu::Limits::downlevel_defaults().check_limits(&offered);
-        let mut limits =
-            if has_compute { wgpu::Limits::downlevel_defaults() } else { wgpu::Limits::downlevel_webgl2_defaults() };
-        if has_compute {
-            limits.max_storage_buffers_per_shader_stage =
-                offered.max_storage_buffers_per_shader_stage.min(CULL_BUFFERS);
-        }
-        let mut features = wgpu::Features::empty();
-        if !adapter.is_webgl2_class {
-            (limits, features) = (
-                limits.using_resolution(offered),
-                adapter.inner.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::FLOAT32_BLENDABLE),
-            );
-        }
-        let four_samples =
-            wgpu::TextureFormatFeatureFlags::MULTISAMPLE_X4 | wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE;
-        let of_f32 = adapter.inner.get_texture_format_features(wgpu::TextureFormat::Rgba32Float).flags;
-        if of_f32.contains(four_samples) && !adapter.is_webgl2_class {
-            features |= adapter.inner.features() & OWN_FORMATS;
-        }
-        let request = |required_features| {
-            pollster::block_on(adapter.inner.request_device(&wgpu::DeviceDescriptor {
-                label: Some("forge-render"),
-                required_features,
-                required_limits: limits.clone(),
-                memory_hints: wgpu::MemoryHints::MemoryUsage,
-                ..Default::default()
-            }))
-        };
-        // NVIDIA's OpenGL adapter has refused timestamps that it advertised, and frames need none.
-        let (device, queue) = request(features).or_else(|_| request(wgpu::Features::empty())).map_err(|error| {
-            RenderError::DeviceRequestFailed { adapter: adapter.info().name.clone(), driver_message: error.to_string() }
-        })?;
-
+    pub fn new(opened: &Opened, late_errors: Watch, generation: u64, wait_limit: Duration) -> Self {
+        let Opened { adapter, device, queue, .. } = opened;
+        let abilities = adapter.inner.get_downlevel_capabilities().flags;
         let lost = Arc::new(AtomicBool::new(false));
         let flag = Arc::clone(&lost);
         device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Release));
         // wgpu's own handler panics. Sending fails only once the renderer is gone.
         device.on_uncaptured_error(Arc::new(move |error| drop(late_errors.send(translate(error)))));
-        Ok(Self {
-            has_indirect_draws: abilities.contains(wgpu::DownlevelFlags::INDIRECT_EXECUTION),
-            device,
-            queue,
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
             generation,
             wait_limit,
             is_null: adapter.info().backend == Backend::Null,
-            has_compute,
+            has_compute: adapter.has_compute(),
+            has_indirect_draws: abilities.contains(wgpu::DownlevelFlags::INDIRECT_EXECUTION),
             lost,
             identity: Arc::default(),
-        })
+        }
     }
 
     /// Its address tells devices apart.
@@ -126,35 +87,73 @@ impl Gpu {
         self.lost.load(Ordering::Acquire)
     }
 
+    /// Gives the device up, so that wgpu passes no more work to its driver.
+    fn lose(&self) -> RenderError {
+        self.device.as_core().expect(NATIVE).destroy();
+        self.lost.store(true, Ordering::Release);
+        RenderError::DeviceLost { generation: self.generation }
+    }
+
     /// Runs `work`, and fails if wgpu objected to any of it or the device is lost.
     ///
     /// A refused command leaves zeros behind, which look like a black frame, so no GPU call is made outside this.
     pub fn checked<T>(&self, work: impl FnOnce() -> Result<T, RenderError>) -> Result<T, RenderError> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let result = work();
+        let result = catch_driver_error(work).unwrap_or_else(|| Err(self.lose()));
         let caught: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        // Loss is reported only by a poll that finds the queue empty, so a failure waits to learn its true cause.
+        // A lost device fails in many ways, so a failure waits to learn its true cause.
         let has_failed = !caught.is_empty() || result.as_ref().is_err_and(|error| !error.is_loss());
         if has_failed {
             self.wait(None)?;
+            self.confirm()?;
         } else {
-            self.is_idle();
+            drop(self.poll(wgpu::wgt::PollType::Poll));
         }
         if self.is_lost() {
-            return Err(RenderError::DeviceLost { generation: self.generation });
+            return Err(self.lose());
         }
         caught.into_iter().next().map_or(result, |error| Err(translate(error)))
     }
 
-    pub fn is_idle(&self) -> bool {
-        self.device.poll(wgpu::PollType::Poll).is_ok_and(|status| status.is_queue_empty())
+    /// Goes through wgpu-core, since `wgpu::Device::poll` panics at the error that tells of a loss.
+    pub fn poll(&self, how: wgpu::wgt::PollType<SubmissionIndex>) -> Result<wgpu::PollStatus, WaitIdleError> {
+        let device = self.device.as_core().expect(NATIVE);
+        let polled = if self.is_lost() { None } else { catch_driver_error(|| device.poll(how)) };
+        match polled {
+            Some(polled @ (Ok(_) | Err(WaitIdleError::Timeout | WaitIdleError::WrongSubmissionIndex(..))))
+                if !self.is_lost() =>
+            {
+                polled
+            }
+            _ => {
+                self.lose();
+                Err(DeviceError::Lost.into())
+            }
+        }
+    }
+
+    /// A lost device is not busy, although its queue may never empty.
+    pub fn is_busy(&self) -> bool {
+        self.poll(wgpu::wgt::PollType::Poll).is_ok_and(|status| !status.is_queue_empty())
     }
 
     /// Waits for one submission, or for all.
-    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), RenderError> {
-        let wait = wgpu::PollType::Wait { submission_index, timeout: Some(self.wait_limit) };
-        self.device.poll(wait).map(drop).map_err(|_| RenderError::GpuTimeout { limit: self.wait_limit })
+    pub fn wait(&self, submission_index: Option<SubmissionIndex>) -> Result<(), RenderError> {
+        match self.poll(wgpu::wgt::PollType::Wait { submission_index, timeout: Some(self.wait_limit) }) {
+            Ok(_) => Ok(()),
+            Err(WaitIdleError::Device(_)) => Err(self.lose()),
+            Err(_) => Err(RenderError::GpuTimeout { limit: self.wait_limit }),
+        }
+    }
+
+    /// Fails unless the device outlived the work that has been waited for.
+    ///
+    /// A wait may succeed for work that a reset threw away. The driver then tells of the loss at the next submit.
+    fn confirm(&self) -> Result<(), RenderError> {
+        let queue = self.queue.as_core().expect(NATIVE);
+        let submission = catch_driver_error(|| queue.submit(&[])).flatten().ok_or_else(|| self.lose())?;
+        self.wait(Some(submission))
     }
 
     pub fn resource_counts(&self) -> ResourceCounts {
@@ -165,16 +164,17 @@ impl Gpu {
         ResourceCounts { devices: 1, buffers, textures, bind_groups, pipelines: render + compute }
     }
 
-    pub fn submit(&self, commands: wgpu::CommandBuffer) -> Result<wgpu::SubmissionIndex, RenderError> {
+    /// Also through wgpu-core, whose index [`Gpu::poll`] needs.
+    pub fn submit(&self, commands: wgpu::CommandBuffer) -> Result<SubmissionIndex, RenderError> {
         let refused = || RenderError::GpuValidationFailed { driver_message: "the queue took no work".into() };
-        self.queue.submit([commands]).ok_or_else(refused)
+        self.queue.as_core().expect(NATIVE).submit(&[commands.as_core().expect(NATIVE)]).ok_or_else(refused)
     }
 
     /// Waits for `submission`, then passes the contents of a `MAP_READ` buffer to `read`.
     pub fn read_mapped<T>(
         &self,
         buffer: &wgpu::Buffer,
-        submission: wgpu::SubmissionIndex,
+        submission: SubmissionIndex,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T, RenderError> {
         if self.is_null {
@@ -186,6 +186,7 @@ impl Gpu {
         receiver.try_recv().ok().and_then(Result::ok).ok_or(RenderError::ReadbackMapFailed)?;
         let result = read(&buffer.get_mapped_range(..).map_err(|_| RenderError::ReadbackMapFailed)?);
         buffer.unmap();
+        self.confirm()?;
         Ok(result)
     }
 

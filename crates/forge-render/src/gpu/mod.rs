@@ -2,8 +2,10 @@
 
 mod adapter;
 mod device;
+mod held;
+mod open;
+mod unwind;
 
 pub use adapter::{Adapter, AdapterClass, AdapterInfo, Backend};
 pub(crate) use device::{Gpu, Watch};
-mod held;
 pub(crate) use held::Held;

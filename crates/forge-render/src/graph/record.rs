@@ -65,7 +65,6 @@ impl Recorder {
             }
         }
         self.groups.end_frame();
-        stopwatch.inspect(|stopwatch| stopwatch.resolve(&mut encoder));
         Ok((encoder.finish(), GraphListing::new(graph, &order)))
     }
 

@@ -100,6 +100,15 @@ impl<D> Lifecycle<D> {
         device
     }
 
+    /// Devices that were lost as they opened were never accepted, so they have no generation and use up no replacement.
+    pub fn note_opening_losses(&mut self, now: Duration, losses: usize) {
+        for _ in 0..losses {
+            let cause = RenderError::DeviceLost { generation: 0 };
+            let incident = Incident { generation: 0, at: now, cause, frames: self.frames };
+            push_bounded(&mut self.incidents, incident, MAX_INCIDENTS);
+        }
+    }
+
     /// Returns the generation that the replacement will have.
     pub fn begin_replacement(&mut self, now: Duration) -> Result<u64, RenderError> {
         match self.state {

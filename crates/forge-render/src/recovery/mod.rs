@@ -119,7 +119,7 @@ pub enum DeviceStage {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Incident {
-    /// That of the device.
+    /// That of the device, or 0 if it was lost as it opened.
     pub generation: u64,
     /// On the renderer's clock.
     pub at: Duration,

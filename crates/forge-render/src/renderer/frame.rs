@@ -41,7 +41,7 @@ impl Renderer {
     /// # Errors
     /// As for [`Renderer::draw`].
     pub fn try_draw(&mut self, worlds: &[&World], owners: Owners) -> Result<Option<u64>, RenderError> {
-        if self.lifecycle.pending().is_some() && !self.lifecycle.device()?.gpu.is_idle() {
+        if self.lifecycle.pending().is_some() && self.lifecycle.device()?.gpu.is_busy() {
             return Ok(self.lifecycle.begin_frame());
         }
         self.draw(worlds, owners).map(Some)

@@ -74,7 +74,7 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Opens a device on `adapter`.
+    /// Opens a device on `adapter`. One that is lost as it opens is asked for again, twice at most.
     ///
     /// # Errors
     /// `device-request-failed`, and those of [`Renderer::configure`].
@@ -83,9 +83,12 @@ impl Renderer {
         let (watch, policy, born) = (Watch::new(sender), RecoveryPolicy::default(), Instant::now());
         // The devices of one OpenGL adapter share a context, and each would spoil the state of the others.
         let adapter = if adapter.info().backend == Backend::Gl { adapter.renewed()? } else { adapter.clone() };
-        let device = DeviceState::new(Gpu::open(&adapter, watch.clone(), 1, policy.wait_limit)?);
+        let opened = adapter.open()?;
+        let device = DeviceState::new(Gpu::new(&opened, watch.clone(), 1, policy.wait_limit));
+        let mut lifecycle = Lifecycle::new(device, policy);
+        lifecycle.note_opening_losses(Duration::ZERO, opened.losses);
         let mut renderer = Self {
-            adapter,
+            adapter: opened.adapter,
             settings: settings.clone(),
             shaders: ShaderLibrary::default(),
             extractor: Extractor::default(),
@@ -102,7 +105,7 @@ impl Renderer {
             late_errors,
             watch,
             builder: Default::default(),
-            lifecycle: Lifecycle::new(device, policy),
+            lifecycle,
             clock: Box::new(move || born.elapsed()),
             retained: None,
         };

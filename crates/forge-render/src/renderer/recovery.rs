@@ -32,6 +32,15 @@ impl Builder {
     }
 }
 
+/// A new device that has drawn the last accepted frame.
+struct Replacement {
+    adapter: Adapter,
+    device: DeviceState,
+    listing: GraphListing,
+    /// How many devices before it were lost as they opened.
+    opening_losses: usize,
+}
+
 impl Renderer {
     /// Replaces a lost device, and returns the new one's generation.
     ///
@@ -62,15 +71,15 @@ impl Renderer {
         let generation = self.lifecycle.begin_replacement((self.clock)())?;
         let (adapter, watch, retained) = (self.adapter.clone(), self.watch.clone(), self.retained.clone());
         let wait_limit = self.lifecycle.policy.wait_limit;
-        let build = move || -> Result<(Adapter, DeviceState, GraphListing), RenderError> {
-            let adapter = adapter.renewed()?;
-            let mut device = DeviceState::new(Gpu::open(&adapter, watch, generation, wait_limit)?);
+        let build = move || -> Result<Replacement, RenderError> {
+            let opened = adapter.renewed()?.open()?;
+            let mut device = DeviceState::new(Gpu::new(&opened, watch, generation, wait_limit));
             let recipe = retained.clone().map_or_else(|| blank(&device.gpu).map(Arc::new), Ok)?;
             let (listing, _) = device.draw(&recipe, false, &mut Laps::default())?;
             device.outputs.retain(|_| retained.is_some());
             meddle(&device.gpu);
             device.gpu.checked(|| device.gpu.wait(None))?;
-            Ok((adapter, device, listing))
+            Ok(Replacement { adapter: opened.adapter, device, listing, opening_losses: opened.losses })
         };
 
         // A driver may hang, so it gets a thread, which also disposes of a result that nobody waits for any more.
@@ -83,8 +92,9 @@ impl Renderer {
                 Err(mpsc::RecvTimeoutError::Disconnected) => break Err(RenderError::DeviceLost { generation }),
             }
         };
-        let device = built.map(|(adapter, mut device, listing)| {
+        let device = built.map(|Replacement { adapter, mut device, listing, opening_losses }| {
             self.adapter = adapter;
+            self.lifecycle.note_opening_losses((self.clock)(), opening_losses);
             let sky = self.retained.as_ref().and_then(|recipe| recipe.snapshot.sky.as_ref());
             self.extractor.environment.accept(sky, generation, has_bake(&listing));
             let drawn_with = self.retained.as_ref().map(|recipe| &recipe.shaders);

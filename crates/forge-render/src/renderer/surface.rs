@@ -74,7 +74,9 @@ impl Renderer {
             let kept =
                 device.presenter.take().filter(|kept| [kept.configuration.width, kept.configuration.height] == size);
             let show = || {
-                let presenter = kept.map_or_else(|| Presenter::new(&adapter, &device.gpu, &window, size), Ok)?;
+                // Checked apart, since wgpu panics if asked for an image of a swap chain that it could not make.
+                let make = || device.gpu.checked(|| Presenter::new(&adapter, &device.gpu, &window, size));
+                let presenter = kept.map_or_else(make, Ok)?;
                 presenter.show(device).map(|is_current| is_current.then_some(presenter))
             };
             device.gpu.checked(show).map(|presenter| device.presenter = presenter)

@@ -3,6 +3,8 @@
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
+use wgpu::wgc::device::WaitIdleError;
+
 use super::{Stopwatch, Timing, TimingFailure, TimingMode, TimingOptions};
 use crate::gpu::Gpu;
 
@@ -18,7 +20,7 @@ pub(crate) struct Slot {
 
 /// Work that is on the queue.
 pub(crate) struct Submitted {
-    pub index: wgpu::SubmissionIndex,
+    pub index: wgpu::wgc::SubmissionIndex,
     pub at: Instant,
     pub stopwatch: Option<Stopwatch>,
     pub binning: Option<Duration>,
@@ -95,20 +97,20 @@ impl Submitted {
     pub fn wait(&self, gpu: &Gpu, timeout: Duration) -> Result<Timing, TimingFailure> {
         let started = Instant::now();
         let timeout = Some(timeout.saturating_sub(self.at.elapsed()));
-        gpu.device
-            .poll(wgpu::PollType::Wait { submission_index: Some(self.index.clone()), timeout })
+        gpu.poll(wgpu::wgt::PollType::Wait { submission_index: Some(self.index), timeout })
             .map_err(|error| poll_failure(&error))?;
         let queue_wait = started.elapsed();
-        let interval = self.stopwatch.as_ref().map(|stopwatch| stopwatch.read(gpu, self.index.clone())).transpose()?;
+        let interval = self.stopwatch.as_ref().map(|stopwatch| stopwatch.read(gpu)).transpose()?;
         let Self { binning, encode, submit, .. } = *self;
         let readback_wait = interval.map(|_| started.elapsed() - queue_wait);
         Ok(Timing { generation: gpu.generation, gpu: interval, binning, encode, submit, queue_wait, readback_wait })
     }
 }
 
-pub(super) fn poll_failure(error: &wgpu::PollError) -> TimingFailure {
+pub(super) fn poll_failure(error: &WaitIdleError) -> TimingFailure {
     match error {
-        wgpu::PollError::Timeout => TimingFailure::CaptureTimeout,
+        WaitIdleError::Timeout => TimingFailure::CaptureTimeout,
+        WaitIdleError::Device(_) => TimingFailure::DeviceLost,
         _ => TimingFailure::QueueCompletionFailed,
     }
 }

@@ -41,14 +41,15 @@ impl Stopwatch {
         }
     }
 
-    pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder) {
-        encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
-        encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, BYTES);
-    }
-
-    /// The work of `submission` must be complete.
-    pub(super) fn read(&self, gpu: &Gpu, submission: wgpu::SubmissionIndex) -> Result<GpuInterval, TimingFailure> {
-        let ticks = gpu.checked(|| gpu.read_mapped(&self.readable, submission, bytemuck::pod_read_unaligned));
+    /// The timed work must be complete. On newer Apple GPUs, a resolve that is queued sooner races with the writes.
+    pub(super) fn read(&self, gpu: &Gpu) -> Result<GpuInterval, TimingFailure> {
+        let ticks = gpu.checked(|| {
+            let mut encoder =
+                gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("stopwatch") });
+            encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
+            encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, BYTES);
+            gpu.read_mapped(&self.readable, gpu.submit(encoder.finish())?, bytemuck::pod_read_unaligned)
+        });
         interval(ticks.map_err(|_| TimingFailure::ReadbackMapFailed)?, gpu.queue.get_timestamp_period())
     }
 }

@@ -1,6 +1,7 @@
 //! Every way that a capture can end, on a real adapter.
 
 use glam::Vec3;
+use wgpu::wgc::device::WaitIdleError;
 
 use super::TimingFailure::*;
 use super::*;
@@ -64,6 +65,18 @@ fn each_mode_measures_its_own_binner_and_changes_no_pixel() {
 }
 
 #[test]
+fn a_frame_does_not_resolve_its_own_timestamps() {
+    let mut bench = Bench::new(TimingMode::Gpu);
+    let capture = bench.submitted();
+    let ticks = capture.0.frame.get().unwrap().as_ref().ok().unwrap().stopwatch.as_ref().unwrap().readable.clone();
+    ticks.map_async(wgpu::MapMode::Read, .., Result::unwrap);
+    bench.renderer.read_back(ColorDomain::LinearHdr).unwrap();
+    assert_eq!(*ticks.get_mapped_range(..).unwrap(), [0; 16]);
+    ticks.unmap();
+    assert!(bench.renderer.finish_capture(capture).unwrap().gpu.unwrap().nanoseconds() > 0.0);
+}
+
+#[test]
 fn devices_with_no_real_timestamps_refuse() {
     let null = Adapter::null().unwrap();
     assert!(null.inner.features().contains(wgpu::Features::TIMESTAMP_QUERY), "the null backend claims to have them");
@@ -83,7 +96,7 @@ fn unusable_readings_are_never_published() {
         assert_eq!(stopwatch::interval([1, 2], period), Err(TimestampPeriodUnavailable));
     }
     assert_eq!(stopwatch::interval([u64::MAX - 4, u64::MAX], 2.5).unwrap().nanoseconds(), 10.0);
-    assert_eq!(captures::poll_failure(&wgpu::PollError::WrongSubmissionIndex(2, 1)), QueueCompletionFailed);
+    assert_eq!(captures::poll_failure(&WaitIdleError::WrongSubmissionIndex(2, 1)), QueueCompletionFailed);
 }
 
 #[test]

@@ -1,0 +1,109 @@
+//! Asks an adapter for a device, and asks again if the driver is still resetting.
+
+use std::thread;
+use std::time::Duration;
+
+use super::Adapter;
+use super::unwind::catch_driver_error;
+use crate::{Backend, RenderError};
+
+/// Asked for only where it lets f32 be multisampled.
+pub(super) const OWN_FORMATS: wgpu::Features = wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+/// What `cull_pass.wgsl` binds, which is also what WebGPU promises.
+pub(super) const CULL_BUFFERS: u32 = 8;
+/// Before each further request, when a device was lost as it opened.
+const PAUSES: [Duration; 2] = [Duration::from_millis(20), Duration::from_secs(2)];
+
+/// A new device.
+pub(crate) struct Opened {
+    /// The one that gave it, which after a loss belongs to a new instance.
+    pub adapter: Adapter,
+    /// How many devices before it were lost as they opened.
+    pub losses: usize,
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+}
+
+enum Refusal {
+    Lost,
+    Other(String),
+}
+
+impl Adapter {
+    pub(crate) fn open(&self) -> Result<Opened, RenderError> {
+        let mut adapter = self.clone();
+        // wgpu hears of no loss from OpenGL, and gives that name to other errors there.
+        let pauses = if self.info().backend == Backend::Gl { &[][..] } else { &PAUSES };
+        let mut losses = 0;
+        let granted = loop {
+            match (adapter.request(adapter.optional_features()), pauses.get(losses)) {
+                (Err(Refusal::Lost), Some(&pause)) => {
+                    losses += 1;
+                    thread::sleep(pause);
+                    // Vulkan's physical device can be lost too, for as long as its instance lives.
+                    adapter = adapter.renewed().unwrap_or(adapter);
+                }
+                // NVIDIA's OpenGL adapter has refused timestamps that it advertised, and frames need none.
+                (Err(_), _) => break adapter.request(wgpu::Features::empty()),
+                (granted, _) => break granted,
+            }
+        };
+        let (device, queue) = granted.map_err(|refusal| RenderError::DeviceRequestFailed {
+            adapter: self.info().name.clone(),
+            driver_message: match refusal {
+                Refusal::Lost => "each device was lost as it opened".into(),
+                Refusal::Other(message) => message,
+            },
+        })?;
+        Ok(Opened { adapter, losses, device, queue })
+    }
+
+    pub(super) fn has_compute(&self) -> bool {
+        let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::FRAGMENT_STORAGE;
+        !self.is_webgl2_class
+            && self.inner.get_downlevel_capabilities().flags.contains(needed)
+            && wgpu::Limits::downlevel_defaults().check_limits(&self.inner.limits())
+    }
+
+    fn request(&self, required_features: wgpu::Features) -> Result<(wgpu::Device, wgpu::Queue), Refusal> {
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("forge-render"),
+            required_features,
+            required_limits: self.needed_limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let answer = catch_driver_error(|| pollster::block_on(self.inner.request_device(&descriptor)));
+        // wgpu's error shows its cause only as text.
+        answer.ok_or(Refusal::Lost)?.map_err(|error| match error.to_string() {
+            message if message == wgpu::wgc::device::DeviceError::Lost.to_string() => Refusal::Lost,
+            message => Refusal::Other(message),
+        })
+    }
+
+    /// Some drivers refuse their own advertised limits, so only what is used is asked for.
+    fn needed_limits(&self) -> wgpu::Limits {
+        let offered = self.inner.limits();
+        let limits = if self.has_compute() {
+            wgpu::Limits {
+                max_storage_buffers_per_shader_stage: offered.max_storage_buffers_per_shader_stage.min(CULL_BUFFERS),
+                ..wgpu::Limits::downlevel_defaults()
+            }
+        } else {
+            wgpu::Limits::downlevel_webgl2_defaults()
+        };
+        if self.is_webgl2_class { limits } else { limits.using_resolution(offered) }
+    }
+
+    fn optional_features(&self) -> wgpu::Features {
+        if self.is_webgl2_class {
+            return wgpu::Features::empty();
+        }
+        let four_samples =
+            wgpu::TextureFormatFeatureFlags::MULTISAMPLE_X4 | wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE;
+        let of_f32 = self.inner.get_texture_format_features(wgpu::TextureFormat::Rgba32Float).flags;
+        let mut wanted = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::FLOAT32_BLENDABLE;
+        wanted.set(OWN_FORMATS, of_f32.contains(four_samples));
+        self.inner.features() & wanted
+    }
+}

@@ -1,0 +1,78 @@
+//! Catches the panics with which wgpu meets some errors of the driver.
+//!
+//! wgpu 31 unwraps the driver's answer when it begins a command buffer for uploads, makes a render pass or a
+//! framebuffer, or flushes mapped memory. A lost device can refuse any of them, at any moment, so no check beforehand
+//! would do.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+/// How `unwrap` prints wgpu-hal's `DeviceError`. Wherever wgpu does handle one of them, it loses the device.
+const DEVICE_ERRORS: [&str; 3] = ["Lost", "Unexpected", "OutOfMemory"];
+
+thread_local! {
+    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work`, and returns none if wgpu panicked at a driver's error. Any other panic is printed and goes on.
+///
+/// After none, the device must not be used again.
+pub(super) fn catch_driver_error<T>(work: impl FnOnce() -> T) -> Option<T> {
+    install_hook();
+    let was_catching = IS_CATCHING.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_CATCHING.set(was_catching);
+    match outcome {
+        Ok(value) => Some(value),
+        Err(payload) if is_driver_error(&*payload) => None,
+        Err(payload) => panic::resume_unwind(payload),
+    }
+}
+
+/// Keeps the panics that will be caught from the application's hook, which would print them or end the process.
+fn install_hook() {
+    static INSTALLED: Once = Once::new();
+    // A thread that is unwinding may not change the hook.
+    if cfg!(panic = "unwind") && !std::thread::panicking() {
+        INSTALLED.call_once(|| {
+            let previous = panic::take_hook();
+            panic::set_hook(Box::new(move |info| {
+                if !(IS_CATCHING.get() && is_driver_error(info.payload())) {
+                    previous(info);
+                }
+            }));
+        });
+    }
+}
+
+fn is_driver_error(payload: &(dyn Any + Send)) -> bool {
+    let message = payload.downcast_ref::<String>();
+    let error = message.and_then(|message| message.strip_prefix("called `Result::unwrap()` on an `Err` value: "));
+    // The second form is a bare `VkResult`.
+    error.is_some_and(|error| DEVICE_ERRORS.contains(&error) || error.starts_with("ERROR_"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::hint::black_box;
+
+    use wgpu::hal::DeviceError;
+
+    use super::*;
+
+    #[test]
+    fn an_unwrapped_error_of_the_driver_is_caught() {
+        for error in [DeviceError::Lost, DeviceError::Unexpected, DeviceError::OutOfMemory] {
+            assert_eq!(catch_driver_error(|| black_box(Err::<u8, _>(error)).unwrap()), None);
+        }
+        assert_eq!(catch_driver_error(|| 7), Some(7));
+    }
+
+    #[test]
+    #[should_panic(expected = "InvalidDigit")]
+    fn any_other_panic_goes_on() {
+        catch_driver_error(|| "seven".parse::<u8>().unwrap());
+    }
+}
