@@ -22,6 +22,16 @@ fn the_example_producer_passes_lambert_cases() {
 }
 
 #[test]
+fn warp_is_software_under_the_names_that_dawn_and_angle_give_it() {
+    let script =
+        "import { adapterClass } from './adapter.mjs'; console.log(...process.argv.slice(1).map(adapterClass))";
+    let names = ["microsoft-basic-render-driver", "ANGLE (Microsoft, Microsoft Basic Render Driver)", "nvidia-h200"];
+    let mut node = std::process::Command::new("node");
+    node.current_dir(project("producers/three/src")).args(["--input-type=module", "--eval", script]).args(names);
+    assert_eq!(finish(&mut node).exits(0).stdout, "software software hardware\n");
+}
+
+#[test]
 fn three_webgl_passes_every_case_that_it_can_draw_and_is_paired_with_the_other_renderer() {
     let desk = Desk::new();
     let report = desk.run("run --producer three-webgl --json").exits(3).json();

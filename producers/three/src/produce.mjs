@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { adapterClass } from "./adapter.mjs";
 import { npy } from "./job.mjs";
 import { whyUnsupported } from "./scene.mjs";
 
@@ -32,7 +33,7 @@ async function produce(name, jobFile) {
     backend: session.backend,
     adapter: session.adapter,
     driver: session.driver,
-    adapterClass: /swiftshader|llvmpipe|basic render/i.test(session.adapter) ? "software" : "hardware",
+    adapterClass: adapterClass(session.adapter),
     source: {
       revision: session.revision,
       path: FALLOFF_SOURCE,
