@@ -21,7 +21,7 @@ use crate::error::{Error, Result, Status, nearest};
 use crate::evidence::write_atomically;
 use crate::judge::{Cause, Judge};
 use crate::present::slug;
-use crate::producer::{AdapterRecord, Pipeline};
+use crate::producer::{AdapterRecord, Incident, Pipeline};
 use crate::suite::interrupted;
 use plants::Plant;
 pub use plants::{Patch, Role};
@@ -31,6 +31,9 @@ pub trait Subject {
     fn record(&self) -> &AdapterRecord;
 
     fn renders_f32(&self) -> bool;
+
+    /// Every loss of its device so far.
+    fn incidents(&self) -> &[Incident];
 
     /// `patches` replace any earlier ones. One whose text is not in its module is an error.
     fn draw(&mut self, case: &Case, way: (Pipeline, Format), patches: &[Patch]) -> Result<Capture>;
@@ -46,6 +49,9 @@ pub struct Falsification {
     pub format: Format,
     pub cases: usize,
     pub plants: Vec<Outcome>,
+    /// Losses of the device. After each, the frame was drawn again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub incidents: Vec<Incident>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -189,6 +195,7 @@ impl Trial<'_> {
             format,
             cases: self.cases.len(),
             plants,
+            incidents: subject.incidents().into(),
         })
     }
 

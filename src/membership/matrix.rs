@@ -1,5 +1,6 @@
 //! Makes each declared attempt, one at a time so that none disturbs another's timing, and files its record.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::ProgressBar;
@@ -15,18 +16,24 @@ use crate::case::{Case, workload};
 use crate::document;
 use crate::error::{Reason, Result};
 use crate::evidence::Folder;
-use crate::producer::AdapterRecord;
+use crate::producer::{AdapterRecord, Incident};
 use crate::suite::interrupted;
 
-/// Times a known load of some workgroups.
-pub type Timer = Box<dyn FnMut(u16) -> Option<Sample>>;
-
 /// A renderer that can open fresh devices, and time its light binning on them.
+///
+/// After a loss of the device, each method adds to `incidents` and starts again on another.
 pub trait Rig {
-    fn attempt(&self, declared: &Declared, case: &Case, format: Format, profile: Profile) -> Trial;
+    fn attempt(
+        &self,
+        declared: &Declared,
+        case: &Case,
+        format: Format,
+        profile: Profile,
+        incidents: &mut Vec<Incident>,
+    ) -> Trial;
 
     /// On a device that has drawn `case`.
-    fn timer(&self, case: &Case, format: Format) -> Option<Timer>;
+    fn probe_timer(&self, case: &Case, format: Format, incidents: &mut Vec<Incident>) -> Option<TimerProbe>;
 }
 
 pub struct Trial {
@@ -50,22 +57,26 @@ pub fn run(
     stop: &AtomicBool,
 ) -> Result<Collected> {
     let (profile, mut serials) = (plan.identity.profile, 1..);
+    let mut incidents = BTreeMap::<String, Vec<Incident>>::new();
     let mut attempt = |declared: &Declared| {
         if stop.load(Ordering::Relaxed) {
             return Err(interrupted());
         }
         progress.set_message(declared.id.clone());
-        let mut trial = rig.attempt(declared, &workload::case(declared.lights, profile.side), format, profile);
+        let case = workload::case(declared.lights, profile.side);
+        let mut trial =
+            rig.attempt(declared, &case, format, profile, incidents.entry(declared.id.clone()).or_default());
         trial.device = trial.device.zip(serials.next()).map(|(device, serial)| Device { serial, ..device });
         progress.inc(1);
         file(declared, trial, plan, source_head, folder)
     };
     let records = plan.attempts.iter().map(&mut attempt).collect::<Result<_>>()?;
     let references = plan.references.iter().map(&mut attempt).collect::<Result<_>>()?;
-    let timer =
-        rig.timer(&workload::case(workload::LIGHT_COUNTS[0], profile.side), format).and_then(TimerProbe::measure);
+    let case = workload::case(workload::LIGHT_COUNTS[0], profile.side);
+    let timer = rig.probe_timer(&case, format, incidents.entry("timer".into()).or_default());
+    incidents.retain(|_, losses| !losses.is_empty());
     let timer_artifact = folder.stage("membership/timer", "json", document::to_text(&timer).as_bytes())?;
-    Ok(Collected { adapter: adapter.clone(), timer, timer_artifact, records, references })
+    Ok(Collected { adapter: adapter.clone(), timer, timer_artifact, records, references, incidents })
 }
 
 fn file(declared: &Declared, trial: Trial, plan: &Plan, source_head: Option<&str>, folder: &Folder) -> Result<Record> {

@@ -9,13 +9,14 @@ mod record;
 mod timer;
 mod timing;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::{Artifact, CaseResult, Manifest};
-use crate::producer::AdapterRecord;
+use crate::producer::{AdapterRecord, Incident};
 pub use gates::{Assessment, Gate};
 pub use matrix::{Rig, run};
 pub use plan::{Plan, ProfileName};
@@ -25,7 +26,7 @@ pub use timing::Quartiles;
 #[cfg(feature = "engine")]
 pub use {
     fingerprint::Fingerprint,
-    matrix::{Measured, Timer, Trial},
+    matrix::{Measured, Trial},
     plan::{Carrier, Declared, Mode, Profile},
     record::{Binner, Device},
     timing::{CpuIntervals, Sample, Ticks},
@@ -45,6 +46,9 @@ pub struct Collected {
     pub records: Vec<Record>,
     /// Two for each GPU attempt on the native adapter.
     pub references: Vec<Record>,
+    /// Losses of a device, by the id of the record that was being made, or `timer`. Each was begun again on another.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub incidents: BTreeMap<String, Vec<Incident>>,
 }
 
 /// The timing matrix, and what follows from it.

@@ -26,7 +26,7 @@ pub struct Load {
 
 impl TimerProbe {
     /// `time` runs the pass with some workgroups.
-    pub(super) fn measure(mut time: impl FnMut(u16) -> Option<Sample>) -> Option<Self> {
+    pub fn measure(mut time: impl FnMut(u16) -> Option<Sample>) -> Option<Self> {
         // The first run also compiles the shader.
         time(1)?;
         let mut large = 64_u16;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{BAD, GOOD, Table, causes, counted, printable, word};
+use super::{BAD, GOOD, Table, causes, counted, incident, printable, word};
 use crate::error::Status;
 use crate::falsify::{Falsification, Finding, Outcome, Role};
 
@@ -20,8 +20,9 @@ pub fn text(found: &Falsification, file: &Path, is_quiet: bool) -> String {
             [word(&outcome.finding), planted, outcome.caught_by.len().to_string(), named.to_string(), example(outcome)];
         table.styled_row(if outcome.finding.is_sound() { GOOD } else { BAD }, cells);
     }
+    let incidents: String = found.incidents.iter().map(|loss| incident("falsify", loss)).collect();
     if shown().next().is_none() {
-        return String::new();
+        return incidents;
     }
     let count = |role, findings: &[Finding]| {
         found
@@ -32,7 +33,7 @@ pub fn text(found: &Falsification, file: &Path, is_quiet: bool) -> String {
     };
     let (style, verdict) = if found.status() == Status::Pass { (GOOD, "pass") } else { (BAD, "fail") };
     format!(
-        "{}\n{table}\n{style}{verdict}{style:#}: of {}, {} caught, {} named and {} misnamed; {} of {} passed. The table is in {}\n",
+        "{}\n{table}\n{incidents}{style}{verdict}{style:#}: of {}, {} caught, {} named and {} misnamed; {} of {} passed. The table is in {}\n",
         printable(&format!("{} in {} on {}", counted(found.cases, "case"), word(&found.format), found.adapter.adapter)),
         counted(count(Role::Fault, &[]), "fault"),
         count(Role::Fault, &[Finding::Named, Finding::Caught, Finding::Misnamed]),

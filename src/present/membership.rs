@@ -1,7 +1,7 @@
 //! The timing matrix, for the terminal.
 
 use super::results::problems;
-use super::{GOOD, Table, WARY, printable, word};
+use super::{GOOD, Table, WARY, incident, printable, word};
 use crate::membership::{Gate, Membership};
 
 pub(super) fn duration(ns: f64) -> String {
@@ -54,8 +54,9 @@ pub fn timings(Membership { assessment, collected }: &Membership) -> String {
     text + "\n"
 }
 
-/// What keeps the matrix from passing.
-pub fn findings(Membership { assessment, .. }: &Membership) -> String {
+/// What befell the matrix, and what keeps it from passing.
+pub fn findings(Membership { assessment, collected }: &Membership) -> String {
+    let incidents = collected.incidents.iter().flat_map(|(id, losses)| losses.iter().map(|loss| incident(id, loss)));
     let blocked = assessment.blocker.iter().map(|blocker| {
         let [code, hint, reasons] =
             [&blocker.code, &blocker.hint, &assessment.against(Gate::CompleteMatrixReady).join(", ")]
@@ -65,5 +66,5 @@ pub fn findings(Membership { assessment, .. }: &Membership) -> String {
             blocker.accepted_gpu
         )
     });
-    problems(&assessment.errors) + &blocked.collect::<String>()
+    incidents.collect::<String>() + &problems(&assessment.errors) + &blocked.collect::<String>()
 }

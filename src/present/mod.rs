@@ -39,6 +39,11 @@ pub fn slug(text: &str) -> String {
     if is_numbered_device || ["", "con", "prn", "aux", "nul"].contains(&&*slug) { slug + "_" } else { slug }
 }
 
+/// A paragraph on a loss of the device `during` some work.
+fn incident(during: &str, incident: &crate::producer::Incident) -> String {
+    format!("{WARY}incident{WARY:#}: {}\n\n", printable(&format!("{during}: {incident}")))
+}
+
 /// Keeps users' text from moving the cursor or changing colours, and out of what XML forbids.
 pub fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}'), " ")

@@ -218,12 +218,7 @@ pub(super) fn caveat(result: &CaseResult) -> Option<String> {
 
 /// What befell a result, apart from its pixels.
 pub(super) fn notes(result: &CaseResult) -> Vec<String> {
-    let incidents = result.incidents.iter().map(|Incident { code, generation, recovered }| {
-        format!(
-            "{code} on device {generation}, which {}",
-            if *recovered { "was replaced" } else { "could not be replaced" }
-        )
-    });
+    let incidents = result.incidents.iter().map(Incident::to_string);
     let mismatches = result.outcome.diagnosis.iter().flat_map(|diagnosis| &diagnosis.mismatches).map(
         |Mismatch { frame, fact, expected, observed }| {
             format!("frame {frame}: {fact} should be {expected}, and is {observed}")

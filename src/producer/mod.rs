@@ -10,8 +10,10 @@ mod command;
 mod files;
 pub mod job;
 mod process;
+mod process_tree;
 pub mod three;
 
+use std::fmt;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
@@ -101,9 +103,19 @@ pub type Audience<'a> = &'a mut dyn FnMut(usize, Facts, Vec<Capture>) -> Control
 pub struct Incident {
     /// `device-lost` or `gpu-timeout`.
     pub code: String,
-    /// That of the device.
+    /// That of the device, or 0 if it was lost as it opened.
     pub generation: u64,
     pub recovered: bool,
+}
+
+impl fmt::Display for Incident {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let outcome = if self.recovered { "was replaced" } else { "could not be replaced" };
+        match self.generation {
+            0 => write!(formatter, "{} on a device that was opening, which {outcome}", self.code),
+            generation => write!(formatter, "{} on device {generation}, which {outcome}", self.code),
+        }
+    }
 }
 
 #[derive(Default)]

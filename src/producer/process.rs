@@ -1,9 +1,11 @@
 //! Runs another program with no shell, a time limit, and its output kept.
 
 use std::io::{self, Read, Seek, SeekFrom};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+
+use super::process_tree::ProcessTree;
 
 /// Of what a program prints, only this much of the end is kept.
 const MAX_LOG_BYTES: u64 = 1 << 20;
@@ -18,40 +20,23 @@ pub struct Ended {
 pub fn run(mut command: Command, limit: Duration, stop: &AtomicBool) -> io::Result<Ended> {
     // A pipe would stall a talkative program, and stay open in whatever it leaves running.
     let mut log = tempfile::tempfile()?;
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let (mut child, started) =
-        (command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?).spawn()?, Instant::now());
+    command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+    let mut tree = ProcessTree::spawn(command)?;
+    let started = Instant::now();
     let status = loop {
-        match child.try_wait()? {
+        match tree.try_wait()? {
             None if started.elapsed() < limit && !stop.load(Ordering::Relaxed) => {
                 std::thread::sleep(Duration::from_millis(5))
             }
             status => break status,
         }
     };
-    end_family(&mut child);
+    drop(tree);
 
     log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(MAX_LOG_BYTES)))?;
     let mut kept = Vec::new();
     log.take(MAX_LOG_BYTES).read_to_end(&mut kept)?;
     Ok(Ended { status, log: kept })
-}
-
-/// Ends the program and all that it started. They are asked first, so that one can close its browser.
-fn end_family(child: &mut Child) {
-    #[cfg(unix)]
-    {
-        use nix::sys::signal::{Signal, killpg};
-        let (group, asked) = (nix::unistd::Pid::from_raw(child.id() as i32), Instant::now());
-        let _ = killpg(group, Signal::SIGTERM);
-        while matches!(child.try_wait(), Ok(None)) && asked.elapsed() < Duration::from_secs(1) {
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        let _ = killpg(group, Signal::SIGKILL);
-    }
-    let _ = child.kill();
-    let _ = child.wait();
 }
 
 impl Ended {

@@ -57,6 +57,7 @@ impl Suite<'_> {
                         Ok(seen) => self.record_sequence(&entry(key), screening, &seen)?,
                         Err(reason) => self.blocked(&entry(key), reason),
                     };
+                    let incidents = [lock(producer).take_incidents(), incidents].concat();
                     results.push(CaseResult { incidents, ..result.varying(variation) });
                 }
                 continue;

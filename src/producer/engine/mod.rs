@@ -3,6 +3,7 @@
 mod adapter;
 mod facts;
 mod features;
+mod incidents;
 mod materials;
 mod objects;
 mod overlay;
@@ -20,10 +21,8 @@ use crate::error::{Reason, Result};
 use crate::evidence::Key;
 use crate::membership::Rig;
 pub use adapter::adapters;
+use incidents::MAX_ATTEMPTS;
 pub use patched::subject;
-
-/// A case that loses the device this often is the likely cause, and is given up.
-const MAX_ATTEMPTS: usize = 3;
 
 pub struct Engine {
     adapter: render::Adapter,
@@ -47,7 +46,8 @@ impl Engine {
         policy.wait_limit = options.wait_limit.unwrap_or(policy.wait_limit);
         renderer.iter_mut().for_each(|renderer| renderer.set_recovery_policy(policy));
         let (record, drill) = (adapter::describe(adapter.info()), (options.lose_device_at.clone(), 0));
-        Self { adapter: adapter.clone(), record, renderer, policy, drill, incidents: Vec::new() }
+        let incidents = renderer.iter().flat_map(incidents::while_opening).collect();
+        Self { adapter: adapter.clone(), record, renderer, policy, drill, incidents }
     }
 
     fn renderer(&mut self) -> Result<&mut Renderer, RenderError> {
@@ -65,6 +65,7 @@ impl Engine {
             };
             let recovered = self.renderer().and_then(Renderer::recover).is_ok();
             self.incidents.push(Incident { code: loss.code().into(), generation, recovered });
+            self.incidents.extend(self.renderer.iter().filter(|_| recovered).flat_map(incidents::while_opening));
             if recovered && attempts == MAX_ATTEMPTS {
                 return Err(reason(loss));
             }

@@ -9,7 +9,7 @@ use crate::capture::{Capture, Format};
 use crate::case::Case;
 use crate::error::{Error, Result, Status};
 use crate::falsify::{Patch, Subject};
-use crate::producer::{AdapterChoice, AdapterRecord, Pipeline};
+use crate::producer::{AdapterChoice, AdapterRecord, Incident, Pipeline};
 
 struct Patched {
     engine: Engine,
@@ -64,6 +64,10 @@ impl Subject for Patched {
 
     fn renders_f32(&self) -> bool {
         self.engine.adapter.info().renders_f32
+    }
+
+    fn incidents(&self) -> &[Incident] {
+        &self.engine.incidents
     }
 
     fn draw(&mut self, case: &Case, (pipeline, format): (Pipeline, Format), patches: &[Patch]) -> Result<Capture> {

@@ -4,42 +4,53 @@ use std::time::Duration;
 
 use forge_render::{self as render, Adapter, Owners, RenderError, Renderer, TimingFailure, TimingMode, TimingOptions};
 
-use super::{Engine, adapter, capture, settings, spawn};
+use super::{Engine, adapter, capture, incidents, settings, spawn};
 use crate::capture::Format;
 use crate::case::Case;
 use crate::error::Reason;
 use crate::membership::{
-    Binner, Carrier, CpuIntervals, Declared, Device, Fingerprint, Measured, Mode, Profile, Rig, Sample, Ticks, Timer,
-    Trial,
+    Binner, Carrier, CpuIntervals, Declared, Device, Fingerprint, Measured, Mode, Profile, Rig, Sample, Ticks,
+    TimerProbe, Trial,
 };
-use crate::producer::Pipeline;
+use crate::producer::{Incident, Pipeline};
 
 /// A software adapter compiles its shaders within the first frame.
 const TIMEOUT: Duration = Duration::from_secs(30);
 
 impl Rig for Engine {
-    fn attempt(&self, declared: &Declared, case: &Case, format: Format, profile: Profile) -> Trial {
-        let adapter = match declared.carrier {
-            Carrier::Native => Ok(self.adapter.clone()),
-            Carrier::Webgl2 => Ok(self.adapter.clone().limited_to_webgl2()),
-            Carrier::Null => Adapter::null(),
+    fn attempt(
+        &self,
+        declared: &Declared,
+        case: &Case,
+        format: Format,
+        profile: Profile,
+        incidents: &mut Vec<Incident>,
+    ) -> Trial {
+        let open = || {
+            let adapter = match declared.carrier {
+                Carrier::Native => self.adapter.clone(),
+                Carrier::Webgl2 => self.adapter.clone().limited_to_webgl2(),
+                Carrier::Null => Adapter::null()?,
+            };
+            Renderer::new(&adapter, settings(case, Pipeline::Hdrp, format))
         };
-        match adapter.and_then(|adapter| Renderer::new(&adapter, settings(case, Pipeline::Hdrp, format))) {
-            Ok(mut renderer) => {
-                let result = measure(&mut renderer, declared.mode, case, profile);
-                Trial { device: Some(device(&renderer)), result }
-            }
-            Err(error) => Trial { device: None, result: Err(not_drawn(error)) },
-        }
+        let tried = incidents::on_fresh_device(open, incidents, |renderer, _| {
+            let result = measure(renderer, declared.mode, case, profile);
+            Trial { device: Some(device(renderer)), result }
+        });
+        tried.unwrap_or_else(|error| Trial { device: None, result: Err(not_drawn(error)) })
     }
 
-    fn timer(&self, case: &Case, format: Format) -> Option<Timer> {
-        let mut renderer = Renderer::new(&self.adapter, settings(case, Pipeline::Hdrp, format)).ok()?;
-        // The clock is tested as it is used. lavapipe 22's follows work only until the device first draws.
-        renderer.draw(&[&spawn::world(&case.scene).ok()?], Owners::default()).ok()?;
-        renderer.read_clusters().ok()?;
-        renderer.set_timing(options(Mode::Gpu)).ok()?;
-        Some(Box::new(move |load| renderer.time_known_load(load).ok().map(sample)))
+    fn probe_timer(&self, case: &Case, format: Format, incidents: &mut Vec<Incident>) -> Option<TimerProbe> {
+        let open = || Renderer::new(&self.adapter, settings(case, Pipeline::Hdrp, format));
+        let probed = incidents::on_fresh_device(open, incidents, |renderer, _| {
+            // The clock is tested as it is used. lavapipe 22's follows work only until the device first draws.
+            renderer.draw(&[&spawn::world(&case.scene).ok()?], Owners::default()).ok()?;
+            renderer.read_clusters().ok()?;
+            renderer.set_timing(options(Mode::Gpu)).ok()?;
+            TimerProbe::measure(|load| renderer.time_known_load(load).ok().map(sample))
+        });
+        probed.ok()?
     }
 }
 

@@ -4,12 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::mpsc;
 
 use forge_oracle::scene::Scene;
-use forge_render::{
-    Adapter, Camera, ColorDomain, Entity, FrameSettings, Owners, RecoveryPolicy, RenderError, Renderer, Tap,
-};
+use forge_render::{Adapter, Camera, ColorDomain, Entity, Owners, RecoveryPolicy, RenderError, Renderer, Tap};
 
 use super::spawn::Set;
-use super::{MAX_ATTEMPTS, capture, domain, facts, features, reason, settings, way};
+use super::{capture, domain, facts, features, incidents, reason, settings, way};
 use crate::capture::{Capture, Format};
 use crate::case::phase::Activity;
 use crate::case::script::Change;
@@ -34,27 +32,24 @@ impl Player for Venue {
         incidents: &mut Vec<Incident>,
         audience: Audience,
     ) -> Result<(), Reason> {
-        let ((pipeline, format), mut attempts) = (way(key), 0);
-        loop {
-            attempts += 1;
-            let mut settings = settings(&timeline.shots[0], pipeline, format);
-            settings.output = domain(timeline.domain);
-            let played = play(&self.adapter, self.policy, settings, timeline, audience);
-            let (code, generation) = match &played {
-                Err(loss @ RenderError::DeviceLost { generation, .. }) => (loss.code(), *generation),
-                Err(loss @ RenderError::GpuTimeout { .. }) => (loss.code(), 1),
-                _ => return played.map_err(reason),
-            };
-            incidents.push(Incident { code: code.into(), generation, recovered: attempts < MAX_ATTEMPTS });
-            if attempts == MAX_ATTEMPTS {
-                return played.map_err(reason);
-            }
-        }
+        let (pipeline, format) = way(key);
+        let mut settings = settings(&timeline.shots[0], pipeline, format);
+        settings.output = domain(timeline.domain);
+        let mut policy = self.policy;
+        policy.max_in_window = usize::MAX;
+        let open = || {
+            let mut renderer = features::renderer(&self.adapter, settings.clone())?;
+            renderer.set_recovery_policy(policy);
+            Ok(renderer)
+        };
+        let attempt = |renderer: &mut Renderer, incidents: &mut _| play(renderer, timeline, incidents, audience);
+        incidents::on_fresh_device(open, incidents, attempt).flatten().map_err(reason)
     }
 }
 
-struct Cast {
-    renderer: Renderer,
+struct Cast<'a> {
+    renderer: &'a mut Renderer,
+    incidents: &'a mut Vec<Incident>,
     sets: Vec<Set>,
     /// By number, each with its world.
     entities: HashMap<usize, (usize, Entity)>,
@@ -66,19 +61,24 @@ struct Cast {
 
 /// An error that the sequence did not plan ends it.
 fn play(
-    adapter: &Adapter,
-    mut policy: RecoveryPolicy,
-    settings: FrameSettings,
+    renderer: &mut Renderer,
     timeline: &Timeline,
+    incidents: &mut Vec<Incident>,
     audience: Audience,
 ) -> Result<(), RenderError> {
-    let (mut renderer, (sender, heard)) = (features::renderer(adapter, settings)?, mpsc::channel());
-    policy.max_in_window = usize::MAX;
-    renderer.set_recovery_policy(policy);
+    let (sender, heard) = mpsc::channel();
     renderer.on_error(move |error| sender.send(error.code()).unwrap_or_default());
     let (sound_shader, stage) = (renderer.shader_source(BROKEN_MODULE)?.into(), Part::stage(&timeline.shots[0].scene));
-    let mut cast =
-        Cast { renderer, sets: Vec::new(), entities: HashMap::new(), stage, sound_shader, is_broken: false, heard };
+    let mut cast = Cast {
+        renderer,
+        incidents,
+        sets: Vec::new(),
+        entities: HashMap::new(),
+        stage,
+        sound_shader,
+        is_broken: false,
+        heard,
+    };
     for (frame, moment) in timeline.moments.iter().enumerate() {
         let (facts, images) = cast.frame(moment, &timeline.shots[moment.shot].scene)?;
         if audience(frame, facts, images).is_break() {
@@ -88,7 +88,7 @@ fn play(
     Ok(())
 }
 
-impl Cast {
+impl Cast<'_> {
     fn frame(
         &mut self,
         Moment { changes, setup, stages, .. }: &Moment,
@@ -109,18 +109,21 @@ impl Cast {
         let worlds = Vec::from_iter(setup.worlds.iter().map(|&world| &self.sets[world].world));
         let mut errors = BTreeSet::new();
         errors.extend(
-            match features::draw(&mut self.renderer, &worlds, Owners::new(setup.owners[0], setup.owners[1]), scene) {
+            match features::draw(self.renderer, &worlds, Owners::new(setup.owners[0], setup.owners[1]), scene) {
                 Err(error @ RenderError::DeviceLost { .. }) if loss.is_some() => Some(error.code()),
                 Err(error @ RenderError::GpuValidationFailed { .. }) if self.is_broken => Some(error.code()),
                 drawn => drawn.map(|_| None)?,
             },
         );
         let recovery = loss.is_some() && self.renderer.recover().is_ok();
+        if recovery {
+            self.incidents.extend(incidents::while_opening(self.renderer));
+        }
         // Pixels from the old device would show in the frame's generation.
         let stale = pending.and_then(|pending| self.renderer.finish_read_back(pending).ok());
         let readback = stale.map_or_else(|| self.renderer.read_back(domain), Ok)?;
 
-        let facts = facts::of(&mut self.renderer, errors.is_empty())?;
+        let facts = facts::of(self.renderer, errors.is_empty())?;
         errors.extend(self.heard.try_iter());
         let (accepted, generation, errors) =
             (readback.frame, readback.generation, errors.into_iter().map(String::from).collect());
