@@ -25,6 +25,12 @@ ensure_adapter() {
   fi
 }
 
+# The tests of device loss wrap lavapipe, even on a machine with a GPU. They run only on Linux.
+ensure_lavapipe() {
+  [ "$(uname)" != Linux ] || compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' >/dev/null ||
+    install_packages mesa-vulkan-drivers libvulkan1
+}
+
 # The tests run real three.js, which needs Node.js 20 or later, and Chromium or its SwiftShader.
 ensure_node() {
   { command -v node && command -v npm; } >/dev/null || install_packages nodejs npm

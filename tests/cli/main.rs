@@ -7,6 +7,8 @@ mod compare;
 mod effects;
 mod falsify;
 mod formats;
+#[cfg(all(feature = "engine", target_os = "linux"))]
+mod loss;
 #[cfg(feature = "engine")]
 mod membership;
 #[cfg(feature = "engine")]

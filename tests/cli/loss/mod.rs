@@ -1,0 +1,109 @@
+//! Losses that the driver reports. These tests fail without lavapipe and a C compiler.
+
+mod driver;
+mod library;
+mod rehearsal;
+mod sweep;
+
+use serde_json::json;
+
+use driver::{Call, Loss};
+use rehearsal::{Rehearsal, Tally, incidents};
+
+const FORWARD: &str = "run --case fog-uniform --pipeline urp";
+const DEFERRED: &str = "run --case fog-uniform --pipeline hdrp";
+const SEQUENCE: &str = "run --case recovery-readback-pending --pipeline hdrp";
+const MATRIX: &str = "run --case membership-timing --pipeline hdrp";
+const FALSIFY: &str = "falsify --fault fog-twice --case fog-uniform";
+
+const RECORDED: Tally = Tally { lost: 1, recorded: 1 };
+
+impl Rehearsal {
+    /// The first call of a function on a device. Its `KHR` form counts too.
+    fn first(&self, device: usize, name: &str) -> Call {
+        self.calm.calls_of(device).find(|call| call.name.starts_with(name)).expect(name).clone()
+    }
+}
+
+#[test]
+fn a_loss_in_a_wait_a_submit_or_a_query_is_recovered_from_and_recorded() {
+    for (line, loss) in [(FORWARD, Loss::Once), (DEFERRED, Loss::Lasting)] {
+        let rehearsal = Rehearsal::of(line);
+        for name in ["vkWaitSemaphores", "vkQueueSubmit", "vkGetSemaphoreCounterValue"] {
+            assert_eq!(rehearsal.survives(loss, &[rehearsal.first(1, name)]), RECORDED, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_loss_that_wgpu_unwraps_is_recovered_from_with_no_panic_shown() {
+    let rehearsal = Rehearsal::of(FORWARD);
+    for name in ["vkBeginCommandBuffer", "vkCreateRenderPass", "vkCreateFramebuffer"] {
+        assert_eq!(rehearsal.survives(Loss::Lasting, &[rehearsal.first(1, name)]), RECORDED, "{name}");
+    }
+}
+
+#[test]
+fn work_that_a_reset_threw_away_is_never_judged() {
+    let rehearsal = Rehearsal::of(FORWARD);
+    // The frame, and its copy to the CPU.
+    let submits = &rehearsal.points(Loss::Silent)[..2];
+    assert_eq!(rehearsal.survives_each(Loss::Silent, submits), Tally { lost: 2, recorded: 2 });
+}
+
+#[test]
+fn a_device_that_is_lost_as_it_opens_is_replaced_by_one_with_the_same_features() {
+    let rehearsal = Rehearsal::of("run --case blend-linear --pipeline urp --format f32");
+    for name in ["vkCreateDevice", "vkAllocateMemory"] {
+        assert_eq!(rehearsal.survives(Loss::Lasting, &[rehearsal.first(1, name)]), RECORDED, "{name}");
+    }
+}
+
+#[test]
+fn a_loss_while_a_device_is_closed_changes_nothing() {
+    let rehearsal = Rehearsal::of(FORWARD);
+    let closing = rehearsal.calm.calls.iter().rev().take(3);
+    assert_eq!(rehearsal.survives_each(Loss::Lasting, closing), Tally { lost: 3, recorded: 0 });
+}
+
+#[test]
+fn a_gpu_that_never_comes_back_blocks_its_results_in_a_valid_report() {
+    let rehearsal = Rehearsal::of(FORWARD);
+    let blocked = |name| {
+        let everywhere = Call { device: 0, ..rehearsal.first(1, name) };
+        let report = rehearsal.run(Loss::Lasting, &[everywhere]).ended.exits(3).json();
+        rehearsal.driver.desk.run("validate").exits(3);
+        (report["results"][0]["reason"]["code"].clone(), incidents(&report))
+    };
+    let unreplaced = json!({ "code": "device-lost", "generation": 1, "recovered": false });
+    assert_eq!(blocked("vkCreateImage"), (json!("restore-failed"), vec![unreplaced]));
+    assert_eq!(blocked("vkCreateDevice"), (json!("device-request-failed"), vec![]));
+}
+
+#[test]
+fn a_sequence_starts_again_even_if_what_is_lost_replaces_a_device_that_it_destroyed() {
+    let rehearsal = Rehearsal::of(SEQUENCE);
+    // The first device is for cases of one frame, and the second is the sequence's own.
+    for (device, name) in [(1, "vkCreateDevice"), (2, "vkQueueSubmit"), (3, "vkCreateDevice"), (3, "vkQueueSubmit")] {
+        assert_eq!(rehearsal.survives(Loss::Lasting, &[rehearsal.first(device, name)]), RECORDED, "{device} {name}");
+    }
+}
+
+#[test]
+fn the_timing_matrix_makes_an_attempt_or_the_timers_probe_again() {
+    let rehearsal = Rehearsal::of(MATRIX);
+    let probe = rehearsal.calm.devices();
+    let in_attempt = rehearsal.calm.calls_of(2).filter(|call| call.is_submit()).nth(7).unwrap().clone();
+    // The attempt's second device comes before it.
+    let in_probe = Call { device: probe + 1, ..rehearsal.first(probe, "vkCreateQueryPool") };
+    assert_eq!(rehearsal.survives(Loss::Lasting, &[in_attempt, in_probe]), Tally { lost: 2, recorded: 2 });
+}
+
+#[test]
+fn falsify_draws_a_planted_frame_again_and_says_so() {
+    let rehearsal = Rehearsal::of(FALSIFY);
+    let last_copy = rehearsal.points(Loss::Silent).into_iter().nth_back(1).unwrap();
+    assert_eq!(rehearsal.survives(Loss::Silent, std::slice::from_ref(&last_copy)), RECORDED);
+    let printed = rehearsal.driver.run(FALSIFY, Loss::Silent, &[last_copy]).ended.exits(0).stdout;
+    assert!(printed.contains("device-lost on device 1, which was replaced"), "{printed}");
+}
