@@ -21,22 +21,17 @@ use crate::suite::interrupted;
 
 /// A renderer that can open fresh devices, and time its light binning on them.
 ///
-/// After a loss of the device, each method adds to `incidents` and starts again on another.
+/// After a loss of the device, each method starts again on another.
 pub trait Rig {
-    fn attempt(
-        &self,
-        declared: &Declared,
-        case: &Case,
-        format: Format,
-        profile: Profile,
-        incidents: &mut Vec<Incident>,
-    ) -> Trial;
+    fn attempt(&self, declared: &Declared, case: &Case, format: Format, profile: Profile) -> Trial;
 
     /// On a device that has drawn `case`.
     fn probe_timer(&self, case: &Case, format: Format, incidents: &mut Vec<Incident>) -> Option<TimerProbe>;
 }
 
 pub struct Trial {
+    /// Losses on the way. The other fields are of the last device alone.
+    pub incidents: Vec<Incident>,
     pub device: Option<Device>,
     /// A failure's code is one of the closed list.
     pub result: Result<Measured, Reason>,
@@ -63,9 +58,8 @@ pub fn run(
             return Err(interrupted());
         }
         progress.set_message(declared.id.clone());
-        let case = workload::case(declared.lights, profile.side);
-        let mut trial =
-            rig.attempt(declared, &case, format, profile, incidents.entry(declared.id.clone()).or_default());
+        let mut trial = rig.attempt(declared, &workload::case(declared.lights, profile.side), format, profile);
+        incidents.insert(declared.id.clone(), trial.incidents.clone());
         trial.device = trial.device.zip(serials.next()).map(|(device, serial)| Device { serial, ..device });
         progress.inc(1);
         file(declared, trial, plan, source_head, folder)

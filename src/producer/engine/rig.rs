@@ -18,14 +18,7 @@ use crate::producer::{Incident, Pipeline};
 const TIMEOUT: Duration = Duration::from_secs(30);
 
 impl Rig for Engine {
-    fn attempt(
-        &self,
-        declared: &Declared,
-        case: &Case,
-        format: Format,
-        profile: Profile,
-        incidents: &mut Vec<Incident>,
-    ) -> Trial {
+    fn attempt(&self, declared: &Declared, case: &Case, format: Format, profile: Profile) -> Trial {
         let open = || {
             let adapter = match declared.carrier {
                 Carrier::Native => self.adapter.clone(),
@@ -34,11 +27,15 @@ impl Rig for Engine {
             };
             Renderer::new(&adapter, settings(case, Pipeline::Hdrp, format))
         };
-        let tried = incidents::on_fresh_device(open, incidents, |renderer, _| {
+        let mut incidents = Vec::new();
+        let tried = incidents::on_fresh_device(open, &mut incidents, |renderer, _| {
             let result = measure(renderer, declared.mode, case, profile);
-            Trial { device: Some(device(renderer)), result }
+            (result, device(renderer))
         });
-        tried.unwrap_or_else(|error| Trial { device: None, result: Err(not_drawn(error)) })
+        match tried {
+            Ok((result, device)) => Trial { incidents, device: Some(device), result },
+            Err(error) => Trial { incidents, device: None, result: Err(not_drawn(error)) },
+        }
     }
 
     fn probe_timer(&self, case: &Case, format: Format, incidents: &mut Vec<Incident>) -> Option<TimerProbe> {

@@ -7,7 +7,7 @@ mod sweep;
 
 use serde_json::json;
 
-use driver::{Call, Loss};
+use driver::{Call, Driver, Loss};
 use rehearsal::{Rehearsal, Tally, incidents};
 
 const FORWARD: &str = "run --case fog-uniform --pipeline urp";
@@ -41,6 +41,10 @@ fn a_loss_that_wgpu_unwraps_is_recovered_from_with_no_panic_shown() {
     for name in ["vkBeginCommandBuffer", "vkCreateRenderPass", "vkCreateFramebuffer"] {
         assert_eq!(rehearsal.survives(Loss::Lasting, &[rehearsal.first(1, name)]), RECORDED, "{name}");
     }
+    // One of these ends the frame's uploads, and wgpu then panics as the queue is dropped.
+    let before_submit = rehearsal.calm.calls.iter().take_while(|call| !call.is_submit());
+    let ends = Vec::from_iter(before_submit.filter(|call| call.name == "vkEndCommandBuffer"));
+    assert_eq!(rehearsal.survives_each(Loss::Lasting, ends.into_iter().rev().take(2)), Tally { lost: 2, recorded: 2 });
 }
 
 #[test]
@@ -91,12 +95,19 @@ fn a_sequence_starts_again_even_if_what_is_lost_replaces_a_device_that_it_destro
 
 #[test]
 fn the_timing_matrix_makes_an_attempt_or_the_timers_probe_again() {
-    let rehearsal = Rehearsal::of(MATRIX);
-    let probe = rehearsal.calm.devices();
-    let in_attempt = rehearsal.calm.calls_of(2).filter(|call| call.is_submit()).nth(7).unwrap().clone();
-    // The attempt's second device comes before it.
-    let in_probe = Call { device: probe + 1, ..rehearsal.first(probe, "vkCreateQueryPool") };
-    assert_eq!(rehearsal.survives(Loss::Lasting, &[in_attempt, in_probe]), Tally { lost: 2, recorded: 2 });
+    // One device draws the cases, 51 make attempts and one replaces the first of those. The probe's is next.
+    let in_a_frame = |device| Call { device, number: 300, name: String::new(), is_lost: true };
+    let driver = Driver::build();
+    let traced = driver.run(MATRIX, Loss::Lasting, &[in_a_frame(2), in_a_frame(54)]);
+    let printed = traced.ended.exits(0).stdout;
+    assert!(printed.contains("timer: device-lost on device 1, which was replaced"), "{printed}");
+
+    let matrix = &driver.desk.read("reports/latest/report.json")["membership"];
+    let first = matrix["records"][0]["id"].as_str().unwrap();
+    let replaced = json!([{ "code": "device-lost", "generation": 1, "recovered": true }]);
+    assert_eq!(matrix["incidents"], json!({ first: replaced, "timer": replaced }));
+    assert!(matrix["completeMatrixReady"] == true && matrix["timer"].is_object());
+    driver.desk.run("validate").exits(0);
 }
 
 #[test]

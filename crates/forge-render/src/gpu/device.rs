@@ -9,7 +9,7 @@ use wgpu::wgc::device::{DeviceError, WaitIdleError};
 
 use super::Held;
 use super::open::{CULL_BUFFERS, OWN_FORMATS, Opened};
-use super::unwind::catch_driver_error;
+use super::unwind::{Queue, catch_driver_error};
 use crate::{Backend, RenderError, ResourceCounts};
 
 /// Where a renderer's devices send errors that no scope catches. Each holds a clone for as long as any of it lives.
@@ -19,7 +19,7 @@ const NATIVE: &str = "every backend that is enumerated is one of wgpu-core's";
 
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
-    pub queue: wgpu::Queue,
+    pub queue: Queue,
     /// Counts the devices that a renderer has had, from 1.
     pub generation: u64,
     pub wait_limit: Duration,

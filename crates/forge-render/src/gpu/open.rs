@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::Adapter;
-use super::unwind::catch_driver_error;
+use super::unwind::{Queue, catch_driver_error};
 use crate::{Backend, RenderError};
 
 /// Asked for only where it lets f32 be multisampled.
@@ -21,7 +21,7 @@ pub(crate) struct Opened {
     /// How many devices before it were lost as they opened.
     pub losses: usize,
     pub(super) device: wgpu::Device,
-    pub(super) queue: wgpu::Queue,
+    pub(super) queue: Queue,
 }
 
 enum Refusal {
@@ -55,7 +55,7 @@ impl Adapter {
                 Refusal::Other(message) => message,
             },
         })?;
-        Ok(Opened { adapter, losses, device, queue })
+        Ok(Opened { adapter, losses, device, queue: queue.into() })
     }
 
     pub(super) fn has_compute(&self) -> bool {

@@ -6,14 +6,41 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::ops::Deref;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 /// How `unwrap` prints wgpu-hal's `DeviceError`. Wherever wgpu does handle one of them, it loses the device.
 const DEVICE_ERRORS: [&str; 3] = ["Lost", "Unexpected", "OutOfMemory"];
+/// How wgpu-hal objects to discarding a Vulkan command buffer that the driver has refused to end.
+const NO_COMMAND_BUFFER: &str = "assertion `left != right` failed\n  left: 0x0\n right: 0x0";
 
 thread_local! {
     static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// A queue that can be dropped whatever the driver has refused. wgpu's own then panics over its pending uploads.
+#[derive(Clone)]
+pub(crate) struct Queue(Option<wgpu::Queue>);
+
+impl From<wgpu::Queue> for Queue {
+    fn from(queue: wgpu::Queue) -> Self {
+        Self(Some(queue))
+    }
+}
+
+impl Deref for Queue {
+    type Target = wgpu::Queue;
+
+    fn deref(&self) -> &wgpu::Queue {
+        self.0.as_ref().expect("only `drop` takes it")
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        catch_driver_error(|| drop(self.0.take()));
+    }
 }
 
 /// Runs `work`, and returns none if wgpu panicked at a driver's error. Any other panic is printed and goes on.
@@ -48,10 +75,12 @@ fn install_hook() {
 }
 
 fn is_driver_error(payload: &(dyn Any + Send)) -> bool {
-    let message = payload.downcast_ref::<String>();
-    let error = message.and_then(|message| message.strip_prefix("called `Result::unwrap()` on an `Err` value: "));
-    // The second form is a bare `VkResult`.
-    error.is_some_and(|error| DEVICE_ERRORS.contains(&error) || error.starts_with("ERROR_"))
+    let Some(message) = payload.downcast_ref::<String>() else { return false };
+    match message.strip_prefix("called `Result::unwrap()` on an `Err` value: ") {
+        // The second form is a bare `VkResult`.
+        Some(error) => DEVICE_ERRORS.contains(&error) || error.starts_with("ERROR_"),
+        None => message == NO_COMMAND_BUFFER,
+    }
 }
 
 #[cfg(test)]
