@@ -87,7 +87,8 @@ impl Ended {
 pub fn finish(command: &mut Command) -> Ended {
     let output = command.output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ended { status: output.status.code().unwrap(), stdout, stderr }
+    // A command that a signal ended has no code.
+    Ended { status: output.status.code().unwrap_or(-1), stdout, stderr }
 }
 
 /// Runs a script of tests/browser. It needs `npm ci` in producers/three, which scripts/test runs.

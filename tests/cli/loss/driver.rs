@@ -109,4 +109,9 @@ impl Traced {
     pub fn calls_of(&self, device: usize) -> impl Iterator<Item = &Call> {
         self.calls.iter().filter(move |call| call.device == device)
     }
+
+    /// Opening ends with a submit, and the query that wgpu makes after each.
+    pub fn calls_once_open(&self, device: usize) -> impl Iterator<Item = &Call> {
+        self.calls_of(device).skip_while(|call| !call.is_submit()).skip(2)
+    }
 }

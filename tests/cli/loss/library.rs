@@ -8,7 +8,7 @@ use forge_render::glam::Vec3;
 use forge_render::{Adapter, Camera, ColorDomain, FrameSettings, Owners, Renderer, World};
 use forge_render::{Material, Mesh, MeshRenderer, Transform};
 
-use super::driver::{Driver, Loss};
+use super::driver::{Driver, Loss, Traced};
 
 const NAME: &str = "loss::library::a_loop_that_never_waits_hears_of_a_loss_once_and_recovers";
 
@@ -22,13 +22,12 @@ fn a_loop_that_never_waits_hears_of_a_loss_once_and_recovers() {
         let mut this_test = Command::new(std::env::current_exe().unwrap());
         this_test.args(["--exact", NAME]);
         let traced = driver.trace(this_test, Loss::Lasting, points);
-        traced.ended.exits(0);
-        traced.calls
+        Traced { ended: traced.ended.exits(0), ..traced }
     };
     // The first frame's submit, and each query up to the one by which `try_draw` asks whether that frame is done.
-    let calls = run(&[]);
-    for point in calls.into_iter().skip_while(|call| !call.is_submit()).take(4) {
-        assert!(run(&[point]).iter().any(|call| call.device == 2));
+    let calm = run(&[]);
+    for point in calm.calls_once_open(1).skip_while(|call| !call.is_submit()).take(4) {
+        assert_eq!(run(std::slice::from_ref(point)).devices(), 2);
     }
 }
 

@@ -19,9 +19,14 @@ const FALSIFY: &str = "falsify --fault fog-twice --case fog-uniform";
 const RECORDED: Tally = Tally { lost: 1, recorded: 1 };
 
 impl Rehearsal {
-    /// The first call of a function on a device. Its `KHR` form counts too.
+    /// The first call of a function on a device.
+    fn while_opening(&self, device: usize, name: &str) -> Call {
+        self.calm.calls_of(device).find(|call| call.name == name).expect(name).clone()
+    }
+
+    /// The first once the device is open. The function's `KHR` form counts too.
     fn first(&self, device: usize, name: &str) -> Call {
-        self.calm.calls_of(device).find(|call| call.name.starts_with(name)).expect(name).clone()
+        self.calm.calls_once_open(device).find(|call| call.name.starts_with(name)).expect(name).clone()
     }
 }
 
@@ -42,7 +47,7 @@ fn a_loss_that_wgpu_unwraps_is_recovered_from_with_no_panic_shown() {
         assert_eq!(rehearsal.survives(Loss::Lasting, &[rehearsal.first(1, name)]), RECORDED, "{name}");
     }
     // One of these ends the frame's uploads, and wgpu then panics as the queue is dropped.
-    let before_submit = rehearsal.calm.calls.iter().take_while(|call| !call.is_submit());
+    let before_submit = rehearsal.calm.calls_once_open(1).take_while(|call| !call.is_submit());
     let ends = Vec::from_iter(before_submit.filter(|call| call.name == "vkEndCommandBuffer"));
     assert_eq!(rehearsal.survives_each(Loss::Lasting, ends.into_iter().rev().take(2)), Tally { lost: 2, recorded: 2 });
 }
@@ -51,7 +56,7 @@ fn a_loss_that_wgpu_unwraps_is_recovered_from_with_no_panic_shown() {
 fn work_that_a_reset_threw_away_is_never_judged() {
     let rehearsal = Rehearsal::of(FORWARD);
     // The frame, and its copy to the CPU.
-    let submits = &rehearsal.points(Loss::Silent)[..2];
+    let submits = rehearsal.calm.calls_once_open(1).filter(|call| call.is_submit()).take(2);
     assert_eq!(rehearsal.survives_each(Loss::Silent, submits), Tally { lost: 2, recorded: 2 });
 }
 
@@ -59,8 +64,12 @@ fn work_that_a_reset_threw_away_is_never_judged() {
 fn a_device_that_is_lost_as_it_opens_is_replaced_by_one_with_the_same_features() {
     let rehearsal = Rehearsal::of("run --case blend-linear --pipeline urp --format f32");
     for name in ["vkCreateDevice", "vkAllocateMemory"] {
-        assert_eq!(rehearsal.survives(Loss::Lasting, &[rehearsal.first(1, name)]), RECORDED, "{name}");
+        assert_eq!(rehearsal.survives(Loss::Lasting, &[rehearsal.while_opening(1, name)]), RECORDED, "{name}");
     }
+    // After this one, dropping the queue would crash in the driver.
+    let before_submit = rehearsal.calm.calls.iter().take_while(|call| !call.is_submit());
+    let semaphore = before_submit.filter(|call| call.name == "vkCreateSemaphore").last();
+    assert_eq!(rehearsal.survives_each(Loss::Lasting, semaphore), RECORDED);
 }
 
 #[test]
@@ -73,24 +82,24 @@ fn a_loss_while_a_device_is_closed_changes_nothing() {
 #[test]
 fn a_gpu_that_never_comes_back_blocks_its_results_in_a_valid_report() {
     let rehearsal = Rehearsal::of(FORWARD);
-    let blocked = |name| {
-        let everywhere = Call { device: 0, ..rehearsal.first(1, name) };
+    let blocked = |call| {
+        let everywhere = Call { device: 0, ..call };
         let report = rehearsal.run(Loss::Lasting, &[everywhere]).ended.exits(3).json();
         rehearsal.driver.desk.run("validate").exits(3);
         (report["results"][0]["reason"]["code"].clone(), incidents(&report))
     };
     let unreplaced = json!({ "code": "device-lost", "generation": 1, "recovered": false });
-    assert_eq!(blocked("vkCreateImage"), (json!("restore-failed"), vec![unreplaced]));
-    assert_eq!(blocked("vkCreateDevice"), (json!("device-request-failed"), vec![]));
+    assert_eq!(blocked(rehearsal.first(1, "vkCreateImage")), (json!("restore-failed"), vec![unreplaced]));
+    assert_eq!(blocked(rehearsal.while_opening(1, "vkCreateDevice")), (json!("device-request-failed"), vec![]));
 }
 
 #[test]
 fn a_sequence_starts_again_even_if_what_is_lost_replaces_a_device_that_it_destroyed() {
     let rehearsal = Rehearsal::of(SEQUENCE);
     // The first device is for cases of one frame, and the second is the sequence's own.
-    for (device, name) in [(1, "vkCreateDevice"), (2, "vkQueueSubmit"), (3, "vkCreateDevice"), (3, "vkQueueSubmit")] {
-        assert_eq!(rehearsal.survives(Loss::Lasting, &[rehearsal.first(device, name)]), RECORDED, "{device} {name}");
-    }
+    let opening = [1, 3].map(|device| rehearsal.while_opening(device, "vkCreateDevice"));
+    let drawing = [2, 3].map(|device| rehearsal.first(device, "vkQueueSubmit"));
+    assert_eq!(rehearsal.survives_each(Loss::Lasting, opening.iter().chain(&drawing)), Tally { lost: 4, recorded: 4 });
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Asks an adapter for a device, and asks again if the driver is still resetting.
 
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
@@ -55,7 +56,7 @@ impl Adapter {
                 Refusal::Other(message) => message,
             },
         })?;
-        Ok(Opened { adapter, losses, device, queue: queue.into() })
+        Ok(Opened { adapter, losses, device, queue })
     }
 
     pub(super) fn has_compute(&self) -> bool {
@@ -65,7 +66,7 @@ impl Adapter {
             && wgpu::Limits::downlevel_defaults().check_limits(&self.inner.limits())
     }
 
-    fn request(&self, required_features: wgpu::Features) -> Result<(wgpu::Device, wgpu::Queue), Refusal> {
+    fn request(&self, required_features: wgpu::Features) -> Result<(wgpu::Device, Queue), Refusal> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("forge-render"),
             required_features,
@@ -75,10 +76,12 @@ impl Adapter {
         };
         let answer = catch_driver_error(|| pollster::block_on(self.inner.request_device(&descriptor)));
         // wgpu's error shows its cause only as text.
-        answer.ok_or(Refusal::Lost)?.map_err(|error| match error.to_string() {
+        let (device, queue) = answer.ok_or(Refusal::Lost)?.map_err(|error| match error.to_string() {
             message if message == wgpu::wgc::device::DeviceError::Lost.to_string() => Refusal::Lost,
             message => Refusal::Other(message),
-        })
+        })?;
+        let queue = first_submit(&device, queue.into())?;
+        Ok((device, queue))
     }
 
     /// Some drivers refuse their own advertised limits, so only what is used is asked for.
@@ -106,4 +109,18 @@ impl Adapter {
         wanted.set(OWN_FORMATS, of_f32.contains(four_samples));
         self.inner.features() & wanted
     }
+}
+
+/// A queue whose first submit fails must be leaked, so that submit is made while the device holds next to nothing.
+///
+/// wgpu-hal makes a Vulkan semaphore in it. If the driver refuses, dropping the queue destroys another one twice.
+fn first_submit(device: &wgpu::Device, queue: Queue) -> Result<Queue, Refusal> {
+    // wgpu's own handler panics, and the result tells enough.
+    device.on_uncaptured_error(Arc::new(drop));
+    if catch_driver_error(|| queue.submit([])).flatten().is_none() {
+        std::mem::forget(queue);
+        return Err(Refusal::Lost);
+    }
+    // The callback that tells of later losses is not set yet.
+    if device.as_core().is_none_or(|device| device.is_valid()) { Ok(queue) } else { Err(Refusal::Lost) }
 }
