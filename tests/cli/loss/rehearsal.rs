@@ -66,12 +66,14 @@ impl Rehearsal {
         points.into_iter().map(|point| self.survives(loss, std::slice::from_ref(point))).sum()
     }
 
-    /// One run, which loses every second device. Each is lost at its own call of `candidates`, `offset` further on.
+    /// One run, which loses every second device. Each is lost at its own call of `candidates`, `offset` further on, if it
+    /// makes that many.
     pub fn survives_on_alternate_devices(&self, loss: Loss, candidates: &[Call], offset: usize) -> Tally {
         let count = self.calm.devices();
+        // Shuffled, so that the devices which a run does not reach are not those of all the late calls.
         let point = |index: usize| Call {
             device: 2 + 2 * index,
-            ..candidates[(index * candidates.len() / count + offset) % candidates.len()].clone()
+            ..candidates[(index * 17 % count * candidates.len() / count + offset) % candidates.len()].clone()
         };
         self.survives(loss, &Vec::from_iter((0..count).map(point)))
     }

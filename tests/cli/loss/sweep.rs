@@ -52,10 +52,10 @@ fn falsify_survives_a_loss_at_any_call() {
     sweep(FALSIFY);
 }
 
-/// A run opens about fifty devices, so each run tries as many of an attempt's calls.
+/// A run opens about fifty devices, so each run tries many of an attempt's calls.
 #[test]
 #[ignore = "takes minutes"]
-fn the_timing_matrix_survives_a_loss_at_any_call_of_an_attempt() {
+fn the_timing_matrix_survives_losses_all_through_its_attempts() {
     let rehearsal = Rehearsal::of(MATRIX);
     for loss in LOSSES {
         let mut candidates = rehearsal.points(loss);
