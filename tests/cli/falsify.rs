@@ -27,3 +27,19 @@ fn a_control_that_fails_a_case_is_a_false_alarm() {
     let table = desk.run("falsify --fault unchanged --case tight.json --json").exits(1).json();
     assert_eq!(table["plants"][0]["finding"], "false-alarm");
 }
+
+#[test]
+fn a_fault_that_is_caught_but_not_named_fails_the_trial() {
+    let desk = Desk::new();
+    // The plant moves the objects and not the sky, which no one offset explains.
+    let table = desk.run("falsify --fault pixel-offset --case sky-sun-behind-objects --json").exits(1).json();
+    assert_eq!(table["plants"][0]["finding"], "caught");
+}
+
+#[test]
+fn a_fault_of_the_sample_is_planted_again_in_a_large_image() {
+    let table = Desk::new().run("falsify --fault non-finite --case unlit-layout --json").exits(0).json();
+    let findings =
+        Vec::from_iter(table["large"].as_array().unwrap().iter().map(|large| (&large["id"], &large["finding"])));
+    assert_eq!(findings, [(&json!("non-finite"), &json!("named")), (&json!("unchanged"), &json!("passed"))]);
+}
