@@ -35,7 +35,10 @@ function provenanceOf(result) {
         `${percent(coverage.fivePercent)} of the subject would catch an error of 5%; ${percent(coverage.onePercent)} one of 1%, and ${percent(coverage.twentyFivePercent)} one of 25%`,
     ],
     ["Channels judged", result.channels ?? null],
-    ["Displaced pixels", !!result.displacedPixels && `${result.displacedPixels} pass as another surface than their centre's`],
+    [
+      "Displaced pixels",
+      !!result.displacedPixels && `${result.displacedPixels} pass as another surface than their centre's`,
+    ],
     ["Largest error", result.analyticMax !== undefined && figure(result.analyticMax, 3)],
     ["From urp", pipelineDistance && `at most ${figure(pipelineDistance.maxRelative, 2)} of a pixel's value`],
     ["Producer", `${from.producer} ${from.producerVersion}`],

@@ -49,7 +49,8 @@ function showFindings() {
   const weak = [...report.results.keys()].filter(
     (index) => noted.has(report.results[index].caseId) && report.results[index].verdict === "pass",
   );
-  if (weak.length > 0) cards.push(card("pass", "Passes with a note", "Part of each of these pictures would hide an error.", weak));
+  if (weak.length > 0)
+    cards.push(card("pass", "Passes with a note", "Part of each of these pictures would hide an error.", weak));
   byId("findings").append(...cards);
 }
 
