@@ -1,7 +1,8 @@
 //! Checks that a renderer's lighting, fog and tone mapping are numerically right.
 //!
 //! The `forge-parity` command writes and checks evidence. This library lets a renderer's own test judge its pixels
-//! against a case. With `default-features = false` it builds neither our engine nor wgpu.
+//! against a case. With `default-features = false` it builds neither our engine nor wgpu. The crate `forge-judge` has
+//! the same [`Check`], without the command line too.
 //!
 //! ```
 //! use forge_parity::{Check, Precision, Verdict};
@@ -22,28 +23,12 @@
 //! # Ok::<(), forge_parity::CheckError>(())
 //! ```
 
-// What only the engine reads of a sequence is still parsed and checked.
-#![cfg_attr(not(feature = "engine"), allow(dead_code))]
-
-mod calibration;
-mod capture;
-mod case;
-mod check;
 mod cli;
-mod convention;
-mod document;
-mod error;
-mod evidence;
-mod expectations;
 mod falsify;
-mod judge;
-mod membership;
-mod present;
+mod matrix;
 mod producer;
+mod recording;
 mod suite;
 
-pub use case::ColorDomain;
-pub use check::{Check, CheckError, Judgement, Precision};
 pub use cli::run;
-pub use evidence::Verdict;
-pub use forge_oracle::scene;
+pub use forge_judge::{Check, CheckError, ColorDomain, Judgement, Precision, Verdict, scene};

@@ -1,11 +1,12 @@
 //! `forge-parity adapters`
 
 use serde_json::json;
+use forge_case::document;
+use forge_case::error::{Result, Status};
+use forge_evidence::present::Table;
+use forge_case::text::word;
 
 use super::Console;
-use crate::document;
-use crate::error::{Result, Status};
-use crate::present::{Table, word};
 use crate::producer::engine;
 
 pub fn execute(console: Console) -> Result<Status> {

@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use forge_judge::calibration::Shelf;
+use forge_case::error::{Result, Status};
+use forge_case::text::{counted, printable};
+use forge_evidence::present::results;
 
 use super::Console;
 use super::flags::TimeLimit;
 use super::judging::stop_on_signal;
-use crate::calibration::{Recording, Shelf};
-use crate::error::{Result, Status};
-use crate::present::{counted, printable, results};
+use crate::recording::Recording;
 use crate::producer::three;
 
 #[derive(clap::Args)]

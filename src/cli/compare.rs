@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_judge::capture::{self, Format};
+use forge_case::document;
+use forge_case::error::{Error, Result, Status};
+use forge_evidence::report::Manifest;
+
 use super::flags::{ConventionFlag, Plan, SourceHeadFlag};
 use super::judging::{Destination, Invocation};
-use crate::capture::{self, Format};
-use crate::document;
-use crate::error::{Error, Result, Status};
-use crate::evidence::Manifest;
 use crate::producer::job::{Description, JOB_FILE, Job};
 use crate::producer::{Delivery, Producer};
 

@@ -3,9 +3,9 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 use serde_json::json;
+use forge_case::error::{Result, Status};
 
 use super::Console;
-use crate::error::{Result, Status};
 
 #[derive(clap::Args)]
 pub struct Arguments {

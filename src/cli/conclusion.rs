@@ -5,14 +5,16 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use forge_case::document;
+use forge_case::error::{Result, Status};
+use forge_evidence::report::Report;
+use forge_judge::outcome::Verdict;
+use forge_evidence::expectations::{Expectations, Review};
+use forge_evidence::present::views::markdown;
+use forge_case::text::{counted, printable};
+use forge_evidence::present::{github, results};
 
 use super::Console;
-use crate::document;
-use crate::error::{Result, Status};
-use crate::evidence::{Report, Verdict};
-use crate::expectations::{Expectations, Review};
-use crate::present::views::markdown;
-use crate::present::{counted, github, printable, results};
 
 #[derive(clap::Args)]
 pub struct ExpectationsFlag {

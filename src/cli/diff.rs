@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use forge_case::error::{Result, Status};
+use forge_evidence::diff::Diff;
+use forge_evidence::report::report_file;
+use forge_case::document;
+use forge_evidence::present;
+
 use super::Console;
-use crate::error::{Result, Status};
-use crate::evidence::diff::Diff;
-use crate::evidence::report_file;
-use crate::{document, present};
 
 #[derive(clap::Args)]
 pub struct Arguments {

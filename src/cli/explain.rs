@@ -2,16 +2,16 @@
 
 use forge_oracle::scene::Antialias;
 use forge_oracle::{ToneMapper, srgb};
+use forge_judge::capture::{Format, Store};
+use forge_case::case::{self, Case, ColorDomain};
+use forge_case::convention::{self, Named};
+use forge_case::error::{Error, Result, Status};
+use forge_judge::judge::{self, Chain, Channels, Pixel};
+use forge_case::text::word;
 
 use super::Console;
 use super::flags::ConventionFlag;
-use crate::capture::{Format, Store};
-use crate::case::{self, Case, ColorDomain};
-use crate::convention::{self, Named};
-use crate::error::{Error, Result, Status};
-use crate::judge::{self, Chain, Channels, Pixel};
-use crate::present::explanation::{Accepted, Account, Stage};
-use crate::present::word;
+use super::explanation::{Accepted, Account, Stage};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -83,9 +83,9 @@ fn account(case: &Case, Named { name, choices: convention }: Named, pixel: Pixel
     let advance = |&domain: &ColorDomain| {
         let [red, green, blue, alpha] = expected;
         let [red, green, blue] = match domain {
-            ColorDomain::LinearHdr => [red, green, blue],
             ColorDomain::LinearLdr => ToneMapper::new(&case.scene.camera, convention).apply([red, green, blue]),
             ColorDomain::DisplayEncoded => [red, green, blue].map(srgb::encode),
+            _ => [red, green, blue],
         };
         expected = [red, green, blue, alpha];
         if let (ColorDomain::LinearLdr, Some(overlay)) = (domain, overlay) {

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use forge_judge::capture::Format;
+use forge_case::error::{Error, Result, Status};
+use forge_evidence::present::command_line;
+use forge_case::text::{counted, printable};
 
 use super::Console;
 use super::flags::{ConventionFlag, Plan};
-use crate::capture::Format;
-use crate::error::{Error, Result, Status};
-use crate::present::{command_line, counted, printable};
 use crate::producer::job;
 
 #[derive(clap::Args)]

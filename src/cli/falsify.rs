@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::Console;
+use forge_judge::capture::Format;
+use forge_case::case::{self, Case};
+use forge_case::error::{Result, Status};
+use forge_evidence::folder::replace_ours;
+
+use super::{Console, falsification};
 use super::flags::Where;
 use super::judging::{progress_bar, stop_on_signal};
-use crate::capture::Format;
-use crate::case::{self, Case};
-use crate::error::{Result, Status};
-use crate::evidence::replace_ours;
 use crate::falsify::Trial;
-use crate::present::falsification;
 use crate::producer::engine;
 
 #[derive(clap::Args)]

@@ -4,16 +4,18 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueEnum};
+use forge_judge::capture::Format;
+use forge_case::case::{self, Entry, Pipeline};
+use forge_case::case::workload::{self, ProfileName};
+use forge_case::convention::{self, Named};
+use forge_case::error::{Error, Result};
+use forge_evidence::report::{MAX_REPEATS, Manifest, Source};
+use forge_evidence::membership;
+use forge_case::text::word;
+use forge_evidence::adapter::{Backend, ProducerKind};
 
 use super::Console;
-use crate::capture::Format;
-use crate::case::{self, Entry, workload};
-use crate::convention::{self, Named};
-use crate::error::{Error, Result};
-use crate::evidence::{MAX_REPEATS, Manifest, Source};
-use crate::membership::{self, ProfileName};
-use crate::present::word;
-use crate::producer::{AdapterChoice, Backend, Pipeline, ProducerKind};
+use crate::producer::AdapterChoice;
 
 /// The flags that decide what a manifest declares.
 #[derive(Args, Default)]

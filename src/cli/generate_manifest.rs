@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use forge_case::error::{Error, Result, Status};
+use forge_evidence::folder::write_manifest;
+use forge_case::text::{counted, printable};
+
 use super::Console;
 use super::flags::{Plan, SourceHeadFlag, Where, distinct};
-use crate::error::{Error, Result, Status};
-use crate::evidence::write_manifest;
-use crate::present::{counted, printable};
 
 #[derive(clap::Args)]
 pub struct Arguments {

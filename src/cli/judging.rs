@@ -6,14 +6,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Instant, SystemTime};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use forge_judge::calibration::Shelf;
+use forge_case::error::{Result, Status, interrupted};
+use forge_evidence::folder::Folder;
+use forge_evidence::report::{Manifest, Report, RunFacts, Shard, Source};
 
 use super::Console;
 use super::conclusion::{Conclusion, ExpectationsFlag};
-use crate::calibration::Shelf;
-use crate::error::{Result, Status};
-use crate::evidence::{Folder, Manifest, Report, RunFacts, Shard, Source};
 use crate::producer::Producer;
-use crate::suite::{Suite, interrupted};
+use crate::suite::Suite;
 
 static STOP: AtomicBool = AtomicBool::new(false);
 

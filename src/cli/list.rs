@@ -1,11 +1,11 @@
 //! `forge-parity list`
 
 use serde_json::json;
+use forge_case::case::{self, Entry};
+use forge_case::error::{Result, Status};
+use forge_evidence::present::Table;
 
 use super::Console;
-use crate::case::{self, Entry};
-use crate::error::{Result, Status};
-use crate::present::Table;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
+use forge_case::error::{Result, Status};
+use forge_evidence::validate::{Demands, validate};
+use forge_evidence::folder::Folder;
+use forge_evidence::merge::merge;
+use forge_evidence::present::html::Images;
+
 use super::conclusion::{Conclusion, ExpectationsFlag};
 use super::judging::Invocation;
 use super::validate::refuse;
-use crate::error::{Result, Status};
-use crate::evidence::{Demands, Folder, merge, validate};
-use crate::present::html::Images;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -7,7 +7,9 @@ mod completions;
 mod conclusion;
 mod diff;
 mod explain;
+mod explanation;
 mod export;
+mod falsification;
 mod falsify;
 mod flags;
 mod generate_manifest;
@@ -25,10 +27,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use serde::Serialize;
 use serde_json::{Value, json};
+use forge_case::error::{Error, Result, Status};
+use forge_evidence::present::{github, self};
+use forge_case::{case, document};
 
-use crate::error::{Error, Result, Status};
-use crate::present::github;
-use crate::{case, document, present};
 use judging::Invocation;
 
 /// Checks that a renderer's lighting, fog and tone mapping are numerically right.

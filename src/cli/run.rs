@@ -3,12 +3,14 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use forge_case::error::{Error, Result, Status};
+use forge_evidence::report::{Manifest, Source};
+use forge_case::text::word;
+use forge_evidence::adapter::ProducerKind;
+
 use super::flags::{Plan, SourceHeadFlag, TimeLimit, Where, distinct};
 use super::judging::{Destination, Invocation};
-use crate::error::{Error, Result, Status};
-use crate::evidence::{Manifest, Source};
-use crate::present::word;
-use crate::producer::{AdapterChoice, EngineOptions, Producer, ProducerKind, Program, engine, three};
+use crate::producer::{AdapterChoice, EngineOptions, Producer, Program, engine, three};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -1,13 +1,14 @@
 //! `forge-parity schema`
 
+use forge_judge::calibration::Authority;
+use forge_case::case::Case;
+use forge_case::convention::ConventionFile;
+use forge_case::document::{self, Document};
+use forge_case::error::{Result, Status};
+use forge_evidence::report::{Manifest, Report};
+use forge_evidence::expectations::Expectations;
+
 use super::Console;
-use crate::calibration::Authority;
-use crate::case::Case;
-use crate::convention::ConventionFile;
-use crate::document::{self, Document};
-use crate::error::{Result, Status};
-use crate::evidence::{Manifest, Report};
-use crate::expectations::Expectations;
 use crate::falsify::Falsification;
 use crate::producer::job::{Description, Job};
 

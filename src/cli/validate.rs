@@ -3,13 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use forge_case::error::{Error, Reason, Result, Status};
+use forge_evidence::validate::{Demands, Valid, validate};
+use forge_evidence::report::{Manifest, Report, Shard};
+use forge_evidence::problem::Problem;
+use forge_evidence::validate::coverage::absent_adapters;
+use forge_evidence::membership::Gate;
+use forge_evidence::present::{self, results};
+use forge_case::text::counted;
 
 use super::conclusion::{Conclusion, ExpectationsFlag};
 use super::{Console, error_json};
-use crate::error::{Error, Reason, Result, Status};
-use crate::evidence::{Demands, Manifest, Problem, Report, Shard, Valid, absent_adapters, validate};
-use crate::membership::Gate;
-use crate::present::{self, counted, results};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -1,8 +1,9 @@
 //! The faults that are planted again in a large image, where a wrong pixel is one in a million.
 
+use forge_case::case::Case;
+
 use super::plants::Plant;
 use super::{Outcome, Role};
-use crate::case::Case;
 
 pub const SIDE: u32 = 1024;
 

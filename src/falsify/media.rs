@@ -1,10 +1,9 @@
 //! Faults that touch one medium, or only textures.
 
 use forge_oracle::scene::{Material, Medium, Object};
+use forge_case::case::{Case, Pipeline};
 
 use super::plants::{Patch, Plant, plant, shader};
-use crate::case::Case;
-use crate::producer::Pipeline;
 
 /// Where a medium is fogged: a particle path's or the sky's own module, or else the one that all meshes share.
 const MEDIA: [(Medium, Option<&str>, [&str; 2]); 11] = [
@@ -29,7 +28,7 @@ pub(super) fn all() -> Vec<Plant> {
     let is_textured = || Box::new(|case: &Case| !case.scene.textures.is_empty());
     // A texture unit decodes before it filters, so that is undone on the way in.
     let undecoded = |case: &mut Case| {
-        let mut scene = crate::document::to_value(&case.scene).to_string();
+        let mut scene = forge_case::document::to_value(&case.scene).to_string();
         scene = scene.replace("\"colorSpace\":\"srgb\"", "\"colorSpace\":\"linear\"");
         case.scene = serde_json::from_str(&scene).expect("both are colour spaces");
     };

@@ -14,18 +14,17 @@ use forge_oracle::{Convention, Sampling};
 use indicatif::ProgressBar;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use forge_judge::capture::{Capture, Format, Store, exr};
+use forge_case::case::{Case, Pipeline};
+use forge_case::document::{Document, Schema};
+use forge_case::error::{Error, Result, Status, nearest, interrupted};
+use forge_evidence::folder::write_atomically;
+use forge_judge::judge::{Cause, Judge};
+use forge_case::text::slug;
+use forge_evidence::adapter::{AdapterRecord, Incident};
 
-use crate::capture::{Capture, Format, Store, exr};
-use crate::case::Case;
-use crate::document::{Document, Schema};
-use crate::error::{Error, Result, Status, nearest};
-use crate::evidence::write_atomically;
-use crate::judge::{Cause, Judge};
-use crate::present::slug;
-use crate::producer::{AdapterRecord, Incident, Pipeline};
-use crate::suite::interrupted;
-pub use large::SIDE as LARGE_SIDE;
 use plants::Plant;
+pub use large::SIDE as LARGE_SIDE;
 pub use plants::{Patch, Role};
 
 /// A renderer whose shaders can be patched.

@@ -4,11 +4,10 @@ use forge_oracle::scene::{Light, ToneCurve};
 use forge_oracle::srgb;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use forge_judge::capture::{Capture, Format};
+use forge_case::case::{Case, ColorDomain, Pipeline};
 
 use super::media;
-use crate::capture::{Capture, Format};
-use crate::case::{Case, ColorDomain};
-use crate::producer::Pipeline;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]

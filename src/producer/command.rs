@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tempfile::TempDir;
+use forge_evidence::adapter::AdapterRecord;
+use forge_judge::capture::Format;
+use forge_case::case::Case;
+use forge_case::error::{Error, Reason, Result, interrupted};
+use forge_evidence::report::{Key, Manifest};
 
 use super::files::Delivery;
 use super::job::{self, Description};
-use super::{AdapterRecord, Produced, Producer, process};
-use crate::capture::Format;
-use crate::case::Case;
-use crate::error::{Error, Reason, Result};
-use crate::evidence::{Key, Manifest};
-use crate::suite::interrupted;
+use super::{Produced, Producer, process};
 
 pub struct Program {
     record: AdapterRecord,

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use forge_evidence::adapter::AdapterRecord;
+use forge_judge::capture::{self, Capture};
+use forge_case::case::Case;
+use forge_case::error::Reason;
+use forge_evidence::report::Key;
+
 use super::job::{self, Description};
-use super::{AdapterRecord, Produced, Producer};
-use crate::capture::{self, Capture};
-use crate::case::Case;
-use crate::error::Reason;
-use crate::evidence::Key;
+use super::{Produced, Producer};
 
 /// A folder into which a renderer was asked to write.
 #[derive(Default)]

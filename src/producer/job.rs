@@ -8,14 +8,16 @@ use std::time::SystemTime;
 use forge_oracle::scene::{Material, Part, Scene, Triangles};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use forge_evidence::adapter::{AdapterClass, AdapterRecord, Backend, SourceRecord};
+use forge_judge::capture::{ENDINGS, Format};
+use forge_case::case::{Case, ColorDomain};
+use forge_case::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
+use forge_case::error::{Error, Result};
+use forge_evidence::report::Manifest;
+use forge_evidence::folder::replace_ours_with_text;
+use forge_case::text::{slug, word};
 
-use super::{AdapterClass, AdapterRecord, Backend, SourceRecord, label};
-use crate::capture::{ENDINGS, Format};
-use crate::case::{Case, ColorDomain};
-use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
-use crate::error::{Error, Result};
-use crate::evidence::{Manifest, replace_ours_with_text};
-use crate::present::{slug, word};
+use super::label;
 
 pub const JOB_FILE: &str = "job.json";
 pub const DESCRIPTION_FILE: &str = "producer.json";

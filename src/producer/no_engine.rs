@@ -1,7 +1,9 @@
 //! Stands where the engine would, in a build that only judges and validates.
 
-use super::{AdapterChoice, AdapterRecord, EngineOptions, Producer};
-use crate::error::{Error, Reason, Result, Status};
+use forge_evidence::adapter::AdapterRecord;
+use forge_case::error::{Error, Reason, Result, Status};
+
+use super::{AdapterChoice, EngineOptions, Producer};
 
 fn absent() -> Error {
     let (detail, expected) = ("this build of forge-parity cannot render", "a build with the `engine` feature");

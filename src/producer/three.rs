@@ -8,14 +8,13 @@ use std::time::Duration;
 use std::{env, fs, io};
 
 use include_dir::{Dir, include_dir};
+use forge_case::document::sha256;
+use forge_case::error::{Error, Reason, Result, Status, interrupted};
+use forge_evidence::report::Manifest;
+use forge_case::text::word;
 
 use super::command::Program;
 use super::process;
-use crate::document::sha256;
-use crate::error::{Error, Reason, Result, Status};
-use crate::evidence::Manifest;
-use crate::present::word;
-use crate::suite::interrupted;
 
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/producers/three/src");
 const PACKAGE: &str = include_str!("../../producers/three/package.json");

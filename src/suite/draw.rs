@@ -3,18 +3,23 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Suite, interrupted, side_by_side};
-use crate::capture::{Capture, exr};
-use crate::case::{Case, Timeline};
-use crate::error::{Reason, Result};
-use crate::evidence::{Artifact, Key, Seen, Variation};
-use crate::present::slug;
-use crate::producer::{Incident, Player, Produced, Producer};
+use forge_case::error::{interrupted, Reason, Result};
+use forge_judge::capture::{Capture, exr};
+use forge_case::case::{Case, Timeline};
+use forge_evidence::artifact::Artifact;
+use forge_evidence::report::{Key, Variation};
+use forge_judge::sequence::DrawnFrame;
+use forge_case::text::slug;
+use forge_evidence::adapter::Incident;
+
+use super::{Suite, side_by_side};
+use crate::producer::{Player, Produced, Producer};
 
 /// What the first run gave, and the first later run that gave anything else.
 pub(super) type Drawn<T> = (Result<T, Reason>, Option<Variation>);
 
-type Played = (Drawn<Vec<Seen>>, Vec<Incident>);
+type Frames = Vec<DrawnFrame<Artifact>>;
+type Played = (Drawn<Frames>, Vec<Incident>);
 type Sequence<'a> = (&'a Case, &'a Timeline);
 
 impl Suite<'_> {
@@ -50,7 +55,7 @@ impl Suite<'_> {
         keys.chunks(2).flat_map(|pair| side_by_side(pair.iter().map(|key| move || play(key)))).collect()
     }
 
-    fn repeat(&self, mut play: impl FnMut() -> Result<Result<Vec<Seen>, Reason>>) -> Result<Drawn<Vec<Seen>>> {
+    fn repeat(&self, mut play: impl FnMut() -> Result<Result<Frames, Reason>>) -> Result<Drawn<Frames>> {
         let first = play()?;
         let Ok(seen) = &first else { return Ok((first, None)) };
         for run in 2..=self.manifest.repeat {
@@ -60,7 +65,7 @@ impl Suite<'_> {
                     .into_iter()
                     .zip(seen)
                     .find(|(again, seen)| again != *seen)
-                    .and_then(|(mut again, _)| again.1.pop());
+                    .and_then(|(mut again, _)| again.images.pop());
                 return Ok((first, Some(Variation { run, capture })));
             }
         }
@@ -75,7 +80,7 @@ impl Suite<'_> {
         key: &Key,
         incidents: &mut Vec<Incident>,
         stop: &AtomicBool,
-    ) -> Result<Result<Vec<Seen>, Reason>> {
+    ) -> Result<Result<Frames, Reason>> {
         let (mut seen, mut last, mut ending) = (Vec::new(), Vec::<(Capture, Artifact)>::new(), None);
         let played = player.play(timeline, key, incidents, &mut |frame, facts, captures| {
             let (scene, size) =
@@ -102,7 +107,7 @@ impl Suite<'_> {
                 return ControlFlow::Break(());
             };
             seen.truncate(frame);
-            seen.push((facts, artifacts.clone()));
+            seen.push(DrawnFrame { facts, images: artifacts.clone() });
             last = captures.into_iter().zip(artifacts).collect();
             ControlFlow::Continue(())
         });

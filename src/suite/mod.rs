@@ -10,17 +10,19 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use indicatif::ProgressBar;
+use forge_judge::calibration::{AUTHORITY_FILE, Calibration, Shelf};
+use forge_case::case::{Case, LARGE_PIXELS};
+use forge_case::error::{Result, interrupted};
+use forge_evidence::artifact::Artifact;
+use forge_evidence::report::{AuthorityRecord, CaseResult, Manifest};
+use forge_evidence::folder::{Folder, StagedManifest};
+use forge_evidence::membership::Membership;
+use forge_evidence::audit::{self, Context};
+use forge_evidence::present::html::Images;
+use forge_evidence::adapter::AdapterRecord;
 
-use crate::calibration::{AUTHORITY_FILE, Calibration, Shelf};
-use crate::case::Case;
-use crate::error::{Error, Reason, Result, Status};
-use crate::evidence::{Artifact, AuthorityRecord, CaseResult, Folder, Manifest, StagedManifest};
-use crate::membership::{self, Context, Membership};
-use crate::present::html::Images;
-use crate::producer::{AdapterRecord, Producer};
-
-/// A case with more pixels than this keeps every core busy by itself, so it runs alone to save memory.
-pub const LARGE_PIXELS: usize = 1 << 20;
+use crate::matrix;
+use crate::producer::Producer;
 
 pub struct Suite<'a> {
     manifest: &'a Manifest,
@@ -34,11 +36,6 @@ pub struct Suite<'a> {
     pub producer_log: Option<Artifact>,
     pub images: Images,
     producers: Vec<Mutex<Box<dyn Producer>>>,
-}
-
-pub fn interrupted() -> Error {
-    let (detail, hint) = ("the run was interrupted", "any earlier report in the folder is unchanged");
-    Reason::new("interrupted", detail, "a run that finishes", hint).ending(Status::Interrupted)
 }
 
 impl<'a> Suite<'a> {
@@ -107,7 +104,7 @@ impl<'a> Suite<'a> {
         let (manifest, adapters, producer) = (self.manifest, &self.adapters[..], lock(&self.producers[0]));
         let (Some(plan), Some(rig)) = (&manifest.membership, producer.rig()) else { return Ok(None) };
         progress.inc_length((plan.attempts.len() + plan.references.len()) as u64);
-        let collected = membership::run(
+        let collected = matrix::run(
             (rig, &adapters[0]),
             (plan, manifest.formats[0], source_head),
             self.folder,
@@ -115,7 +112,7 @@ impl<'a> Suite<'a> {
             stop,
         )?;
         let assessment =
-            collected.assess(Context { root: &self.folder.staging(), manifest, plan, source_head, adapters, results });
+            audit::assess(&collected, Context { root: &self.folder.staging(), manifest, plan, source_head, adapters, results });
         Ok(Some(Membership { assessment, collected }))
     }
 }

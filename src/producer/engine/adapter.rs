@@ -1,10 +1,11 @@
 //! Chooses among the adapters that wgpu finds.
 
 use forge_render::{self as render, Adapter, AdapterInfo};
+use forge_case::error::{Error, Reason, Result, Status};
+use forge_case::text::word;
+use forge_evidence::adapter::{AdapterClass, AdapterRecord, Backend, ProducerKind};
 
-use crate::error::{Error, Reason, Result, Status};
-use crate::present::word;
-use crate::producer::{AdapterChoice, AdapterClass, AdapterRecord, Backend, ProducerKind, label};
+use crate::producer::{AdapterChoice, label};
 
 const BACKENDS: [(Backend, render::Backend); 4] = [
     (Backend::Vulkan, render::Backend::Vulkan),

@@ -1,9 +1,9 @@
 //! What the engine says of a frame, in a case's words.
 
 use forge_render::{Culling, GpuSceneState, HistoryReset, Lane, RenderError, Renderer, SceneInspection};
+use forge_case::case::{Counters, Facts, Reset};
 
 use super::spawn::SAME_VERSION;
-use crate::case::{Counters, Facts, Reset};
 
 /// All but what the readback and the errors tell. Counters are read only of a frame that `is_accepted`.
 pub(super) fn of(renderer: &mut Renderer, is_accepted: bool) -> Result<Facts, RenderError> {

@@ -13,15 +13,16 @@ mod sequence;
 mod spawn;
 
 use forge_render::{self as render, FrameSettings, Owners, RecoveryPolicy, RenderError, Renderer};
+use forge_evidence::adapter::{AdapterRecord, Incident};
+use forge_case::case::{Pipeline, Case, ColorDomain, Lane};
+use forge_judge::capture::{Capture, Format};
+use forge_case::error::{Reason, Result};
+use forge_evidence::report::Key;
 
-use super::{AdapterChoice, AdapterRecord, EngineOptions, Incident, Pipeline, Player, Produced, Producer};
-use crate::capture::{Capture, Format};
-use crate::case::{Case, ColorDomain, Lane};
-use crate::error::{Reason, Result};
-use crate::evidence::Key;
-use crate::membership::Rig;
-pub use adapter::adapters;
+use super::{AdapterChoice, EngineOptions, Player, Produced, Producer};
+use crate::matrix::Rig;
 use incidents::MAX_ATTEMPTS;
+pub use adapter::adapters;
 pub use patched::subject;
 
 pub struct Engine {

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use forge_render::Renderer;
+use forge_judge::capture::{Capture, Format};
+use forge_case::case::{Case, Pipeline};
+use forge_case::error::{Error, Result, Status};
+use forge_evidence::adapter::{AdapterRecord, Incident};
 
 use super::{Engine, adapter, reason};
-use crate::capture::{Capture, Format};
-use crate::case::Case;
-use crate::error::{Error, Result, Status};
 use crate::falsify::{Patch, Subject};
-use crate::producer::{AdapterChoice, AdapterRecord, Incident, Pipeline};
+use crate::producer::AdapterChoice;
 
 struct Patched {
     engine: Engine,

@@ -3,16 +3,15 @@
 use std::time::Duration;
 
 use forge_render::{self as render, Adapter, Owners, RenderError, Renderer, TimingFailure, TimingMode, TimingOptions};
+use forge_judge::capture::Format;
+use forge_case::case::{Case, Pipeline};
+use forge_case::error::Reason;
+use forge_evidence::membership::{Binner, Carrier, CpuIntervals, Declared, Device, Fingerprint, Mode, Sample, Ticks, TimerProbe};
+use forge_case::case::workload::Profile;
+use forge_evidence::adapter::Incident;
 
 use super::{Engine, adapter, capture, incidents, settings, spawn};
-use crate::capture::Format;
-use crate::case::Case;
-use crate::error::Reason;
-use crate::membership::{
-    Binner, Carrier, CpuIntervals, Declared, Device, Fingerprint, Measured, Mode, Profile, Rig, Sample, Ticks,
-    TimerProbe, Trial,
-};
-use crate::producer::{Incident, Pipeline};
+use crate::matrix::{Measured, Rig, Trial};
 
 /// A software adapter compiles its shaders within the first frame.
 const TIMEOUT: Duration = Duration::from_secs(30);

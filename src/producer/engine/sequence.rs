@@ -5,16 +5,17 @@ use std::sync::mpsc;
 
 use forge_oracle::scene::Scene;
 use forge_render::{Adapter, Camera, ColorDomain, Entity, Owners, RecoveryPolicy, RenderError, Renderer, Tap};
+use forge_judge::capture::{Capture, Format};
+use forge_case::case::phase::Activity;
+use forge_case::case::script::Change;
+use forge_case::case::{Facts, Moment, Part, Stage, Timeline};
+use forge_case::error::Reason;
+use forge_evidence::report::Key;
+use forge_evidence::adapter::Incident;
 
 use super::spawn::Set;
 use super::{capture, domain, facts, features, incidents, reason, settings, way};
-use crate::capture::{Capture, Format};
-use crate::case::phase::Activity;
-use crate::case::script::Change;
-use crate::case::{Facts, Moment, Part, Stage, Timeline};
-use crate::error::Reason;
-use crate::evidence::Key;
-use crate::producer::{Audience, Incident, Player};
+use crate::producer::{Audience, Player};
 
 const BROKEN_MODULE: &str = "view";
 

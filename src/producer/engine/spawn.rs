@@ -4,15 +4,12 @@ use std::collections::HashMap;
 
 use forge_oracle::scene::{self, Scene};
 use forge_render::glam::{DVec3, DVec4, Vec3};
-use forge_render::{
-    AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Entity, Fog, PointLight, RenderError, SpotLight,
-    ToneCurve, Transform, TransparentSort, World,
-};
+use forge_render::{AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Entity, Fog, PointLight, RenderError, SpotLight, ToneCurve, Transform, TransparentSort, World};
+use forge_case::case::Part;
 
 use super::materials::Wardrobe;
 use super::objects::Figure;
 use super::overlay::Panel;
-use crate::case::Part;
 
 pub(super) const SAME_VERSION: &str = "this crate is released with its libraries, so they have no other variant";
 

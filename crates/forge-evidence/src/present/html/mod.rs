@@ -1,0 +1,105 @@
+//! `report.html`: one offline file. Its data is JSON that scripts put on the page as text, never as markup.
+
+mod images;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde_json::{Value, json};
+use forge_judge::wording::{self, explanations, title};
+use forge_case::document;
+use forge_judge::sequence::FrameRecord;
+
+use super::{causes, caveats, reproduce};
+use super::results::{self, heading};
+use super::views::{Sources, View};
+use crate::report::{CaptureRecord, CaseResult};
+use images::Album;
+pub use images::Images;
+
+pub const VIEW: View = View { file: "report.html", opening: OPENING, write: page };
+
+const OPENING: &str = "<!doctype html>\n<!-- forge-parity report -->";
+
+const SCRIPTS: [&str; 6] = [
+    include_str!("dom.js"),
+    include_str!("pixels.js"),
+    include_str!("plots.js"),
+    include_str!("timeline.js"),
+    include_str!("detail.js"),
+    include_str!("overview.js"),
+];
+
+fn page(Sources { manifest, report, review, images, .. }: &Sources, page: &mut dyn Write) -> io::Result<()> {
+    let mut album = images.take_album();
+    let about: std::collections::HashMap<&str, &str> =
+        manifest.cases.iter().map(|declared| (&*declared.case_id, &*declared.case.about)).collect();
+    let mut describe = |result: &CaseResult| {
+        let causes = result.outcome.diagnosis.as_ref().map_or(&[][..], |diagnosis| &diagnosis.causes);
+        let explain = |causes: &[forge_judge::judge::Cause]| json!({ "title": title(causes), "hint": Vec::from_iter(causes.iter().map(|cause| &*cause.hint)).join("; and ") });
+        let mut described = document::to_value(&result.outcome);
+        for (name, value) in [
+            ("caseId", json!(result.key.case_id)),
+            ("about", json!(about.get(&*result.key.case_id))),
+            ("required", json!(result.required)),
+            ("way", json!(manifest.as_declared(&result.key).way().join(" · "))),
+            ("colorDomain", json!(result.color_domain)),
+            ("explanations", explanations(causes).map(explain).collect()),
+            ("provenance", json!(result.provenance)),
+            ("pipelineDistance", json!(result.pipeline_distance)),
+            ("capture", json!(result.artifacts.capture.as_ref().map(|capture| &capture.path))),
+            ("command", json!(reproduce::command(report, "forge-parity", result, Path::new("")))),
+            ("plate", album.plate(&result.key, None)),
+            ("stretches", stretches(result, &mut album)),
+            ("worstFrame", json!(result.worst_frame)),
+            (
+                "notes",
+                results::notes(result).into_iter().chain(result.outcome.figures.iter().flat_map(wording::caveats)).collect(),
+            ),
+        ] {
+            described[name] = value;
+        }
+        described
+    };
+    let overview = json!({
+        "verdict": report.verdict,
+        "counts": report.counts,
+        "sourceHead": report.source_head,
+        "sourceDirty": report.source_dirty,
+        "adapters": Vec::from_iter(report.adapters.iter().map(|adapter| heading(adapter, report))),
+        "overall": caveats::overall(report),
+        "noted": Vec::from_iter(caveats::by_case(report).into_iter().map(|(case, _)| case)),
+        "findings": causes::findings(report, review),
+        "shard": report.shard.map(|shard| shard.to_string()),
+        "matrices": Value::from_iter(report.matrices().map(|matrix| json!([matrix.collected.adapter.adapter, matrix.assessment]))),
+    });
+    write!(page, "{OPENING}\n{}<style>\n{}</style>\n", include_str!("page.html"), include_str!("page.css"))?;
+    // A result at a time, so that memory does not grow with their number.
+    write!(page, "<script type=\"application/json\" id=\"data\">[{}", inert(&overview))?;
+    report.results.iter().try_for_each(|result| write!(page, ",{}", inert(&describe(result))))?;
+    write!(page, "]</script>\n<script>\n{}</script>\n", SCRIPTS.concat())?;
+    // Last, so that the page is usable while a large file is still being read.
+    (album.blobs.iter().enumerate())
+        .try_for_each(|(index, blob)| writeln!(page, "<script type=\"text/plain\" id=\"blob{index}\">{blob}</script>"))
+}
+
+/// With no `<`, nothing in the data can end its element.
+fn inert(data: &Value) -> String {
+    data.to_string().replace('<', "\\u003c")
+}
+
+/// A sequence's trace, with each run of like frames as one entry.
+fn stretches(result: &CaseResult, album: &mut Album) -> Value {
+    let gist = |record: &FrameRecord| {
+        let mut gist = FrameRecord { frame: 0, ..record.clone() };
+        gist.facts.accepted = 0;
+        (gist, CaptureRecord::of_frame(&result.captures, record))
+    };
+    let describe = |run: &[FrameRecord]| {
+        let (mut stretch, (first, artifact)) = (document::to_value(&run[0]), gist(&run[0]));
+        (stretch["frames"], stretch["plate"]) =
+            (json!(run.len()), album.plate(&result.key, Some((first.shot, artifact))));
+        stretch
+    };
+    result.trace.chunk_by(|one, next| gist(one) == gist(next)).map(describe).collect()
+}

@@ -1,0 +1,75 @@
+//! `summary.md`: short enough for a job summary or a pull request.
+
+use std::io::{self, Write};
+
+use forge_case::text::{counted, printable, word};
+
+use super::{Sources, View};
+use crate::report::Report;
+use crate::expectations::Review;
+use crate::membership::Gate;
+use crate::present::{causes, caveats, results};
+
+pub const VIEW: View = View { file: "summary.md", opening: OPENING, write };
+
+const OPENING: &str = "<!-- forge-parity report -->";
+const MAX_ROWS: usize = 50;
+
+fn write(sources: &Sources, file: &mut dyn Write) -> io::Result<()> {
+    file.write_all(summary(sources.report, sources.review).as_bytes())
+}
+
+pub fn summary(report: &Report, review: &Review) -> String {
+    let headline = anstream::adapter::strip_str(&results::summary(report, review)).to_string();
+    let mut text = format!("{OPENING}\n## forge-parity {}\n\n", literal(&headline));
+    for adapter in &report.adapters {
+        text += &format!("- Drawn by {}\n", literal(&results::heading(adapter, report)));
+    }
+    if let Some(head) = &report.source_head {
+        let dirt = if report.source_dirty == Some(true) { ", with uncommitted changes" } else { "" };
+        text += &format!("- Commit {}{dirt}\n", literal(head));
+    }
+    for matrix in report.matrices() {
+        let reasons = matrix.assessment.against(Gate::OptimizationReleaseReady).join(", ");
+        let gate = if reasons.is_empty() { "ready".into() } else { format!("not ready ({})", literal(&reasons)) };
+        let (adapter, verdict) = (literal(&matrix.collected.adapter.adapter_label), word(&matrix.assessment.verdict()));
+        text += &format!("- Timing matrix on {adapter}: {verdict}; as evidence for an optimisation, {gate}\n");
+    }
+    text.extend(caveats::overall(report).iter().map(|line| format!("- {line}\n")));
+
+    let findings = [causes::findings(report, review), causes::blockers(report)].concat();
+    if !findings.is_empty() {
+        text += "\n| Finding | Results | Cases | What to do |\n|---|--:|---|---|\n";
+    }
+    for finding in findings.iter().take(MAX_ROWS) {
+        let [title, cases, hint] = [finding.heading(), &finding.cases(report, 8), &finding.hint].map(literal);
+        text += &format!("| {title} | {} | {cases} | {hint} |\n", finding.results.len());
+    }
+    if findings.len() > MAX_ROWS {
+        text += &format!("\nreport.html has {}.\n", counted(findings.len() - MAX_ROWS, "more finding"));
+    }
+
+    let noted = caveats::by_case(report);
+    if !noted.is_empty() {
+        text += "\n| Case | What it leaves unproven |\n|---|---|\n";
+    }
+    for (case, caveats) in noted.iter().take(MAX_ROWS) {
+        text += &format!("| {} | {} |\n", literal(case), literal(&caveats.join("; ")));
+    }
+    if noted.len() > MAX_ROWS {
+        text += &format!("\nreport.html has notes on {}.\n", counted(noted.len() - MAX_ROWS, "more case"));
+    }
+    text
+}
+
+/// Text that stays text in the middle of a line, or in a table's cell.
+fn literal(text: &str) -> String {
+    let escape = |character| match character {
+        '<' => "&lt;".into(),
+        '>' => "&gt;".into(),
+        '&' => "&amp;".into(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' | '@' => format!("\\{character}"),
+        _ => character.to_string(),
+    };
+    printable(text).chars().map(escape).collect::<String>().replace("://", "\\://").replace("www.", "www\\.")
+}

@@ -1,0 +1,127 @@
+//! Holds a band of rows to their intervals, pixel by pixel.
+
+use forge_oracle::{Candidate, Role};
+use rayon::prelude::*;
+use forge_case::case::ColorDomain;
+
+use super::choice::Choice;
+use super::coverage::PixelCoverage;
+use super::preview::{Mark, PreviewRow};
+use super::tally::Tally;
+use super::{Chain, Pixel, Previews};
+use crate::capture::Capture;
+
+/// A case that would pass everywhere with this much gain error proves nothing.
+pub(super) const GROSS_ERROR: f64 = 0.05;
+
+/// The rows behind one row of the previews.
+pub(super) struct Band<'a> {
+    pub tally: Tally,
+    width: u32,
+    top: u32,
+    pixels: &'a [[f32; 4]],
+    failed: &'a mut [bool],
+    preview: PreviewRow<'a>,
+}
+
+/// What came of judging every pixel.
+pub(super) struct Pass {
+    pub tally: Tally,
+    pub previews: Previews,
+    /// For each pixel.
+    pub failed: Vec<bool>,
+}
+
+/// Calls `judge_row` for each row, with bands in parallel.
+pub(super) fn judge_rows(capture: &Capture, domain: ColorDomain, judge_row: impl Fn(&mut Band, u32) + Sync) -> Pass {
+    let mut previews = Previews::blank(capture, domain);
+    let mut failed = vec![false; capture.pixels.len()];
+    let step = previews.step;
+    let length = (step * capture.width) as usize;
+    let bands = (capture.pixels.par_chunks(length), previews.rows(), failed.par_chunks_mut(length)).into_par_iter();
+    let tallies: Vec<Tally> = (bands.enumerate())
+        .map(|(index, (pixels, preview, failed))| {
+            let top = index as u32 * step;
+            let mut band = Band { tally: Tally::new(domain), width: capture.width, top, pixels, failed, preview };
+            (top..capture.height.min(top + step)).for_each(|y| judge_row(&mut band, y));
+            band.tally
+        })
+        .collect();
+    // In row order, so that sums round the same on any number of threads.
+    let tally = tallies.into_iter().reduce(Tally::merge).expect("an image has a row");
+    Pass { tally, previews, failed }
+}
+
+impl Band<'_> {
+    /// The first of `choices` is what the central ray sees.
+    pub fn judge(&mut self, place: Pixel, choices: &[Choice], coverage: PixelCoverage) {
+        let index = ((place.y - self.top) * self.width + place.x) as usize;
+        let observed = self.pixels[index].map(f64::from);
+        let central = &choices[0];
+        let chosen = Choice::best(choices, observed);
+        let share = chosen.interval.share_used(observed);
+
+        self.tally.count(place, &chosen.interval, observed, share, central.is_subject);
+        if central.is_subject {
+            self.tally.coverage.count(central.objects.top, coverage);
+        }
+        if choices.iter().all(|choice| choice.is_subject) {
+            self.tally.measure_sensitivity(&Choice::hull(choices));
+        }
+        if self.preview.samples(place) {
+            self.preview.paint(place.x, central.interval.value, observed, share);
+        }
+        if chosen.interval.holds(observed) {
+            self.tally.doubt.count(place, choices, chosen, observed, coverage.is_ambiguous);
+            if chosen.role != Role::Central {
+                self.preview.mark(place.x, Mark::Displaced);
+            }
+        } else if chosen.interval.holds_what_is_left(observed) {
+            self.tally.overflowed_pixels += 1;
+            self.preview.mark(place.x, Mark::NotFinite);
+        } else {
+            self.failed[index] = true;
+            self.tally.count_failure(place, &chosen.interval, observed);
+            self.preview.mark(place.x, Mark::of_failure(observed, share));
+        }
+    }
+}
+
+/// Turns the oracle's candidates into choices along a row, where flat colour repeats and a tone curve is costly.
+pub(super) struct RowJudge<'a> {
+    chain: &'a Chain<'a>,
+    candidates: Vec<Candidate>,
+    choices: Vec<Choice>,
+    coverage: Option<PixelCoverage>,
+}
+
+impl<'a> RowJudge<'a> {
+    pub fn new(chain: &'a Chain<'a>) -> Self {
+        Self { chain, candidates: Vec::new(), choices: Vec::new(), coverage: None }
+    }
+
+    pub fn judge(&mut self, band: &mut Band, place: Pixel, candidates: &[Candidate]) {
+        let central = &candidates[0];
+        if self.candidates != candidates {
+            candidates.clone_into(&mut self.candidates);
+            self.choices.clear();
+            self.choices.extend(candidates.iter().map(|candidate| Choice::new(self.chain, candidate)));
+            self.coverage = None;
+            band.tally.needs_alpha |= central.alpha[0] != 1.0;
+            band.tally.is_sensitive = band.tally.is_sensitive || self.shows_gross_error();
+        }
+        let measure = || PixelCoverage::measure(&self.choices, |gain| self.chain.with_gain(central, gain));
+        band.judge(place, &self.choices, *self.coverage.get_or_insert_with(measure));
+        if central.is_subject {
+            band.tally.measure_looseness(&self.choices[0].interval);
+        }
+    }
+
+    fn shows_gross_error(&self) -> bool {
+        let hull = Choice::hull(&self.choices);
+        let fails = |gain: f64| !hull.holds(self.chain.with_gain(&self.candidates[0], gain));
+        self.choices.iter().all(|choice| choice.is_subject)
+            && (fails(1.0 + GROSS_ERROR) || fails(1.0 - GROSS_ERROR))
+            && !hull.holds(self.chain.carry(&self.chain.oracle.background()).value)
+    }
+}

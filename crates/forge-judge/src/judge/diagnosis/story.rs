@@ -1,0 +1,182 @@
+//! An account of how a capture went wrong, and whether a pixel bears it out.
+
+use forge_oracle::{Candidate, Estimate, Fault, Oracle, Sample, srgb};
+use forge_case::case::ColorDomain;
+
+use super::super::{Chain, Interval};
+use super::Failure;
+use crate::capture::{Format, Store};
+
+/// One thing that went wrong: in the renderer, which the oracle models, or to its image afterwards.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    Render(Fault),
+    /// What the shader gave for surfaces, but not the sky or the background.
+    Surfaces(Recolor),
+    Sky(Recolor),
+    /// The finished image.
+    Image(Recolor),
+    /// A linear image was sRGB encoded.
+    Encoded,
+    /// Rounded to this step: a share of each value, or else of 1.
+    Rounded {
+        step: f64,
+        is_relative: bool,
+    },
+    Moved(Layout),
+    /// Dimmed by this much times the square of the distance from the middle, in image sizes.
+    Vignette(f64),
+    /// Pixels may be NaN or infinite.
+    NotFinite,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Recolor {
+    Gain([f64; 3]),
+    Offset(f64),
+    /// The channel from which each is taken.
+    Order([usize; 3]),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layout {
+    FlipX,
+    FlipY,
+    /// Rows of this many pixels were read as though they had no padding.
+    Padded(u32),
+}
+
+impl Recolor {
+    fn apply(self, color: Estimate) -> Estimate {
+        let change = |rgb: [f64; 3]| match self {
+            Self::Gain(gain) => [0, 1, 2].map(|channel| rgb[channel] * gain[channel].max(0.0)),
+            Self::Offset(offset) => rgb.map(|value| value + offset),
+            Self::Order(order) => order.map(|channel| rgb[channel]),
+        };
+        Estimate::new(change(color.value()), change(color.low()), change(color.high()))
+    }
+}
+
+pub struct Story<'a> {
+    failure: &'a Failure<'a>,
+    steps: Vec<Step>,
+    oracle: Oracle,
+    stores: Vec<Store>,
+}
+
+impl<'a> Story<'a> {
+    pub fn new(failure: &'a Failure<'a>, steps: Vec<Step>) -> Self {
+        let faults: Vec<Fault> =
+            steps.iter().filter_map(|step| if let Step::Render(fault) = step { Some(*fault) } else { None }).collect();
+        let mut stores = failure.chain.stores.to_vec();
+        // A colour that is changed after it was stored is stored again.
+        if steps.iter().any(|step| matches!(step, Step::Surfaces(_) | Step::Sky(_) | Step::Render(Fault::LightGain(_))))
+        {
+            stores.extend(stores.last().copied());
+        }
+        Self { failure, oracle: failure.chain.oracle.with_faults(&faults), steps, stores }
+    }
+
+    /// Where the oracle's pixel is in the capture, unless it was lost or is out of the oracle's sight.
+    pub fn place(&self, [mut x, mut y]: [u32; 2]) -> Option<usize> {
+        let (width, height) = (self.failure.capture.width, self.failure.capture.height);
+        let mut stride = width;
+        for step in &self.steps {
+            match *step {
+                Step::Render(Fault::PixelOffset([dx, dy])) => {
+                    let is_inside = |at: u32, by: f64, side: u32| {
+                        (0.2..=f64::from(side) - 0.2).contains(&(f64::from(at) + 0.5 + by))
+                    };
+                    (is_inside(x, dx, width) && is_inside(y, dy, height)).then_some(())?;
+                }
+                Step::Moved(Layout::FlipX) => x = width - 1 - x,
+                Step::Moved(Layout::FlipY) => y = height - 1 - y,
+                Step::Moved(Layout::Padded(padded)) => stride = padded,
+                _ => {}
+            }
+        }
+        Some(y as usize * stride as usize + x as usize).filter(|&index| index < self.failure.capture.pixels.len())
+    }
+
+    pub fn observed(&self, pixel: [u32; 2]) -> Option<[f64; 4]> {
+        let capture = self.failure.capture;
+        let mut observed = capture.pixels[self.place(pixel)?].map(f64::from);
+        if let [Step::Vignette(strength)] = self.steps[..] {
+            let [x, y] = [(pixel[0], capture.width), (pixel[1], capture.height)]
+                .map(|(at, side)| (f64::from(at) + 0.5) / f64::from(side) - 0.5);
+            observed[..3].iter_mut().for_each(|channel| *channel /= 1.0 - strength * (x * x + y * y));
+        }
+        Some(observed)
+    }
+
+    fn interval(&self, candidate: &Candidate) -> Interval {
+        self.through(&self.stores, candidate)
+    }
+
+    fn through(&self, stores: &[Store], candidate: &Candidate) -> Interval {
+        let mut candidate = *candidate;
+        for step in &self.steps {
+            if let (Step::Surfaces(recolor), Some(_), _) | (Step::Sky(recolor), None, true) =
+                (step, candidate.object, candidate.is_subject)
+            {
+                candidate.radiance = recolor.apply(candidate.radiance);
+            }
+        }
+        let interval = Chain { oracle: &self.oracle, stores, ..self.failure.chain }.carry(&candidate);
+        let format = stores.last().map_or(Format::F32, |store| store.format);
+        self.steps.iter().fold(interval, |interval, step| match *step {
+            Step::Image(recolor) => interval.with_color(recolor.apply(interval.color())).stored(format),
+            Step::Encoded => interval.with_color(srgb::carry(interval.color())).stored(format),
+            Step::Rounded { step, is_relative } => {
+                // Small floats, such as f16, stop gaining precision below 2⁻¹⁴.
+                let slack = |value: f64| step * if is_relative { value.abs().max(1.0 / 16384.0) } else { 1.0 };
+                let ceiling = if is_relative { 65000.0 } else { 1.0 };
+                Interval {
+                    low: interval.low.map(|low| low.min(ceiling) - slack(low)),
+                    high: interval.high.map(|high| high + slack(high)),
+                    ..interval
+                }
+            }
+            _ => interval,
+        })
+    }
+
+    /// The exact colour that this story gives a sample.
+    pub fn predict(&self, sample: &Sample) -> [f64; 4] {
+        // A store before a tone curve would give the value a range, and the curve eight corners to map.
+        let stores = if self.failure.chain.domain == ColorDomain::LinearHdr { &self.stores[..] } else { &[] };
+        self.through(stores, &self.oracle.shade(sample)).value
+    }
+
+    /// Half the width of each channel's interval, for what the central ray sees.
+    pub fn tolerance(&self, [x, y]: [u32; 2]) -> [f64; 4] {
+        let mut tolerance = [0.0; 4];
+        self.oracle.scan(y, x..x + 1, |_, candidates| {
+            let mut hull = self.interval(&candidates[0]);
+            candidates[1..].iter().for_each(|other| hull.include(&self.interval(other)));
+            tolerance = std::array::from_fn(|channel| (hull.high[channel] - hull.low[channel]) / 2.0);
+        });
+        tolerance
+    }
+
+    /// The first of `columns` in row `y` that contradicts the story.
+    pub fn objection(&self, y: u32, columns: std::ops::Range<u32>) -> Option<[u32; 2]> {
+        let (mut objection, mut last) = (None, None::<(Candidate, Interval)>);
+        self.oracle.scan(y, columns, |x, candidates| {
+            let Some(observed) = self.observed([x, y]).filter(|_| objection.is_none()) else { return };
+            let is_finite = observed.iter().all(|channel| channel.is_finite());
+            let mut allows = |candidate: &Candidate| {
+                if !is_finite && (self.steps.contains(&Step::NotFinite) || candidate.radiance.value()[0].is_nan()) {
+                    return true;
+                }
+                // Flat colour repeats along a row, and carrying it through a tone curve is costly.
+                last.take_if(|(other, _)| other != candidate);
+                last.get_or_insert_with(|| (*candidate, self.interval(candidate))).1.holds_what_is_left(observed)
+            };
+            if !candidates.iter().any(&mut allows) {
+                objection = Some([x, y]);
+            }
+        });
+        objection
+    }
+}

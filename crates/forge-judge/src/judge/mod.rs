@@ -1,0 +1,191 @@
+//! Decides whether every pixel of a capture is one that a correct renderer may draw.
+
+mod band;
+mod chain;
+mod choice;
+mod code;
+mod coverage;
+mod diagnosis;
+mod doubt;
+mod figures;
+mod gap;
+mod given;
+mod interval;
+mod plate;
+mod preview;
+mod reference;
+mod remedy;
+mod stages;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use std::cell::RefCell;
+
+use forge_oracle::scene::Scene;
+use forge_oracle::{Convention, Oracle, Sampling};
+use forge_case::case::{Budget, Case, Stage};
+use forge_case::error::Reason;
+
+use crate::capture::{Capture, Format, Store};
+use band::{Pass, RowJudge, judge_rows};
+use diagnosis::Failure;
+use doubt::Doubt;
+use given::Given;
+use reference::Reference;
+pub use chain::Chain;
+pub use coverage::Coverage;
+pub use figures::{Cause, Channels, Diagnosis, Figures, Mismatch, Pixel};
+pub use interval::Interval;
+pub use plate::{Plate, PlatePixel};
+pub use preview::Previews;
+pub use stages::Frame;
+
+/// Raise this whenever the same capture could get other figures.
+pub const JUDGE_VERSION: u32 = 2;
+
+#[must_use]
+pub struct Judgement {
+    pub figures: Figures,
+    /// Present exactly when the capture is wrong.
+    pub diagnosis: Option<Diagnosis>,
+    /// What a capture in which nothing is wrong still leaves unproven.
+    pub gap: Option<Reason>,
+    /// Whether some pixel shows the subject, and would show a gross error in it.
+    pub is_sensitive: bool,
+    pub previews: Previews,
+    /// For each pixel.
+    failed: Vec<bool>,
+    doubt: Option<Doubt>,
+}
+
+impl Judgement {
+    fn new(Pass { tally, previews, failed }: Pass, channels: Channels, scene: &Scene, budget: &Budget) -> Self {
+        let diagnosis = tally.diagnosis(budget);
+        let doubt = (diagnosis.is_none() && tally.overflowed_pixels == 0).then(|| tally.doubt.doubt()).flatten();
+        Self {
+            figures: tally.figures(failed.len(), channels),
+            gap: gap::find(&tally, doubt.as_ref(), channels, scene).filter(|_| diagnosis.is_none()),
+            doubt,
+            diagnosis,
+            is_sensitive: tally.is_sensitive,
+            previews,
+            failed,
+        }
+    }
+}
+
+/// The oracle of a case. Cases are checked as they are read, so this cannot fail.
+pub fn oracle(case: &Case, convention: Convention) -> Oracle {
+    Oracle::new(&case.scene, convention).expect("a loaded case has a valid scene")
+}
+
+/// Judges any number of captures of one case.
+pub struct Judge<'a> {
+    pub case: &'a Case,
+    /// With how the last capture was read.
+    reference: RefCell<Option<(Reference, Channels)>>,
+    /// What stands in for the oracle's picture of the case, for a later stage of its frame.
+    given: Option<Given>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(case: &'a Case) -> Self {
+        Self { case, reference: RefCell::new(None), given: None }
+    }
+
+    /// None for a stage that is judged as the frame's shot is.
+    pub fn of_stage(frame: &Frame, shot: &'a Case, stage: Stage) -> Option<Self> {
+        Some(Self { given: Some(frame.given(stage)?), ..Self::new(shot) })
+    }
+
+    /// `capture` has the size of the case, and passed through `stores`. A failure's causes are left empty.
+    pub fn judge(&self, convention: Convention, capture: &Capture, stores: &[Store], sampling: Sampling) -> Judgement {
+        assert_eq!(capture.pixels.len(), self.case.pixel_count(), "every pixel must be judged");
+        if let Some(given) = &self.given {
+            return Judgement::new(given.judge(capture), Channels::Rgba, &self.case.scene, &given.budget);
+        }
+        let kept = self.reference.take().map(|(kept, _)| kept).filter(|kept| kept.made_for == (convention, sampling));
+        let reference = kept.unwrap_or_else(|| Reference::new(self.case, convention, sampling));
+        let mut best = None::<(Pass, Channels)>;
+        for &channels in readings(capture) {
+            let chain = self.chain(&reference, channels, stores);
+            let pass = judge_rows(capture, chain.domain, |band, y| {
+                let mut row = RowJudge::new(&chain);
+                reference.scan(y, |x, candidates| row.judge(band, Pixel { x, y }, candidates));
+            });
+            let failed_pixels = pass.tally.failed_pixels;
+            if best.as_ref().is_none_or(|(best, _)| failed_pixels < best.tally.failed_pixels) {
+                best = Some((pass, channels));
+            }
+            if failed_pixels == 0 {
+                break;
+            }
+        }
+        let (pass, channels) = best.expect("a capture has a reading");
+        self.reference.replace(Some((reference, channels)));
+        Judgement::new(pass, channels, &self.case.scene, &self.case.budget)
+    }
+
+    /// As [`Self::judge`], and names the causes of a failure, or what would settle a doubt.
+    pub fn diagnose(
+        &self,
+        convention: Convention,
+        capture: &Capture,
+        stores: &[Store],
+        sampling: Sampling,
+    ) -> Judgement {
+        let mut judgement = self.judge(convention, capture, stores, sampling);
+        // A later stage has no reference.
+        let Some((reference, channels)) = &*self.reference.borrow() else { return judgement };
+        if let Some(diagnosis) = judgement.diagnosis.as_mut().filter(|diagnosis| diagnosis.residual.is_some()) {
+            let failure = Failure {
+                case: self.case,
+                convention,
+                chain: self.chain(reference, *channels, stores),
+                capture,
+                failed: &judgement.failed,
+                worst: judgement.figures.worst_pixel,
+            };
+            diagnosis.causes = failure.causes();
+            diagnosis.pixels_checked = failure.pixels_checked();
+        }
+        if let Some(doubt) = &judgement.doubt {
+            let remedies = remedy::remedies(&self.case.scene, convention, sampling, doubt.example);
+            judgement.gap = Some(gap::in_doubt(doubt, &remedies, &self.case.scene));
+        }
+        judgement
+    }
+
+    /// The numbers behind the pictures of the capture that was last judged.
+    pub fn plate(&self, capture: &Capture, stores: &[Store], worst: Pixel) -> Plate {
+        if let Some(given) = &self.given {
+            return Plate::of_given(given, capture, worst);
+        }
+        let reference = self.reference.borrow();
+        let (reference, channels) = reference.as_ref().expect("a capture is judged before it is shown");
+        Plate::new(reference, &self.chain(reference, *channels, stores), capture, worst)
+    }
+
+    /// Frees what is kept for the next capture.
+    pub fn forget(&self) {
+        self.reference.take();
+    }
+
+    fn chain<'r>(&self, reference: &'r Reference, channels: Channels, stores: &'r [Store]) -> Chain<'r> {
+        Chain { oracle: &reference.oracle, domain: self.case.color_domain, stores, channels }
+    }
+}
+
+/// The ways in which a capture may be meant. One of them must fit the whole image.
+///
+/// PNG's alpha is straight, but its writers divide on either side of the encoding, and a readback is often saved as it is.
+fn readings(capture: &Capture) -> &'static [Channels] {
+    match capture.format {
+        _ if !capture.has_alpha => &[Channels::Rgb],
+        Format::Unorm(_) if capture.pixels.iter().any(|pixel| pixel[3] < 1.0) => {
+            &[Channels::Rgba, Channels::RgbaStraight, Channels::RgbaStraightLinear]
+        }
+        _ => &[Channels::Rgba],
+    }
+}

@@ -1,0 +1,108 @@
+//! Pictures for people. No verdict depends on them.
+
+use image::RgbImage;
+use rayon::prelude::*;
+use forge_case::case::ColorDomain;
+
+use super::{Pixel, code};
+use crate::capture::Capture;
+
+const MAX_SIDE: u32 = 1024;
+
+pub struct Previews {
+    domain: ColorDomain,
+    /// Each of their pixels stands for a square this many a side, and shows its first pixel or any failure in it.
+    pub(super) step: u32,
+    /// What the ray through each pixel's centre sees.
+    pub expected: RgbImage,
+    pub observed: RgbImage,
+    /// Greys pass, from black (exact) to mid grey (all of the tolerance). Each [`Mark`] has a colour.
+    pub difference: RgbImage,
+}
+
+/// Why a pixel of the difference is not grey.
+#[derive(Clone, Copy)]
+pub(super) enum Mark {
+    /// It passes as another surface than the central ray's.
+    Displaced,
+    TooBright,
+    TooDark,
+    NotFinite,
+}
+
+impl Mark {
+    /// `share` is that of its tolerance which the pixel uses.
+    pub fn of_failure(observed: [f64; 4], share: f64) -> Self {
+        match share {
+            _ if observed.iter().any(|channel| !channel.is_finite()) => Self::NotFinite,
+            0.0.. => Self::TooBright,
+            _ => Self::TooDark,
+        }
+    }
+
+    /// Those of failures have a channel at 255.
+    fn color(self) -> [u8; 3] {
+        match self {
+            Self::Displaced => [120, 70, 150],
+            Self::TooBright => [255, 170, 40],
+            Self::TooDark => [60, 130, 255],
+            Self::NotFinite => [255; 3],
+        }
+    }
+}
+
+pub(super) struct PreviewRow<'a> {
+    domain: ColorDomain,
+    step: u32,
+    images: [&'a mut [[u8; 3]]; 3],
+}
+
+impl Previews {
+    pub(super) fn blank(capture: &Capture, domain: ColorDomain) -> Self {
+        let step = capture.width.max(capture.height).div_ceil(MAX_SIDE);
+        let blank = || RgbImage::new(capture.width.div_ceil(step), capture.height.div_ceil(step));
+        Self { domain, step, expected: blank(), observed: blank(), difference: blank() }
+    }
+
+    pub(super) fn rows(&mut self) -> impl IndexedParallelIterator<Item = PreviewRow<'_>> {
+        let (domain, step, width) = (self.domain, self.step, self.expected.width() as usize);
+        let [expected, observed, difference] = [&mut self.expected, &mut self.observed, &mut self.difference]
+            .map(|image| image.as_chunks_mut().0.par_chunks_mut(width));
+        (expected, observed, difference).into_par_iter().map(move |images| PreviewRow {
+            domain,
+            step,
+            images: images.into(),
+        })
+    }
+}
+
+impl PreviewRow<'_> {
+    pub fn samples(&self, Pixel { x, y }: Pixel) -> bool {
+        self.step == 1 || x.is_multiple_of(self.step) && y.is_multiple_of(self.step)
+    }
+
+    /// For the first pixel of a square, before any is marked.
+    pub fn paint(&mut self, x: u32, expected: [f64; 4], observed: [f64; 4], share: f64) {
+        let at = (x / self.step) as usize;
+        self.images[0][at] = self.display(expected);
+        self.images[1][at] = self.display(observed);
+        self.images[2][at] = [(share.abs().min(1.0) * 96.0) as u8; 3];
+    }
+
+    /// A square keeps its first failure, unless a later pixel is not finite.
+    pub fn mark(&mut self, x: u32, mark: Mark) {
+        let shown = &mut self.images[2][(x / self.step) as usize];
+        if matches!(mark, Mark::NotFinite) || !shown.contains(&255) {
+            *shown = mark.color();
+        }
+    }
+
+    fn display(&self, [red, green, blue, _]: [f64; 4]) -> [u8; 3] {
+        [red, green, blue].map(|channel| match self.domain {
+            // Radiance has no white, so it is compressed to keep highlights apart.
+            ColorDomain::LinearHdr => code::of_linear(1.0 - 1.0 / (1.0 + channel.max(0.0))),
+            ColorDomain::DisplayEncoded => code::of_encoded(channel),
+            _ => code::of_linear(channel),
+        })
+    }
+}

@@ -1,0 +1,25 @@
+//! What causes are called.
+
+use forge_case::text::number;
+
+use crate::judge::Cause;
+
+pub fn title(explanation: &[Cause]) -> String {
+    Vec::from_iter(explanation.iter().map(label)).join(" with ")
+}
+
+pub fn label(cause: &Cause) -> String {
+    let parameter = |(name, value): (&String, &serde_json::Value)| {
+        format!("{name} {}", value.as_f64().map(number).or(value.as_str().map(String::from)).unwrap_or_default())
+    };
+    match Vec::from_iter(cause.parameters.iter().map(parameter)).join(", ") {
+        parameters if parameters.is_empty() => cause.id.clone(),
+        parameters => format!("{} ({parameters})", cause.id),
+    }
+}
+
+/// Each explanation of a result: one cause, or a pair that only fits together.
+pub fn explanations(causes: &[Cause]) -> impl Iterator<Item = &[Cause]> {
+    causes.chunks(if causes.iter().any(|cause| cause.with.is_some()) { 2 } else { 1 })
+}
+

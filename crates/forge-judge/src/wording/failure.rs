@@ -1,0 +1,34 @@
+//! Where a capture is wrong, and by how much.
+
+use forge_case::text::{counted, number, numbers, printable};
+
+use super::causes;
+use crate::judge::{Diagnosis, Figures};
+
+/// In indented lines.
+pub fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
+    let mut text = String::new();
+    if let Some(residual) = &diagnosis.residual {
+        let (count, from, to) = (counted(figures.failed_pixels as usize, "pixel"), residual.from, residual.to);
+        text += &format!("  {count} wrong, between {},{} and {},{}", from.x, from.y, to.x, to.y);
+        if residual.non_finite_pixels > 0 {
+            text += &format!("; {} not finite", residual.non_finite_pixels);
+        }
+        if residual.ratio.iter().all(Option::is_some) {
+            text += &format!("; observed / expected RGB there is {}", numbers(residual.ratio));
+        }
+        text += "\n";
+    }
+    let explanations = causes::explanations(&diagnosis.causes).map(causes::title);
+    if let several @ [_, _, ..] = &Vec::from_iter(explanations)[..] {
+        text += &format!("  each of these fits: {}\n", printable(&several.join("; ")));
+    }
+    if !diagnosis.budgets_exceeded.is_empty() {
+        let (budgets, largest) = (printable(&diagnosis.budgets_exceeded.join(" and ")), number(figures.analytic_max));
+        text += &format!("  over the case's budget for {budgets}; the largest difference is {largest}\n");
+    }
+    text += &format!("  worst pixel {},{}\n", figures.worst_pixel.x, figures.worst_pixel.y);
+    text += &format!("    expected  {}\n    observed  {}\n", numbers(figures.expected), numbers(figures.observed));
+    text + &format!("    tolerance {}\n", numbers(figures.tolerance))
+}
+

@@ -1,0 +1,9 @@
+//! One judgement, in words.
+
+mod causes;
+mod caveats;
+mod failure;
+
+pub use causes::{explanations, label, title};
+pub use caveats::{caveats, percent};
+pub use failure::failure;
