@@ -1,8 +1,8 @@
 //! Read-only facts about a renderer. None holds a GPU handle, and all are bounded in size.
 
 use crate::{
-    AdapterInfo, Binner, Entity, EnvironmentInspection, FeatureInspection, Fog, GraphListing, PersistentInspection,
-    RecoveryInspection, RenderError, TemporalInspection,
+    AdapterInfo, Binner, DrawInspection, EnvironmentInspection, FeatureInspection, FogInspection, GraphListing,
+    PersistentInspection, RecoveryInspection, RenderError, ResourceCounts, TemporalInspection,
 };
 
 /// The state of a renderer after its last accepted frame.
@@ -33,42 +33,6 @@ pub struct SceneInspection {
     pub graph: GraphListing,
 }
 
-/// The meshes of the last accepted frame.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct DrawInspection {
-    /// Opaque and masked submeshes.
-    pub opaque: usize,
-    /// Blended and additive submeshes.
-    pub transparent: usize,
-    /// Entities that were skipped, before any work on their materials.
-    pub hidden: usize,
-    /// The first 16 things that were passed over. Listeners hear of each as it joins this list.
-    pub warnings: Vec<RenderError>,
-    /// How many more there are.
-    pub omitted_warnings: usize,
-}
-
-/// The fog that the last accepted frame drew.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct FogInspection {
-    /// Whether there was any.
-    pub enabled: bool,
-    /// The index of the world that it came from.
-    pub resource_owner: Option<usize>,
-    /// The entity that it came from.
-    pub entity: Option<Entity>,
-    /// Its parameters.
-    pub values: Option<Fog>,
-    /// Rises whenever the accepted values change.
-    pub revision: u64,
-    /// True on just the frame in which `revision` rose.
-    pub reactive: bool,
-    /// Why the world's own fog is being passed over for the last known good.
-    pub failure: Option<RenderError>,
-}
-
 /// How the last accepted frame binned its lights.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -97,20 +61,4 @@ pub struct GpuInspection {
     pub timestamp_queries: u64,
     /// What is alive on it.
     pub resources: ResourceCounts,
-}
-
-/// Objects that wgpu has not yet freed, its own among them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ResourceCounts {
-    /// Every device that this renderer has opened and that something still holds. The other counts are of the live one.
-    pub devices: usize,
-    /// Buffers.
-    pub buffers: usize,
-    /// Textures.
-    pub textures: usize,
-    /// Bind groups.
-    pub bind_groups: usize,
-    /// Render and compute pipelines.
-    pub pipelines: usize,
 }

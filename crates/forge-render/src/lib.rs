@@ -21,16 +21,17 @@
 //! # Ok::<(), RenderError>(())
 //! ```
 
-#[cfg(feature = "authoring")]
-pub mod authoring;
+mod asset;
+mod capability;
 mod clusters;
+mod cook;
+mod entity;
 mod error;
 mod extract;
 mod feature;
 mod gpu;
 mod graph;
 mod inspect;
-mod material;
 mod persistent;
 mod pipeline;
 mod prepare;
@@ -38,39 +39,50 @@ mod profile;
 mod readback;
 mod recovery;
 mod renderer;
+mod rows;
 mod settings;
 mod shaders;
 mod timing;
+mod view;
 mod world;
 
+pub use asset::{
+    AlphaMode, ColorSpace, CookedMaterial, Filter, Handle, Material, MaterialSchema, Mesh, Parameter, Texture,
+    TextureSlot, Wrap,
+};
+pub use capability::{Capabilities, Capability};
 pub use clusters::{Binner, ClusterMembership};
-pub use error::RenderError;
+pub use entity::Entity;
+pub use error::{FeaturePhase, RenderError};
 pub use extract::{
-    EnvironmentInspection, EnvironmentSource, EnvironmentState, HistoryReset, TemporalInspection, TemporalRecovery,
+    EnvironmentInspection, EnvironmentSource, EnvironmentState, FogInspection, HistoryReset, TemporalInspection,
+    TemporalRecovery,
 };
 pub use feature::{
-    Capabilities, Capability, Coverage, Extraction, FeatureInspection, FeatureResult, FeatureState, Preparation,
-    RenderFeature, Stage,
+    Coverage, Extraction, FeatureInspection, FeatureResult, FeatureState, Preparation, RenderFeature, Targets,
 };
 pub use glam;
-pub use gpu::{Adapter, AdapterClass, AdapterInfo, Backend};
+pub use gpu::{Adapter, AdapterClass, AdapterInfo, Backend, ResourceCounts};
 pub use graph::{
     Binding, Buffer, Call, ColorTexture, Data, DepthTexture, Graph, GraphListing, Pass, PassListing, Program,
 };
-pub use inspect::{ClusterInspection, DrawInspection, FogInspection, GpuInspection, ResourceCounts, SceneInspection};
-pub use material::{
-    AlphaMode, ColorSpace, CookedMaterial, Filter, Material, MaterialSchema, Parameter, Texture, TextureSlot, Wrap,
-};
-pub use persistent::{Culling, GpuSceneState, PersistentInspection, RebuildReason};
-pub use pipeline::{RenderPipeline, Targets};
+pub use inspect::{ClusterInspection, GpuInspection, SceneInspection};
+pub use persistent::{Culling, DrawInspection, GpuSceneState, PersistentInspection, RebuildReason};
+pub use pipeline::RenderPipeline;
 pub use profile::{Phase, PhaseSample, Profile};
 pub use readback::{PendingReadback, Readback};
 pub use recovery::{DeviceEvent, DeviceStage, DeviceStatus, FrameCounts, Incident, RecoveryInspection, RecoveryPolicy};
-pub use renderer::{Owners, Renderer};
-pub use settings::{ColorDomain, ColorFormat, FrameSettings, Lane, PipelineId, Tap};
+pub use renderer::Renderer;
+pub use settings::{ColorDomain, ColorFormat, FrameSettings, Lane, Owners, PipelineId, Tap};
 pub use timing::{GpuInterval, Timing, TimingCapture, TimingFailure, TimingMode, TimingOptions};
+#[cfg(feature = "authoring")]
+pub use world::authoring;
 pub use world::{
-    AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Entity, Fog, Handle, Instances, Layer, Mesh,
-    MeshRenderer, Parent, PointLight, Projection, Skybox, SpotLight, ToneCurve, Transform, TransparentSort, Visibility,
-    VisibilityLookup, VisibilitySource, World,
+    AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Fog, Instances, Layer, MeshRenderer, Parent, PointLight,
+    Projection, Skybox, SpotLight, ToneCurve, Transform, TransparentSort, Visibility, VisibilityLookup,
+    VisibilitySource, World,
 };
+
+// Not a type alias, through which `use Stage::Extract` would not compile.
+#[deprecated(note = "renamed to `FeaturePhase`")]
+pub use error::FeaturePhase as Stage;

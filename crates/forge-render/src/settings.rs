@@ -1,13 +1,5 @@
 //! What a renderer draws into, and with which pipeline.
 
-use crate::GpuSceneState;
-use crate::gpu::Gpu;
-use crate::persistent::Draws;
-use crate::persistent::rows::TransformRow;
-
-/// With fewer opaque rows, the passes of the cull cost more than they save.
-const LEAST_FOR_GPU_LANE: usize = 256;
-
 /// A stage of the output chain. Values from different domains are never comparable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -49,22 +41,6 @@ pub enum Lane {
     ///
     /// That test is left out with MSAA, TAA or a custom pipeline, whose samples are not those of the pyramid.
     GpuOcclusion,
-}
-
-impl Lane {
-    pub(crate) fn choose(self, Draws { tables, inspection, .. }: &Draws, gpu: &Gpu) -> GpuSceneState {
-        let least = match self {
-            Self::Cpu => usize::MAX,
-            Self::Auto => LEAST_FOR_GPU_LANE,
-            Self::Gpu | Self::GpuOcclusion => 1,
-        };
-        let rows = tables.transforms.len().max(tables.capacity as usize);
-        match gpu.can_cull((rows * size_of::<TransformRow>()) as u64) {
-            _ if inspection.opaque < least => GpuSceneState::Inactive,
-            true => GpuSceneState::Resident,
-            false => GpuSceneState::Unsupported,
-        }
-    }
 }
 
 /// How every colour target is stored.
@@ -151,5 +127,22 @@ impl FrameSettings {
             lane: Lane::Auto,
             output: ColorDomain::DisplayEncoded,
         }
+    }
+}
+
+/// Which of the worlds being drawn supply what a frame has only one of. By default, the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Owners {
+    /// The index of the world whose camera is used.
+    pub camera: usize,
+    /// The index of the world whose fog is used.
+    pub resources: usize,
+}
+
+impl Owners {
+    /// Indices into the slice given to [`Renderer::draw`](crate::Renderer::draw).
+    pub fn new(camera: usize, resources: usize) -> Self {
+        Self { camera, resources }
     }
 }

@@ -7,7 +7,8 @@ use glam::{DVec2, DVec3};
 
 use super::CAPACITY;
 use crate::FrameSettings;
-use crate::extract::{Light, MAX_LOCAL_LIGHTS, View};
+use crate::extract::{Light, MAX_LOCAL_LIGHTS};
+use crate::view::View;
 
 /// Logarithmic slices cannot start at 0, so an orthographic view that does starts at this share of `far`.
 const LEAST_NEAR: f64 = 1e-4;

@@ -4,7 +4,7 @@ mod advice;
 
 use std::time::Duration;
 
-use crate::{Capability, ColorDomain, ColorFormat, Entity, Handle, Material, Mesh, Stage, Tap};
+use crate::{Capability, ColorDomain, ColorFormat, Entity, Handle, Material, Mesh, Tap};
 
 /// A failure. Its fields are the detail; [`code`](Self::code) is stable across releases.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -229,7 +229,7 @@ pub enum RenderError {
     /// `render-feature-stage-failed`
     #[error("{feature} failed at {stage:?}: {message}")]
     #[non_exhaustive]
-    FeatureStageFailed { feature: &'static str, stage: Stage, message: String },
+    FeatureStageFailed { feature: &'static str, stage: FeaturePhase, message: String },
     /// `render-feature-capability-missing`
     #[error("{feature} needs {capability:?}, which this device or format lacks")]
     #[non_exhaustive]
@@ -265,6 +265,16 @@ pub enum RenderError {
     #[error("the window has no surface: {driver_message}")]
     #[non_exhaustive]
     SurfaceUnavailable { driver_message: String },
+}
+
+/// One of the three calls that a [`RenderFeature`](crate::RenderFeature) gets in a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is the method of its name")]
+pub enum FeaturePhase {
+    Extract,
+    Prepare,
+    Contribute,
 }
 
 impl RenderError {

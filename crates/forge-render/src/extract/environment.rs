@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glam::{DVec3, Vec3};
 
-use super::Checker;
 use crate::gpu::Gpu;
+use crate::world::Checker;
 use crate::{Atmosphere, DirectionalLight, Entity, RenderError, Skybox, World};
 
 #[derive(Clone)]

@@ -1,8 +1,28 @@
 //! Fog's transaction: propose from the world, and accept only after a successful submit.
 
-use crate::{Entity, Fog, FogInspection, RenderError, World};
+use crate::{Entity, Fog, RenderError, World};
 
 const MAX_LISTED_ENTITIES: usize = 8;
+
+/// The fog that the last accepted frame drew.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FogInspection {
+    /// Whether there was any.
+    pub enabled: bool,
+    /// The index of the world that it came from.
+    pub resource_owner: Option<usize>,
+    /// The entity that it came from.
+    pub entity: Option<Entity>,
+    /// Its parameters.
+    pub values: Option<Fog>,
+    /// Rises whenever the accepted values change.
+    pub revision: u64,
+    /// True on just the frame in which `revision` rose.
+    pub reactive: bool,
+    /// Why the world's own fog is being passed over for the last known good.
+    pub failure: Option<RenderError>,
+}
 
 #[derive(Clone, Copy)]
 struct Source {

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::Checker;
+use crate::world::Checker;
 use crate::{DirectionalLight, PointLight, RenderError, SpotLight, World};
 
 /// Together they fit the 16 KiB uniform buffer that every device allows.

@@ -2,25 +2,21 @@
 
 mod environment;
 mod fog;
+mod lane;
 mod lights;
 mod temporal;
-mod view;
-
-use std::fmt::Debug;
-
-use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 use crate::gpu::Gpu;
 use crate::persistent::{Draws, PersistentScene};
-use crate::world::Ancestry;
-use crate::{Entity, FrameSettings, GpuSceneState, Owners, RenderError, Transform, World};
+use crate::view::View;
+use crate::{FrameSettings, GpuSceneState, Owners, RenderError, World};
 pub(crate) use environment::{Environment, Sky};
 pub use environment::{EnvironmentInspection, EnvironmentSource, EnvironmentState};
+pub use fog::FogInspection;
 pub(crate) use fog::{FogCandidate, FogState};
 pub(crate) use lights::{Light, Lights, MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
 pub use temporal::{HistoryReset, TemporalInspection, TemporalRecovery};
 pub(crate) use temporal::{Taa, Temporal};
-pub(crate) use view::View;
 
 /// Everything that one frame draws. Every pipeline reads the same one.
 pub(crate) struct Snapshot {
@@ -58,84 +54,6 @@ impl Extractor {
         let (lights, sky) = (Lights::extract(worlds)?, self.environment.propose(resources, gpu)?);
         let (draws, fog) = (self.scene.update(worlds, &view, frame)?, self.fog.propose(resources, owners.resources));
         let taa = self.temporal.propose(&view, settings, gpu.generation, self.fog.is_changed_by(&fog));
-        Ok(Snapshot { frame, lane: settings.lane.choose(&draws, gpu), view, lights, fog, sky, taa, draws })
-    }
-}
-
-/// Validates the fields of one entity's components.
-#[derive(Clone, Copy)]
-pub(crate) struct Checker(pub Entity);
-
-/// Where an entity is in its world.
-pub(crate) struct Placement {
-    pub model: DAffine3,
-    /// With no scale.
-    rotation: DQuat,
-}
-
-impl Checker {
-    pub fn require(
-        self,
-        holds: bool,
-        field: &'static str,
-        actual: &dyn Debug,
-        expected: &'static str,
-    ) -> Result<(), RenderError> {
-        if holds {
-            return Ok(());
-        }
-        Err(RenderError::ComponentInvalid { entity: self.0, field, actual: format!("{actual:?}"), expected })
-    }
-
-    fn amount(self, field: &'static str, amount: f32) -> Result<f32, RenderError> {
-        self.require(amount.is_finite() && amount >= 0.0, field, &amount, "a finite number >= 0").map(|()| amount)
-    }
-
-    fn color(self, field: &'static str, color: Vec3) -> Result<Vec3, RenderError> {
-        let holds = color.is_finite() && color.min_element() >= 0.0;
-        self.require(holds, field, &color, "three finite numbers >= 0").map(|()| color)
-    }
-
-    /// Directions are normalised here, and nowhere after.
-    fn unit(self, field: &'static str, direction: Vec3) -> Result<DVec3, RenderError> {
-        let unit = direction.as_dvec3().normalize_or_zero();
-        self.require(unit != DVec3::ZERO, field, &direction, "a finite direction that is not zero").map(|()| unit)
-    }
-
-    pub fn placement(self, world: &World) -> Result<Placement, RenderError> {
-        Self::placement_along(world, &world.ancestry(self.0))
-    }
-
-    /// An entity in a cycle is placed as if it had no parent.
-    pub fn placement_along(
-        world: &World,
-        Ancestry { entities, is_cycle, .. }: &Ancestry,
-    ) -> Result<Placement, RenderError> {
-        let own = Self(entities[0]).local_placement(world)?;
-        entities[1..].iter().filter(|_| !is_cycle).try_fold(own, |child, &parent| {
-            let parent = Self(parent).local_placement(world)?;
-            Ok(Placement { model: parent.model * child.model, rotation: parent.rotation * child.rotation })
-        })
-    }
-
-    fn local_placement(self, world: &World) -> Result<Placement, RenderError> {
-        self.transform(world.get(self.0).unwrap_or_default())
-    }
-
-    pub fn transform(self, Transform { translation, rotation, scale }: Transform) -> Result<Placement, RenderError> {
-        self.require(translation.is_finite(), "Transform.translation", &translation, "three finite numbers")?;
-        self.require(
-            rotation.length().is_normal(),
-            "Transform.rotation",
-            &rotation,
-            "a finite quaternion that is not zero",
-        )?;
-        let holds = scale.to_array().iter().all(|axis| axis.is_normal());
-        self.require(holds, "Transform.scale", &scale, "three finite numbers that are not zero")?;
-        let rotation = rotation.as_dquat().normalize();
-        Ok(Placement {
-            model: DAffine3::from_scale_rotation_translation(scale.as_dvec3(), rotation, translation.as_dvec3()),
-            rotation,
-        })
+        Ok(Snapshot { frame, lane: lane::choose(settings.lane, &draws, gpu), view, lights, fog, sky, taa, draws })
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::View;
+use crate::view::View;
 use crate::{AntiAliasing, ColorFormat, DeviceStatus, FrameSettings, RenderError};
 
 const JITTER_PERIOD: u64 = 8;

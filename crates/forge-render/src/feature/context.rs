@@ -7,34 +7,7 @@ use glam::DVec3;
 
 use crate::graph::{Author, Reflection};
 use crate::shaders::ShaderLibrary;
-use crate::{Data, Owners, Program, RenderError, World};
-
-/// Something that not every device can do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Capability {
-    /// Compute passes and storage buffers.
-    Compute,
-    /// Blending into the frame's colour format.
-    Blending,
-}
-
-/// What the device can do with the frame's settings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Capabilities {
-    pub(crate) compute: bool,
-    pub(crate) blending: bool,
-}
-
-impl Capabilities {
-    /// Whether it has that one.
-    pub fn has(self, capability: Capability) -> bool {
-        match capability {
-            Capability::Compute => self.compute,
-            Capability::Blending => self.blending,
-        }
-    }
-}
+use crate::{Capabilities, ColorTexture, Data, DepthTexture, Owners, Program, RenderError, World};
 
 /// One frame's worlds and view.
 #[derive(Clone, Copy)]
@@ -50,6 +23,24 @@ pub struct Extraction<'a> {
     pub size: [u32; 2],
     /// What the device can do.
     pub capabilities: Capabilities,
+}
+
+/// What a feature draws into.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Targets {
+    /// Scene radiance, with every mesh drawn. To process it, read it into a new target and put that here.
+    pub scene: ColorTexture,
+    /// The depth of the opaque meshes.
+    pub depth: DepthTexture,
+    pub(crate) display: ColorTexture,
+}
+
+impl Targets {
+    /// Linear light after the tone curve, for overlays. They are not fogged.
+    pub fn display(&self) -> ColorTexture {
+        self.display
+    }
 }
 
 /// Those of a renderer's modules that have been asked for since any last changed.

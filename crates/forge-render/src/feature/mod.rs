@@ -1,15 +1,13 @@
 //! The seam through which an application adds its own passes.
 
 mod context;
-mod registry;
 
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{Graph, RenderError, Targets};
+use crate::{Capability, FeaturePhase, Graph, RenderError};
 pub(crate) use context::Reflections;
-pub use context::{Capabilities, Capability, Extraction, Preparation};
-pub(crate) use registry::Features;
+pub use context::{Extraction, Preparation, Targets};
 
 /// What each stage of a feature returns.
 pub type FeatureResult<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
@@ -121,16 +119,6 @@ pub enum Coverage {
     Reactive,
 }
 
-/// One of a feature's three stages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each is the method of its name")]
-pub enum Stage {
-    Extract,
-    Prepare,
-    Contribute,
-}
-
 /// How a feature stood in the last frame that was tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -160,7 +148,7 @@ pub struct FeatureInspection {
 /// Runs an application's code, and gives whatever goes wrong a code.
 pub(crate) fn guarded<T>(
     feature: &'static str,
-    stage: Stage,
+    stage: FeaturePhase,
     work: impl FnOnce() -> FeatureResult<T>,
 ) -> Result<T, RenderError> {
     use RenderError::{
@@ -174,7 +162,7 @@ pub(crate) fn guarded<T>(
             | FeaturePassOrderConflict { .. }
             | FeatureDrawRecordingFailed { .. }),
         ) => coded.clone(),
-        _ if stage == Stage::Prepare => FeaturePreparationFailed { feature, message: error.to_string() },
+        _ if stage == FeaturePhase::Prepare => FeaturePreparationFailed { feature, message: error.to_string() },
         _ => RenderError::FeatureStageFailed { feature, stage, message: error.to_string() },
     })
 }

@@ -4,8 +4,9 @@ use std::sync::{Arc, Weak};
 
 use wgpu::ShaderStages;
 
-use super::reflect::{Reflection, Stream};
+use super::reflect::Reflection;
 use super::{Buffer, ColorTexture, ResourceId};
+use crate::prepare::{MeshSet, Stream};
 use crate::{ColorSpace, Filter, Texture, TextureSlot, Wrap};
 
 /// A WGSL module that has been checked and reflected. See [`Preparation::program`](crate::Preparation::program).
@@ -55,12 +56,6 @@ pub(super) struct Bound {
     /// Of [`Data`], which may also be a uniform.
     pub is_storage: bool,
     pub is_written: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum MeshSet {
-    Opaque,
-    Transparent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -20,13 +20,13 @@ use glam::Vec4;
 
 use crate::AntiAliasing;
 
+pub(crate) use call::Culled;
 pub use call::{Binding, Call, Data, Program};
-pub(crate) use call::{Culled, MeshSet};
 pub use listing::{GraphListing, PassListing};
 pub use pass::Pass;
 pub(crate) use pool::Kept;
 pub(crate) use record::Recorder;
-pub(crate) use reflect::{Reflection, Stream};
+pub(crate) use reflect::Reflection;
 
 /// The count that WebGPU promises.
 const SAMPLES: u32 = 4;

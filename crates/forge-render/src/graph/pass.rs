@@ -2,8 +2,9 @@
 
 use glam::Vec4;
 
-use super::call::{MeshSet, Source, Work};
+use super::call::{Source, Work};
 use super::{Call, ColorTexture, DepthTexture, Graph, ResourceId, Shape};
+use crate::prepare::MeshSet;
 
 /// Draws into its targets, or dispatches if it has none.
 #[derive(Clone, Debug)]

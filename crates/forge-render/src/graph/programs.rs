@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::Stream;
 use super::call::Raster;
 use crate::RenderError;
 use crate::gpu::Gpu;
-use crate::prepare::{Prepared, Variant};
+use crate::prepare::{Prepared, Stream, Variant};
 use crate::shaders::ShaderLibrary;
 
 /// What decides a pipeline's shader and layout.

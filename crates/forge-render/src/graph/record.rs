@@ -7,10 +7,10 @@ use super::call::{Raster, Source, Work};
 use super::groups::Groups;
 use super::pool::{self, Kept, Pool};
 use super::programs::{Programs, RenderKey, ShaderKey, Workshop};
-use super::{Buffer, Call, Culled, Graph, GraphListing, MeshSet, Pass, Resource, ResourceId, Shape};
+use super::{Buffer, Call, Culled, Graph, GraphListing, Pass, Resource, ResourceId, Shape};
 use crate::RenderError;
 use crate::gpu::{Gpu, Held};
-use crate::prepare::{Batch, Geometry, Prepared};
+use crate::prepare::{Batch, Geometry, MeshSet, Prepared};
 use crate::shaders::ShaderLibrary;
 use crate::timing::Stopwatch;
 

@@ -1,8 +1,9 @@
 //! What a feature's WGSL binds and takes as vertices, as naga reads it.
 
+use wgpu::VertexFormat as Format;
 use wgpu::naga::{self, AddressSpace, ScalarKind, ShaderStage, TypeInner};
-use wgpu::{VertexAttribute, VertexFormat as Format};
 
+use crate::prepare::Stream;
 use crate::shaders;
 
 const GROUP: u32 = 1;
@@ -31,27 +32,6 @@ pub(super) enum Role {
     Storage { is_writable: bool },
     Texture,
     Sampler,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Stream {
-    pub is_per_instance: bool,
-    pub attributes: Vec<VertexAttribute>,
-}
-
-impl Stream {
-    /// Attributes with no gaps between them.
-    pub fn packed(is_per_instance: bool, formats: impl IntoIterator<Item = (u32, Format)>) -> Self {
-        let mut stream = Self { is_per_instance, attributes: Vec::new() };
-        for (shader_location, format) in formats {
-            stream.attributes.push(VertexAttribute { format, offset: stream.stride(), shader_location });
-        }
-        stream
-    }
-
-    pub fn stride(&self) -> u64 {
-        self.attributes.last().map_or(0, |last| last.offset + last.format.size())
-    }
 }
 
 impl Reflection {

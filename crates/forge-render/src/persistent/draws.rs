@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use crate::extract::Checker;
-use crate::material::Resolved;
-use crate::world::Ancestry;
-use crate::{Entity, Handle, Instances, Material, Mesh, MeshRenderer, RenderError, World};
+use super::Resolved;
+use crate::world::{Ancestry, Checker, Drawable};
+use crate::{Entity, Instances, Material, Mesh, MeshRenderer, RenderError, World};
 
 /// One submesh of one entity, wherever that is placed.
 #[derive(Clone, Debug)]
@@ -23,20 +22,13 @@ pub(crate) struct Draw {
     pub material_rank: usize,
 }
 
-/// A mesh and its overrides, whichever component they come from.
-pub(crate) struct Drawable {
-    pub mesh: Arc<Mesh>,
-    pub overrides: Vec<Option<Handle<Material>>>,
-    pub drop_to_foot: f32,
-}
-
 /// One world's materials, each resolved once, by rank.
 #[derive(Default)]
 pub(super) struct Palette(pub HashMap<usize, Arc<Resolved>>);
 
 pub(super) fn is_drawable(world: &World, entity: Entity) -> bool {
     #[cfg(feature = "authoring")]
-    if crate::authoring::is_on(world, entity) {
+    if crate::world::authoring::is_on(world, entity) {
         return true;
     }
     world.has::<MeshRenderer>(entity)
@@ -64,7 +56,7 @@ pub(super) fn of(
         Ok(Drawable { mesh: Arc::clone(mesh), overrides, drop_to_foot: 0.0 })
     });
     #[cfg(feature = "authoring")]
-    let of_renderer = of_renderer.chain(crate::authoring::drawables(world, entity));
+    let of_renderer = of_renderer.chain(crate::world::authoring::drawables(world, entity));
 
     for drawable in of_renderer {
         let Drawable { mesh, overrides, drop_to_foot } = drawable?;

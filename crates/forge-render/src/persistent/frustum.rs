@@ -2,8 +2,8 @@
 
 use glam::{DVec4, Mat3, Vec3, Vec4, dvec4};
 
-use super::rows::{PrimitiveRow, TransformRow};
-use crate::extract::View;
+use crate::rows::{PrimitiveRow, TransformRow};
+use crate::view::View;
 
 /// Pixels by which each side is moved out, for jitter and snapped vertices.
 const MARGIN: f64 = 1.0;

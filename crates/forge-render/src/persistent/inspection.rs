@@ -1,5 +1,7 @@
 //! Counters of the persistent scene.
 
+use crate::RenderError;
+
 /// The renderer's copy of its worlds. Counts of frames and rebuilds are totals; the rest are of the last accepted frame.
 ///
 /// ```
@@ -100,4 +102,20 @@ impl Culling {
         let total = |word: usize| words.chunks_exact(Self::DRAW_WORDS).map(|draw| draw[word] as usize).sum();
         Self { visible: total(1), candidates: total(6), occluded: total(7), overflowed: total(8) }
     }
+}
+
+/// The meshes of the last accepted frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DrawInspection {
+    /// Opaque and masked submeshes.
+    pub opaque: usize,
+    /// Blended and additive submeshes.
+    pub transparent: usize,
+    /// Entities that were skipped, before any work on their materials.
+    pub hidden: usize,
+    /// The first 16 things that were passed over. Listeners hear of each as it joins this list.
+    pub warnings: Vec<RenderError>,
+    /// How many more there are.
+    pub omitted_warnings: usize,
 }

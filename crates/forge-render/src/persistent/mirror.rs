@@ -4,11 +4,11 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
+use super::Resolved;
 use super::draws::{self, Palette};
 use super::sort::Veil;
 use super::tables::{Holding, Store};
 use super::{RebuildReason, Tally};
-use crate::material::Resolved;
 use crate::world::Change;
 use crate::{Entity, Layer, Parent, RenderError, World};
 

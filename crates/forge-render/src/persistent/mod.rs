@@ -4,7 +4,7 @@ mod draws;
 mod frustum;
 mod inspection;
 mod mirror;
-pub(crate) mod rows;
+mod resolve;
 mod sort;
 mod table;
 mod tables;
@@ -15,13 +15,12 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::extract::View;
-use crate::{DrawInspection, RenderError, TransparentSort, World};
-#[cfg(feature = "authoring")]
-pub(crate) use draws::Drawable;
+use crate::view::View;
+use crate::{RenderError, TransparentSort, World};
 pub(crate) use frustum::Frustum;
-pub use inspection::{Culling, GpuSceneState, PersistentInspection, RebuildReason};
+pub use inspection::{Culling, DrawInspection, GpuSceneState, PersistentInspection, RebuildReason};
 use mirror::{Ledger, Mirror};
+pub(crate) use resolve::Resolved;
 pub(crate) use table::Table;
 use tables::Store;
 pub(crate) use tables::Tables;

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::TransparentSort;
-use crate::extract::View;
+use crate::view::View;
 
 /// A transparent row, and what it is sorted by.
 #[derive(Clone, Copy, Debug, PartialEq)]

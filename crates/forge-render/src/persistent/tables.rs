@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat4, Vec3};
 
+use super::Resolved;
 use super::draws::Draw;
-use super::rows::{BatchRow, InstanceRow, MaterialRow, PrimitiveRow, TransformRow};
 use super::table::{Shared, Slots, Table};
 use crate::Mesh;
-use crate::material::Resolved;
+use crate::rows::{BatchRow, InstanceRow, MaterialRow, PrimitiveRow, TransformRow};
 
 /// Equal only to itself.
 pub(crate) struct Same<T>(pub Arc<T>);

@@ -3,6 +3,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::rows;
 use crate::{AlphaMode, Camera, Instances, Layer, Material, Mesh, MeshRenderer, Parent, Transform, Visibility};
 
 fn view(camera: Camera) -> View {

@@ -4,9 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
 
 use crate::extract::Snapshot;
-use crate::graph::{Culled, MeshSet};
+use crate::graph::Culled;
 use crate::persistent::Frustum;
-use crate::persistent::rows::TransformRow;
+use crate::prepare::MeshSet;
+use crate::rows::TransformRow;
 use crate::{Buffer, Call, Culling, Data, Graph, Pass};
 
 /// Threads in a workgroup of `cull_pass.wgsl`, and along each side of one of `pyramid_pass.wgsl`.

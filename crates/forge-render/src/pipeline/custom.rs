@@ -6,7 +6,7 @@ use crate::feature::{self, Reflections};
 use crate::graph::Author;
 use crate::shaders::ShaderLibrary;
 use crate::{
-    Capabilities, ColorTexture, Coverage, DepthTexture, FeatureResult, Graph, Preparation, RenderError, Stage,
+    Capabilities, ColorTexture, Coverage, DepthTexture, FeaturePhase, FeatureResult, Graph, Preparation, RenderError,
 };
 
 /// Draws the scene from the same primitives as the built-in pipelines. Features and the output chain follow it.
@@ -80,7 +80,8 @@ impl Custom {
         }
         graph.author = Author { name: self.id, token: Arc::downgrade(&self.token), is_feature: false };
         let mut preparation = Preparation { author: graph.author.clone(), shaders, reflections, capabilities };
-        let built = feature::guarded(self.id, Stage::Contribute, || self.pipeline.build(&mut preparation, graph));
+        let built =
+            feature::guarded(self.id, FeaturePhase::Contribute, || self.pipeline.build(&mut preparation, graph));
         let is_of_graph = |(scene, depth): &(ColorTexture, DepthTexture)| graph.owns(scene.0) && graph.owns(depth.0);
         let (scene, depth) = built
             .and_then(|targets| {

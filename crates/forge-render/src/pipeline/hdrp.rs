@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use glam::Vec4;
 
 use crate::clusters::{self, Binner, LightBoxes};
-use crate::graph::MeshSet;
+use crate::prepare::MeshSet;
 use crate::{Buffer, Call, ColorTexture, DepthTexture, Graph, Pass};
 
 /// Threads in a workgroup, and words in a mask, of `membership_pass.wgsl`.

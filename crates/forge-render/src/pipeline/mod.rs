@@ -2,6 +2,7 @@
 
 mod cull;
 mod custom;
+mod features;
 mod hdrp;
 mod output;
 mod sky;
@@ -17,32 +18,15 @@ use crate::extract::Snapshot;
 use crate::readback::Image;
 use crate::{
     AntiAliasing, Bloom, ColorDomain, ColorTexture, Coverage, DepthTexture, FrameSettings, GpuSceneState, Graph, Lane,
-    PipelineId, RenderError,
+    PipelineId, RenderError, Targets,
 };
 #[cfg(test)]
 pub(crate) use cull::CullUniform;
 pub(crate) use custom::Custom;
 pub use custom::RenderPipeline;
+pub(crate) use features::Features;
 pub(crate) use hdrp::Binning;
 pub(crate) use sky::BAKE;
-
-/// What a feature draws into.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Targets {
-    /// Scene radiance, with every mesh drawn. To process it, read it into a new target and put that here.
-    pub scene: ColorTexture,
-    /// The depth of the opaque meshes.
-    pub depth: DepthTexture,
-    pub(crate) display: ColorTexture,
-}
-
-impl Targets {
-    /// Linear light after the tone curve, for overlays. They are not fogged.
-    pub fn display(&self) -> ColorTexture {
-        self.display
-    }
-}
 
 /// A graph that still lacks its output chain.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use crate::extract::Snapshot;
-use crate::graph::MeshSet;
+use crate::prepare::MeshSet;
 use crate::{Call, ColorTexture, Graph, Pass};
 
 /// No motion, no depth, and wholly reactive.

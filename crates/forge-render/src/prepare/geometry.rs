@@ -6,14 +6,20 @@ use std::sync::Arc;
 use wgpu::BufferUsages;
 use wgpu::VertexFormat::{Float32x3, Float32x4};
 
+use super::Stream;
 use super::Uploads;
 use super::materials::{BoundMaterial, Materials};
 use super::resident::{Copies, Resident};
 use crate::gpu::Gpu;
-use crate::graph::{MeshSet, Stream};
-use crate::persistent::rows::{BatchRow, InstanceRow, Row, TransformRow};
 use crate::persistent::{Draws, Frustum, Tables};
+use crate::rows::{BatchRow, InstanceRow, Row, TransformRow};
 use crate::{Culling, Mesh};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum MeshSet {
+    Opaque,
+    Transparent,
+}
 
 /// One submesh in one material.
 pub(crate) struct Batch {

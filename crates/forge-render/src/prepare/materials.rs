@@ -8,8 +8,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Uploads;
 use super::resident::{Copies, Resident};
+use crate::asset::MAX_TEXTURE_SLOTS;
 use crate::gpu::{Gpu, Held};
-use crate::material::{MAX_TEXTURE_SLOTS, Resolved};
+use crate::persistent::Resolved;
 use crate::{AlphaMode, ColorSpace, Texture, TextureSlot, shaders};
 
 /// `MaterialState` of `material.wgsl`.

@@ -4,6 +4,7 @@ mod albedo_table;
 mod geometry;
 mod materials;
 mod resident;
+mod stream;
 mod tables;
 mod uniforms;
 
@@ -14,14 +15,14 @@ use wgpu::{BufferUsages, ShaderStages};
 
 use crate::extract::Snapshot;
 use crate::gpu::{Gpu, Held};
-use crate::graph::MeshSet;
 use crate::persistent::Frustum;
 use crate::{FrameSettings, GpuSceneState, PersistentInspection};
-pub(crate) use geometry::{Batch, Geometry};
+pub(crate) use geometry::{Batch, Geometry, MeshSet};
 pub(crate) use materials::Variant;
 #[cfg(test)]
 pub(crate) use materials::{SlotUniform, StateUniform};
 use resident::Resident;
+pub(crate) use stream::Stream;
 use tables::DeviceTables;
 pub(crate) use tables::TABLES;
 pub(crate) use uniforms::{LightUniform, ViewUniform};

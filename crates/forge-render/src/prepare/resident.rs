@@ -7,8 +7,8 @@ use std::sync::{Arc, Weak};
 
 use wgpu::{AddressMode, BufferUsages, FilterMode, TextureFormat, TextureUsages, TextureViewDimension};
 
+use crate::asset::Texels;
 use crate::gpu::{Gpu, Held};
-use crate::material::Texels;
 use crate::{ColorSpace, Filter, Texture, Wrap};
 
 /// Keyed by an original's address, which the weak reference keeps from being used again, and by the form of the copy.

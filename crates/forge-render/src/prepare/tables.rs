@@ -6,8 +6,8 @@ use wgpu::BufferUsages;
 
 use super::Uploads;
 use crate::gpu::Gpu;
-use crate::persistent::rows::Row;
 use crate::persistent::{Table, Tables};
+use crate::rows::Row;
 
 /// Transforms, instances, primitives, materials and batches. The CPU lane needs only the first.
 pub(crate) const TABLES: usize = 5;

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec2, dvec4};
 
-use crate::extract::{Light, MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS, Snapshot, View};
+use crate::extract::{Light, MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS, Snapshot};
+use crate::view::View;
 use crate::{Fog, FrameSettings};
 
 #[repr(C)]

@@ -13,9 +13,9 @@ use std::time::{Duration, Instant};
 
 use crate::clusters::CAPACITY;
 use crate::extract::Extractor;
-use crate::feature::{Features, Reflections};
+use crate::feature::Reflections;
 use crate::gpu::{Gpu, Watch};
-use crate::pipeline::Custom;
+use crate::pipeline::{Custom, Features};
 use crate::profile::Profiler;
 use crate::recovery::Lifecycle;
 use crate::shaders::ShaderLibrary;
@@ -27,23 +27,6 @@ use crate::{
 };
 use device_state::{DeviceState, Recipe};
 use surface::Surface;
-
-/// Which of the worlds being drawn supply what a frame has only one of. By default, the first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Owners {
-    /// The index of the world whose camera is used.
-    pub camera: usize,
-    /// The index of the world whose fog is used.
-    pub resources: usize,
-}
-
-impl Owners {
-    /// Indices into the slice given to [`Renderer::draw`].
-    pub fn new(camera: usize, resources: usize) -> Self {
-        Self { camera, resources }
-    }
-}
 
 type Listener = Box<dyn FnMut(&RenderError) + Send>;
 

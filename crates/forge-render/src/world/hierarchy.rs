@@ -3,9 +3,8 @@
 use glam::DAffine3;
 use hecs::Component;
 
-use super::{Entity, World};
-use crate::RenderError;
-use crate::extract::Checker;
+use super::{Checker, World};
+use crate::{Entity, RenderError};
 
 /// A longer ancestry is taken for a cycle.
 const MAX_DEPTH: usize = 256;

@@ -3,7 +3,8 @@
 use std::any::TypeId;
 use std::collections::{HashSet, VecDeque};
 
-use super::{Entity, Instances, Layer, MeshRenderer, Parent, Transform, Visibility};
+use super::{Instances, Layer, MeshRenderer, Parent, Transform, Visibility};
+use crate::Entity;
 
 const CAPACITY: usize = 4096;
 
@@ -25,7 +26,7 @@ pub(crate) struct Journal {
 /// Cameras, lights and fog are read afresh in each frame, and other components mean nothing to a renderer.
 pub(super) fn is_watched(component: TypeId) -> bool {
     #[cfg(feature = "authoring")]
-    if crate::authoring::components().contains(&component) {
+    if super::authoring::components().contains(&component) {
         return true;
     }
     let placing = [TypeId::of::<Transform>(), TypeId::of::<Instances>(), TypeId::of::<Parent>()];

@@ -1,12 +1,14 @@
 //! Entities, their components, and the assets they draw.
 
-mod assets;
 mod atmosphere;
+#[cfg(feature = "authoring")]
+pub mod authoring;
 mod camera;
+mod checker;
 mod components;
+mod drawable;
 mod hierarchy;
 mod journal;
-mod mesh;
 mod skybox;
 
 use std::any::TypeId;
@@ -14,21 +16,17 @@ use std::sync::Arc;
 
 use hecs::{Component, DynamicBundle};
 
-use crate::{Material, RenderError};
-use assets::Assets;
-pub use assets::Handle;
+use crate::asset::Assets;
+use crate::{Entity, Handle, Material, Mesh, RenderError};
 pub use atmosphere::Atmosphere;
 pub use camera::{AntiAliasing, Bloom, Camera, Projection, ToneCurve, TransparentSort};
+pub(crate) use checker::{Checker, Placement};
 pub use components::{DirectionalLight, Fog, Instances, Layer, MeshRenderer, PointLight, SpotLight, Transform};
+pub(crate) use drawable::Drawable;
 pub(crate) use hierarchy::Ancestry;
 pub use hierarchy::{Parent, Visibility, VisibilityLookup, VisibilitySource};
 pub(crate) use journal::{Change, Journal};
-pub use mesh::Mesh;
 pub use skybox::Skybox;
-
-/// Names an entity within its [`World`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Entity(pub(crate) hecs::Entity);
 
 /// A scene. Any `Send + Sync + 'static` type can be a component.
 ///

@@ -9,12 +9,12 @@ use forge_render::*;
 
 const DOMAIN: ColorDomain = ColorDomain::DisplayEncoded;
 
-struct Stage {
+struct Fixture {
     world: World,
     renderer: Renderer,
 }
 
-impl Stage {
+impl Fixture {
     fn draw(&mut self) -> Result<u64, RenderError> {
         self.renderer.draw(&[&self.world], Owners::default())
     }
@@ -30,7 +30,7 @@ impl Stage {
 }
 
 /// Gives `test` a lit, fogged frame that has just been drawn.
-fn on_every_adapter(test: impl Fn(Stage)) {
+fn on_every_adapter(test: impl Fn(Fixture)) {
     static TURN: Mutex<()> = Mutex::new(());
     let (_turn, adapters) = (TURN.lock(), Adapter::from_environment());
     assert!(!adapters.is_empty(), "there is no adapter");
@@ -43,9 +43,9 @@ fn on_every_adapter(test: impl Fn(Stage)) {
         world.spawn((Camera::perspective(40.0), Transform::looking_at(Vec3::splat(2.0), Vec3::ZERO, Vec3::Y)));
         let mut settings = FrameSettings::new(24, 24);
         settings.pipeline = PipelineId::Hdrp;
-        let mut stage = Stage { world, renderer: Renderer::new(&adapter, settings).unwrap() };
-        stage.draw().unwrap();
-        test(stage);
+        let mut fixture = Fixture { world, renderer: Renderer::new(&adapter, settings).unwrap() };
+        fixture.draw().unwrap();
+        test(fixture);
     }
 }
 
@@ -55,70 +55,70 @@ fn code<T>(result: Result<T, RenderError>) -> &'static str {
 
 #[test]
 fn a_loss_between_frames_refuses_everything_until_the_same_frame_is_restored() {
-    on_every_adapter(|mut stage| {
-        let (before, resources) = (stage.image(), stage.renderer.scene().gpu.resources);
+    on_every_adapter(|mut fixture| {
+        let (before, resources) = (fixture.image(), fixture.renderer.scene().gpu.resources);
         assert!(before.pixels[12 * 24 + 12][0] > 0.1 && resources.textures > 0);
-        assert_eq!(code(stage.renderer.recover()), "recover-not-needed");
+        assert_eq!(code(fixture.renderer.recover()), "recover-not-needed");
 
-        stage.renderer.destroy_device();
+        fixture.renderer.destroy_device();
         assert_eq!(
-            [code(stage.draw()), code(stage.renderer.read_back(DOMAIN)), code(stage.renderer.read_clusters())],
+            [code(fixture.draw()), code(fixture.renderer.read_back(DOMAIN)), code(fixture.renderer.read_clusters())],
             ["device-lost"; 3]
         );
         assert_eq!(
-            (stage.renderer.scene().recovery.status, stage.renderer.scene().gpu.resources.devices),
+            (fixture.renderer.scene().recovery.status, fixture.renderer.scene().gpu.resources.devices),
             (DeviceStatus::Lost, 0)
         );
 
-        assert_eq!(stage.renderer.recover(), Ok(2));
-        let restored = stage.image();
-        assert_eq!((restored.frame, restored.generation, stage.renderer.scene().gpu.resources), (1, 2, resources));
-        assert_eq!(stage.draw(), Ok(2));
-        assert!(restored.pixels == before.pixels && stage.image().pixels == before.pixels);
+        assert_eq!(fixture.renderer.recover(), Ok(2));
+        let restored = fixture.image();
+        assert_eq!((restored.frame, restored.generation, fixture.renderer.scene().gpu.resources), (1, 2, resources));
+        assert_eq!(fixture.draw(), Ok(2));
+        assert!(restored.pixels == before.pixels && fixture.image().pixels == before.pixels);
     });
 }
 
 #[test]
 fn a_readback_that_was_pending_never_gives_pixels() {
-    on_every_adapter(|mut stage| {
-        let [sound, early, late] = [(); 3].map(|()| stage.renderer.begin_read_back(DOMAIN).unwrap());
-        assert_eq!(stage.renderer.finish_read_back(sound).unwrap(), stage.image());
-        stage.renderer.destroy_device();
-        assert_eq!(code(stage.renderer.finish_read_back(early)), "device-lost");
-        stage.renderer.recover().unwrap();
-        assert_eq!(code(stage.renderer.finish_read_back(late)), "readback-stale");
-        assert_eq!(stage.renderer.scene().gpu.resources.devices, 1);
+    on_every_adapter(|mut fixture| {
+        let [sound, early, late] = [(); 3].map(|()| fixture.renderer.begin_read_back(DOMAIN).unwrap());
+        assert_eq!(fixture.renderer.finish_read_back(sound).unwrap(), fixture.image());
+        fixture.renderer.destroy_device();
+        assert_eq!(code(fixture.renderer.finish_read_back(early)), "device-lost");
+        fixture.renderer.recover().unwrap();
+        assert_eq!(code(fixture.renderer.finish_read_back(late)), "readback-stale");
+        assert_eq!(fixture.renderer.scene().gpu.resources.devices, 1);
     });
 }
 
 #[test]
 fn a_timing_capture_that_was_pending_never_gives_ticks() {
-    on_every_adapter(|mut stage| {
-        let mode = if stage.renderer.scene().gpu.has_timestamps { TimingMode::Gpu } else { TimingMode::CpuControl };
-        stage.renderer.set_timing(TimingOptions::new(mode)).unwrap();
-        let [early, late] = [(); 2].map(|()| (stage.renderer.begin_capture().unwrap(), stage.draw().unwrap()).0);
-        stage.renderer.destroy_device();
-        assert_eq!(stage.renderer.finish_capture(early), Err(TimingFailure::DeviceLost));
-        stage.renderer.recover().unwrap();
+    on_every_adapter(|mut fixture| {
+        let mode = if fixture.renderer.scene().gpu.has_timestamps { TimingMode::Gpu } else { TimingMode::CpuControl };
+        fixture.renderer.set_timing(TimingOptions::new(mode)).unwrap();
+        let [early, late] = [(); 2].map(|()| (fixture.renderer.begin_capture().unwrap(), fixture.draw().unwrap()).0);
+        fixture.renderer.destroy_device();
+        assert_eq!(fixture.renderer.finish_capture(early), Err(TimingFailure::DeviceLost));
+        fixture.renderer.recover().unwrap();
 
-        let (fresh, _) = (stage.renderer.begin_capture().unwrap(), stage.draw().unwrap());
-        assert_eq!(stage.renderer.finish_capture(late), Err(TimingFailure::StaleDeviceGeneration));
-        assert_eq!(stage.renderer.finish_capture(fresh).unwrap().generation, 2);
-        let frames = stage.renderer.scene().recovery.frames;
+        let (fresh, _) = (fixture.renderer.begin_capture().unwrap(), fixture.draw().unwrap());
+        assert_eq!(fixture.renderer.finish_capture(late), Err(TimingFailure::StaleDeviceGeneration));
+        assert_eq!(fixture.renderer.finish_capture(fresh).unwrap().generation, 2);
+        let frames = fixture.renderer.scene().recovery.frames;
         assert_eq!([frames.submitted, frames.completed, frames.cancelled], [4, 3, 1]);
     });
 }
 
 #[test]
 fn recovery_restores_the_accepted_frame_and_not_the_changes_since() {
-    on_every_adapter(|mut stage| {
-        let before = stage.image();
-        stage.renderer.configure(FrameSettings::new(5, 5)).unwrap();
-        stage.renderer.replace_shader("fog", "fn broken(".into()).unwrap();
-        stage.lose_and_recover().unwrap();
-        assert!(stage.image().pixels == before.pixels);
+    on_every_adapter(|mut fixture| {
+        let before = fixture.image();
+        fixture.renderer.configure(FrameSettings::new(5, 5)).unwrap();
+        fixture.renderer.replace_shader("fog", "fn broken(".into()).unwrap();
+        fixture.lose_and_recover().unwrap();
+        assert!(fixture.image().pixels == before.pixels);
         assert_eq!(
-            [code(stage.draw()), code(stage.renderer.recover())],
+            [code(fixture.draw()), code(fixture.renderer.recover())],
             ["gpu-validation-failed", "recover-not-needed"]
         );
     });
@@ -126,19 +126,19 @@ fn recovery_restores_the_accepted_frame_and_not_the_changes_since() {
 
 #[test]
 fn losses_leave_nothing_behind_and_the_third_in_a_minute_is_final() {
-    on_every_adapter(|mut stage| {
+    on_every_adapter(|mut fixture| {
         let seconds = Arc::new(AtomicU64::new(0));
         let clock = Arc::clone(&seconds);
-        stage.renderer.set_clock(move || Duration::from_secs(clock.load(Ordering::SeqCst)));
-        let before = (stage.image().pixels, stage.renderer.scene().gpu.resources);
+        fixture.renderer.set_clock(move || Duration::from_secs(clock.load(Ordering::SeqCst)));
+        let before = (fixture.image().pixels, fixture.renderer.scene().gpu.resources);
         for generation in 2..8 {
             seconds.fetch_add(30, Ordering::SeqCst);
-            assert_eq!(stage.lose_and_recover(), Ok(generation));
-            assert!((stage.image().pixels, stage.renderer.scene().gpu.resources) == before);
+            assert_eq!(fixture.lose_and_recover(), Ok(generation));
+            assert!((fixture.image().pixels, fixture.renderer.scene().gpu.resources) == before);
         }
         seconds.fetch_add(29, Ordering::SeqCst);
-        assert_eq!([code(stage.lose_and_recover()), code(stage.draw())], ["too-many-losses"; 2]);
-        assert_eq!(stage.renderer.scene().recovery.status, DeviceStatus::Failed);
+        assert_eq!([code(fixture.lose_and_recover()), code(fixture.draw())], ["too-many-losses"; 2]);
+        assert_eq!(fixture.renderer.scene().recovery.status, DeviceStatus::Failed);
     });
 }
 
@@ -151,15 +151,15 @@ fn a_busy_device_skips_frames_and_one_that_outlasts_the_wait_limit_is_lost() {
     world.spawn((Camera::perspective(40.0),));
     (0..256).for_each(|_| _ = world.spawn((PointLight::new(Vec3::ONE, 1.0),)));
     let renderer = Renderer::new(&Adapter::best().unwrap(), FrameSettings::new(512, 512)).unwrap();
-    let (mut stage, mut hasty) = (Stage { world, renderer }, RecoveryPolicy::default());
-    assert!((0..100).any(|_| stage.renderer.try_draw(&[&stage.world], Owners::default()) == Ok(None)));
-    assert_eq!(stage.renderer.scene().recovery.frames.skipped, 1);
+    let (mut fixture, mut hasty) = (Fixture { world, renderer }, RecoveryPolicy::default());
+    assert!((0..100).any(|_| fixture.renderer.try_draw(&[&fixture.world], Owners::default()) == Ok(None)));
+    assert_eq!(fixture.renderer.scene().recovery.frames.skipped, 1);
 
     hasty.wait_limit = Duration::ZERO;
-    stage.renderer.set_recovery_policy(hasty);
-    assert_eq!((0..100).find_map(|_| stage.draw().err()).unwrap().code(), "gpu-timeout");
-    stage.renderer.set_recovery_policy(RecoveryPolicy::default());
-    assert_eq!((stage.renderer.recover(), stage.image().generation), (Ok(2), 2));
+    fixture.renderer.set_recovery_policy(hasty);
+    assert_eq!((0..100).find_map(|_| fixture.draw().err()).unwrap().code(), "gpu-timeout");
+    fixture.renderer.set_recovery_policy(RecoveryPolicy::default());
+    assert_eq!((fixture.renderer.recover(), fixture.image().generation), (Ok(2), 2));
 }
 
 #[test]

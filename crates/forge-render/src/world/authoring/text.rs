@@ -3,8 +3,7 @@
 use glam::Vec2;
 
 use super::{Font, check_size, flat};
-use crate::extract::Checker;
-use crate::persistent::Drawable;
+use crate::world::{Checker, Drawable};
 use crate::{Handle, Material, RenderError};
 
 /// Text whose top left corner is at the entity's origin. It is laid out by advances alone, with no kerning or shaping.

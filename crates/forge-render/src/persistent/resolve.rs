@@ -1,7 +1,7 @@
 //! Flattens a material's ancestry, and holds its values to its schema.
 
-use super::{AlphaMode, Base, CookedMaterial, MAX_PARAMETER_BYTES, Material, Parameter, STANDARD, TextureSlot};
-use crate::{RenderError, World};
+use crate::asset::{Base, MAX_PARAMETER_BYTES, STANDARD};
+use crate::{AlphaMode, CookedMaterial, Material, Parameter, RenderError, TextureSlot, World};
 
 /// A longer ancestry is taken for a cycle.
 const MAX_GENERATIONS: usize = 64;

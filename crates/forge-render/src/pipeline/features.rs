@@ -4,13 +4,13 @@ use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::{Reflections, guarded};
+use super::Draft;
+use crate::feature::{Reflections, guarded};
 use crate::graph::Author;
-use crate::pipeline::Draft;
 use crate::shaders::ShaderLibrary;
 use crate::{
-    Capabilities, Capability, Coverage, Extraction, FeatureInspection, FeatureResult, FeatureState, Graph, Preparation,
-    RenderError, RenderFeature, Stage, Targets,
+    Capabilities, Capability, Coverage, Extraction, FeatureInspection, FeaturePhase, FeatureResult, FeatureState,
+    Graph, Preparation, RenderError, RenderFeature, Targets,
 };
 
 const MAX_DISPOSED_LISTED: usize = 16;
@@ -127,7 +127,7 @@ impl Features {
             {
                 _ if !is_enabled => Ok(None),
                 Some(&capability) => Err(RenderError::FeatureCapabilityMissing { feature, capability }),
-                None => guarded(feature, Stage::Extract, || installed.feature.extract_any(extraction)).map(Some),
+                None => guarded(feature, FeaturePhase::Extract, || installed.feature.extract_any(extraction)).map(Some),
             };
             installed.failure = extracted.as_ref().err().cloned();
             extracted.ok().flatten()
@@ -143,7 +143,7 @@ impl Features {
         for (installed, frame) in self.installed.iter_mut().zip(&mut frames.0) {
             let Some(frame) = frame else { continue };
             let mut preparation = Preparation { author: installed.author(), shaders, reflections, capabilities };
-            installed.failure = guarded(installed.identity, Stage::Prepare, || {
+            installed.failure = guarded(installed.identity, FeaturePhase::Prepare, || {
                 installed.feature.prepare_any(&mut **frame, &mut preparation)
             })
             .err();
@@ -157,7 +157,7 @@ impl Features {
         {
             let (Some(frame), feature, mut trial) = (frame, installed.identity, draft.clone()) else { continue };
             trial.graph.author = installed.author();
-            let added = guarded(feature, Stage::Contribute, || {
+            let added = guarded(feature, FeaturePhase::Contribute, || {
                 installed.feature.contribute_any(&**frame, &mut trial.graph, &mut trial.targets)
             });
             let Targets { scene, depth, display } = trial.targets;

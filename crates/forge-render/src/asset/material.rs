@@ -1,23 +1,10 @@
 //! Materials: a cooked schema or a parent, and the values that are set on it.
 
-mod resolve;
-mod schema;
-mod texture;
-
-use std::sync::LazyLock;
-
-use glam::Vec3;
-
-use crate::Handle;
-pub(crate) use resolve::Resolved;
-pub use schema::{CookedMaterial, MaterialSchema, Parameter};
-pub(crate) use schema::{MAX_PARAMETER_BYTES, MAX_TEXTURE_SLOTS};
-pub(crate) use texture::Texels;
-pub use texture::{ColorSpace, Filter, Texture, TextureSlot, Wrap};
+use super::{CookedMaterial, Handle, Parameter};
 
 /// As in `surface.wgsl`.
-const LAMBERT: u32 = 1;
-const STANDARD: u32 = 2;
+pub(crate) const LAMBERT: u32 = 1;
+pub(crate) const STANDARD: u32 = 2;
 
 /// What a material does with its alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,8 +45,8 @@ impl AlphaMode {
 /// |---|---|---|
 /// | `color`, `opacity` | `Vec3`, `f32` | Linear RGB, not negative; 0 to 1 |
 /// | `metalness`, `roughness` | `f32` | 0 to 1. Only the standard material has them |
-/// | `color_texture` | [`TextureSlot`] | Multiplies colour and opacity |
-/// | `metalness_roughness_texture` | [`TextureSlot`] | Blue multiplies metalness, and green roughness |
+/// | `color_texture` | [`TextureSlot`](crate::TextureSlot) | Multiplies colour and opacity |
+/// | `metalness_roughness_texture` | [`TextureSlot`](crate::TextureSlot) | Blue multiplies metalness, and green roughness |
 ///
 /// ```
 /// use forge_render::{glam::Vec3, *};
@@ -72,28 +59,16 @@ impl AlphaMode {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Material {
-    base: Base,
-    values: Vec<(String, Parameter)>,
-    alpha: Option<AlphaMode>,
+    pub(crate) base: Base,
+    pub(crate) values: Vec<(String, Parameter)>,
+    pub(crate) alpha: Option<AlphaMode>,
 }
 
 #[derive(Clone, Debug)]
-enum Base {
+pub(crate) enum Base {
     Cooked(CookedMaterial),
     Parent(Handle<Material>),
 }
-
-/// Immutable, so sharing it between renderers is not shared state.
-static BUILT_IN: LazyLock<CookedMaterial> = LazyLock::new(|| {
-    let schema = (MaterialSchema::new().value_within("color", Vec3::ONE, 0.0..=f32::MAX))
-        .value_within("opacity", 1.0, 0.0..=1.0)
-        .value_within("metalness", 0.0, 0.0..=1.0)
-        .value_within("roughness", 1.0, 0.0..=1.0)
-        .value("shading", 0_u32)
-        .optional_texture("color_texture")
-        .optional_texture("metalness_roughness_texture");
-    schema.cook_source(None).expect("the built-in material agrees with its shader")
-});
 
 impl Material {
     /// A material of a kind, with that schema's defaults.
@@ -104,26 +79,6 @@ impl Material {
     /// A material that follows `parent`, of the same world, in all that it does not set itself.
     pub fn inheriting(parent: &Handle<Self>) -> Self {
         Self { base: Base::Parent(parent.clone()), values: Vec::new(), alpha: None }
-    }
-
-    /// Shows `color` whatever the lights. It is still fogged.
-    pub fn unlit(color: Vec3) -> Self {
-        Self::new(&BUILT_IN).with("color", color)
-    }
-
-    /// A perfect diffuser of albedo `color`.
-    pub fn lambert(color: Vec3) -> Self {
-        Self::unlit(color).with("shading", LAMBERT)
-    }
-
-    /// three.js's `MeshStandardMaterial`. Metalness and roughness run from 0 to 1.
-    pub fn standard(base_color: Vec3, metalness: f32, roughness: f32) -> Self {
-        Self::unlit(base_color).with("shading", STANDARD).with("metalness", metalness).with("roughness", roughness)
-    }
-
-    /// What a slot with no default and no override is drawn with: Lambert, in mid grey.
-    pub fn neutral() -> Self {
-        Self::lambert(Vec3::splat(0.5))
     }
 
     /// Sets a parameter or a texture slot.

@@ -3,8 +3,7 @@
 use glam::Vec2;
 
 use super::{Sheet, check_size, flat};
-use crate::extract::Checker;
-use crate::persistent::Drawable;
+use crate::world::{Checker, Drawable};
 use crate::{Handle, Material, RenderError};
 
 /// A rectangle that shows one cell of its material's texture.

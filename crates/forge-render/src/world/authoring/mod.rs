@@ -28,8 +28,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use crate::extract::Checker;
-use crate::persistent::Drawable;
+use crate::world::{Checker, Drawable};
 use crate::{Entity, Handle, Material, Mesh, RenderError, World};
 pub use font::Font;
 pub use sprite::Sprite;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::{Checker, Placement};
+use crate::world::{Checker, Placement};
 use crate::{Camera, Entity, Projection, RenderError, TransparentSort, World};
 
 #[derive(Clone)]

@@ -4,8 +4,6 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
 
-use crate::RenderError;
-
 /// An RGBA image of 8 bits a channel, with straight alpha and no mipmaps. Clones share the texels.
 #[derive(Clone)]
 pub struct Texture(pub(crate) Arc<Texels>);
@@ -18,21 +16,6 @@ pub(crate) struct Texels {
 }
 
 impl Texture {
-    /// `rgba` holds the rows from the top, where v is 0.
-    ///
-    /// # Errors
-    /// `texture-invalid`, unless there are four bytes for each of one or more texels.
-    pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self, RenderError> {
-        Self::layered([width, height], 1, rgba)
-    }
-
-    pub(crate) fn layered(size @ [width, height]: [u32; 2], layers: u32, bytes: Vec<u8>) -> Result<Self, RenderError> {
-        if bytes.is_empty() || bytes.len() as u128 != 4 * u128::from(width) * u128::from(height) * u128::from(layers) {
-            return Err(RenderError::TextureInvalid { width, height, bytes: bytes.len() });
-        }
-        Ok(Self(Arc::new(Texels { size, layers, bytes })))
-    }
-
     /// Texels across and down.
     pub fn size(&self) -> [u32; 2] {
         self.0.size

@@ -1,0 +1,6 @@
+//! Checks an application's data, and makes assets of it.
+
+mod built_in;
+mod mesh;
+mod schema;
+mod texture;

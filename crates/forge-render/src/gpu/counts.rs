@@ -1,0 +1,17 @@
+//! What is alive on a device.
+
+/// Objects that wgpu has not yet freed, its own among them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ResourceCounts {
+    /// Every device that this renderer has opened and that something still holds. The other counts are of the live one.
+    pub devices: usize,
+    /// Buffers.
+    pub buffers: usize,
+    /// Textures.
+    pub textures: usize,
+    /// Bind groups.
+    pub bind_groups: usize,
+    /// Render and compute pipelines.
+    pub pipelines: usize,
+}
