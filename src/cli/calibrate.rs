@@ -10,7 +10,7 @@ use super::judging::stop_on_signal;
 use crate::calibration::{Recording, Shelf};
 use crate::error::{Result, Status};
 use crate::present::{counted, printable, results};
-use crate::producer::three;
+use crate::producer::bundled::THREE;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,7 +29,7 @@ pub struct Arguments {
 
 pub fn execute(Arguments { check, output, cases, limit }: Arguments, console: Console) -> Result<Status> {
     let manifest = Recording::manifest(&cases)?;
-    let mut producer = three::run(&manifest, limit.producer_timeout, stop_on_signal(), |text| console.complain(text))?;
+    let mut producer = THREE.run(&manifest, limit.producer_timeout, stop_on_signal(), |text| console.complain(text))?;
     let recording = Recording::new(&manifest, &mut producer)?;
 
     let (mut drift, scenes) = (recording.objections.clone(), counted(recording.scenes(), "scene"));

@@ -8,7 +8,8 @@ use super::judging::{Destination, Invocation};
 use crate::error::{Error, Result, Status};
 use crate::evidence::{Manifest, Source};
 use crate::present::word;
-use crate::producer::{AdapterChoice, EngineOptions, Producer, ProducerKind, Program, engine, three};
+use crate::producer::bundled::{Launch, launch};
+use crate::producer::{AdapterChoice, EngineOptions, Producer, ProducerKind, Program, engine};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -54,8 +55,8 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
     let options = EngineOptions { wait_limit: Some(limit), lose_device_at: arguments.lose_device_at };
     let (kind, destination) = (manifest.producer, arguments.destination);
     let share = || manifest.share(destination.shard);
-    match (kind, &arguments.producer_cmd) {
-        (ProducerKind::Engine, None) => {
+    match (launch(kind), &arguments.producer_cmd) {
+        (Launch::Engine, None) => {
             let producers = match &arguments.manifest {
                 // A shard may run on just one of the adapters. `merge` requires them all.
                 Some(_) if destination.shard.is_some() && choice != AdapterChoice::default() => {
@@ -75,20 +76,20 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
         _ if choice != AdapterChoice::default() || !options.lose_device_at.is_empty() => {
             misused("--backend, --adapter and --lose-device-at are only for the engine".into(), "leave them out")
         }
-        (ProducerKind::External, Some(command)) => {
+        (Launch::Command, Some(command)) => {
             let (words, share) = (split(command)?, share());
             invocation.judge(&manifest, source, destination, |stop| {
                 repeated(&manifest, || Program::run(&words, &share, limit, stop))
             })
         }
-        (ProducerKind::External, None) => misused("an external producer needs a command".into(), "add --producer-cmd"),
+        (Launch::Command, None) => misused("an external producer needs a command".into(), "add --producer-cmd"),
         (_, Some(_)) => {
             misused(format!("the manifest is for the producer {}", word(&kind)), "generate it with --producer external")
         }
-        (_, None) => {
+        (Launch::Node(package), None) => {
             let share = share();
             invocation.judge(&manifest, source, destination, |stop| {
-                repeated(&manifest, || three::run(&share, limit, stop, |text| console.complain(text)))
+                repeated(&manifest, || package.run(&share, limit, stop, |text| console.complain(text)))
             })
         }
     }

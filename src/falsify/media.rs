@@ -2,7 +2,8 @@
 
 use forge_oracle::scene::{Material, Medium, Object};
 
-use super::plants::{Patch, Plant, plant, shader};
+use super::Patch;
+use super::plants::{Plant, plant, shader};
 use crate::case::Case;
 use crate::producer::Pipeline;
 
@@ -40,7 +41,7 @@ pub(super) fn all() -> Vec<Plant> {
         Plant { scene: Box::new(undecoded), touches: is_textured(), ..plant("texture-srgb-as-linear") },
         Plant {
             touches: Box::new(has_both_sets),
-            ..shader("uv-set-wrong", [("material", "slot.uv_set == 1u", "slot.uv_set == 0u")])
+            ..shader("uv-set-wrong", "material", "uv_of_set", "return original(1u - uv_set, point);")
         },
     ];
     for (medium, module, ids) in MEDIA {
@@ -57,24 +58,28 @@ pub(super) fn all() -> Vec<Plant> {
     plants
 }
 
+/// Fog is applied as often as a private variable says, which a hook on the medium's own way sets to `times`.
 fn fogged(module: Option<&'static str>, times: u32) -> Vec<Patch> {
-    let counted = "var fogged = color;\nfor (var turn = 0u; turn < fog_times; turn++) { fogged = mix(fogged, haze, opacity); }\nreturn fogged;";
-    let (module, opening, condition) = match module {
-        Some("sky_pass") => ("sky_pass", "let near_by =", "true".into()),
-        Some(module) => (module, "return scene_layer(", "true".into()),
-        None => (
-            "forward_pass",
-            "let painted =",
-            format!(
-                "(bitcast<u32>(material_state.cutoff) & 0xffu) == {MARK}u || (bitcast<u32>(material_state.slots[0].u.z) & 0xffu) == {MARK}u"
-            ),
-        ),
+    let repeated = "
+        var fogged = color;
+        for (var turn = 0u; turn < fog_times; turn++) {
+            fogged = original(fogged, haze, opacity);
+        }
+        return fogged;";
+    let set = format!("fog_times = {times}u;");
+    let chooser = match module {
+        Some("sky_pass") => Patch::new("sky_pass", "sky_radiance", format!("{set} return original(outward);")),
+        Some(path) => Patch::new(path, "shade", format!("{set} return particle_layer(fragment);")),
+        None => {
+            let if_marked = format!(
+                "let last_bytes = bitcast<vec2u>(vec2f(material_state.cutoff, material_state.slots[0].u.z)) & vec2u(0xffu);
+                if any(last_bytes == vec2u({MARK}u)) {{ {set} }}
+                return original(fragment);"
+            );
+            Patch::new("mesh", "paint_at", if_marked)
+        }
     };
-    vec![
-        ("fog", "fn fog_opacity(", "var<private> fog_times = 1u;\nfn fog_opacity(".into()),
-        ("fog", "return color * (1.0 - opacity) + haze * opacity;", counted.into()),
-        (module, opening, format!("if {condition} {{ fog_times = {times}u; }}\n{opening}")),
-    ]
+    vec![Patch::new("fog", "blend_haze", repeated).with_globals("var<private> fog_times = 1u;"), chooser]
 }
 
 fn mark(case: &mut Case, medium: Medium) {

@@ -2,6 +2,7 @@
 
 mod large;
 mod media;
+mod patch;
 mod plants;
 
 use std::collections::HashMap;
@@ -25,8 +26,9 @@ use crate::present::slug;
 use crate::producer::{AdapterRecord, Incident, Pipeline};
 use crate::suite::interrupted;
 pub use large::SIDE as LARGE_SIDE;
+pub use patch::Patch;
 use plants::Plant;
-pub use plants::{Patch, Role};
+pub use plants::Role;
 
 /// A renderer whose shaders can be patched.
 pub trait Subject {
@@ -37,7 +39,7 @@ pub trait Subject {
     /// Every loss of its device so far.
     fn incidents(&self) -> &[Incident];
 
-    /// `patches` replace any earlier ones. One whose text is not in its module is an error.
+    /// `patches` replace any earlier ones. One whose hook is not in the engine is an error.
     fn draw(&mut self, case: &Case, way: (Pipeline, Format), patches: &[Patch]) -> Result<Capture>;
 }
 

@@ -5,7 +5,7 @@ use forge_oracle::srgb;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::media;
+use super::{Patch, media};
 use crate::capture::{Capture, Format};
 use crate::case::{Case, ColorDomain};
 use crate::producer::Pipeline;
@@ -20,9 +20,6 @@ pub enum Role {
     /// Must pass.
     Control,
 }
-
-/// A WGSL module, text in it, and what replaces that text.
-pub type Patch = (&'static str, &'static str, String);
 
 type PatchesFor = Box<dyn Fn(&Case) -> Vec<Patch> + Sync>;
 
@@ -58,14 +55,13 @@ pub(super) fn plant(id: &'static str) -> Plant {
     }
 }
 
-pub(super) fn shader<const N: usize>(
-    id: &'static str,
-    patches: [(&'static str, &'static str, &'static str); N],
-) -> Plant {
-    Plant {
-        patches: Box::new(move |_| patches.map(|(module, old, new)| (module, old, new.into())).into()),
-        ..plant(id)
-    }
+/// Gives one hook a new body.
+pub(super) fn shader(id: &'static str, module: &'static str, hook: &'static str, body: &'static str) -> Plant {
+    patched(id, vec![Patch::new(module, hook, body)])
+}
+
+fn patched(id: &'static str, patches: Vec<Patch>) -> Plant {
+    Plant { patches: Box::new(move |_| patches.clone()), ..plant(id) }
 }
 
 fn scene(id: &'static str, scene: fn(&mut Case)) -> Plant {
@@ -76,12 +72,6 @@ fn frame(id: &'static str, frame: fn(&mut Capture)) -> Plant {
     Plant { frame, ..plant(id) }
 }
 
-const LIT: &str = "return irradiance * reflectance;";
-const FOGGED: &str = "apply_fog(radiance, point.surface.position, false)";
-const OUTPUT: &str = "vec4f(storable(apply_fog(radiance, point.surface.position, false)), 1.0)";
-const ATTENUATED: &str = "attenuation(distance_squared, light.inverse_range)";
-const SMOOTHSTEP: &str = "t * t * (3.0 - 2.0 * t)";
-const ENCODED: &str = "encode_srgb(color.rgb)";
 const THROUGH_FOG: &str = "1.0 - fog_opacity(point.surface.position, ray_to(point.surface.position))";
 
 pub fn all() -> Vec<Plant> {
@@ -95,11 +85,16 @@ pub fn all() -> Vec<Plant> {
 
 fn lights() -> Vec<Plant> {
     vec![
-        shader("gain", [("surface", LIT, "return irradiance * reflectance * 1.02;")]),
-        shader("channel-gain", [("surface", LIT, "return irradiance * reflectance * vec3f(1.05, 1.0, 0.93);")]),
-        shader("channel-swap", [("surface", FOGGED, "apply_fog(radiance, point.surface.position, false).bgr")]),
-        shader("offset", [("surface", FOGGED, "apply_fog(radiance, point.surface.position, false) + 0.004")]),
-        shader("window-unsquared", [("light", "window * window", "window")]),
+        shader("gain", "surface", "reflected", "return original(point, light) * 1.02;"),
+        shader("channel-gain", "surface", "reflected", "return original(point, light) * vec3f(1.05, 1.0, 0.93);"),
+        shader("channel-swap", "surface", "scene_color", "return original(point, from_local).bgra;"),
+        shader(
+            "offset",
+            "surface",
+            "scene_color",
+            "return vec4f(storable(original(point, from_local).rgb + 0.004), 1.0);",
+        ),
+        shader("window-unsquared", "light", "range_window", "return sqrt(original(distance_squared, inverse_range));"),
         scene("window-missing", |case| {
             for light in &mut case.scene.lights {
                 if let Light::Point { range, .. } | Light::Spot { range, .. } = light {
@@ -107,38 +102,34 @@ fn lights() -> Vec<Plant> {
                 }
             }
         }),
-        shader("decay", [("light", "max(distance_squared, 0.01)", "max(sqrt(distance_squared), 0.01)")]),
-        shader("near-clamp-missing", [("light", "max(distance_squared, 0.01)", "distance_squared")]),
+        shader("decay", "light", "falloff_divisor", "return original(sqrt(distance_squared));"),
+        shader("near-clamp-missing", "light", "falloff_divisor", "return distance_squared;"),
         shader(
             "attenuation-cutoff",
-            [
-                ("light", ATTENUATED, "cut_off(attenuation(distance_squared, light.inverse_range))"),
-                (
-                    "light",
-                    "fn cone(",
-                    "fn cut_off(share: f32) -> f32 { return select(share, 0.0, share < 0.001); }\nfn cone(",
-                ),
-            ],
+            "light",
+            "attenuation",
+            "let share = original(distance_squared, inverse_range); return select(share, 0.0, share < 0.001);",
         ),
         shader(
             "attenuation-half-precision",
-            [("light", ATTENUATED, "quantizeToF16(attenuation(distance_squared, light.inverse_range))")],
+            "light",
+            "attenuation",
+            "return quantizeToF16(original(distance_squared, inverse_range));",
         ),
         Plant {
             patches: Box::new(skip_sun),
             ..scene("light-missing", |case| _ = case.scene.lights.pop_if(|light| light.atmosphere().is_none()))
         },
-        shader("cone-linear", [("light", SMOOTHSTEP, "t")]),
-        shader("cone-squared", [("light", SMOOTHSTEP, "t * t")]),
+        shader("cone-linear", "light", "penumbra", "return t;"),
+        shader("cone-squared", "light", "penumbra", "return t * t;"),
         scene("cone-angle", |case| reshape_cones(case, |[inner, outer]| [inner / 2.0, outer / 2.0])),
         scene("penumbra-inverted", |case| reshape_cones(case, |[inner, outer]| [outer - inner, outer])),
         Plant { patches: Box::new(restore_lengths), ..plant("direction-unnormalised") },
         shader(
             "direction-flipped",
-            [
-                ("light", "Incoming(-light.direction", "Incoming(light.direction"),
-                ("light", "dot(-toward_light, light.direction)", "dot(toward_light, light.direction)"),
-            ],
+            "light",
+            "light_at",
+            "var light = original(slot); light.direction = -light.direction; return light;",
         ),
     ]
 }
@@ -165,120 +156,95 @@ fn restore_lengths(case: &Case) -> Vec<Patch> {
         return Vec::new();
     }
     let lengths = Vec::from_iter(slots.iter().map(|slot| format!("{:?}f", slot.1 as f32))).join(", ");
-    let helper = format!(
-        "var<private> lengths = array({lengths});\nfn slot(at: u32) -> Light {{ var light = lights.slots[at]; light.direction *= lengths[at]; return light; }}\nfn cone("
-    );
-    vec![
-        ("light", "lights.slots[view.local_light_count + index]", "slot(view.local_light_count + index)".into()),
-        ("light", "lights.slots[index]", "slot(index)".into()),
-        ("light", "fn cone(", helper),
-    ]
+    let scaled = "var light = original(slot); light.direction *= lengths[slot]; return light;";
+    vec![Patch::new("light", "light_at", scaled).with_globals(format!("var<private> lengths = array({lengths});"))]
 }
 
 fn reflectance() -> Vec<Plant> {
-    let separable = "1.0 / ((n_dot_l + sqrt(alpha_squared + (1.0 - alpha_squared) * n_dot_l * n_dot_l)) * (n_dot_v + sqrt(alpha_squared + (1.0 - alpha_squared) * n_dot_v * n_dot_v)))";
-    let dimmed = "reflectance *= 1.0 - fresnel(point.lobe.f0, saturate(dot(point.toward_eye, normalize(light.toward_light + point.toward_eye))));\nreflectance += specular(";
+    let separable = "
+        let to_light = n_dot_l + sqrt(alpha_squared + (1.0 - alpha_squared) * n_dot_l * n_dot_l);
+        let to_eye = n_dot_v + sqrt(alpha_squared + (1.0 - alpha_squared) * n_dot_v * n_dot_v);
+        return 1.0 / (to_light * to_eye);";
+    let dimmed = "
+        var diffuse = original(point, light, n_dot_l);
+        if HAS_FULL_LIGHTING && point.surface.inputs.shading == STANDARD && n_dot_l > 0.0 {
+            let halfway = normalize(light.toward_light + point.toward_eye);
+            diffuse *= 1.0 - fresnel(point.lobe.f0, saturate(dot(point.toward_eye, halfway)));
+        }
+        return diffuse;";
+    let webgl = vec![
+        Patch::new("brdf", "bounce_ratio", "return trapped * mean_fresnel;"),
+        Patch::new("tone", "aces_denominator", "return x * (0.983729 * x + 0.4329510) + 0.238081;"),
+    ];
     vec![
-        shader("multiscatter-missing", [("brdf", "single + multiple_scattering(lobe, n_dot_l)", "single")]),
-        shader(
-            "fresnel-schlick",
-            [("brdf", "exp2((-5.55473 * v_dot_h - 6.98316) * v_dot_h)", "pow(max(1.0 - v_dot_h, 1e-7), 5.0)")],
-        ),
-        shader("diffuse-fresnel", [("surface", "reflectance += specular(", dimmed)]),
-        shader("smith-separable", [("brdf", "0.5 / max(masked + shadowed, 1e-6)", separable)]),
-        shader("roughness-unsquared", [("brdf", "lobe.roughness * lobe.roughness", "lobe.roughness")]),
-        shader("roughness-floor", [("mesh", "0.0525", "0.089")]),
-        shader(
-            "ortho-view-from-eye",
-            [("surface", "normalize(ray_to(surface.position))", "normalize(surface.position)")],
-        ),
-        shader(
-            "other-convention",
-            [
-                ("brdf", "trapped * mean_fresnel * mean_fresnel", "trapped * mean_fresnel"),
-                ("tone", "x * (x + 0.4329510) * 0.983729", "x * (0.983729 * x + 0.4329510)"),
-            ],
-        ),
+        shader("multiscatter-missing", "brdf", "multiple_scattering", "return vec3f(0.0);"),
+        shader("fresnel-schlick", "brdf", "fresnel_weight", "return pow(max(1.0 - v_dot_h, 1e-7), 5.0);"),
+        shader("diffuse-fresnel", "shading/lobes", "diffuse_lobe", dimmed),
+        shader("smith-separable", "brdf", "smith", separable),
+        shader("roughness-unsquared", "brdf", "ggx_alpha", "return roughness;"),
+        shader("roughness-floor", "mesh", "floored_roughness", "return max(roughness, 0.089);"),
+        shader("ortho-view-from-eye", "shading/lobes", "direction_to_eye", "return -normalize(position);"),
+        patched("other-convention", webgl),
     ]
 }
 
 fn fog() -> Vec<Plant> {
-    let textbook = "max(view.fog_density * exp(-view.fog_height_falloff * start_height), 0.0) * exp(-view.fog_height_falloff * min(rise, 0.0))";
-    // The opacity reaches the tone pass in alpha, so a case that stops short of that pass is left alone.
-    let after_tone = |case: &Case| match case.scene.fog.is_some() && case.color_domain != ColorDomain::LinearHdr {
-        true => vec![
-            ("surface", OUTPUT, format!("vec4f(storable(radiance), {THROUGH_FOG})")),
-            (
-                "tone_pass",
-                "storable(tone_map(color.rgb)), color.a",
-                "mix(view.fog_color, tone_map(color.rgb), color.a), 1.0".into(),
-            ),
-        ],
-        false => Vec::new(),
-    };
+    let twice = "return original(original(color, haze, opacity), haze, opacity);";
+    let in_alpha = format!("return vec4f(original(point, from_local).rgb, {THROUGH_FOG});");
+    let textbook = "
+        let at_start = max(view.fog_density * exp(-view.fog_height_falloff * start_height), 0.0);
+        return at_start * exp(-view.fog_height_falloff * min(rise, 0.0));";
     vec![
-        shader("fog-missing", [("fog", "if view.fog_density == 0.0", "if true")]),
-        shader(
-            "fog-twice",
-            [(
-                "fog",
-                "return color * (1.0 - opacity) + haze * opacity",
-                "return mix(mix(color, haze, opacity), haze, opacity)",
-            )],
-        ),
-        shader("fog-view-depth", [("fog", "= length(ray)", "= -ray.z")]),
-        shader("fog-squared", [("fog", "min(optical_depth, 80.0)", "min(optical_depth * optical_depth, 80.0)")]),
+        shader("fog-missing", "fog", "apply_fog", "return color;"),
+        shader("fog-twice", "fog", "blend_haze", twice),
+        shader("fog-view-depth", "fog", "path_length", "return -ray.z;"),
+        shader("fog-squared", "fog", "transmittance", "return original(optical_depth * optical_depth);"),
         scene("fog-height-ignored", |case| case.scene.fog.iter_mut().for_each(|fog| fog.height_falloff = 0.0)),
-        shader("fog-max-opacity-ignored", [("fog", "view.fog_max_opacity * ", "")]),
-        Plant {
-            patches: Box::new(|_| vec![("surface", OUTPUT, format!("vec4f(storable({FOGGED}), {THROUGH_FOG})"))]),
-            ..plant("fog-alters-alpha")
-        },
-        Plant { patches: Box::new(after_tone), ..plant("fog-after-tone") },
+        shader("fog-max-opacity-ignored", "fog", "capped_opacity", "return opacity;"),
+        patched("fog-alters-alpha", vec![Patch::new("surface", "scene_color", in_alpha)]),
+        Plant { patches: Box::new(fog_after_tone), ..plant("fog-after-tone") },
         scene("fog-colour-encoded", |case| {
             case.scene.fog.iter_mut().for_each(|fog| fog.color = fog.color.map(srgb::encode))
         }),
-        shader("fog-overflow", [("fog", "min(view.fog_density * half_growth, 1e9) * half_growth", textbook)]),
+        shader("fog-overflow", "fog", "peak_density", textbook),
     ]
 }
 
+/// The opacity reaches the tone pass in alpha, so a case that stops short of that pass is left alone.
+fn fog_after_tone(case: &Case) -> Vec<Patch> {
+    if case.scene.fog.is_none() || case.color_domain == ColorDomain::LinearHdr {
+        return Vec::new();
+    }
+    let unfogged = format!("return vec4f(storable(leaving(point, from_local)), {THROUGH_FOG});");
+    let fogged = "return vec4f(mix(view.fog_color, tone_map(color.rgb), color.a), 1.0);";
+    vec![Patch::new("surface", "scene_color", unfogged), Patch::new("tone_pass", "toned_texel", fogged)]
+}
+
 fn tone() -> Vec<Plant> {
-    let transposed = [
-        ("tone", "(color / 0.6) * into_aces", "into_aces * (color / 0.6)"),
-        ("tone", "fitted * out_of_aces", "out_of_aces * fitted"),
-        ("tone", "color * into_rec2020 * inset", "inset * (into_rec2020 * color)"),
-        ("tone", "undo_gamma(contrast * outset) * out_of_rec2020", "out_of_rec2020 * undo_gamma(outset * contrast)"),
-    ];
+    let gamma = "return select(vec3f(0.0), pow(max(color, vec3f(1e-30)), vec3f(1.0 / 2.2)), color > vec3f(0.0));";
     vec![
         scene("tone-other-curve", |case| {
             let curve = &mut case.scene.camera.tonemap;
             *curve = if *curve == ToneCurve::Reinhard { ToneCurve::Cineon } else { ToneCurve::Reinhard };
         }),
         scene("exposure", |case| case.scene.camera.exposure *= 1.1),
-        shader("aces-prescale-missing", [("tone", "(color / 0.6)", "color")]),
-        shader("matrix-transposed", transposed),
-        shader("tone-clamp-missing", [("tone", "return saturate(", "return (")]),
-        shader(
-            "gamma-2.2",
-            [(
-                "encode_pass",
-                ENCODED,
-                "select(vec3f(0.0), pow(max(color.rgb, vec3f(1e-30)), vec3f(1.0 / 2.2)), color.rgb > vec3f(0.0))",
-            )],
-        ),
-        shader("srgb-missing", [("encode_pass", ENCODED, "color.rgb")]),
-        shader("srgb-twice", [("encode_pass", ENCODED, "encode_srgb(encode_srgb(color.rgb))")]),
+        shader("aces-prescale-missing", "tone", "aces_filmic", "return original(color * 0.6);"),
+        shader("matrix-transposed", "tone", "transform_color", "return original(transpose(rows), color);"),
+        shader("tone-clamp-missing", "tone", "clamp_to_display", "return color;"),
+        shader("gamma-2.2", "encode_pass", "encode_srgb", gamma),
+        shader("srgb-missing", "encode_pass", "encode_srgb", "return color;"),
+        shader("srgb-twice", "encode_pass", "encode_srgb", "return original(original(color));"),
     ]
 }
 
 fn frames() -> Vec<Plant> {
-    let shifted = "view.projection * vec4f(position + vec3f(0.5, 0.0, 0.0) * pixel_size(position.z), 1.0)";
+    let shifted = "return original(position + vec3f(0.5, 0.0, 0.0) * pixel_size(position.z));";
     vec![
         frame("y-flip", |capture| {
             capture.pixels = capture.pixels.rchunks(capture.width as usize).flatten().copied().collect()
         }),
         frame("x-flip", |capture| capture.pixels.chunks_mut(capture.width as usize).for_each(<[_]>::reverse)),
-        shader("pixel-offset", [("mesh", "view.projection * vec4f(position, 1.0)", shifted)]),
+        shader("pixel-offset", "mesh", "clip_position", shifted),
         frame("row-padding", |capture| {
             let (width, stride) = (capture.width as usize, capture.width.next_multiple_of(32) as usize);
             let padded =
@@ -300,8 +266,12 @@ fn frames() -> Vec<Plant> {
 
 /// A sun that was taken from the scene would take its sky too, which is another fault.
 fn skip_sun(case: &Case) -> Vec<Patch> {
-    let one_short = |_| ("surface", "index < view.directional", "index + 1u < view.directional".into());
-    Vec::from_iter(case.scene.lights.last().and_then(Light::atmosphere).map(one_short))
+    let last_is_dark = "
+        var light = original(index);
+        light.illuminance *= f32(index + 1u < view.directional_light_count);
+        return light;";
+    let sun = case.scene.lights.last().and_then(Light::atmosphere);
+    Vec::from_iter(sun.map(|_| Patch::new("light", "directional_light", last_is_dark)))
 }
 
 fn middle(capture: &mut Capture) -> &mut [f32; 4] {
@@ -309,21 +279,20 @@ fn middle(capture: &mut Capture) -> &mut [f32; 4] {
 }
 
 fn clusters() -> Vec<Plant> {
-    let skipped = "let slot = lights.slots[light];\nif (-slot.position.z - grid.near) * slot.inverse_range < 1.0 && slot.inverse_range > 0.0 { continue; }\nradiance += reflected";
+    let wrapped = "
+        var list = original(cluster);
+        list.count = select(list.count, list.count & 0xffu, list.is_binned);
+        return list;";
+    let skipped = "
+        let light = light_at(listed_light(list, at));
+        if (-light.position.z - grid.near) * light.inverse_range < 1.0 && light.inverse_range > 0.0 {
+            return vec3f(0.0);
+        }
+        return original(point, list, at);";
     vec![
-        shader(
-            "cluster-xy-dropped",
-            [(
-                "deferred_pass",
-                "(cell.z * grid.size.y + cell.y) * grid.size.x + cell.x",
-                "cell.z * grid.size.y * grid.size.x",
-            )],
-        ),
-        shader(
-            "cluster-count-8bit",
-            [("deferred_pass", "cluster_word(entry + 1u)", "cluster_word(entry + 1u) & 0xffu")],
-        ),
-        shader("cluster-near-slice", [("deferred_pass", "radiance += reflected", skipped)]),
+        shader("cluster-xy-dropped", "deferred_pass", "cluster_index", "return original(vec3u(0u, 0u, cell.z));"),
+        shader("cluster-count-8bit", "deferred_pass", "light_list", wrapped),
+        shader("cluster-near-slice", "deferred_pass", "reflected_from_listed", skipped),
     ]
 }
 
@@ -352,28 +321,23 @@ fn strangers() -> [Plant; 3] {
 }
 
 fn controls() -> [Plant; 4] {
-    let reordered = [
-        (
-            "light",
-            "window * window / max(distance_squared, 0.01)",
-            "window * (window * (1.0 / max(distance_squared, 0.01)))",
-        ),
-        ("fog", "color * (1.0 - opacity) + haze * opacity", "color + (haze - color) * opacity"),
-        (
-            "brdf",
-            "dot(tangential, tangential) + n_dot_h * n_dot_h * alpha_squared",
-            "n_dot_h * n_dot_h * (alpha_squared - 1.0) + 1.0",
-        ),
-        (
-            "surface",
-            "surface.color * (1.0 - surface.metalness) / PI",
-            "(surface.color - surface.color * surface.metalness) * 0.3183098861837907",
-        ),
+    let by_reciprocal =
+        "return range_window(distance_squared, inverse_range) * (1.0 / falloff_divisor(distance_squared));";
+    let textbook_spread = "
+        let n_dot_h = max(dot(normal, halfway), 0.0);
+        return n_dot_h * n_dot_h * (alpha_squared - 1.0) + 1.0;";
+    let expanded = "return (inputs.color - inputs.color * inputs.metalness) * 0.3183098861837907;";
+    let reordered = vec![
+        Patch::new("light", "attenuation", by_reciprocal),
+        Patch::new("fog", "blend_haze", "return color + (haze - color) * opacity;"),
+        Patch::new("brdf", "ggx_spread", textbook_spread),
+        Patch::new("shading/lobes", "lambert", expanded),
     ];
+    let exact_exponent = "return 1.055 * pow(max(color, vec3f(0.003)), vec3f(1.0 / 2.4)) - 0.055;";
     [
         plant("unchanged"),
-        shader("reordered-arithmetic", reordered),
+        patched("reordered-arithmetic", reordered),
         Plant { format: Some(Format::F16), ..plant("f16-storage") },
-        shader("exact-srgb-exponent", [("encode_pass", "vec3f(0.41666)", "vec3f(1.0 / 2.4)")]),
+        shader("exact-srgb-exponent", "encode_pass", "srgb_power_segment", exact_exponent),
     ]
 }

@@ -6,12 +6,13 @@ pub mod engine;
 #[path = "no_engine.rs"]
 pub mod engine;
 
+pub mod bundled;
 mod command;
 mod files;
 pub mod job;
+mod node;
 mod process;
 mod process_tree;
-pub mod three;
 
 use std::fmt;
 use std::ops::ControlFlow;

@@ -293,10 +293,11 @@ fn the_oracle_meets_every_sample_of_three() {
 #[cfg(feature = "engine")]
 mod planted {
     use super::*;
+    use crate::falsify::Patch;
     use crate::producer::{Pipeline, engine};
 
     #[track_caller]
-    fn assert_caught(case: &Case, module: &'static str, right: &'static str, wrong: &str) {
+    fn assert_caught(case: &Case, module: &'static str, hook: &'static str, wrong: &str) {
         let mut subject = engine::subject(&Default::default()).unwrap();
         let mut fails = |patches: &[_]| {
             verdict(case, WEBGPU, &subject.draw(case, (Pipeline::Hdrp, Format::F16), patches).unwrap())
@@ -304,7 +305,7 @@ mod planted {
                 .is_some()
         };
         assert!(!fails(&[]), "the correct engine failed");
-        assert!(fails(&[(module, right, wrong.into())]), "{wrong} survived {}", case.case_id);
+        assert!(fails(&[Patch::new(module, hook, wrong)]), "{wrong} survived {}", case.case_id);
     }
 
     #[test]
@@ -312,37 +313,53 @@ mod planted {
         let mirror = edited("point-standard-dielectric", |case| {
             case["scene"]["objects"][0]["material"]["roughness"] = json!(0);
         });
-        assert_caught(&mirror, "surface", "let diffuse = ", "let diffuse = 1.01 * ");
+        assert_caught(&mirror, "shading/lobes", "lambert", "return 1.01 * original(inputs);");
     }
 
     #[test]
     fn an_unsquared_range_window_fails() {
-        assert_caught(&Case::bundled("point-lambert-range"), "light", "window * window", "window");
+        let unsquared = "return sqrt(original(distance_squared, inverse_range));";
+        assert_caught(&Case::bundled("point-lambert-range"), "light", "range_window", unsquared);
     }
 
     #[test]
     fn a_wrong_binner_fails_the_clustered_cases() {
-        for (id, module, right, wrong) in [
-            ("one-light", "deferred_pass", "(ndc /", "(vec2f(ndc.x, -ndc.y) /"),
-            ("tall-image", "deferred_pass", "cell.z * grid.size.y", "cell.z * grid.size.x"),
-            ("orthographic", "deferred_pass", "pixel_size(position.z)", "-position.z * view.pitch"),
-            ("overflow", "deferred_pass", "select(view.local_light_count,", "select(0u,"),
-            ("one-cluster", "membership_pass", "+ 1u] = count;", "+ 1u] = count & 0xffu;"),
-            ("33-lights", "membership_pass", "(grid.light_count + 31u) / 32u", "1u"),
-            ("boundaries", "membership_pass", "cell < (span >> 16u)", "cell + 1u < (span >> 16u)"),
+        for (id, module, hook, wrong) in [
+            ("one-light", "deferred_pass", "cluster_at", "return original(position * vec3f(1.0, -1.0, 1.0));"),
             (
-                "near-plane",
-                "membership_pass",
-                "let span = grid.boxes[light][axis];",
-                "let span = grid.boxes[light][axis] | u32(axis == 2u);",
+                "tall-image",
+                "deferred_pass",
+                "cluster_index",
+                "return (cell.z * grid.size.x + cell.y) * grid.size.x + cell.x;",
             ),
+            (
+                "orthographic",
+                "deferred_pass",
+                "cluster_at",
+                "return original(vec3f(position.xy / -position.z, position.z));",
+            ),
+            (
+                "overflow",
+                "deferred_pass",
+                "light_list",
+                "var list = original(cluster); list.count *= u32(list.is_binned); return list;",
+            ),
+            ("one-cluster", "membership_pass", "store_list", "original(cluster, offset, count & 0xffu);"),
+            ("33-lights", "membership_pass", "used_mask_words", "return 1u;"),
+            (
+                "boundaries",
+                "membership_pass",
+                "is_in_span",
+                "return original(cell, span) && original(cell + 1u, span);",
+            ),
+            ("near-plane", "membership_pass", "light_span", "return original(light, axis) | u32(axis == 2u);"),
         ] {
-            assert_caught(&Case::bundled(&format!("clustered-{id}")), module, right, wrong);
+            assert_caught(&Case::bundled(&format!("clustered-{id}")), module, hook, wrong);
         }
     }
 
     #[test]
     fn fog_by_view_depth_fails() {
-        assert_caught(&Case::bundled("fog-uniform"), "fog", "= length(ray)", "= -ray.z");
+        assert_caught(&Case::bundled("fog-uniform"), "fog", "path_length", "return -ray.z;");
     }
 }

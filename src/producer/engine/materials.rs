@@ -12,13 +12,13 @@ use forge_render::{
 use super::spawn::{SAME_VERSION, vector};
 
 /// What one world's objects share.
-pub(super) struct Wardrobe {
+pub(super) struct MaterialCache {
     textures: HashMap<String, Texture>,
     parents: HashMap<String, Handle<Material>>,
     gradient: Option<CookedMaterial>,
 }
 
-impl Wardrobe {
+impl MaterialCache {
     pub fn new(world: &mut World, scene: &Scene) -> Result<Self, RenderError> {
         let texture = |described: &scene::Texture| {
             let [width, height] = described.size();

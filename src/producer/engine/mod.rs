@@ -100,7 +100,7 @@ impl Producer for Engine {
 
     fn player(&mut self) -> Result<Box<dyn Player>, Reason> {
         self.renderer().map_err(reason)?;
-        Ok(Box::new(sequence::Venue { adapter: self.adapter.clone(), policy: self.policy }))
+        Ok(Box::new(sequence::SequencePlayer { adapter: self.adapter.clone(), policy: self.policy }))
     }
 
     fn take_incidents(&mut self) -> Vec<Incident> {

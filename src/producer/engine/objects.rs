@@ -8,23 +8,24 @@ use forge_render::{
     Entity, Handle, Instances, Layer, Material, Mesh, MeshRenderer, Parent, RenderError, Transform, Visibility, World,
 };
 
-use super::materials::{Wardrobe, pair};
+use super::materials::{MaterialCache, pair};
 use super::spawn::{SAME_VERSION, vector};
 
 /// An object is two entities, since its children take its visibility and not its place.
-pub(super) struct Figure {
+pub(super) struct SpawnedObject {
     node: Entity,
     body: Entity,
     /// The body's children, if each copy is an entity.
     copies: Vec<Entity>,
     /// One for each slot, kept through edits so that objects which tie in a sort keep their order.
     materials: Vec<Handle<Material>>,
-    dressed_as: Option<Object>,
+    /// The object as it was last written to the world.
+    applied: Option<Object>,
 }
 
-impl Figure {
+impl SpawnedObject {
     pub fn spawn(world: &mut World, node: Entity) -> Self {
-        Self { node, body: world.spawn((Parent(node),)), copies: Vec::new(), materials: Vec::new(), dressed_as: None }
+        Self { node, body: world.spawn((Parent(node),)), copies: Vec::new(), materials: Vec::new(), applied: None }
     }
 
     pub fn despawn(&mut self, world: &mut World) -> Result<(), RenderError> {
@@ -32,15 +33,15 @@ impl Figure {
     }
 
     /// Writes only what has changed, as an application would.
-    pub fn dress(
+    pub fn apply(
         &mut self,
         world: &mut World,
         (object, parent): (&Object, Option<Entity>),
-        stage: &Scene,
-        wardrobe: &mut Wardrobe,
+        shared: &Scene,
+        material_cache: &mut MaterialCache,
     ) -> Result<(), RenderError> {
-        let before = self.dressed_as.replace(object.clone());
-        if before.as_ref().is_some_and(|before| !stage.is_same_body(before, object)) {
+        let before = self.applied.replace(object.clone());
+        if before.as_ref().is_some_and(|before| !shared.is_same_body(before, object)) {
             self.despawn(world)?;
             self.body = world.spawn((Parent(self.node),));
         }
@@ -51,40 +52,41 @@ impl Figure {
         };
         // An opaque mesh stays in world space, where its vertices are rounded only once.
         let is_flat = object.sprite.is_some() || object.text.is_some() || object.tilemap.is_some();
-        let is_placed = is_flat || object.materials().any(|material| stage.resolve(material).alpha().is_blended());
+        let is_placed = is_flat || object.materials().any(|material| shared.resolve(material).alpha().is_blended());
         let origin = if is_placed { vector(object.anchor()) } else { Default::default() };
         set(world, self.node, parent.map(Parent))?;
         set(world, self.node, Some(visibility))?;
         set(world, self.body, Some(posed(object, origin.as_dvec3())))?;
-        match (before.filter(|before| stage.is_same_body(before, object)), &object.material) {
-            (None, _) => self.dress_body(world, object, origin, stage, wardrobe),
+        match (before.filter(|before| shared.is_same_body(before, object)), &object.material) {
+            (None, _) => self.insert_body(world, object, origin, shared, material_cache),
             (Some(before), Some(paint)) if before.material != object.material => {
-                self.keep(world, 0, wardrobe.material(paint)?).map(drop)
+                self.assign_material(world, 0, material_cache.material(paint)?).map(drop)
             }
             _ => Ok(()),
         }
     }
 
-    fn dress_body(
+    fn insert_body(
         &mut self,
         world: &mut World,
         object: &Object,
         origin: Vec3,
-        stage: &Scene,
-        wardrobe: &mut Wardrobe,
+        shared: &Scene,
+        material_cache: &mut MaterialCache,
     ) -> Result<(), RenderError> {
         let body = self.body;
         world.insert(body, Layer(object.layer))?;
         let Some(described) = &object.material else {
-            return self.dress_mesh(world, object, origin.as_dvec3(), stage, wardrobe);
+            return self.insert_mesh(world, object, origin.as_dvec3(), shared, material_cache);
         };
-        let resolved = stage.resolve(described);
+        let resolved = shared.resolve(described);
         if let Some(particles) = &object.particles {
-            return world.insert(body, emitter(particles, &resolved, wardrobe));
+            return world.insert(body, emitter(particles, &resolved, material_cache));
         }
-        let (material, sheet) = (self.keep(world, 0, wardrobe.material(described)?)?, |[columns, rows]: [u32; 2]| {
-            Sheet::new(columns as u16, rows as u16)
-        });
+        let (material, sheet) =
+            (self.assign_material(world, 0, material_cache.material(described)?)?, |[columns, rows]: [u32; 2]| {
+                Sheet::new(columns as u16, rows as u16)
+            });
         if let Some(described) = object.sprite {
             let mut sprite = Sprite::new(material, pair(described.size));
             (sprite.pivot, sprite.sheet, sprite.first_frame) =
@@ -92,7 +94,7 @@ impl Figure {
             (sprite.frames_per_second, sprite.seconds) = (described.frames_per_second as f32, described.seconds);
             world.insert(body, sprite)
         } else if let Some((text, atlas)) = object.text.as_ref().zip(resolved.textures()[0]) {
-            let font = Font::bitmap(&wardrobe.slot(atlas).texture, sheet(text.sheet), &text.characters)?;
+            let font = Font::bitmap(&material_cache.slot(atlas).texture, sheet(text.sheet), &text.characters)?;
             world.insert(body, Text::new(&text.string, &font, material, text.line_height as f32))
         } else if let Some(described) = &object.tilemap {
             let mut tilemap = Tilemap::new(
@@ -104,19 +106,19 @@ impl Figure {
             tilemap.tile_size = pair(described.tile_size);
             world.insert(body, tilemap)
         } else {
-            self.dress_mesh(world, object, origin.as_dvec3(), stage, wardrobe)
+            self.insert_mesh(world, object, origin.as_dvec3(), shared, material_cache)
         }
     }
 
-    fn dress_mesh(
+    fn insert_mesh(
         &mut self,
         world: &mut World,
         object: &Object,
         origin: DVec3,
-        stage: &Scene,
-        wardrobe: &mut Wardrobe,
+        shared: &Scene,
+        material_cache: &mut MaterialCache,
     ) -> Result<(), RenderError> {
-        let (triangles, runs) = stage.all_triangles(object);
+        let (triangles, runs) = shared.all_triangles(object);
         if triangles.indices.is_empty() {
             return Ok(());
         }
@@ -140,7 +142,9 @@ impl Figure {
             for (at, (handles, described)) in chosen.into_iter().enumerate() {
                 handles.push(
                     described
-                        .map(|described| self.keep(world, 2 * slot + at, wardrobe.material(described)?))
+                        .map(|described| {
+                            self.assign_material(world, 2 * slot + at, material_cache.material(described)?)
+                        })
                         .transpose()?,
                 );
             }
@@ -162,7 +166,12 @@ impl Figure {
         world.insert(self.body, renderer)
     }
 
-    fn keep(&mut self, world: &mut World, slot: usize, material: Material) -> Result<Handle<Material>, RenderError> {
+    fn assign_material(
+        &mut self,
+        world: &mut World,
+        slot: usize,
+        material: Material,
+    ) -> Result<Handle<Material>, RenderError> {
         while self.materials.len() <= slot {
             self.materials.push(world.reserve_material());
         }
@@ -192,7 +201,7 @@ fn posed(object: &Object, origin: DVec3) -> Transform {
     transform
 }
 
-fn emitter(described: &scene::Particles, material: &scene::Material, wardrobe: &Wardrobe) -> Emitter {
+fn emitter(described: &scene::Particles, material: &scene::Material, material_cache: &MaterialCache) -> Emitter {
     let (scene::Material::Unlit { color, alpha, .. }, [texture, _]) = (material, material.textures()) else {
         unreachable!("particles are checked to be unlit")
     };
@@ -222,6 +231,6 @@ fn emitter(described: &scene::Particles, material: &scene::Material, wardrobe: &
     };
     let mut emitter = Emitter::new(path, described.points.iter().map(particle).collect());
     (emitter.texture, emitter.is_additive) =
-        (texture.map(|slot| wardrobe.slot(slot)), alpha.mode == scene::AlphaMode::Additive);
+        (texture.map(|slot| material_cache.slot(slot)), alpha.mode == scene::AlphaMode::Additive);
     emitter
 }

@@ -1,4 +1,4 @@
-//! The engine with faults planted in its shaders, through its public hook.
+//! The engine with faults planted in its shaders, through its public API.
 
 use std::collections::BTreeMap;
 
@@ -30,25 +30,22 @@ fn blocked(error: forge_render::RenderError) -> Error {
     reason(error).ending(Status::Blocked)
 }
 
+fn stale(Patch { module, hook, .. }: &Patch) -> Error {
+    let detail = format!("the engine has no function {hook} in {module}.wgsl");
+    Error::input("patch-stale", detail, "the name of a hook", "bring the plant up to date with the shader")
+}
+
 impl Patched {
     fn apply(&mut self, patches: &[Patch]) -> Result<()> {
         let renderer: &mut Renderer = self.engine.renderer().map_err(blocked)?;
-        for (module, ..) in patches {
-            self.originals.entry(module).or_insert(renderer.shader_source(module).map_err(blocked)?.into());
+        for patch in patches {
+            let source = renderer.shader_source(patch.module).map_err(|_| stale(patch))?;
+            self.originals.entry(patch.module).or_insert_with(|| source.into());
         }
         for (&module, original) in &self.originals {
             let mut source = original.clone();
-            for (_, old, new) in patches.iter().filter(|patch| patch.0 == module) {
-                if !source.contains(old) {
-                    let detail = format!("{module}.wgsl no longer contains {old:?}");
-                    return Err(Error::input(
-                        "patch-stale",
-                        detail,
-                        "text to replace",
-                        "bring the plant up to date with the shader",
-                    ));
-                }
-                source = source.replace(old, new);
+            for patch in patches.iter().filter(|patch| patch.module == module) {
+                source = patch.apply(&source).ok_or_else(|| stale(patch))?;
             }
             renderer.replace_shader(module, source).map_err(blocked)?;
         }
@@ -84,13 +81,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_patch_that_no_longer_applies_is_an_error() {
-        let patch = ("light", "text that was edited away", String::new());
-        let drawn = subject(&AdapterChoice::default()).unwrap().draw(
-            &Case::bundled("box"),
-            (Pipeline::Hdrp, Format::F16),
-            &[patch],
-        );
-        assert_eq!(drawn.err().unwrap().reason.code, "patch-stale");
+    fn a_patch_of_an_unknown_hook_is_an_error() {
+        let mut subject = subject(&AdapterChoice::default()).unwrap();
+        for (module, hook) in [("light", "renamed"), ("renamed", "attenuation")] {
+            let patch = Patch::new(module, hook, "return 1.0;");
+            let drawn = subject.draw(&Case::bundled("box"), (Pipeline::Hdrp, Format::F16), &[patch]);
+            assert_eq!(drawn.err().unwrap().reason.code, "patch-stale");
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use forge_oracle::scene::Scene;
 use forge_render::{Adapter, Camera, ColorDomain, Entity, Owners, RecoveryPolicy, RenderError, Renderer, Tap};
 
-use super::spawn::Set;
+use super::spawn::CaseWorld;
 use super::{capture, domain, facts, features, incidents, reason, settings, way};
 use crate::capture::{Capture, Format};
 use crate::case::phase::Activity;
@@ -18,12 +18,12 @@ use crate::producer::{Audience, Incident, Player};
 
 const BROKEN_MODULE: &str = "view";
 
-pub(super) struct Venue {
+pub(super) struct SequencePlayer {
     pub adapter: Adapter,
     pub policy: RecoveryPolicy,
 }
 
-impl Player for Venue {
+impl Player for SequencePlayer {
     /// After a loss that it did not plan, a sequence starts again.
     fn play(
         &self,
@@ -47,13 +47,14 @@ impl Player for Venue {
     }
 }
 
-struct Cast<'a> {
+struct Playback<'a> {
     renderer: &'a mut Renderer,
     incidents: &'a mut Vec<Incident>,
-    sets: Vec<Set>,
+    worlds: Vec<CaseWorld>,
     /// By number, each with its world.
     entities: HashMap<usize, (usize, Entity)>,
-    stage: Scene,
+    /// The scene, for what its parts share.
+    shared: Scene,
     sound_shader: String,
     is_broken: bool,
     heard: mpsc::Receiver<&'static str>,
@@ -68,19 +69,19 @@ fn play(
 ) -> Result<(), RenderError> {
     let (sender, heard) = mpsc::channel();
     renderer.on_error(move |error| sender.send(error.code()).unwrap_or_default());
-    let (sound_shader, stage) = (renderer.shader_source(BROKEN_MODULE)?.into(), Part::stage(&timeline.shots[0].scene));
-    let mut cast = Cast {
+    let sound_shader = renderer.shader_source(BROKEN_MODULE)?.into();
+    let mut playback = Playback {
         renderer,
         incidents,
-        sets: Vec::new(),
+        worlds: Vec::new(),
         entities: HashMap::new(),
-        stage,
+        shared: Part::stage(&timeline.shots[0].scene),
         sound_shader,
         is_broken: false,
         heard,
     };
     for (frame, moment) in timeline.moments.iter().enumerate() {
-        let (facts, images) = cast.frame(moment, &timeline.shots[moment.shot].scene)?;
+        let (facts, images) = playback.frame(moment, &timeline.shots[moment.shot].scene)?;
         if audience(frame, facts, images).is_break() {
             break;
         }
@@ -88,7 +89,7 @@ fn play(
     Ok(())
 }
 
-impl Cast<'_> {
+impl Playback<'_> {
     fn frame(
         &mut self,
         Moment { changes, setup, stages, .. }: &Moment,
@@ -106,7 +107,7 @@ impl Cast<'_> {
 
         let pending = (loss == Some(Activity::Readback)).then(|| self.renderer.begin_read_back(domain)).transpose()?;
         loss.inspect(|_| self.renderer.destroy_device());
-        let worlds = Vec::from_iter(setup.worlds.iter().map(|&world| &self.sets[world].world));
+        let worlds = Vec::from_iter(setup.worlds.iter().map(|&world| &self.worlds[world].world));
         let mut errors = BTreeSet::new();
         errors.extend(
             match features::draw(self.renderer, &worlds, Owners::new(setup.owners[0], setup.owners[1]), scene) {
@@ -152,14 +153,15 @@ impl Cast<'_> {
     fn apply(&mut self, change: &Change) -> Result<Option<Activity>, RenderError> {
         match *change {
             Change::Put { entity, world, ref part } => {
-                while self.sets.len() <= world {
-                    self.sets.push(Set::new(&self.stage)?);
+                while self.worlds.len() <= world {
+                    self.worlds.push(CaseWorld::new(&self.shared)?);
                 }
-                let (_, entity) = *self.entities.entry(entity).or_insert_with(|| (world, self.sets[world].spawn(part)));
-                self.sets[world].dress(entity, part)?;
+                let (_, entity) =
+                    *self.entities.entry(entity).or_insert_with(|| (world, self.worlds[world].spawn(part)));
+                self.worlds[world].apply(entity, part)?;
             }
             Change::Remove { entity } => {
-                self.entities.remove(&entity).map_or(Ok(()), |(world, entity)| self.sets[world].despawn(entity))?
+                self.entities.remove(&entity).map_or(Ok(()), |(world, entity)| self.worlds[world].despawn(entity))?
             }
             Change::Break(is_broken) => {
                 self.is_broken = is_broken;
@@ -175,8 +177,9 @@ impl Cast<'_> {
 
     fn point_camera(&mut self, chosen: usize) -> Result<(), RenderError> {
         for (&number, &(world, entity)) in &self.entities {
-            if self.sets[world].world.get::<Camera>(entity).is_some_and(|camera| camera.active != (number == chosen)) {
-                self.sets[world].world.update(entity, |camera: &mut Camera| camera.active = number == chosen)?;
+            if self.worlds[world].world.get::<Camera>(entity).is_some_and(|camera| camera.active != (number == chosen))
+            {
+                self.worlds[world].world.update(entity, |camera: &mut Camera| camera.active = number == chosen)?;
             }
         }
         Ok(())

@@ -9,41 +9,42 @@ use forge_render::{
     ToneCurve, Transform, TransparentSort, World,
 };
 
-use super::materials::Wardrobe;
-use super::objects::Figure;
+use super::materials::MaterialCache;
+use super::objects::SpawnedObject;
 use super::overlay::Panel;
 use crate::case::Part;
 
 pub(super) const SAME_VERSION: &str = "this crate is released with its libraries, so they have no other variant";
 
 /// A world, and what a case's parts have become in it.
-pub(super) struct Set {
+pub(super) struct CaseWorld {
     pub world: World,
     /// The case's scene, for what its parts share.
-    stage: Scene,
-    wardrobe: Wardrobe,
-    figures: HashMap<Entity, Figure>,
+    shared: Scene,
+    material_cache: MaterialCache,
+    objects: HashMap<Entity, SpawnedObject>,
     /// Objects by name. One may be spawned early, for a child that comes before it.
     named: HashMap<String, Entity>,
 }
 
 pub(super) fn world(scene: &Scene) -> Result<World, RenderError> {
-    let mut set = Set::new(scene)?;
+    let mut case_world = CaseWorld::new(scene)?;
     for (_, part) in Part::all_of(scene) {
-        let entity = set.spawn(&part);
-        set.dress(entity, &part)?;
+        let entity = case_world.spawn(&part);
+        case_world.apply(entity, &part)?;
     }
-    Ok(set.world)
+    Ok(case_world.world)
 }
 
-impl Set {
+impl CaseWorld {
     /// Every world has the scene's sky, so that any may own the resources.
     pub fn new(scene: &Scene) -> Result<Self, RenderError> {
-        let (mut world, stage) = (World::new(), Part::stage(scene));
-        let wardrobe = Wardrobe::new(&mut world, scene)?;
-        wardrobe.skybox(scene)?.into_iter().for_each(|skybox| _ = world.spawn((skybox,)));
+        let mut world = World::new();
+        let shared = Part::stage(scene);
+        let material_cache = MaterialCache::new(&mut world, scene)?;
+        material_cache.skybox(scene)?.into_iter().for_each(|skybox| _ = world.spawn((skybox,)));
         scene.overlay.into_iter().for_each(|overlay| _ = world.spawn((Panel(overlay),)));
-        Ok(Self { world, stage, wardrobe, figures: HashMap::new(), named: HashMap::new() })
+        Ok(Self { world, shared, material_cache, objects: HashMap::new(), named: HashMap::new() })
     }
 
     pub fn spawn(&mut self, part: &Part) -> Entity {
@@ -61,23 +62,24 @@ impl Set {
 
     pub fn despawn(&mut self, entity: Entity) -> Result<(), RenderError> {
         self.named.retain(|_, named| *named != entity);
-        self.figures.remove(&entity).map_or(Ok(()), |mut figure| figure.despawn(&mut self.world))?;
+        self.objects.remove(&entity).map_or(Ok(()), |mut spawned| spawned.despawn(&mut self.world))?;
         self.world.despawn(entity)
     }
 
     /// Gives an entity the components of `part`, in place of any that it has.
-    pub fn dress(&mut self, entity: Entity, part: &Part) -> Result<(), RenderError> {
+    pub fn apply(&mut self, entity: Entity, part: &Part) -> Result<(), RenderError> {
         match part {
             Part::Camera(described) => {
-                self.world.insert(entity, camera(described, self.stage.background))?;
+                self.world.insert(entity, camera(described, self.shared.background))?;
                 self.world.insert(entity, placement(described))
             }
             Part::Object(object) => {
                 let parent = object.parent.as_deref().map(|name| self.entity_named(name));
-                let figure = self.figures.entry(entity).or_insert_with(|| Figure::spawn(&mut self.world, entity));
-                figure.dress(&mut self.world, (object, parent), &self.stage, &mut self.wardrobe)
+                let spawned =
+                    self.objects.entry(entity).or_insert_with(|| SpawnedObject::spawn(&mut self.world, entity));
+                spawned.apply(&mut self.world, (object, parent), &self.shared, &mut self.material_cache)
             }
-            Part::Light(light) => dress_light(&mut self.world, entity, *light),
+            Part::Light(light) => insert_light(&mut self.world, entity, *light),
             Part::Fog(described) => self.world.insert(entity, fog(*described)),
         }
     }
@@ -140,7 +142,7 @@ fn camera(described: &scene::Camera, background: [f64; 4]) -> Camera {
     camera
 }
 
-fn dress_light(world: &mut World, entity: Entity, light: scene::Light) -> Result<(), RenderError> {
+fn insert_light(world: &mut World, entity: Entity, light: scene::Light) -> Result<(), RenderError> {
     // An edit may change the kind of light.
     drop((
         world.remove::<Atmosphere>(entity),

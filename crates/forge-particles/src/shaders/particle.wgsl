@@ -58,3 +58,7 @@ fn tint(fragment: Fragment) -> vec4f {
     // Under MSAA a pixel's centre may be off the triangle, where a colour that fades to 0 goes below it.
     return max(fragment.color, vec4f(0.0)) * select(vec4f(1.0), texel, emitter.is_textured != 0.0);
 }
+
+fn particle_layer(fragment: Fragment) -> vec4f {
+    return scene_layer(tint(fragment), fragment.position, emitter.is_additive != 0.0);
+}

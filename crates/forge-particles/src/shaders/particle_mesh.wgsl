@@ -13,5 +13,5 @@ fn place(vertex: Corner, instance: Particle) -> Fragment {
 
 @fragment
 fn shade(fragment: Fragment) -> @location(0) vec4f {
-    return scene_layer(tint(fragment), fragment.position, emitter.is_additive != 0.0);
+    return particle_layer(fragment);
 }

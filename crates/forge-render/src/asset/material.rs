@@ -2,7 +2,7 @@
 
 use super::{CookedMaterial, Handle, Parameter};
 
-/// As in `surface.wgsl`.
+/// As in `shading/inputs.wgsl`.
 pub(crate) const LAMBERT: u32 = 1;
 pub(crate) const STANDARD: u32 = 2;
 

@@ -57,13 +57,16 @@ impl Parameter {
 /// The parameters of a kind of material, in order.
 ///
 /// Its WGSL declares them as `@group(2) @binding(1) var<uniform> parameters`, then each texture and its
-/// `NAME_sampler` from binding 2 on, and defines `fn paint(point: MaterialPoint) -> Paint`. The engine
-/// lights, fogs and blends the result on every pipeline.
+/// `NAME_sampler` from binding 2 on, and defines `fn material_inputs(point: MaterialPoint) -> SurfaceInputs`.
+/// The engine lights, fogs and blends the result on every pipeline. A material that needs only the fields of `Paint`
+/// may define `fn paint(point: MaterialPoint) -> Paint` instead.
 ///
 /// | WGSL | |
 /// |---|---|
 /// | `MaterialPoint` | `position` and `normal` in view space; `uvs`, with set 0 in `xy` and set 1 in `zw` |
-/// | `Paint` | `color`, `alpha`, `metalness`, `roughness`, and `shading`: `UNLIT`, `LAMBERT` or `STANDARD` |
+/// | `SurfaceInputs` | `color`, `alpha`, `metalness`, `roughness`, and `shading`: `UNLIT`, `LAMBERT` or `STANDARD`. A release may add fields, so set them by name |
+/// | `default_inputs()` | White, opaque, metalness 0, roughness 1 and `STANDARD` |
+/// | `Paint` | Those five fields in that order, and never any more |
 /// | `sample_slot(index, texture, sampler, point)` | The linear RGBA of the schema's texture with that index |
 ///
 /// ```
@@ -72,9 +75,11 @@ impl Parameter {
 /// let stripes = MaterialSchema::new().value("count", 8.0).value("ink", Vec3::X).cook(
 ///     "struct Parameters { count: f32, ink: vec3f }
 ///      @group(2) @binding(1) var<uniform> parameters: Parameters;
-///      fn paint(point: MaterialPoint) -> Paint {
+///      fn material_inputs(point: MaterialPoint) -> SurfaceInputs {
 ///          let is_ink = fract(point.uvs.x * parameters.count) < 0.5;
-///          return Paint(select(vec3f(1.0), parameters.ink, is_ink), 1.0, 0.0, 1.0, LAMBERT);
+///          var inputs = default_inputs();
+///          inputs.color = select(vec3f(1.0), parameters.ink, is_ink);
+///          return inputs;
 ///      }",
 /// )?;
 /// let mut world = World::new();

@@ -29,7 +29,7 @@ pub(super) struct RenderKey {
 
 /// What pipelines are built from.
 #[derive(Clone, Copy)]
-pub(super) struct Workshop<'a> {
+pub(super) struct PipelineBuilder<'a> {
     pub gpu: &'a Gpu,
     pub shaders: &'a ShaderLibrary,
     pub prepared: &'a Prepared,
@@ -45,18 +45,18 @@ pub(super) struct Programs {
 }
 
 impl Programs {
-    pub fn render(&mut self, shop: Workshop, key: &RenderKey) -> Result<wgpu::RenderPipeline, RenderError> {
-        cached(&mut self.render, shop.gpu, key, || shop.render(key))
+    pub fn render(&mut self, builder: PipelineBuilder, key: &RenderKey) -> Result<wgpu::RenderPipeline, RenderError> {
+        cached(&mut self.render, builder.gpu, key, || builder.render(key))
     }
 
     pub fn compute(
         &mut self,
-        shop: Workshop,
+        builder: PipelineBuilder,
         key: ShaderKey,
         entry_point: &'static str,
     ) -> Result<wgpu::ComputePipeline, RenderError> {
         let key = (key, entry_point);
-        cached(&mut self.compute, shop.gpu, &key, || shop.compute(&key.0, entry_point))
+        cached(&mut self.compute, builder.gpu, &key, || builder.compute(&key.0, entry_point))
     }
 
     pub fn forget(&mut self, is_stale: impl Fn(&str) -> bool) {
@@ -78,7 +78,7 @@ fn cached<K: Clone + Eq + Hash, P: Clone>(
     Ok(cache[key].0.clone())
 }
 
-impl Workshop<'_> {
+impl PipelineBuilder<'_> {
     fn parts(self, key: &ShaderKey) -> Result<Built<(wgpu::ShaderModule, wgpu::PipelineLayout)>, RenderError> {
         let mut substitutes = Vec::from_iter(key.material.iter().flat_map(Variant::substitutes));
         substitutes.extend((!self.gpu.has_compute()).then(|| ("cluster_list", "#import cluster_list_texels".into())));

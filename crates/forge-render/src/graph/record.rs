@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 use super::call::{Raster, Source, Work};
 use super::groups::Groups;
 use super::pool::{self, Kept, Pool};
-use super::programs::{Programs, RenderKey, ShaderKey, Workshop};
+use super::programs::{PipelineBuilder, Programs, RenderKey, ShaderKey};
 use super::{Buffer, Call, Culled, Graph, GraphListing, Pass, Resource, ResourceId, Shape};
 use crate::RenderError;
 use crate::gpu::{Gpu, Held};
@@ -50,8 +50,9 @@ impl Recorder {
         scratch
             .filter_map(|&resource| self.pool.get(resource)?.buffer())
             .for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
-        let shop = Workshop { gpu, shaders, prepared };
-        let mut frame = Frame { shop, graph, pool: &self.pool, programs: &mut self.programs, groups: &mut self.groups };
+        let builder = PipelineBuilder { gpu, shaders, prepared };
+        let mut frame =
+            Frame { builder, graph, pool: &self.pool, programs: &mut self.programs, groups: &mut self.groups };
         for pass in &order {
             if pass.attachments.is_empty() {
                 frame.compute(pass, stopwatch.filter(|_| pass.is_timed), &mut encoder)?;
@@ -90,7 +91,7 @@ impl Recorder {
 }
 
 struct Frame<'a> {
-    shop: Workshop<'a>,
+    builder: PipelineBuilder<'a>,
     graph: &'a Graph,
     pool: &'a Pool,
     programs: &'a mut Programs,
@@ -100,7 +101,7 @@ struct Frame<'a> {
 impl Frame<'_> {
     /// `usage` is what [`Data`](super::Data) is uploaded for.
     fn held(&self, source: &Source, usage: BufferUsages) -> Held {
-        let Workshop { gpu, prepared: Prepared { resident, tables, .. }, .. } = self.shop;
+        let PipelineBuilder { gpu, prepared: Prepared { resident, tables, .. }, .. } = self.builder;
         match source {
             Source::Resource(id) => {
                 self.pool.get(self.graph.resource(*id)).expect("the pool holds all that a scheduled pass uses").clone()
@@ -122,9 +123,9 @@ impl Frame<'_> {
             ty: held.binding_type(bound.is_written),
             count: None,
         }));
-        let group = self.groups.get(self.shop.gpu, call.module, (inputs.clone(), held));
+        let group = self.groups.get(self.builder.gpu, call.module, (inputs.clone(), held));
         let has_full_lighting =
-            self.shop.prepared.has_full_lighting || !["forward_pass", "deferred_pass"].contains(&call.module);
+            self.builder.prepared.has_full_lighting || !["forward_pass", "deferred_pass"].contains(&call.module);
         (ShaderKey { module: call.module, inputs, material: None, has_full_lighting }, group)
     }
 
@@ -137,11 +138,11 @@ impl Frame<'_> {
         let timestamp_writes = stopwatch.map(Stopwatch::writes);
         let mut commands =
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(pass.name), timestamp_writes });
-        commands.set_bind_group(0, self.shop.prepared.bindings(false), &[]);
+        commands.set_bind_group(0, self.builder.prepared.bindings(false), &[]);
         for call in &pass.calls {
             let Work::Dispatch(entry_point, [x, y, z]) = call.work else { continue };
             let (key, group) = self.bind(call);
-            commands.set_pipeline(&self.programs.compute(self.shop, key, entry_point)?);
+            commands.set_pipeline(&self.programs.compute(self.builder, key, entry_point)?);
             commands.set_bind_group(1, &group, &[]);
             commands.dispatch_workgroups(x, y, z);
         }
@@ -184,7 +185,7 @@ impl Frame<'_> {
         let resolved = pass.resolved.and_then(|id| self.pool.get(self.graph.resource(id))?.view());
         let mut commands = begin(pass.name, attachments, resolved, encoder);
         let is_steady = pass.attachments.iter().any(|write| self.graph.steady.contains(&write.resource));
-        commands.set_bind_group(0, self.shop.prepared.bindings(is_steady), &[]);
+        commands.set_bind_group(0, self.builder.prepared.bindings(is_steady), &[]);
         for call in calls.iter().filter(|call| !call.counts.contains(&Some(0))) {
             let (shader, group) = self.bind(call);
             commands.set_bind_group(1, &group, &[]);
@@ -199,7 +200,7 @@ impl Frame<'_> {
     }
 
     fn draw(&mut self, call: &Call, key: &RenderKey, commands: &mut wgpu::RenderPass) -> Result<(), RenderError> {
-        commands.set_pipeline(&self.programs.render(self.shop, key)?);
+        commands.set_pipeline(&self.programs.render(self.builder, key)?);
         for ((source, _), slot) in call.streams.iter().zip(0..) {
             commands.set_vertex_buffer(
                 slot,
@@ -224,7 +225,7 @@ impl Frame<'_> {
         mut key: RenderKey,
         commands: &mut wgpu::RenderPass,
     ) -> Result<(), RenderError> {
-        let Prepared { geometry, tables, .. } = self.shop.prepared;
+        let Prepared { geometry, tables, .. } = self.builder.prepared;
         let buffer = |Buffer(id)| self.pool.get(self.graph.resource(id))?.buffer();
         let lists = culled.and_then(|Culled { rows, draws }| buffer(rows).zip(buffer(draws)));
         key.streams = Geometry::streams();
@@ -233,7 +234,7 @@ impl Frame<'_> {
                 (Some(&batch.material.variant), Raster { is_mirrored: batch.is_mirrored, ..key.raster });
             if key.shader.material.as_ref() != variant || key.raster != raster {
                 (key.shader.material, key.raster) = (variant.cloned(), raster);
-                commands.set_pipeline(&self.programs.render(self.shop, &key)?);
+                commands.set_pipeline(&self.programs.render(self.builder, &key)?);
             }
             batch.bind(commands);
             Ok(())

@@ -24,7 +24,7 @@ pub(crate) struct Draw {
 
 /// One world's materials, each resolved once, by rank.
 #[derive(Default)]
-pub(super) struct Palette(pub HashMap<usize, Arc<Resolved>>);
+pub(super) struct MaterialCache(pub HashMap<usize, Arc<Resolved>>);
 
 pub(super) fn is_drawable(world: &World, entity: Entity) -> bool {
     #[cfg(feature = "authoring")]
@@ -45,7 +45,7 @@ pub(super) fn models(world: &World, ancestry: &Ancestry) -> Result<Vec<DAffine3>
 pub(super) fn of(
     world: &World,
     entity: Entity,
-    palette: &mut Palette,
+    material_cache: &mut MaterialCache,
     warnings: &mut Vec<RenderError>,
 ) -> Result<Vec<Draw>, RenderError> {
     let mut draws = Vec::new();
@@ -75,14 +75,14 @@ pub(super) fn of(
                 warnings.push(RenderError::MaterialOverrideInvalid { entity, slot_index, handle });
             }
             let (material_rank, material) = match chosen.or(default.as_ref()) {
-                None => palette.get(usize::MAX, || Resolved::new(&Material::neutral(), world))?,
+                None => material_cache.get(usize::MAX, || Resolved::new(&Material::neutral(), world))?,
                 Some(chosen) => {
                     let not_ready = || {
                         let mesh = handle.clone().expect("only a stored mesh has defaults");
                         RenderError::MeshDefaultMaterialNotReady { mesh, slot_index, material: chosen.clone() }
                     };
                     let material = world.materials.get(chosen).ok_or_else(not_ready)?;
-                    palette.get(chosen.index, || Resolved::new(material, world))?
+                    material_cache.get(chosen.index, || Resolved::new(material, world))?
                 }
             };
             if let Some(slot) = material.textures.iter().flatten().find(|slot| !mesh.has_uv_set[slot.uv_set as usize]) {
@@ -100,7 +100,7 @@ pub(super) fn of(
     Ok(draws)
 }
 
-impl Palette {
+impl MaterialCache {
     fn get(
         &mut self,
         rank: usize,

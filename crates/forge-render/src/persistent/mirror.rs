@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
 use super::Resolved;
-use super::draws::{self, Palette};
-use super::sort::Veil;
+use super::draws::{self, MaterialCache};
+use super::sort::TransparentDraw;
 use super::tables::{Holding, Store};
 use super::{RebuildReason, Tally};
 use crate::world::Change;
@@ -21,12 +21,12 @@ pub(super) struct Mirror {
     /// Entities that have changed since they were last read. One that fails stays here.
     stale: BTreeSet<Entity>,
     holdings: HashMap<Entity, Holding>,
-    pub veils: BTreeMap<Entity, Vec<Veil>>,
+    pub transparent_draws: BTreeMap<Entity, Vec<TransparentDraw>>,
     pub hidden: BTreeSet<Entity>,
     pub warnings: BTreeMap<Entity, Vec<RenderError>>,
     parents: HashMap<Entity, Entity>,
     children: HashMap<Entity, BTreeSet<Entity>>,
-    palette: Palette,
+    material_cache: MaterialCache,
 }
 
 /// What an update writes to.
@@ -63,7 +63,7 @@ impl Mirror {
                 let known =
                     self.holdings.keys().chain(self.parents.keys()).chain(&self.hidden).chain(self.warnings.keys());
                 self.stale = world.entities().chain(known.chain(&self.stale).copied()).collect();
-                self.palette = Palette::default();
+                self.material_cache = MaterialCache::default();
             }
         }
         if !materials.is_empty() {
@@ -87,7 +87,7 @@ impl Mirror {
     /// A material's users are read again only if it may no longer suit them as it did.
     fn repaint(&mut self, world: &World, changed: &HashSet<usize>, Ledger { store, tally, .. }: &mut Ledger) {
         let mut unsuited = HashSet::new();
-        self.palette.0.retain(|&rank, old| {
+        self.material_cache.0.retain(|&rank, old| {
             if !old.parents.iter().chain([&rank]).any(|rank| changed.contains(rank)) {
                 return true;
             }
@@ -125,7 +125,7 @@ impl Mirror {
         let is_visible = draws::is_drawable(world, entity).then(|| world.visibility_along(&ancestry).effective);
         let (models, draws) = match is_visible {
             Some(true) => {
-                (draws::models(world, &ancestry)?, draws::of(world, entity, &mut self.palette, &mut warnings)?)
+                (draws::models(world, &ancestry)?, draws::of(world, entity, &mut self.material_cache, &mut warnings)?)
             }
             _ => Default::default(),
         };
@@ -136,15 +136,15 @@ impl Mirror {
 
         let Layer(layer) = world.get(entity).unwrap_or_default();
         let rows = models.iter().flat_map(|model| draws.iter().map(move |draw| (model, draw))).zip(&holding.instances);
-        let veils = Vec::from_iter(rows.filter(|((_, draw), _)| draw.material.alpha.is_transparent()).map(
+        let transparent_draws = Vec::from_iter(rows.filter(|((_, draw), _)| draw.material.alpha.is_transparent()).map(
             |((model, draw), &instance)| {
                 let foot = model.translation.y - draw.drop_to_foot * model.matrix3.y_axis.length();
-                Veil { instance, layer, origin: model.translation, foot, material_rank: draw.material_rank }
+                TransparentDraw { instance, layer, origin: model.translation, foot, material_rank: draw.material_rank }
             },
         ));
-        drop((self.veils.remove(&entity), self.hidden.remove(&entity), self.warnings.remove(&entity)));
+        drop((self.transparent_draws.remove(&entity), self.hidden.remove(&entity), self.warnings.remove(&entity)));
         self.holdings.extend((!holding.instances.is_empty()).then_some((entity, holding)));
-        self.veils.extend((!veils.is_empty()).then_some((entity, veils)));
+        self.transparent_draws.extend((!transparent_draws.is_empty()).then_some((entity, transparent_draws)));
         self.hidden.extend((is_visible == Some(false)).then_some(entity));
         self.warnings.extend((!warnings.is_empty()).then_some((entity, warnings)));
         Ok(())

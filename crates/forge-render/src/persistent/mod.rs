@@ -93,13 +93,14 @@ impl PersistentScene {
     }
 
     fn summarise(&mut self, view: &View) {
-        let mut veils = Vec::from_iter(self.mirrors.iter().flat_map(|mirror| mirror.veils.values().flatten().copied()));
-        sort::sort(&mut veils, view);
+        let mut transparent_draws =
+            Vec::from_iter(self.mirrors.iter().flat_map(|mirror| mirror.transparent_draws.values().flatten().copied()));
+        sort::sort(&mut transparent_draws, view);
         let warnings = || self.mirrors.iter().flat_map(|mirror| mirror.warnings.values().flatten());
-        self.draws.transparent = veils.iter().map(|veil| veil.instance).collect();
+        self.draws.transparent = transparent_draws.iter().map(|transparent_draw| transparent_draw.instance).collect();
         self.draws.inspection = DrawInspection {
-            opaque: self.store.rows() - veils.len(),
-            transparent: veils.len(),
+            opaque: self.store.rows() - transparent_draws.len(),
+            transparent: transparent_draws.len(),
             hidden: self.mirrors.iter().map(|mirror| mirror.hidden.len()).sum(),
             warnings: warnings().take(MAX_LISTED).cloned().collect(),
             omitted_warnings: warnings().skip(MAX_LISTED).count(),

@@ -7,7 +7,7 @@ use crate::view::View;
 
 /// A transparent row, and what it is sorted by.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Veil {
+pub(super) struct TransparentDraw {
     pub instance: u32,
     pub layer: i32,
     pub origin: DVec3,
@@ -16,9 +16,9 @@ pub(super) struct Veil {
 }
 
 /// Stable, and ascending.
-pub(super) fn sort(draws: &mut [Veil], view: &View) {
-    let rank = |draw: &Veil| {
-        let Veil { origin, foot, .. } = *draw;
+pub(super) fn sort(draws: &mut [TransparentDraw], view: &View) {
+    let rank = |draw: &TransparentDraw| {
+        let TransparentDraw { origin, foot, .. } = *draw;
         match view.camera.transparent_sort {
             TransparentSort::LayerZ => (draw.layer, origin.z),
             TransparentSort::LayerY => (draw.layer, -foot),

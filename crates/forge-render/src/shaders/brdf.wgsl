@@ -31,16 +31,29 @@ fn microfacets(base_color: vec3f, metalness: f32, roughness: f32, n_dot_v: f32) 
 }
 
 // Schlick 1994, with the power approximated as in Karis 2013.
+fn fresnel_weight(v_dot_h: f32) -> f32 {
+    return exp2((-5.55473 * v_dot_h - 6.98316) * v_dot_h);
+}
+
 fn fresnel(f0: vec3f, v_dot_h: f32) -> vec3f {
-    let grazing = exp2((-5.55473 * v_dot_h - 6.98316) * v_dot_h);
+    let grazing = fresnel_weight(v_dot_h);
     return f0 * (1.0 - grazing) + grazing;
 }
 
-// Walter et al. 2007. The cross product gives 1 - (N.H)^2 without cancelling.
-fn ggx(alpha_squared: f32, normal: vec3f, halfway: vec3f) -> f32 {
+fn ggx_alpha(roughness: f32) -> f32 {
+    return roughness * roughness;
+}
+
+// (N.H)^2 (alpha^2 - 1) + 1. The cross product gives 1 - (N.H)^2 without cancelling.
+fn ggx_spread(alpha_squared: f32, normal: vec3f, halfway: vec3f) -> f32 {
     let n_dot_h = dot(normal, halfway);
     let tangential = cross(normal, halfway);
-    let spread = select(1.0, dot(tangential, tangential) + n_dot_h * n_dot_h * alpha_squared, n_dot_h > 0.0);
+    return select(1.0, dot(tangential, tangential) + n_dot_h * n_dot_h * alpha_squared, n_dot_h > 0.0);
+}
+
+// Walter et al. 2007.
+fn ggx(alpha_squared: f32, normal: vec3f, halfway: vec3f) -> f32 {
+    let spread = ggx_spread(alpha_squared, normal, halfway);
     return alpha_squared / (PI * spread * spread);
 }
 
@@ -51,6 +64,11 @@ fn smith(alpha_squared: f32, n_dot_l: f32, n_dot_v: f32) -> f32 {
     return 0.5 / max(masked + shadowed, 1e-6);
 }
 
+// What each further bounce keeps of the one before. WebGPURenderer applies Fresnel twice here.
+fn bounce_ratio(trapped: f32, mean_fresnel: vec3f) -> vec3f {
+    return trapped * mean_fresnel * mean_fresnel;
+}
+
 // Light that bounces more than once among the microfacets, after Fdez-Aguera 2019.
 fn multiple_scattering(lobe: Microfacets, n_dot_l: f32) -> vec3f {
     let to_eye = lobe.albedo_to_eye;
@@ -58,13 +76,13 @@ fn multiple_scattering(lobe: Microfacets, n_dot_l: f32) -> vec3f {
     let trapped = (1.0 - to_eye.x - to_eye.y) * (1.0 - to_light.x - to_light.y);
     let mean_fresnel = lobe.f0 + (1.0 - lobe.f0) * 0.047619;
     let single = (lobe.f0 * to_eye.x + to_eye.y) * (lobe.f0 * to_light.x + to_light.y);
-    return single * mean_fresnel * trapped / (1.0 - trapped * mean_fresnel * mean_fresnel + 1e-6);
+    return single * mean_fresnel * trapped / (1.0 - bounce_ratio(trapped, mean_fresnel) + 1e-6);
 }
 
 fn specular(lobe: Microfacets, normal: vec3f, toward_eye: vec3f, toward_light: vec3f, n_dot_l: f32) -> vec3f {
     let sum = toward_light + toward_eye;
     let halfway = sum / sqrt(max(dot(sum, sum), 1e-30));
-    let alpha = lobe.roughness * lobe.roughness;
+    let alpha = ggx_alpha(lobe.roughness);
     let alpha_squared = alpha * alpha;
     let single = fresnel(lobe.f0, saturate(dot(toward_eye, halfway)))
         * (ggx(alpha_squared, normal, halfway) * smith(alpha_squared, n_dot_l, lobe.n_dot_v));

@@ -16,14 +16,14 @@ struct Parameters {
 @group(2) @binding(5) var metalness_roughness_texture_sampler: sampler;
 
 // The channels of the second texture are glTF's.
-fn paint(point: MaterialPoint) -> Paint {
+fn material_inputs(point: MaterialPoint) -> SurfaceInputs {
     let tint = sample_slot(0u, color_texture, color_texture_sampler, point);
     let finish = sample_slot(1u, metalness_roughness_texture, metalness_roughness_texture_sampler, point);
-    return Paint(
-        parameters.color * tint.rgb,
-        parameters.opacity * tint.a,
-        parameters.metalness * finish.b,
-        parameters.roughness * finish.g,
-        SHADING,
-    );
+    var inputs = default_inputs();
+    inputs.color = parameters.color * tint.rgb;
+    inputs.alpha = parameters.opacity * tint.a;
+    inputs.metalness = parameters.metalness * finish.b;
+    inputs.roughness = parameters.roughness * finish.g;
+    inputs.shading = SHADING;
+    return inputs;
 }

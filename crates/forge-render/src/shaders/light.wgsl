@@ -25,25 +25,42 @@ struct Incoming {
     illuminance: vec3f,
 }
 
+fn light_at(slot: u32) -> Light {
+    return lights.slots[slot];
+}
+
 fn directional_light(index: u32) -> Incoming {
-    let light = lights.slots[view.local_light_count + index];
+    let light = light_at(view.local_light_count + index);
     return Incoming(-light.direction, light.strength);
 }
 
-// Inverse square, held within 10 cm, times the squared window of Lagarde and de Rousiers 2014.
-fn attenuation(distance_squared: f32, inverse_range: f32) -> f32 {
+// The squared window of Lagarde and de Rousiers 2014.
+fn range_window(distance_squared: f32, inverse_range: f32) -> f32 {
     let reach = min(distance_squared * inverse_range * inverse_range, 1.0);
     let window = 1.0 - reach * reach;
-    return window * window / max(distance_squared, 0.01);
+    return window * window;
 }
 
-fn cone(light: Light, toward_light: vec3f) -> f32 {
-    let t = saturate((dot(-toward_light, light.direction) - light.cos_outer) * light.inverse_penumbra);
+// The inverse square law, held within 10 cm.
+fn falloff_divisor(distance_squared: f32) -> f32 {
+    return max(distance_squared, 0.01);
+}
+
+fn attenuation(distance_squared: f32, inverse_range: f32) -> f32 {
+    return range_window(distance_squared, inverse_range) / falloff_divisor(distance_squared);
+}
+
+// Smoothstep, with `t` from 0 at the outer cone to 1 at the inner.
+fn penumbra(t: f32) -> f32 {
     return t * t * (3.0 - 2.0 * t);
 }
 
+fn cone(light: Light, toward_light: vec3f) -> f32 {
+    return penumbra(saturate((dot(-toward_light, light.direction) - light.cos_outer) * light.inverse_penumbra));
+}
+
 fn local_light(index: u32, position: vec3f) -> Incoming {
-    let light = lights.slots[index];
+    let light = light_at(index);
     let offset = light.position - position;
     let distance_squared = dot(offset, offset);
     let toward_light = offset / sqrt(max(distance_squared, 1e-30));

@@ -1,4 +1,4 @@
-// What a material's `paint` is given, and what it returns.
+// What a material's WGSL is given.
 #import surface
 #import variant
 
@@ -13,12 +13,23 @@ struct MaterialPoint {
     uvs: vec4f,
 }
 
+// Materials build this by position, so it never gains a field. `SurfaceInputs` does.
 struct Paint {
     color: vec3f,
     alpha: f32,
     metalness: f32,
     roughness: f32,
     shading: u32,
+}
+
+fn inputs_of_paint(painted: Paint) -> SurfaceInputs {
+    var inputs = default_inputs();
+    inputs.color = painted.color;
+    inputs.alpha = painted.alpha;
+    inputs.metalness = painted.metalness;
+    inputs.roughness = painted.roughness;
+    inputs.shading = painted.shading;
+    return inputs;
 }
 
 // The rows of an affine map from a mesh's UV to a texture's.
@@ -35,15 +46,19 @@ struct MaterialState {
 
 @group(2) @binding(0) var<uniform> material_state: MaterialState;
 
+fn uv_of_set(uv_set: u32, point: MaterialPoint) -> vec2f {
+    return select(point.uvs.xy, point.uvs.zw, uv_set == 1u);
+}
+
 fn sample_slot(index: u32, image: texture_2d<f32>, reader: sampler, point: MaterialPoint) -> vec4f {
     if ((FILLED_SLOTS >> index) & 1u) == 0u {
         return vec4f(1.0);
     }
     let slot = material_state.slots[index];
-    let uv = vec3f(select(point.uvs.xy, point.uvs.zw, slot.uv_set == 1u), 1.0);
+    let uv = vec3f(uv_of_set(slot.uv_set, point), 1.0);
     return textureSampleLevel(image, reader, vec2f(dot(slot.u, uv), dot(slot.v, uv)), 0.0);
 }
 
-fn is_cut_out(painted: Paint) -> bool {
-    return ALPHA_MODE == MASK && painted.alpha < material_state.cutoff;
+fn is_cut_out(inputs: SurfaceInputs) -> bool {
+    return ALPHA_MODE == MASK && inputs.alpha < material_state.cutoff;
 }

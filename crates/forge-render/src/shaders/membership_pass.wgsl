@@ -14,14 +14,26 @@ fn first_row_word() -> u32 {
     return (grid.size.x + grid.size.y + grid.size.z) * MASK_WORDS;
 }
 
+fn used_mask_words() -> u32 {
+    return (grid.light_count + 31u) / 32u;
+}
+
+// A light's first cell along an axis in the low half, and one past its last in the high half.
+fn light_span(light: u32, axis: u32) -> u32 {
+    return grid.boxes[light][axis];
+}
+
+fn is_in_span(cell: u32, span: u32) -> bool {
+    return cell >= (span & 0xffffu) && cell < (span >> 16u);
+}
+
 // Which of 32 lights reach one plane of cells.
 fn mask_word(plane: u32, word: u32) -> u32 {
     let axis = u32(plane >= grid.size.x) + u32(plane >= grid.size.x + grid.size.y);
     let cell = plane - vec3u(0u, grid.size.x, grid.size.x + grid.size.y)[axis];
     var mask = 0u;
     for (var light = word * 32u; light < min(grid.light_count, word * 32u + 32u); light++) {
-        let span = grid.boxes[light][axis];
-        mask |= u32(cell >= (span & 0xffffu) && cell < (span >> 16u)) << (light % 32u);
+        mask |= u32(is_in_span(cell, light_span(light, axis))) << (light % 32u);
     }
     return mask;
 }
@@ -36,6 +48,11 @@ fn entries_before_row(y: u32, z: u32) -> u32 {
         entries += (rows_in_earlier_slices + rows_in_this_slice) * (end.x - first.x);
     }
     return entries;
+}
+
+fn store_list(cluster: u32, offset: u32, count: u32) {
+    words[offset_word(cluster)] = offset;
+    words[offset_word(cluster) + 1u] = count;
 }
 
 @compute @workgroup_size(64)
@@ -60,7 +77,7 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     let row = cluster / grid.size.x;
     let y_mask = (grid.size.x + row % grid.size.y) * MASK_WORDS;
     let z_mask = (grid.size.x + grid.size.y + row / grid.size.y) * MASK_WORDS;
-    let used_words = (grid.light_count + 31u) / 32u;
+    let used_words = used_mask_words();
 
     var offset = tables[first_row_word() + row];
     var count = 0u;
@@ -73,8 +90,7 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
             count += countOneBits(in_row & tables[x * MASK_WORDS + word]);
         }
     }
-    words[offset_word(cluster)] = offset;
-    words[offset_word(cluster) + 1u] = count;
+    store_list(cluster, offset, count);
 
     let attempted = tables[first_row_word() + grid.size.y * grid.size.z];
     let fits = attempted <= grid.capacity;

@@ -1,9 +1,10 @@
 //! WGSL modules, joined by `#import name` lines. A module named `*_pass` has entry points.
 
+mod scope;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
 use wgpu::naga;
@@ -14,6 +15,7 @@ macro_rules! modules {
     ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!($name, ".wgsl")))),*] };
 }
 
+/// A new module goes in a folder, since a feature may have taken any plain name for one of its own.
 const MODULES: &[(&str, &str)] = modules![
     "atmosphere",
     "atmosphere_pass",
@@ -47,6 +49,8 @@ const MODULES: &[(&str, &str)] = modules![
     "pyramid",
     "pyramid_pass",
     "reactive_pass",
+    "shading/inputs",
+    "shading/lobes",
     "sky_pass",
     "surface",
     "taa_pass",
@@ -61,6 +65,10 @@ static ROWS: LazyLock<String> = LazyLock::new(rows::wgsl);
 
 /// The module that a material's own WGSL takes the place of.
 pub(crate) const MATERIAL: &str = "built_in_material";
+
+/// Joins a material that defines `paint` to the engine, which calls `material_inputs`.
+const PAINT_ADAPTER: &str =
+    "fn material_inputs(point: MaterialPoint) -> SurfaceInputs { return inputs_of_paint(paint(point)); }\n";
 
 /// One renderer's modules: the built-in ones, and those that it has replaced or its features have added.
 #[derive(Clone, Default)]
@@ -104,24 +112,53 @@ impl ShaderLibrary {
 
     /// A module and all that it imports, once each. WGSL lets declarations come in any order.
     ///
-    /// A substitute's source comes first, so that an error's line numbers are its author's.
+    /// The application's WGSL comes first, so that an error's line numbers are its author's.
     pub fn compose(&self, root: &str, substitutes: &[(&str, &str)]) -> Result<Composed, RenderError> {
-        let (mut names, mut parts) = (vec![root], VecDeque::new());
-        while let Some(&name) = names.get(parts.len()) {
+        let mut names = vec![root];
+        let mut application = String::new();
+        let mut engine = String::new();
+        let mut done = 0;
+        while let Some(&name) = names.get(done) {
             let substitute = substitutes.iter().find(|substitute| substitute.0 == name).map(|substitute| substitute.1);
-            let mut part = String::new();
-            for line in substitute.map_or_else(|| self.source(name), Ok)?.trim_start_matches('\u{feff}').lines() {
-                match line.trim_start().strip_prefix("#import ").map(str::trim) {
-                    Some(import) if names.contains(&import) => {}
-                    Some(import) => names.push(import),
-                    None => part += line,
+            let part = without_imports(substitute.map_or_else(|| self.source(name), Ok)?, &mut names);
+            if name == MATERIAL && (substitute.is_some() || self.own.contains_key(name)) {
+                if needs_paint_adapter(&part) {
+                    engine += PAINT_ADAPTER;
                 }
-                part.push('\n');
+                application.insert_str(0, &part);
+            } else if Self::names().any(|built_in| built_in == name) {
+                engine += &part;
+            } else {
+                application += &part;
             }
-            if substitute.is_some() && name == MATERIAL { parts.push_front(part) } else { parts.push_back(part) }
+            done += 1;
         }
-        Ok(Composed { source: parts.into_iter().collect(), modules: names.into_iter().map(String::from).collect() })
+        let taken: HashSet<&str> = scope::declared(&application).collect();
+        if !taken.is_empty() {
+            engine = scope::avoiding(&engine, &taken);
+        }
+        Ok(Composed { source: application + &engine, modules: names.into_iter().map(String::from).collect() })
     }
+}
+
+/// Leaves each `#import` line blank, and adds its module to `imports` unless it is there.
+fn without_imports<'a>(source: &'a str, imports: &mut Vec<&'a str>) -> String {
+    let mut kept = String::new();
+    for line in source.trim_start_matches('\u{feff}').lines() {
+        match line.trim_start().strip_prefix("#import ").map(str::trim) {
+            Some(import) if imports.contains(&import) => {}
+            Some(import) => imports.push(import),
+            None => kept += line,
+        }
+        kept.push('\n');
+    }
+    kept
+}
+
+/// Beside a `paint`, a function called `material_inputs` is the material's own business.
+fn needs_paint_adapter(material: &str) -> bool {
+    let declared: HashSet<&str> = scope::declared(material).collect();
+    declared.contains("paint") || !declared.contains("material_inputs")
 }
 
 /// The error quotes the line at fault.

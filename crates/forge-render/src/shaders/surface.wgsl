@@ -1,45 +1,12 @@
-// One point of a surface, and the light that leaves it. Every pipeline shades through these functions.
-#import brdf
+// The light that leaves a surface: each light through the lobes, plus an indirect term. Every pipeline shades with this.
 #import fog
 #import light
-#import lighting_variant
-
-const UNLIT = 0u;
-const LAMBERT = 1u;
-const STANDARD = 2u;
-
-struct Surface {
-    position: vec3f,
-    normal: vec3f,
-    color: vec3f,
-    metalness: f32,
-    roughness: f32,
-    shading: u32,
-}
-
-// A surface, with the terms that are the same for every light.
-struct Reflector {
-    surface: Surface,
-    toward_eye: vec3f,
-    diffuse: vec3f,
-    lobe: Microfacets,
-}
-
-fn reflector(surface: Surface) -> Reflector {
-    let toward_eye = -normalize(ray_to(surface.position));
-    let n_dot_v = saturate(dot(surface.normal, toward_eye));
-    let diffuse = surface.color * (1.0 - surface.metalness) / PI;
-    return Reflector(surface, toward_eye, diffuse, microfacets(surface.color, surface.metalness, surface.roughness, n_dot_v));
-}
+#import shading/lobes
 
 fn reflected(point: Reflector, light: Incoming) -> vec3f {
     let n_dot_l = saturate(dot(point.surface.normal, light.toward_light));
     let irradiance = light.illuminance * n_dot_l;
-    var reflectance = point.diffuse;
-    if HAS_FULL_LIGHTING && point.surface.shading == STANDARD && any(irradiance > vec3f(0.0)) {
-        reflectance += specular(point.lobe, point.surface.normal, point.toward_eye, light.toward_light, n_dot_l);
-    }
-    return irradiance * reflectance;
+    return irradiance * sum_of_lobes(point, light, n_dot_l);
 }
 
 fn reflected_from_local(point: Reflector, index: u32) -> vec3f {
@@ -47,12 +14,22 @@ fn reflected_from_local(point: Reflector, index: u32) -> vec3f {
 }
 
 // Adds the directional lights to what the local ones gave.
-fn leaving(point: Reflector, from_local: vec3f) -> vec3f {
+fn direct_radiance(point: Reflector, from_local: vec3f) -> vec3f {
     var radiance = from_local;
     for (var index = 0u; index < view.directional_light_count; index++) {
         radiance += reflected(point, directional_light(index));
     }
-    return select(radiance, point.surface.color, point.surface.shading == UNLIT);
+    return select(radiance, vec3f(0.0), point.surface.inputs.shading == UNLIT);
+}
+
+// What leaves the surface whatever the lights are. That is the colour of an unlit one.
+fn indirect_radiance(point: Reflector) -> vec3f {
+    let inputs = point.surface.inputs;
+    return select(vec3f(0.0), inputs.color, inputs.shading == UNLIT);
+}
+
+fn leaving(point: Reflector, from_local: vec3f) -> vec3f {
+    return direct_radiance(point, from_local) + indirect_radiance(point);
 }
 
 // What an opaque surface writes.

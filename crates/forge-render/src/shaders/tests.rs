@@ -64,3 +64,58 @@ fn rust_and_wgsl_agree_on_every_field_offset() {
     assert_eq!(wgsl_layout("cull_pass", "Draw").1, 4 * crate::Culling::DRAW_WORDS);
     assert_eq!(wgsl_layout("light", "Lights").1, size_of::<LightUniform>() * LightUniform::SLOTS);
 }
+
+#[test]
+fn only_names_at_module_scope_are_declarations() {
+    let source = "// fn remark() {
+        /* const outer /* nested */ var still = 1; */
+        @group(1) @binding(0) var<storage, read_write> words: array<u32>;
+        struct Pair { first: f32, second: f32 }
+        alias Real = f32;
+        override SIZE = 1; const_assert 1 < 2;
+        @compute @workgroup_size(1) fn main() { var local = 1; const inner = 2; }";
+    assert_eq!(Vec::from_iter(scope::declared(source)), ["words", "Pair", "Real", "SIZE", "main"]);
+}
+
+#[test]
+fn a_taken_name_is_renamed_except_as_a_member() {
+    let engine =
+        "struct Lamp { glow: f32 } fn glow(lamp: Lamp) -> f32 { return lamp.glow; } fn lit() { glow(Lamp()); }";
+    assert_eq!(
+        scope::avoiding(engine, &HashSet::from(["glow", "lamp"])),
+        "struct Lamp { glow: f32 } fn glow_of_engine(lamp: Lamp) -> f32 { return lamp.glow; } fn lit() { glow_of_engine(Lamp()); }"
+    );
+}
+
+/// Whatever the engine declares now or later, an application may have declared it first.
+#[test]
+fn a_material_may_declare_every_name_that_the_engine_does() {
+    const ITS_OWN_TOOLS: [&str; 4] = ["MaterialPoint", "Paint", "LAMBERT", "paint"];
+    let paint = "fn paint(point: MaterialPoint) -> Paint { return Paint(point.normal, 1.0, 0.0, 1.0, LAMBERT); }";
+    let library = ShaderLibrary::default();
+    for pass in ["forward_pass", "gbuffer_pass", "motion_pass"] {
+        let plain = library.compose(pass, &[(MATERIAL, paint)]).unwrap().source;
+        let clashing = scope::declared(&plain).filter(|name| !ITS_OWN_TOOLS.contains(name));
+        let material = clashing.fold(paint.to_owned(), |source, name| source + "const " + name + " = 0;");
+        assert!(material.contains("const SurfaceInputs") && material.contains("const material_inputs"));
+        analyse(&library.compose(pass, &[(MATERIAL, &material)]).unwrap().source)
+            .unwrap_or_else(|error| panic!("{error}"));
+    }
+}
+
+#[test]
+fn a_feature_may_use_every_documented_name_beside_its_own() {
+    let source = "#import fog
+        #import full_screen
+        #import motion
+        #import view
+        fn transmittance() -> f32 { return view.middle.x + f32(view.is_perspective); }
+        @fragment fn shade() -> @location(0) vec4f {
+            let position = ray_to(view.rotation * view.eye);
+            let color = vec4f(apply_fog(vec3f(transmittance()), position, false), 1.0);
+            return view.projection * scene_layer(color, position, true) + payload(position, view.rotation_before * view.eye_before);
+        }";
+    let mut library = ShaderLibrary::default();
+    library.add(&[("lobes", source)]).unwrap();
+    analyse(&library.compose("lobes", &[]).unwrap().source).unwrap_or_else(|error| panic!("{error}"));
+}

@@ -1,5 +1,14 @@
-// Tone curves, with three.js r184's constants. Matrices are written row by row, so the vector goes on the left.
+// Tone curves, with three.js r184's constants.
 #import view
+
+// Matrices are written row by row, so the vector goes on the left.
+fn transform_color(rows: mat3x3f, color: vec3f) -> vec3f {
+    return color * rows;
+}
+
+fn clamp_to_display(color: vec3f) -> vec3f {
+    return saturate(color);
+}
 
 // `pow` is undefined at 0 on some drivers.
 fn undo_gamma(color: vec3f) -> vec3f {
@@ -12,13 +21,18 @@ fn cineon(color: vec3f) -> vec3f {
     return undo_gamma(x * (6.2 * x + 0.5) / (x * (6.2 * x + 1.7) + 0.06));
 }
 
-// Stephen Hill's fit. WebGPURenderer scales the denominator's linear term by its quadratic one.
+// WebGPURenderer scales the linear term by the quadratic one's coefficient.
+fn aces_denominator(x: vec3f) -> vec3f {
+    return x * (x + 0.4329510) * 0.983729 + 0.238081;
+}
+
+// Stephen Hill's fit.
 fn aces_filmic(color: vec3f) -> vec3f {
     let into_aces = mat3x3f(0.59719, 0.35458, 0.04823, 0.07600, 0.90834, 0.01566, 0.02840, 0.13383, 0.83777);
     let out_of_aces = mat3x3f(1.60475, -0.53108, -0.07367, -0.10208, 1.10813, -0.00605, -0.00327, -0.07276, 1.07602);
-    let x = (color / 0.6) * into_aces;
-    let fitted = (x * (x + 0.0245786) - 0.000090537) / (x * (x + 0.4329510) * 0.983729 + 0.238081);
-    return saturate(fitted * out_of_aces);
+    let x = transform_color(into_aces, color / 0.6);
+    let fitted = (x * (x + 0.0245786) - 0.000090537) / aces_denominator(x);
+    return clamp_to_display(transform_color(out_of_aces, fitted));
 }
 
 // Troy Sobotka's AgX, with Benjamin Wrensch's polynomial for the contrast curve.
@@ -36,10 +50,10 @@ fn agx(color: vec3f) -> vec3f {
     );
     let out_of_rec2020 = mat3x3f(1.6605, -0.5876, -0.0728, -0.1246, 1.1329, -0.0083, -0.0182, -0.1006, 1.1187);
 
-    let stops = log2(max(color * into_rec2020 * inset, vec3f(1e-10)));
+    let stops = log2(max(transform_color(inset, transform_color(into_rec2020, color)), vec3f(1e-10)));
     let x = saturate((stops + 12.47393) / (4.026069 + 12.47393));
     let contrast = (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
-    return saturate(undo_gamma(contrast * outset) * out_of_rec2020);
+    return clamp_to_display(transform_color(out_of_rec2020, undo_gamma(transform_color(outset, contrast))));
 }
 
 // Khronos PBR Neutral.
@@ -67,8 +81,8 @@ fn tone_map(radiance: vec3f) -> vec3f {
     // Some curves square their input, which must stay within f32.
     let color = min(radiance * view.exposure, vec3f(1e18));
     switch view.tone_curve {
-        case 1u: { return saturate(color); }
-        case 2u: { return saturate(color / (1.0 + color)); }
+        case 1u: { return clamp_to_display(color); }
+        case 2u: { return clamp_to_display(color / (1.0 + color)); }
         case 3u: { return cineon(color); }
         case 4u: { return aces_filmic(color); }
         case 5u: { return agx(color); }

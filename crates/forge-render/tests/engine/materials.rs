@@ -124,3 +124,26 @@ fn two_skies_pick_no_winner() {
     scene.world.insert(second, Visibility::Hidden).unwrap();
     assert_eq!(scene.red(), Ok(1.0));
 }
+
+#[test]
+fn named_inputs_and_paint_draw_as_the_built_in_material_does_on_both_pipelines() {
+    let by_name = "fn material_inputs(point: MaterialPoint) -> SurfaceInputs {
+        var inputs = default_inputs();
+        inputs.roughness = 0.5;
+        return inputs;
+    }";
+    let by_position = "fn lambert() -> vec3f { return vec3f(1.0); }
+        fn paint(point: MaterialPoint) -> Paint { return Paint(lambert(), 1.0, 0.0, 0.5, STANDARD); }";
+    let mut scene = Scene::new();
+    scene.world.spawn((DirectionalLight::new(Vec3::ONE, 1.0, Vec3::NEG_Z),));
+    for pipeline in [PipelineId::Urp, PipelineId::Hdrp] {
+        scene.configure(|settings| settings.pipeline = pipeline);
+        scene.paint_wall(Material::standard(Vec3::ONE, 0.0, 0.5));
+        let built_in = scene.red().unwrap();
+        assert!(built_in > 1.1 / std::f32::consts::PI, "the highlight adds to Lambert's 1/π");
+        for source in [by_name, by_position] {
+            scene.paint_wall(Material::new(&MaterialSchema::new().cook(source).unwrap()));
+            approx::assert_relative_eq!(scene.red().unwrap(), built_in, max_relative = 2e-3);
+        }
+    }
+}
