@@ -2,6 +2,7 @@
 
 mod large;
 mod media;
+mod patch;
 mod plants;
 
 use std::collections::HashMap;
@@ -25,7 +26,8 @@ use forge_evidence::adapter::{AdapterRecord, Incident};
 
 use plants::Plant;
 pub use large::SIDE as LARGE_SIDE;
-pub use plants::{Patch, Role};
+pub use patch::Patch;
+pub use plants::Role;
 
 /// A renderer whose shaders can be patched.
 pub trait Subject {
@@ -36,7 +38,7 @@ pub trait Subject {
     /// Every loss of its device so far.
     fn incidents(&self) -> &[Incident];
 
-    /// `patches` replace any earlier ones. One whose text is not in its module is an error.
+    /// `patches` replace any earlier ones. One whose hook is not in the engine is an error.
     fn draw(&mut self, case: &Case, way: (Pipeline, Format), patches: &[Patch]) -> Result<Capture>;
 }
 

@@ -4,7 +4,7 @@ mod draws;
 mod frustum;
 mod inspection;
 mod mirror;
-pub(crate) mod rows;
+mod resolve;
 mod sort;
 mod table;
 mod tables;
@@ -15,13 +15,12 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::extract::View;
-use crate::{DrawInspection, RenderError, TransparentSort, World};
-#[cfg(feature = "authoring")]
-pub(crate) use draws::Drawable;
+use crate::view::View;
+use crate::{RenderError, TransparentSort, World};
 pub(crate) use frustum::Frustum;
-pub use inspection::{Culling, GpuSceneState, PersistentInspection, RebuildReason};
+pub use inspection::{Culling, DrawInspection, GpuSceneState, PersistentInspection, RebuildReason};
 use mirror::{Ledger, Mirror};
+pub(crate) use resolve::Resolved;
 pub(crate) use table::Table;
 use tables::Store;
 pub(crate) use tables::Tables;
@@ -94,13 +93,14 @@ impl PersistentScene {
     }
 
     fn summarise(&mut self, view: &View) {
-        let mut veils = Vec::from_iter(self.mirrors.iter().flat_map(|mirror| mirror.veils.values().flatten().copied()));
-        sort::sort(&mut veils, view);
+        let mut transparent_draws =
+            Vec::from_iter(self.mirrors.iter().flat_map(|mirror| mirror.transparent_draws.values().flatten().copied()));
+        sort::sort(&mut transparent_draws, view);
         let warnings = || self.mirrors.iter().flat_map(|mirror| mirror.warnings.values().flatten());
-        self.draws.transparent = veils.iter().map(|veil| veil.instance).collect();
+        self.draws.transparent = transparent_draws.iter().map(|transparent_draw| transparent_draw.instance).collect();
         self.draws.inspection = DrawInspection {
-            opaque: self.store.rows() - veils.len(),
-            transparent: veils.len(),
+            opaque: self.store.rows() - transparent_draws.len(),
+            transparent: transparent_draws.len(),
             hidden: self.mirrors.iter().map(|mirror| mirror.hidden.len()).sum(),
             warnings: warnings().take(MAX_LISTED).cloned().collect(),
             omitted_warnings: warnings().skip(MAX_LISTED).count(),

@@ -1,17 +1,21 @@
 //! WGSL modules, joined by `#import name` lines. A module named `*_pass` has entry points.
 
-use std::collections::{BTreeMap, VecDeque};
+mod scope;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
 use wgpu::naga;
 
-use crate::RenderError;
-use crate::persistent::rows;
+use crate::{RenderError, rows};
 
 macro_rules! modules {
     ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!($name, ".wgsl")))),*] };
 }
 
+/// A new module goes in a folder, since a feature may have taken any plain name for one of its own.
 const MODULES: &[(&str, &str)] = modules![
     "atmosphere",
     "atmosphere_pass",
@@ -45,6 +49,8 @@ const MODULES: &[(&str, &str)] = modules![
     "pyramid",
     "pyramid_pass",
     "reactive_pass",
+    "shading/inputs",
+    "shading/lobes",
     "sky_pass",
     "surface",
     "taa_pass",
@@ -59,6 +65,10 @@ static ROWS: LazyLock<String> = LazyLock::new(rows::wgsl);
 
 /// The module that a material's own WGSL takes the place of.
 pub(crate) const MATERIAL: &str = "built_in_material";
+
+/// Joins a material that defines `paint` to the engine, which calls `material_inputs`.
+const PAINT_ADAPTER: &str =
+    "fn material_inputs(point: MaterialPoint) -> SurfaceInputs { return inputs_of_paint(paint(point)); }\n";
 
 /// One renderer's modules: the built-in ones, and those that it has replaced or its features have added.
 #[derive(Clone, Default)]
@@ -102,24 +112,53 @@ impl ShaderLibrary {
 
     /// A module and all that it imports, once each. WGSL lets declarations come in any order.
     ///
-    /// A substitute's source comes first, so that an error's line numbers are its author's.
+    /// The application's WGSL comes first, so that an error's line numbers are its author's.
     pub fn compose(&self, root: &str, substitutes: &[(&str, &str)]) -> Result<Composed, RenderError> {
-        let (mut names, mut parts) = (vec![root], VecDeque::new());
-        while let Some(&name) = names.get(parts.len()) {
+        let mut names = vec![root];
+        let mut application = String::new();
+        let mut engine = String::new();
+        let mut done = 0;
+        while let Some(&name) = names.get(done) {
             let substitute = substitutes.iter().find(|substitute| substitute.0 == name).map(|substitute| substitute.1);
-            let mut part = String::new();
-            for line in substitute.map_or_else(|| self.source(name), Ok)?.trim_start_matches('\u{feff}').lines() {
-                match line.trim_start().strip_prefix("#import ").map(str::trim) {
-                    Some(import) if names.contains(&import) => {}
-                    Some(import) => names.push(import),
-                    None => part += line,
+            let part = without_imports(substitute.map_or_else(|| self.source(name), Ok)?, &mut names);
+            if name == MATERIAL && (substitute.is_some() || self.own.contains_key(name)) {
+                if needs_paint_adapter(&part) {
+                    engine += PAINT_ADAPTER;
                 }
-                part.push('\n');
+                application.insert_str(0, &part);
+            } else if Self::names().any(|built_in| built_in == name) {
+                engine += &part;
+            } else {
+                application += &part;
             }
-            if substitute.is_some() && name == MATERIAL { parts.push_front(part) } else { parts.push_back(part) }
+            done += 1;
         }
-        Ok(Composed { source: parts.into_iter().collect(), modules: names.into_iter().map(String::from).collect() })
+        let taken: HashSet<&str> = scope::declared(&application).collect();
+        if !taken.is_empty() {
+            engine = scope::avoiding(&engine, &taken);
+        }
+        Ok(Composed { source: application + &engine, modules: names.into_iter().map(String::from).collect() })
     }
+}
+
+/// Leaves each `#import` line blank, and adds its module to `imports` unless it is there.
+fn without_imports<'a>(source: &'a str, imports: &mut Vec<&'a str>) -> String {
+    let mut kept = String::new();
+    for line in source.trim_start_matches('\u{feff}').lines() {
+        match line.trim_start().strip_prefix("#import ").map(str::trim) {
+            Some(import) if imports.contains(&import) => {}
+            Some(import) => imports.push(import),
+            None => kept += line,
+        }
+        kept.push('\n');
+    }
+    kept
+}
+
+/// Beside a `paint`, a function called `material_inputs` is the material's own business.
+fn needs_paint_adapter(material: &str) -> bool {
+    let declared: HashSet<&str> = scope::declared(material).collect();
+    declared.contains("paint") || !declared.contains("material_inputs")
 }
 
 /// The error quotes the line at fault.
@@ -128,74 +167,4 @@ pub(crate) fn analyse(source: &str) -> Result<(naga::Module, naga::valid::Module
     let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
     let info = validator.validate(&module).map_err(|error| error.emit_to_string(source))?;
     Ok((module, info))
-}
-
-#[cfg(test)]
-mod tests {
-    use std::mem::offset_of;
-
-    use super::*;
-    use crate::clusters::GridUniform;
-    use crate::pipeline::CullUniform;
-    use crate::prepare::{LightUniform, SlotUniform, StateUniform, ViewUniform};
-
-    fn parse(name: &str) -> naga::Module {
-        analyse(&ShaderLibrary::default().compose(name, &[]).unwrap().source)
-            .unwrap_or_else(|error| panic!("{name}: {error}"))
-            .0
-    }
-
-    fn wgsl_layout(module: &str, name: &str) -> (Vec<(String, usize)>, usize) {
-        let module = parse(module);
-        let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
-        let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is not a struct") };
-        (members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect(), *span as usize)
-    }
-
-    macro_rules! rust_layout {
-        ($type:ty: $($field:ident),*) => {
-            (vec![$((stringify!($field).to_owned(), offset_of!($type, $field))),*], size_of::<$type>())
-        };
-    }
-
-    #[test]
-    fn every_module_is_valid_with_only_its_own_imports() {
-        ShaderLibrary::names().for_each(|name| drop(parse(name)));
-    }
-
-    #[test]
-    fn wgsl_lays_out_every_row_as_rust_does() {
-        fn check<R: rows::Row>() {
-            let offsets = R::FIELDS.iter().map(|field| (field.0.to_owned(), field.3)).collect();
-            assert_eq!(wgsl_layout("rows", R::NAME), (offsets, size_of::<R>()));
-        }
-        check::<rows::TransformRow>();
-        check::<rows::InstanceRow>();
-        check::<rows::PrimitiveRow>();
-        check::<rows::MaterialRow>();
-        check::<rows::BatchRow>();
-    }
-
-    #[test]
-    fn rust_and_wgsl_agree_on_every_field_offset() {
-        assert_eq!(
-            wgsl_layout("view", "View"),
-            rust_layout!(ViewUniform: projection, rotation, eye, is_perspective, fog_color, fog_density,
-                fog_height_falloff, fog_max_opacity, local_light_count, directional_light_count, tone_curve,
-                exposure, white_point, color_ceiling, middle, pitch, far, rotation_before, eye_before, frame, jitter, reactive)
-        );
-        assert_eq!(
-            wgsl_layout("light", "Light"),
-            rust_layout!(LightUniform: position, inverse_range, strength, cos_outer, direction, inverse_penumbra)
-        );
-        assert_eq!(
-            wgsl_layout("cluster_grid", "ClusterGrid"),
-            rust_layout!(GridUniform: size, capacity, near, slices_per_log, light_count, boxes)
-        );
-        assert_eq!(wgsl_layout("material", "MaterialState"), rust_layout!(StateUniform: cutoff, slots));
-        assert_eq!(wgsl_layout("material", "Slot"), rust_layout!(SlotUniform: u, uv_set, v));
-        assert_eq!(wgsl_layout("cull_pass", "Cull"), rust_layout!(CullUniform: planes, mode));
-        assert_eq!(wgsl_layout("cull_pass", "Draw").1, 4 * crate::Culling::DRAW_WORDS);
-        assert_eq!(wgsl_layout("light", "Lights").1, size_of::<LightUniform>() * LightUniform::SLOTS);
-    }
 }
