@@ -30,5 +30,10 @@ mod producer;
 mod recording;
 mod suite;
 
-pub use cli::run;
 pub use forge_judge::{Check, CheckError, ColorDomain, Judgement, Precision, Verdict, scene};
+
+pub use cli::run;
+
+#[cfg(all(doctest, feature = "engine"))]
+#[doc = include_str!("../tests/first-release/documentation.md")]
+struct ExamplesOfTheFirstRelease;

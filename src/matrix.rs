@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use indicatif::ProgressBar;
+use forge_case::case::Case;
+use forge_case::case::workload::{self, Profile};
+use forge_case::document;
+use forge_case::error::{Reason, Result, interrupted};
+use forge_evidence::adapter::{AdapterRecord, Incident};
+use forge_evidence::folder::Folder;
 use forge_evidence::membership::Collected;
 use forge_evidence::membership::fingerprint::Fingerprint;
 use forge_evidence::membership::plan::{Declared, Plan};
-use forge_case::case::workload::{Profile, self};
 use forge_evidence::membership::record::{AttemptStatus, Device, Files, Output, Record, Samples};
 use forge_evidence::membership::timer::TimerProbe;
 use forge_evidence::membership::timing::{Sample, Timing};
 use forge_judge::capture::{Capture, Format, exr};
-use forge_case::case::Case;
-use forge_case::document;
-use forge_case::error::{Reason, Result, interrupted};
-use forge_evidence::folder::Folder;
-use forge_evidence::adapter::{AdapterRecord, Incident};
+use indicatif::ProgressBar;
 
 /// A renderer that can open fresh devices, and time its light binning on them.
 ///

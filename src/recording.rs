@@ -4,19 +4,22 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use forge_oracle::{Convention, Sampling};
-use forge_judge::calibration::{AUTHORITY_FILE, Authority, Backing, Calibration, LitSamples, PairedCapture, PixelSample, Shelf, Standing, ToneSamples};
-use forge_judge::capture::{Capture, Format, Store, exr};
 use forge_case::case::{self, Case, ColorDomain};
 use forge_case::convention;
 use forge_case::document::{self, sha256};
 use forge_case::error::{Error, Result, Status};
-use forge_evidence::report::Manifest;
-use forge_evidence::problem::Problem;
-use forge_evidence::folder::{replace_ours, write_atomically};
-use forge_judge::judge::{self, Judge};
 use forge_case::text::slug;
 use forge_evidence::adapter::{ProducerKind, SourceRecord};
+use forge_evidence::folder::{replace_ours, write_atomically};
+use forge_evidence::problem::Problem;
+use forge_evidence::report::Manifest;
+use forge_judge::calibration::{
+    AUTHORITY_FILE, Authority, Backing, Calibration, CalibrationStore, LitSamples, PairedCapture, PixelSample,
+    Standing, ToneSamples,
+};
+use forge_judge::capture::{Capture, Format, Store, exr};
+use forge_judge::judge::{self, Judge};
+use forge_oracle::{Convention, Sampling};
 
 use crate::producer::Producer;
 
@@ -117,12 +120,12 @@ impl Recording {
     }
 
     /// Drivers differ in their last bits, so a stored frame has drifted only if the oracle no longer accepts it.
-    pub fn drift_of(&self, shelf: &Shelf) -> Vec<Problem> {
-        let stored = Calibration::new(shelf.read(AUTHORITY_FILE).as_deref(), &shelf.name_of(AUTHORITY_FILE));
+    pub fn drift_of(&self, store: &CalibrationStore) -> Vec<Problem> {
+        let stored = Calibration::new(store.read(AUTHORITY_FILE).as_deref(), &store.name_of(AUTHORITY_FILE));
         let unbacked = |(case, _): &(Case, _)| match stored.back(
             &Judge::new(case),
             Standing { producer: "", is_bound: true },
-            |pair| shelf.read(&pair.path),
+            |pair| store.read(&pair.path),
         ) {
             Backing::Missing(reason) if reason.code.starts_with("authority") => {
                 Some(Problem::new(&reason.code, AUTHORITY_FILE, reason.detail))
@@ -151,7 +154,7 @@ impl Recording {
         for old in earlier.iter().filter(|old| self.authority.captures.iter().all(|kept| kept.path != old.path)) {
             let is_in_frames = Path::new(&old.path).parent() == Some(Path::new("frames"));
             if is_in_frames
-                && Shelf(Some(folder.into())).read(&old.path).is_some_and(|file| sha256(&file) == old.sha256)
+                && CalibrationStore(Some(folder.into())).read(&old.path).is_some_and(|file| sha256(&file) == old.sha256)
             {
                 let _ = fs::remove_file(folder.join(&old.path));
             }

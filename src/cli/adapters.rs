@@ -1,10 +1,10 @@
 //! `forge-parity adapters`
 
-use serde_json::json;
 use forge_case::document;
 use forge_case::error::{Result, Status};
-use forge_evidence::present::Table;
 use forge_case::text::word;
+use forge_evidence::present::Table;
+use serde_json::json;
 
 use super::Console;
 use crate::producer::engine;

@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-use forge_judge::calibration::Shelf;
 use forge_case::error::{Result, Status};
 use forge_case::text::{counted, printable};
 use forge_evidence::present::results;
+use forge_judge::calibration::CalibrationStore;
+use serde_json::json;
 
 use super::Console;
 use super::flags::TimeLimit;
 use super::judging::stop_on_signal;
-use crate::recording::Recording;
 use crate::producer::bundled::THREE;
+use crate::recording::Recording;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -36,7 +36,7 @@ pub fn execute(Arguments { check, output, cases, limit }: Arguments, console: Co
 
     let (mut drift, scenes) = (recording.objections.clone(), counted(recording.scenes(), "scene"));
     let outcome = if check {
-        drift.extend(recording.drift_of(&Shelf(output)));
+        drift.extend(recording.drift_of(&CalibrationStore(output)));
         format!("three.js drew {scenes} again")
     } else if drift.is_empty() {
         let folder = output.unwrap_or("calibration".into());

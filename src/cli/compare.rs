@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_judge::capture::{self, Format};
 use forge_case::document;
 use forge_case::error::{Error, Result, Status};
 use forge_evidence::report::Manifest;
+use forge_judge::capture::{self, Format};
 
 use super::flags::{ConventionFlag, Plan, SourceHeadFlag};
 use super::judging::{Destination, Invocation};

@@ -2,8 +2,8 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use serde_json::json;
 use forge_case::error::{Result, Status};
+use serde_json::json;
 
 use super::Console;
 

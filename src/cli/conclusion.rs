@@ -4,15 +4,15 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
 use forge_case::document;
 use forge_case::error::{Result, Status};
-use forge_evidence::report::Report;
-use forge_judge::outcome::Verdict;
+use forge_case::text::{counted, printable};
 use forge_evidence::expectations::{Expectations, Review};
 use forge_evidence::present::views::markdown;
-use forge_case::text::{counted, printable};
 use forge_evidence::present::{github, results};
+use forge_evidence::report::Report;
+use forge_judge::outcome::Verdict;
+use serde_json::{Value, json};
 
 use super::Console;
 

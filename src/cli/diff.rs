@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use forge_case::document;
 use forge_case::error::{Result, Status};
 use forge_evidence::diff::Diff;
-use forge_evidence::report::report_file;
-use forge_case::document;
 use forge_evidence::present;
+use forge_evidence::report::report_file;
 
 use super::Console;
 

@@ -1,17 +1,17 @@
 //! `forge-parity explain`
 
-use forge_oracle::scene::Antialias;
-use forge_oracle::{ToneMapper, srgb};
-use forge_judge::capture::{Format, Store};
 use forge_case::case::{self, Case, ColorDomain};
 use forge_case::convention::{self, Named};
 use forge_case::error::{Error, Result, Status};
-use forge_judge::judge::{self, Chain, Channels, Pixel};
 use forge_case::text::word;
+use forge_judge::capture::{Format, Store};
+use forge_judge::judge::{self, Chain, Channels, Pixel};
+use forge_oracle::scene::Antialias;
+use forge_oracle::{ToneMapper, srgb};
 
 use super::Console;
-use super::flags::ConventionFlag;
 use super::explanation::{Accepted, Account, Stage};
+use super::flags::ConventionFlag;
 
 #[derive(clap::Args)]
 pub struct Arguments {

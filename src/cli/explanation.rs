@@ -1,10 +1,10 @@
 //! The terms behind one pixel.
 
+use forge_case::case::ColorDomain;
+use forge_case::text::{number, numbers, printable, word};
+use forge_judge::judge::Pixel;
 use forge_oracle::{Explanation, LightTerms};
 use serde::Serialize;
-use forge_case::text::{number, numbers, printable, word};
-use forge_case::case::ColorDomain;
-use forge_judge::judge::Pixel;
 
 /// What `explain` prints.
 #[derive(Serialize)]

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-use forge_judge::capture::Format;
 use forge_case::error::{Error, Result, Status};
-use forge_evidence::present::command_line;
 use forge_case::text::{counted, printable};
+use forge_evidence::present::command_line;
+use forge_judge::capture::Format;
+use serde_json::json;
 
 use super::Console;
 use super::flags::{ConventionFlag, Plan};

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use forge_evidence::present::{BAD, GOOD, Table, incident};
-use forge_case::text::{counted, printable, word};
-use forge_judge::wording;
 use forge_case::error::Status;
+use forge_case::text::{counted, printable, word};
+use forge_evidence::present::{BAD, GOOD, Table, incident};
+use forge_judge::wording;
 
 use crate::falsify::{Falsification, Finding, LARGE_SIDE, Outcome, Role};
 

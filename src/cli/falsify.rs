@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use forge_judge::capture::Format;
 use forge_case::case::{self, Case};
 use forge_case::error::{Result, Status};
 use forge_evidence::folder::replace_ours;
+use forge_judge::capture::Format;
 
-use super::{Console, falsification};
 use super::flags::Where;
 use super::judging::{progress_bar, stop_on_signal};
+use super::{Console, falsification};
 use crate::falsify::Trial;
 use crate::producer::engine;
 

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueEnum};
-use forge_judge::capture::Format;
-use forge_case::case::{self, Entry, Pipeline};
 use forge_case::case::workload::{self, ProfileName};
+use forge_case::case::{self, Entry, Pipeline};
 use forge_case::convention::{self, Named};
 use forge_case::error::{Error, Result};
-use forge_evidence::report::{MAX_REPEATS, Manifest, Source};
-use forge_evidence::membership;
 use forge_case::text::word;
 use forge_evidence::adapter::{Backend, ProducerKind};
+use forge_evidence::membership;
+use forge_evidence::report::{MAX_REPEATS, Manifest, Source};
+use forge_judge::capture::Format;
 
 use super::Console;
 use crate::producer::AdapterChoice;

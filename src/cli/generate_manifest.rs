@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use forge_case::error::{Error, Result, Status};
-use forge_evidence::folder::write_manifest;
 use forge_case::text::{counted, printable};
+use forge_evidence::folder::write_manifest;
 
 use super::Console;
 use super::flags::{Plan, SourceHeadFlag, Where, distinct};

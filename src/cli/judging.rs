@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Instant, SystemTime};
 
-use indicatif::{ProgressBar, ProgressStyle};
-use forge_judge::calibration::Shelf;
 use forge_case::error::{Result, Status, interrupted};
 use forge_evidence::folder::Folder;
 use forge_evidence::report::{Manifest, Report, RunFacts, Shard, Source};
+use forge_judge::calibration::CalibrationStore;
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Console;
 use super::conclusion::{Conclusion, ExpectationsFlag};
@@ -66,9 +66,9 @@ impl<'a> Invocation<'a> {
         open: impl FnOnce(&AtomicBool) -> Result<Vec<Box<dyn Producer>>>,
     ) -> Result<Status> {
         let (console, stop, expectations) = (self.console, stop_on_signal(), expectations.read()?);
-        let (folder, shelf) = (Folder::open(&output)?, Shelf(calibration));
+        let (folder, store) = (Folder::open(&output)?, CalibrationStore(calibration));
         let staged = folder.stage_manifest(manifest)?;
-        let suite = Suite::new(&staged, open(stop)?, &shelf, &folder)?;
+        let suite = Suite::new(&staged, open(stop)?, &store, &folder)?;
         let share = shard.unwrap_or(Shard::WHOLE);
         Report::check_room(manifest, share, &suite.adapters)?;
         let cases = Vec::from_iter(share.cases(manifest));

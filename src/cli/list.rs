@@ -1,9 +1,9 @@
 //! `forge-parity list`
 
-use serde_json::json;
 use forge_case::case::{self, Entry};
 use forge_case::error::{Result, Status};
 use forge_evidence::present::Table;
+use serde_json::json;
 
 use super::Console;
 

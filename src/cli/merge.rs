@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use forge_case::error::{Result, Status};
-use forge_evidence::validate::{Demands, validate};
 use forge_evidence::folder::Folder;
 use forge_evidence::merge::merge;
 use forge_evidence::present::html::Images;
+use forge_evidence::validate::{Demands, validate};
 
 use super::conclusion::{Conclusion, ExpectationsFlag};
 use super::judging::Invocation;

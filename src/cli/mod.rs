@@ -25,11 +25,11 @@ use std::io::{ErrorKind, Write, stderr, stdout};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use forge_case::error::{Error, Result, Status};
+use forge_case::{case, document};
+use forge_evidence::present::{self, github};
 use serde::Serialize;
 use serde_json::{Value, json};
-use forge_case::error::{Error, Result, Status};
-use forge_evidence::present::{github, self};
-use forge_case::{case, document};
 
 use judging::Invocation;
 

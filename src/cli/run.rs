@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use forge_case::error::{Error, Result, Status};
-use forge_evidence::report::{Manifest, Source};
 use forge_case::text::word;
 use forge_evidence::adapter::ProducerKind;
+use forge_evidence::report::{Manifest, Source};
 
 use super::flags::{Plan, SourceHeadFlag, TimeLimit, Where, distinct};
 use super::judging::{Destination, Invocation};

@@ -1,12 +1,12 @@
 //! `forge-parity schema`
 
-use forge_judge::calibration::Authority;
 use forge_case::case::Case;
 use forge_case::convention::ConventionFile;
 use forge_case::document::{self, Document};
 use forge_case::error::{Result, Status};
-use forge_evidence::report::{Manifest, Report};
 use forge_evidence::expectations::Expectations;
+use forge_evidence::report::{Manifest, Report};
+use forge_judge::calibration::Authority;
 
 use super::Console;
 use crate::falsify::Falsification;

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
 use forge_case::error::{Error, Reason, Result, Status};
-use forge_evidence::validate::{Demands, Valid, validate};
-use forge_evidence::report::{Manifest, Report, Shard};
-use forge_evidence::problem::Problem;
-use forge_evidence::validate::coverage::absent_adapters;
+use forge_case::text::counted;
 use forge_evidence::membership::Gate;
 use forge_evidence::present::{self, results};
-use forge_case::text::counted;
+use forge_evidence::problem::Problem;
+use forge_evidence::report::{Manifest, Report, Shard};
+use forge_evidence::validate::coverage::absent_adapters;
+use forge_evidence::validate::{Demands, Valid, validate};
+use serde_json::json;
 
 use super::conclusion::{Conclusion, ExpectationsFlag};
 use super::{Console, error_json};

@@ -1,8 +1,8 @@
 //! The faults that are planted again in a large image, where a wrong pixel is one in a million.
 
 use forge_case::case::Case;
+use forge_judge::faults::Plant;
 
-use super::plants::Plant;
 use super::{Outcome, Role};
 
 pub const SIDE: u32 = 1024;
@@ -24,11 +24,11 @@ const SAMPLE: [&str; 12] = [
 ];
 
 /// Each plant of the sample that was found rightly, with a large form of the quickest case that found it so.
-pub fn sample<'a>(plants: &'a [Plant], outcomes: &[Outcome], cases: &[Case]) -> Vec<(&'a Plant, Case)> {
-    let enlarge = |(plant, outcome): (&'a Plant, &Outcome)| {
+pub fn sample<'a>(plants: &'a [(Role, Plant)], outcomes: &[Outcome], cases: &[Case]) -> Vec<(&'a (Role, Plant), Case)> {
+    let enlarge = |(cast @ (role, plant), outcome): (&'a (Role, Plant), &Outcome)| {
         let found_it = |case: &&Case| {
             let catch = outcome.caught_by.iter().find(|catch| catch.case_id == case.case_id);
-            match plant.role {
+            match role {
                 Role::Fault => catch.is_some_and(|catch| catch.naming(plant.cause).is_some()),
                 Role::Stranger => catch.is_some(),
                 Role::Control => true,
@@ -41,15 +41,15 @@ pub fn sample<'a>(plants: &'a [Plant], outcomes: &[Outcome], cases: &[Case]) -> 
         let longest = case.scene.width.max(case.scene.height);
         case.scene.width = (case.scene.width * SIDE).div_ceil(longest);
         case.scene.height = (case.scene.height * SIDE).div_ceil(longest);
-        Some((plant, case))
+        Some((cast, case))
     };
     let sampled =
-        plants.iter().zip(outcomes).filter(|(plant, outcome)| SAMPLE.contains(&plant.id) && outcome.is_sound());
+        plants.iter().zip(outcomes).filter(|((_, plant), outcome)| SAMPLE.contains(&plant.id) && outcome.is_sound());
     sampled.filter_map(enlarge).collect()
 }
 
 #[test]
 fn each_of_the_sample_is_a_plant() {
-    let plants = super::plants::all();
-    assert_eq!(SAMPLE.iter().find(|&&id| plants.iter().all(|plant| plant.id != id)), None);
+    let plants = super::roles::all();
+    assert_eq!(SAMPLE.iter().find(|&&id| plants.iter().all(|(_, plant)| plant.id != id)), None);
 }

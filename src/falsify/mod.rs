@@ -1,9 +1,9 @@
 //! Proves that the suite can fail: plants each fault in the real GPU path, and sees what catches it and what it is called.
 
 mod large;
-mod media;
-mod patch;
-mod plants;
+mod roles;
+#[cfg(all(test, feature = "engine"))]
+mod tests;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -11,23 +11,22 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, mpsc};
 use std::thread;
 
+use forge_case::case::{Case, Pipeline};
+use forge_case::document::{Document, Schema};
+use forge_case::error::{Error, Result, Status, interrupted, nearest};
+use forge_case::text::slug;
+use forge_evidence::adapter::{AdapterRecord, Incident};
+use forge_evidence::folder::write_atomically;
+use forge_judge::capture::{Capture, Format, Store, exr};
+use forge_judge::faults::{Patch, Plant};
+use forge_judge::judge::{Cause, Judge};
 use forge_oracle::{Convention, Sampling};
 use indicatif::ProgressBar;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use forge_judge::capture::{Capture, Format, Store, exr};
-use forge_case::case::{Case, Pipeline};
-use forge_case::document::{Document, Schema};
-use forge_case::error::{Error, Result, Status, nearest, interrupted};
-use forge_evidence::folder::write_atomically;
-use forge_judge::judge::{Cause, Judge};
-use forge_case::text::slug;
-use forge_evidence::adapter::{AdapterRecord, Incident};
 
-use plants::Plant;
 pub use large::SIDE as LARGE_SIDE;
-pub use patch::Patch;
-pub use plants::Role;
+pub use roles::Role;
 
 /// A renderer whose shaders can be patched.
 pub trait Subject {
@@ -112,9 +111,9 @@ impl Document for Falsification {
 }
 
 impl Outcome {
-    fn new(plant: &Plant, caught_by: Vec<Catch>) -> Self {
-        let finding = finding(plant, &caught_by);
-        Self { id: plant.id.into(), cause: plant.cause.into(), role: plant.role, finding, caught_by }
+    fn new((role, plant): &(Role, Plant), caught_by: Vec<Catch>) -> Self {
+        let finding = finding(*role, plant, &caught_by);
+        Self { id: plant.id.into(), cause: plant.cause.into(), role: *role, finding, caught_by }
     }
 
     /// Whether it was found to be what its role demands.
@@ -167,7 +166,7 @@ impl Trial<'_> {
         thread::scope(|scope| {
             (0..rayon::current_num_threads().min(8)).for_each(|_| drop(scope.spawn(work)));
             let sender = sender;
-            for (index, plant) in plants.iter().enumerate() {
+            for (index, (_, plant)) in plants.iter().enumerate() {
                 progress.set_message(plant.id);
                 for (at, case) in self.cases.iter().enumerate().filter(|(_, case)| (plant.touches)(case)) {
                     if stop.load(Ordering::Relaxed) {
@@ -186,7 +185,7 @@ impl Trial<'_> {
         })?;
 
         let mut catches = catches.into_inner().unwrap_or_default();
-        let outcome = |(index, plant): (usize, &Plant)| {
+        let outcome = |(index, plant): (usize, &(Role, Plant))| {
             let catch = |(at, case): (usize, &Case)| {
                 Some(Catch { case_id: case.case_id.clone(), causes: catches.remove(&(index, at))? })
             };
@@ -195,14 +194,14 @@ impl Trial<'_> {
         let outcomes = Vec::from_iter(plants.iter().enumerate().map(outcome));
         drop(judges);
         let mut large = Vec::new();
-        for (plant, case) in large::sample(&plants, &outcomes, self.cases) {
+        for (cast @ (_, plant), case) in large::sample(&plants, &outcomes, self.cases) {
             if stop.load(Ordering::Relaxed) {
                 return Err(interrupted());
             }
             progress.set_message(format!("{}, large", plant.id));
             let capture = self.draw(subject, plant, &case, format)?;
             let catch = causes(&Judge::new(&case), &capture).map(|causes| Catch { case_id: case.case_id, causes });
-            large.push(Outcome::new(plant, Vec::from_iter(catch)));
+            large.push(Outcome::new(cast, Vec::from_iter(catch)));
         }
         Ok(Falsification {
             kind: Kind::Falsification,
@@ -216,15 +215,15 @@ impl Trial<'_> {
         })
     }
 
-    fn plants(&self) -> Result<Vec<Plant>> {
-        let mut plants = plants::all();
-        if let Some(unknown) = self.only.iter().find(|id| plants.iter().all(|plant| plant.id != *id)) {
-            let near = nearest(unknown, plants.iter().map(|plant| plant.id));
+    fn plants(&self) -> Result<Vec<(Role, Plant)>> {
+        let mut plants = roles::all();
+        if let Some(unknown) = self.only.iter().find(|id| plants.iter().all(|(_, plant)| plant.id != *id)) {
+            let near = nearest(unknown, plants.iter().map(|(_, plant)| plant.id));
             let hint =
                 near.first().map_or("leave out --fault to see them all".into(), |id| format!("did you mean {id}?"));
             return Err(Error::input("fault-unknown", format!("there is no fault {unknown:?}"), "a fault's id", hint));
         }
-        plants.retain(|plant| {
+        plants.retain(|(_, plant)| {
             self.only.is_empty() || plant.id == "unchanged" || self.only.iter().any(|id| id == plant.id)
         });
         Ok(plants)
@@ -254,9 +253,9 @@ fn causes(judge: &Judge, capture: &Capture) -> Option<Vec<Cause>> {
     judgement.diagnosis.map(|diagnosis| diagnosis.causes)
 }
 
-fn finding(plant: &Plant, caught_by: &[Catch]) -> Finding {
+fn finding(role: Role, plant: &Plant, caught_by: &[Catch]) -> Finding {
     let names_it = |catch: &Catch| catch.naming(plant.cause).is_some();
-    match (plant.role, caught_by) {
+    match (role, caught_by) {
         (Role::Control, []) => Finding::Passed,
         (Role::Control, _) => Finding::FalseAlarm,
         (_, []) => Finding::Survived,

@@ -5,12 +5,12 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use tempfile::TempDir;
-use forge_evidence::adapter::AdapterRecord;
-use forge_judge::capture::Format;
 use forge_case::case::Case;
 use forge_case::error::{Error, Reason, Result, interrupted};
+use forge_evidence::adapter::AdapterRecord;
 use forge_evidence::report::{Key, Manifest};
+use forge_judge::capture::Format;
+use tempfile::TempDir;
 
 use super::files::Delivery;
 use super::job::{self, Description};

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use forge_evidence::adapter::AdapterRecord;
-use forge_judge::capture::{self, Capture};
 use forge_case::case::Case;
 use forge_case::error::Reason;
+use forge_evidence::adapter::AdapterRecord;
 use forge_evidence::report::Key;
+use forge_judge::capture::{self, Capture};
 
 use super::job::{self, Description};
 use super::{Produced, Producer};

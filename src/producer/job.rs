@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use forge_oracle::scene::{Material, Part, Scene, Triangles};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use forge_evidence::adapter::{AdapterClass, AdapterRecord, Backend, SourceRecord};
-use forge_judge::capture::{ENDINGS, Format};
 use forge_case::case::{Case, ColorDomain};
 use forge_case::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use forge_case::error::{Error, Result};
-use forge_evidence::report::Manifest;
-use forge_evidence::folder::replace_ours_with_text;
 use forge_case::text::{slug, word};
+use forge_evidence::adapter::{AdapterClass, AdapterRecord, Backend, SourceRecord};
+use forge_evidence::folder::replace_ours_with_text;
+use forge_evidence::report::Manifest;
+use forge_judge::capture::{ENDINGS, Format};
+use forge_oracle::scene::{Material, Part, Scene, Triangles};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::label;
 

@@ -17,12 +17,12 @@ mod process_tree;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use forge_judge::capture::Capture;
-use forge_evidence::adapter::{AdapterRecord, Backend, Incident};
 use forge_case::case::{Case, Facts, Timeline};
 use forge_case::error::Reason;
-use forge_evidence::report::Key;
 use forge_case::text::slug;
+use forge_evidence::adapter::{AdapterRecord, Backend, Incident};
+use forge_evidence::report::Key;
+use forge_judge::capture::Capture;
 
 use crate::matrix::Rig;
 pub use command::Program;

@@ -1,7 +1,7 @@
 //! Stands where the engine would, in a build that only judges and validates.
 
-use forge_evidence::adapter::AdapterRecord;
 use forge_case::error::{Error, Reason, Result, Status};
+use forge_evidence::adapter::AdapterRecord;
 
 use super::{AdapterChoice, EngineOptions, Producer};
 

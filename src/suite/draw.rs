@@ -3,14 +3,14 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use forge_case::error::{interrupted, Reason, Result};
-use forge_judge::capture::{Capture, exr};
 use forge_case::case::{Case, Timeline};
-use forge_evidence::artifact::Artifact;
-use forge_evidence::report::{Key, Variation};
-use forge_judge::sequence::DrawnFrame;
+use forge_case::error::{Reason, Result, interrupted};
 use forge_case::text::slug;
 use forge_evidence::adapter::Incident;
+use forge_evidence::artifact::Artifact;
+use forge_evidence::report::{Key, Variation};
+use forge_judge::capture::{Capture, exr};
+use forge_judge::sequence::DrawnFrame;
 
 use super::{Suite, side_by_side};
 use crate::producer::{Player, Produced, Producer};

@@ -9,17 +9,17 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use indicatif::ProgressBar;
-use forge_judge::calibration::{AUTHORITY_FILE, Calibration, Shelf};
 use forge_case::case::{Case, LARGE_PIXELS};
 use forge_case::error::{Result, interrupted};
+use forge_evidence::adapter::AdapterRecord;
 use forge_evidence::artifact::Artifact;
-use forge_evidence::report::{AuthorityRecord, CaseResult, Manifest};
+use forge_evidence::audit::{self, Context};
 use forge_evidence::folder::{Folder, StagedManifest};
 use forge_evidence::membership::Membership;
-use forge_evidence::audit::{self, Context};
 use forge_evidence::present::html::Images;
-use forge_evidence::adapter::AdapterRecord;
+use forge_evidence::report::{AuthorityRecord, CaseResult, Manifest};
+use forge_judge::calibration::{AUTHORITY_FILE, Calibration, CalibrationStore};
+use indicatif::ProgressBar;
 
 use crate::matrix;
 use crate::producer::Producer;
@@ -29,7 +29,7 @@ pub struct Suite<'a> {
     /// The file of each case, by its id.
     resolved: &'a HashMap<&'a str, Artifact>,
     folder: &'a Folder,
-    shelf: &'a Shelf,
+    store: &'a CalibrationStore,
     calibration: Calibration,
     pub authority: Option<AuthorityRecord>,
     pub adapters: Vec<AdapterRecord>,
@@ -42,11 +42,11 @@ impl<'a> Suite<'a> {
     pub fn new(
         staged: &'a StagedManifest,
         producers: Vec<Box<dyn Producer>>,
-        shelf: &'a Shelf,
+        store: &'a CalibrationStore,
         folder: &'a Folder,
     ) -> Result<Self> {
-        let file = shelf.read(AUTHORITY_FILE);
-        let calibration = Calibration::new(file.as_deref(), &shelf.name_of(AUTHORITY_FILE));
+        let file = store.read(AUTHORITY_FILE);
+        let calibration = Calibration::new(file.as_deref(), &store.name_of(AUTHORITY_FILE));
         let artifact = file.map(|file| folder.stage("calibration/authority", "json", &file)).transpose()?;
         let log = Some(producers[0].log()).filter(|log| !log.is_empty());
         Ok(Self {
@@ -54,7 +54,7 @@ impl<'a> Suite<'a> {
             manifest: staged.manifest,
             resolved: &staged.resolved,
             folder,
-            shelf,
+            store,
             authority: artifact.map(|artifact| AuthorityRecord::new(&calibration, artifact)),
             calibration,
             images: Images::default(),
@@ -104,15 +104,12 @@ impl<'a> Suite<'a> {
         let (manifest, adapters, producer) = (self.manifest, &self.adapters[..], lock(&self.producers[0]));
         let (Some(plan), Some(rig)) = (&manifest.membership, producer.rig()) else { return Ok(None) };
         progress.inc_length((plan.attempts.len() + plan.references.len()) as u64);
-        let collected = matrix::run(
-            (rig, &adapters[0]),
-            (plan, manifest.formats[0], source_head),
-            self.folder,
-            progress,
-            stop,
-        )?;
-        let assessment =
-            audit::assess(&collected, Context { root: &self.folder.staging(), manifest, plan, source_head, adapters, results });
+        let collected =
+            matrix::run((rig, &adapters[0]), (plan, manifest.formats[0], source_head), self.folder, progress, stop)?;
+        let assessment = audit::assess(
+            &collected,
+            Context { root: &self.folder.staging(), manifest, plan, source_head, adapters, results },
+        );
         Ok(Some(Membership { assessment, collected }))
     }
 }

@@ -5,18 +5,18 @@ use std::io::{BufReader, Cursor};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
-use image::{ImageFormat, RgbImage};
-use forge_judge::calibration::Backing;
-use forge_judge::capture::{Capture, Original, exr};
 use forge_case::case::Case;
 use forge_case::error::{Error, Reason, Result};
-use forge_evidence::artifact::Artifact;
-use forge_evidence::report::{CaseResult, Distance, Key};
-use forge_evidence::folder::Draft;
-use forge_judge::judge::Judge;
 use forge_case::text::slug;
+use forge_evidence::artifact::Artifact;
 use forge_evidence::assemble::{Assembler, Judged};
+use forge_evidence::folder::Draft;
+use forge_evidence::report::{CaseResult, Distance, Key};
+use forge_judge::calibration::Backing;
+use forge_judge::capture::{Capture, Original, exr};
+use forge_judge::judge::Judge;
 use forge_judge::sequence::{DrawnFrame, SequenceJudge};
+use image::{ImageFormat, RgbImage};
 
 use super::{Suite, lock};
 use crate::producer::{Produced, Producer};
@@ -29,9 +29,11 @@ impl Suite<'_> {
         let timeline = case.timeline();
         let sequence_judge = timeline.as_ref().map(|timeline| SequenceJudge::new(case, timeline));
         let standing = self.manifest.standing(&self.adapters[0].producer, case);
-        let backing = self.calibration.back(&judge, standing, |pair| self.shelf.read(&pair.path));
+        let backing = self.calibration.back(&judge, standing, |pair| self.store.read(&pair.path));
         let paired_capture = match &backing {
-            Backing::Paired(file) => Some(self.folder.stage(&format!("calibration/{}", slug(&case.case_id)), "exr", file)?),
+            Backing::Paired(file) => {
+                Some(self.folder.stage(&format!("calibration/{}", slug(&case.case_id)), "exr", file)?)
+            }
             _ => None,
         };
         let mut results = Vec::new();
@@ -111,12 +113,22 @@ impl Suite<'_> {
         });
         if let Some(compression) = capture.lossy.filter(|_| judged.outcome().diagnosis.is_some()) {
             let detail = format!("the image does not fit, but its lossy {compression} compression may be the cause");
-            return Ok(assembler.blocked(Reason::new("capture-lossy", detail, "a lossless file", "save it with ZIP or PIZ")));
+            return Ok(assembler.blocked(Reason::new(
+                "capture-lossy",
+                detail,
+                "a lossless file",
+                "save it with ZIP or PIZ",
+            )));
         }
         self.file(assembler, judged, file.transpose()?)
     }
 
-    fn record_sequence(&self, assembler: &Assembler, judge: &SequenceJudge, frames: &[DrawnFrame<Artifact>]) -> Result<CaseResult> {
+    fn record_sequence(
+        &self,
+        assembler: &Assembler,
+        judge: &SequenceJudge,
+        frames: &[DrawnFrame<Artifact>],
+    ) -> Result<CaseResult> {
         let staging = self.folder.staging();
         let load = |artifact: &Artifact, shot: &Case| {
             let file = artifact.read(&staging).map_err(|problem| Error::unwritable(&staging, problem.message))?;
@@ -127,7 +139,12 @@ impl Suite<'_> {
     }
 
     /// Stages a result's pictures, with its capture unless that is a frame of a sequence and so is staged already.
-    fn file(&self, &Assembler { case, key, .. }: &Assembler, judged: Judged, capture: Option<Draft>) -> Result<CaseResult> {
+    fn file(
+        &self,
+        &Assembler { case, key, .. }: &Assembler,
+        judged: Judged,
+        capture: Option<Draft>,
+    ) -> Result<CaseResult> {
         let previews = &judged.previews;
         let mut files = Vec::new();
         for (name, image) in [

@@ -9,4 +9,3 @@ pub const LOCK_FILE: &str = ".forge-parity.lock";
 pub fn is_evidence(folder: &Path) -> bool {
     folder.join(LOCK_FILE).exists() || [MANIFEST_FILE, REPORT_FILE].iter().all(|name| folder.join(name).exists())
 }
-

@@ -108,4 +108,3 @@ pub struct SourceRecord {
     /// That file's SHA-256.
     pub hash: Option<String>,
 }
-

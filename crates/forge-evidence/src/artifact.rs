@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_case::document::{read_limited, sha256};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use forge_case::document::{read_limited, sha256};
 
 use crate::problem::Problem;
 

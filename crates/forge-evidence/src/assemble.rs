@@ -4,7 +4,7 @@ use forge_case::case::{Case, Stage};
 use forge_case::error::Reason;
 use forge_judge::calibration::Backing;
 use forge_judge::capture::Capture;
-use forge_judge::judge::{Judge, Plate, Previews};
+use forge_judge::judge::{Judge, PreviewGrid, Previews};
 use forge_judge::outcome::{Outcome, Terms};
 use forge_judge::sequence::{DrawnFrame, ImageStore, SequenceJudge};
 
@@ -38,7 +38,14 @@ impl Assembler<'_> {
     /// The producer gave no capture that can be judged.
     pub fn blocked(&self, reason: Reason) -> CaseResult {
         let provenance = Provenance::new(self.case, self.key, self.adapter, None, None, self.authority);
-        CaseResult::new(self.case, self.key.clone(), Outcome::not_captured(reason), provenance, None, self.shared_files())
+        CaseResult::new(
+            self.case,
+            self.key.clone(),
+            Outcome::not_captured(reason),
+            provenance,
+            None,
+            self.shared_files(),
+        )
     }
 
     /// `generation` is that of the engine's device, if the engine drew it.
@@ -46,7 +53,7 @@ impl Assembler<'_> {
         let judged = self.judge(judge, capture, generation);
         let CaseResult { key, outcome, provenance, .. } = &judged.result;
         if let Some((images, figures)) = self.images.zip(outcome.figures.as_ref()) {
-            images.add(key, None, outcome, || judge.plate(capture, &provenance.stages, figures.worst_pixel));
+            images.add(key, None, outcome, || judge.preview_grid(capture, &provenance.stages, figures.worst_pixel));
         }
         judged
     }
@@ -61,7 +68,8 @@ impl Assembler<'_> {
         let store = FrameFiles { load, key: self.key, images: self.images };
         let log = judge.judge(self.terms(), self.key.format, frames, &store)?;
         let worst = &frames[log.worst.frame];
-        let Judged { mut result, previews } = self.judge(&log.worst.judge, &log.worst.capture, Some(worst.facts.generation.max(1)));
+        let Judged { mut result, previews } =
+            self.judge(&log.worst.judge, &log.worst.capture, Some(worst.facts.generation.max(1)));
 
         result.outcome = result.outcome.overruled(log.mismatches);
         result.artifacts.capture = Some(worst.images[log.worst.stage_index].clone());
@@ -75,7 +83,8 @@ impl Assembler<'_> {
     }
 
     fn judge(&self, judge: &Judge, capture: &Capture, generation: Option<u64>) -> Judged {
-        let provenance = Provenance::new(self.case, self.key, self.adapter, Some(capture.format), generation, self.authority);
+        let provenance =
+            Provenance::new(self.case, self.key, self.adapter, Some(capture.format), generation, self.authority);
         let mut raw_hash = None;
         let (outcome, previews) = rayon::in_place_scope(|scope| {
             scope.spawn(|_| raw_hash = Some(capture.raw_hash()));
@@ -134,7 +143,7 @@ impl<E, Load: Fn(&Artifact, &Case) -> Result<Capture, E>> ImageStore for FrameFi
         (self.load)(image, shot)
     }
 
-    fn judged(&self, shot: usize, image: &Artifact, outcome: &Outcome, grid: impl FnOnce() -> Plate) {
+    fn judged(&self, shot: usize, image: &Artifact, outcome: &Outcome, grid: impl FnOnce() -> PreviewGrid) {
         if let Some(images) = self.images {
             images.add(self.key, Some((shot, image)), outcome, grid);
         }

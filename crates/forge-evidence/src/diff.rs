@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::Serialize;
 use forge_judge::outcome::Verdict;
+use serde::Serialize;
 
-use crate::report::{CaseResult, Key, Report};
+use crate::adapter::Backend;
 use crate::membership::{Membership, Quartiles};
 use crate::report::titles::titles;
-use crate::adapter::Backend;
+use crate::report::{CaseResult, Key, Report};
 
 /// A smaller move in the share of tolerance used is within what one rounding changes.
 const NOTABLE_SHARE: f64 = 0.05;

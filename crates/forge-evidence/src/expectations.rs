@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use forge_case::case::Pipeline;
+use forge_case::document::{Document, Flaw, SCHEMA_VERSION, Schema};
+use forge_judge::capture::Format;
+use forge_judge::outcome::Verdict;
 use globset::GlobBuilder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use forge_judge::capture::Format;
-use forge_case::document::{Document, Flaw, SCHEMA_VERSION, Schema};
-use forge_judge::outcome::Verdict;
-use forge_case::case::Pipeline;
 
-use crate::report::{CaseResult, Report};
-use crate::report::titles::titles;
 use crate::adapter::Backend;
+use crate::report::titles::titles;
+use crate::report::{CaseResult, Report};
 
 /// A forge-parity list of known failures.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]

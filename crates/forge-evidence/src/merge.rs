@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use forge_case::document;
 use forge_case::error::{Error, Reason, Result, Status};
-use forge_judge::judge::JUDGE_VERSION;
 use forge_case::text::word;
+use forge_judge::judge::JUDGE_VERSION;
 
-use crate::validate::{coverage, Valid};
 use crate::artifact::Artifact;
 use crate::folder::Folder;
-use crate::report::{Manifest, Part, Report, RunFacts, Shard, Source};
 use crate::problem::Problem;
+use crate::report::{Manifest, Part, Report, RunFacts, Shard, Source};
+use crate::validate::{Valid, coverage};
 
 /// Stages the inputs' files in `folder`. `run` describes the merge itself.
 pub fn merge(inputs: &[Valid], folder: &Folder, run: RunFacts) -> Result<(Manifest, Report)> {

@@ -3,17 +3,17 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
-use forge_oracle::Sampling;
-use forge_oracle::scene::Scene;
 use forge_case::case::{self, Case, ColorDomain};
 use forge_case::convention::{self, Named};
 use forge_case::error::Error;
 use forge_case::text::word;
+use forge_oracle::Sampling;
+use forge_oracle::scene::Scene;
 
-use crate::calibration::{AUTHORITY_FILE, Calibration, Shelf, Standing};
+use crate::calibration::{AUTHORITY_FILE, Calibration, CalibrationStore, Standing};
 use crate::capture::{Capture, Format, Store};
-use crate::outcome::{Outcome, Terms, Verdict};
 use crate::judge::Judge;
+use crate::outcome::{Outcome, Terms, Verdict};
 use crate::wording;
 
 /// One case, to draw with your renderer and then judge. It needs no GPU and writes nothing.
@@ -97,10 +97,10 @@ impl Check {
         let (case, Named { name, choices }) = (&self.case, &self.convention);
         let capture = self.capture(channels, precision).map_err(CheckError)?;
         let stores = Store::behind(case.color_domain, capture.format, None);
-        let (judge, shelf) = (Judge::new(case), Shelf::default());
+        let (judge, store) = (Judge::new(case), CalibrationStore::default());
         let standing = Standing { producer: "", is_bound: case.paired && convention::is_of_three(name) };
-        let calibration = Calibration::new(shelf.read(AUTHORITY_FILE).as_deref(), AUTHORITY_FILE);
-        let backing = calibration.back(&judge, standing, |pair| shelf.read(&pair.path));
+        let calibration = Calibration::new(store.read(AUTHORITY_FILE).as_deref(), AUTHORITY_FILE);
+        let backing = calibration.back(&judge, standing, |pair| store.read(&pair.path));
         let terms = Terms { convention: name, choices: *choices, backing: &backing };
         let (outcome, _) = terms.assess(&judge, &capture, &stores, Sampling::default());
         Ok(Judgement { case_id: case.case_id.clone(), outcome })

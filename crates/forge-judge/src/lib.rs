@@ -27,6 +27,9 @@
 pub mod calibration;
 #[doc(hidden)]
 pub mod capture;
+mod check;
+#[doc(hidden)]
+pub mod faults;
 #[doc(hidden)]
 pub mod judge;
 #[doc(hidden)]
@@ -35,9 +38,9 @@ pub mod outcome;
 pub mod sequence;
 #[doc(hidden)]
 pub mod wording;
-mod check;
 
-pub use check::{Check, CheckError, Judgement, Precision};
 pub use forge_case::ColorDomain;
 pub use forge_oracle::scene;
+
+pub use check::{Check, CheckError, Judgement, Precision};
 pub use outcome::Verdict;

@@ -1,15 +1,15 @@
 //! The verdict on one image. A run, `validate` and `Check` all reach it here.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use forge_case::case::Case;
 use forge_case::convention;
 use forge_case::error::{Reason, Status};
 use forge_oracle::{Convention, Sampling};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::calibration::Backing;
-use crate::judge::{Diagnosis, Figures, Judge, Judgement, Mismatch, Previews};
 use crate::capture::{Capture, Store};
+use crate::judge::{Diagnosis, Figures, Judge, Judgement, Mismatch, Previews};
 
 /// How a result stands, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

@@ -1,9 +1,9 @@
 //! Chooses among the adapters that wgpu finds.
 
-use forge_render::{self as render, Adapter, AdapterInfo};
 use forge_case::error::{Error, Reason, Result, Status};
 use forge_case::text::word;
 use forge_evidence::adapter::{AdapterClass, AdapterRecord, Backend, ProducerKind};
+use forge_render::{self as render, Adapter, AdapterInfo};
 
 use crate::producer::{AdapterChoice, label};
 

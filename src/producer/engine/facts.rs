@@ -1,7 +1,7 @@
 //! What the engine says of a frame, in a case's words.
 
-use forge_render::{Culling, GpuSceneState, HistoryReset, Lane, RenderError, Renderer, SceneInspection};
 use forge_case::case::{Counters, Facts, Reset};
+use forge_render::{Culling, GpuSceneState, HistoryReset, Lane, RenderError, Renderer, SceneInspection};
 
 use super::spawn::SAME_VERSION;
 

@@ -1,7 +1,7 @@
 //! Losses of a device that nothing planned, as the report records them.
 
-use forge_render::{DeviceStatus, RenderError, Renderer};
 use forge_evidence::adapter::Incident;
+use forge_render::{DeviceStatus, RenderError, Renderer};
 
 /// Work that loses the device this often is the likely cause, and is given up.
 pub(super) const MAX_ATTEMPTS: usize = 3;

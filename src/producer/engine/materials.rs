@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use forge_oracle::scene::{self, Scene};
 use forge_render::glam::{Affine2, DVec2, Vec2, Vec3};
-use forge_render::{AlphaMode, ColorSpace, CookedMaterial, Filter, Handle, Material, MaterialSchema, RenderError, Skybox, Texture, TextureSlot, World, Wrap};
+use forge_render::{
+    AlphaMode, ColorSpace, CookedMaterial, Filter, Handle, Material, MaterialSchema, RenderError, Skybox, Texture,
+    TextureSlot, World, Wrap,
+};
 
 use super::spawn::{SAME_VERSION, vector};
 

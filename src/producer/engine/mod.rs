@@ -12,17 +12,17 @@ mod rig;
 mod sequence;
 mod spawn;
 
-use forge_render::{self as render, FrameSettings, Owners, RecoveryPolicy, RenderError, Renderer};
-use forge_evidence::adapter::{AdapterRecord, Incident};
-use forge_case::case::{Pipeline, Case, ColorDomain, Lane};
-use forge_judge::capture::{Capture, Format};
+use forge_case::case::{Case, ColorDomain, Lane, Pipeline};
 use forge_case::error::{Reason, Result};
+use forge_evidence::adapter::{AdapterRecord, Incident};
 use forge_evidence::report::Key;
+use forge_judge::capture::{Capture, Format};
+use forge_render::{self as render, FrameSettings, Owners, RecoveryPolicy, RenderError, Renderer};
 
 use super::{AdapterChoice, EngineOptions, Player, Produced, Producer};
 use crate::matrix::Rig;
-use incidents::MAX_ATTEMPTS;
 pub use adapter::adapters;
+use incidents::MAX_ATTEMPTS;
 pub use patched::subject;
 
 pub struct Engine {

@@ -4,7 +4,9 @@ use forge_oracle::scene::{self, Object, Scene};
 use forge_particles::{Emitter, Particle, Path};
 use forge_render::authoring::{Font, Sheet, Sprite, Text, Tilemap};
 use forge_render::glam::{DQuat, DVec3, EulerRot, Vec2, Vec3};
-use forge_render::{Entity, Handle, Instances, Layer, Material, Mesh, MeshRenderer, Parent, RenderError, Transform, Visibility, World};
+use forge_render::{
+    Entity, Handle, Instances, Layer, Material, Mesh, MeshRenderer, Parent, RenderError, Transform, Visibility, World,
+};
 
 use super::materials::{MaterialCache, pair};
 use super::spawn::{SAME_VERSION, vector};

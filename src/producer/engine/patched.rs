@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use forge_render::Renderer;
-use forge_judge::capture::{Capture, Format};
 use forge_case::case::{Case, Pipeline};
 use forge_case::error::{Error, Result, Status};
 use forge_evidence::adapter::{AdapterRecord, Incident};
+use forge_judge::capture::{Capture, Format};
+use forge_judge::faults::Patch;
+use forge_render::Renderer;
 
 use super::{Engine, adapter, reason};
-use crate::falsify::{Patch, Subject};
+use crate::falsify::Subject;
 use crate::producer::AdapterChoice;
 
 struct Patched {

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use forge_render::{self as render, Adapter, Owners, RenderError, Renderer, TimingFailure, TimingMode, TimingOptions};
-use forge_judge::capture::Format;
+use forge_case::case::workload::Profile;
 use forge_case::case::{Case, Pipeline};
 use forge_case::error::Reason;
-use forge_evidence::membership::{Binner, Carrier, CpuIntervals, Declared, Device, Fingerprint, Mode, Sample, Ticks, TimerProbe};
-use forge_case::case::workload::Profile;
 use forge_evidence::adapter::Incident;
+use forge_evidence::membership::{
+    Binner, Carrier, CpuIntervals, Declared, Device, Fingerprint, Mode, Sample, Ticks, TimerProbe,
+};
+use forge_judge::capture::Format;
+use forge_render::{self as render, Adapter, Owners, RenderError, Renderer, TimingFailure, TimingMode, TimingOptions};
 
 use super::{Engine, adapter, capture, incidents, settings, spawn};
 use crate::matrix::{Measured, Rig, Trial};

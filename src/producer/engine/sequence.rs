@@ -3,15 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::mpsc;
 
-use forge_oracle::scene::Scene;
-use forge_render::{Adapter, Camera, ColorDomain, Entity, Owners, RecoveryPolicy, RenderError, Renderer, Tap};
-use forge_judge::capture::{Capture, Format};
 use forge_case::case::phase::Activity;
 use forge_case::case::script::Change;
 use forge_case::case::{Facts, Moment, Part, Stage, Timeline};
 use forge_case::error::Reason;
-use forge_evidence::report::Key;
 use forge_evidence::adapter::Incident;
+use forge_evidence::report::Key;
+use forge_judge::capture::{Capture, Format};
+use forge_oracle::scene::Scene;
+use forge_render::{Adapter, Camera, ColorDomain, Entity, Owners, RecoveryPolicy, RenderError, Renderer, Tap};
 
 use super::spawn::CaseWorld;
 use super::{capture, domain, facts, features, incidents, reason, settings, way};

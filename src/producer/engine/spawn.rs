@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 
+use forge_case::case::Part;
 use forge_oracle::scene::{self, Scene};
 use forge_render::glam::{DVec3, DVec4, Vec3};
-use forge_render::{AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Entity, Fog, PointLight, RenderError, SpotLight, ToneCurve, Transform, TransparentSort, World};
-use forge_case::case::Part;
+use forge_render::{
+    AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Entity, Fog, PointLight, RenderError, SpotLight,
+    ToneCurve, Transform, TransparentSort, World,
+};
 
 use super::materials::MaterialCache;
 use super::objects::SpawnedObject;

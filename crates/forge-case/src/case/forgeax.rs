@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Budget, Case, ColorDomain, yes};
+use crate::case::Pipeline;
 use crate::document::{self, Document, Flaw, Schema};
 use crate::error::Result;
 use crate::text::word;
-use crate::case::Pipeline;
 
 const AUTHORITY: &str = "threeR184SquaredWindow";
 

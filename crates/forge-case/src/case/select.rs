@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::load::{has_ending, load};
-use super::workload::{ProfileName, self};
+use super::workload::{self, ProfileName};
 use super::{Case, gltf};
 use crate::document;
 use crate::error::{Error, Result, nearest};

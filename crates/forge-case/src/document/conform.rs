@@ -68,7 +68,9 @@ fn walk_items(schema: &Schema, declared: &Value, items: &mut [Value]) -> Result<
 fn walk_fields(schema: &Schema, node: &Value, fields: &mut Map<String, Value>) -> Result<(), Flaw> {
     let Some(properties) = node["properties"].as_object() else {
         let entry = &node["additionalProperties"];
-        return fields.iter_mut().try_for_each(|(name, field)| walk(schema, entry, field).map_err(|flaw| flaw.within(name)));
+        return fields
+            .iter_mut()
+            .try_for_each(|(name, field)| walk(schema, entry, field).map_err(|flaw| flaw.within(name)));
     };
     if let Some(name) = fields.keys().find(|&name| !properties.contains_key(name)) {
         let known: Vec<&str> = properties.keys().map(String::as_str).collect();

@@ -145,4 +145,3 @@ impl<F: FnOnce(&str) -> Option<String>> Visitor<'_> for Key<F> {
         self.0(name).map_or_else(|| Ok(name.into()), |objection| Err(E::custom(objection)))
     }
 }
-

@@ -2,9 +2,9 @@
 
 use forge_case::text::word;
 
+use super::{Collected, Context};
 use crate::membership::plan::{Carrier, Mode};
 use crate::membership::record::{AttemptStatus, Binner, Device, QUERY_UNSUPPORTED, REASONS, Record};
-use super::{Collected, Context};
 use crate::problem::{Problem, compare};
 
 pub(super) fn check_run(collected: &Collected, context: Context) -> Vec<Problem> {

@@ -1,16 +1,16 @@
 //! Derives a record's timing and output again from its four files.
 
-use serde_json::Value;
-use forge_judge::capture::{Store, exr};
 use forge_case::case::Case;
-use forge_judge::outcome::Verdict;
+use forge_judge::capture::{Store, exr};
 use forge_judge::judge::Judge;
+use forge_judge::outcome::Verdict;
+use serde_json::Value;
 
+use super::{Context, output_mismatch};
 use crate::membership::fingerprint::Fingerprint;
 use crate::membership::plan::Mode;
 use crate::membership::record::{Output, Record, Samples};
 use crate::membership::timing::{Sample, Timing};
-use super::{Context, output_mismatch};
 use crate::problem::{Problem, compare};
 
 /// Returns the record's samples, and whether its frame is right.

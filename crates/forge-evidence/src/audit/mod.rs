@@ -7,14 +7,14 @@ mod roster;
 use std::collections::HashMap;
 use std::path::Path;
 
-use rayon::prelude::*;
 use forge_case::case::workload;
+use rayon::prelude::*;
 
+use crate::adapter::AdapterRecord;
 use crate::membership::record::{Output, Record};
 use crate::membership::{Assessment, Audit, Collected, Fingerprint, Plan, Sound};
-use crate::report::{CaseResult, Manifest};
-use crate::adapter::AdapterRecord;
 use crate::problem::Problem;
+use crate::report::{CaseResult, Manifest};
 
 /// The rest of the evidence, which the matrix is held to.
 #[derive(Clone, Copy)]

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use super::{Collected, Placed, output_mismatch};
 use crate::membership::plan::{Plan, ReferenceKind};
 use crate::membership::record::{Files, Output, Record};
-use super::{Collected, Placed, output_mismatch};
 use crate::problem::Problem;
 
 pub(super) fn check(collected: &Collected, placed: &[Placed], plan: &Plan) -> Vec<Problem> {

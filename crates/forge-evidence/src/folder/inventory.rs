@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use walkdir::WalkDir;
 use forge_case::error::{Error, Result};
+use walkdir::WalkDir;
 
 pub(crate) const BLOB_FOLDER: &str = "blobs";
 /// Those of version 1.

@@ -13,21 +13,21 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-use sha2::{Digest, Sha256};
-use forge_case::layout::{LOCK_FILE, MANIFEST_FILE, REPORT_FILE};
 use forge_case::document::{self, Document};
 use forge_case::error::{Error, Result};
+use forge_case::layout::{LOCK_FILE, MANIFEST_FILE, REPORT_FILE};
 use forge_case::text::slug;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
 
-use inventory::{BLOB_FOLDER, files_under, own_folders};
-use switch::{Step, Steps, Switch, journal_file, read_journal};
 use crate::artifact::Artifact;
-use crate::report::{Manifest, PREVIOUS_MANIFEST_FILE, Report, self, manifest};
 use crate::expectations::Review;
 use crate::present::html::Images;
 use crate::present::views::in_toto::{self, Digests};
 use crate::present::views::{self, Sources, View};
+use crate::report::{self, Manifest, PREVIOUS_MANIFEST_FILE, Report, manifest};
+use inventory::{BLOB_FOLDER, files_under, own_folders};
+use switch::{Step, Steps, Switch, journal_file, read_journal};
 
 const STAGING_FOLDER: &str = ".forge-parity-staging";
 

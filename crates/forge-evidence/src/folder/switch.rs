@@ -7,13 +7,13 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use forge_case::layout::{MANIFEST_FILE, REPORT_FILE};
 use forge_case::document::read_limited;
+use forge_case::layout::{MANIFEST_FILE, REPORT_FILE};
 
 use super::create_parent;
 use crate::artifact::Artifact;
-use crate::report::PREVIOUS_MANIFEST_FILE;
 use crate::present::views::{self, in_toto};
+use crate::report::PREVIOUS_MANIFEST_FILE;
 
 /// Exists only from the start of a switch to the end of one.
 const JOURNAL_FOLDER: &str = ".forge-parity-journal";

@@ -1,7 +1,7 @@
 use super::*;
-use crate::validate::{Demands, Valid, validate};
-use crate::report::{Shard, Source};
 use crate::expectations::Expectations;
+use crate::report::{Shard, Source};
+use crate::validate::{Demands, Valid, validate};
 
 /// Stages one of the committed report's two cases in `path`, as the evidence of a manifest of its own.
 fn prepare(path: &Path, whole: &Valid, index: u32) -> (Folder, Steps) {

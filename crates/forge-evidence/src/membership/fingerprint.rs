@@ -1,9 +1,9 @@
 //! The light lists of a frame in brief, and what the binning rule makes them for the workload.
 
-use forge_oracle::scene::Light;
-use serde::{Deserialize, Serialize};
 use forge_case::case::Case;
 use forge_case::document::sha256;
+use forge_oracle::scene::Light;
+use serde::{Deserialize, Serialize};
 
 const CAPACITY: u32 = 1 << 20;
 const PREFIX_ENTRIES: usize = 4096;
@@ -84,8 +84,8 @@ impl Fingerprint {
 
 #[cfg(test)]
 mod tests {
-    use forge_case::case::workload::ProfileName;
     use super::*;
+    use forge_case::case::workload::ProfileName;
 
     #[test]
     fn the_workload_has_the_published_first_light_and_demands() {

@@ -1,16 +1,16 @@
 //! What the matrix proves: counts, statistics, and the gates that hold.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use forge_case::case::workload::LIGHT_COUNTS;
 use forge_judge::outcome::Verdict;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::plan::Carrier;
 use super::record::{AttemptStatus, Record};
 use super::timing::{Quartiles, Sample};
 use super::{Collected, TimerProbe};
-use crate::problem::Problem;
 use crate::adapter::AdapterClass;
+use crate::problem::Problem;
 
 const GPU_ATTEMPTS: u32 = 16;
 

@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use crate::adapter::{AdapterRecord, Incident};
 use crate::artifact::Artifact;
 pub use fingerprint::Fingerprint;
-pub(crate) use gates::{Audit, Sound};
 pub use gates::{Assessment, Gate};
+pub(crate) use gates::{Audit, Sound};
 pub use plan::{Carrier, Declared, Mode, Plan};
 pub use record::{Binner, Device, Record};
 pub use timer::TimerProbe;
@@ -50,4 +50,3 @@ pub struct Membership {
     #[serde(flatten)]
     pub collected: Collected,
 }
-

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use forge_case::case::workload::{self, Profile, ProfileName};
 use forge_case::text::word;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::record::{AttemptStatus, QUERY_UNSUPPORTED};
 

@@ -1,16 +1,16 @@
 //! What one attempt or reference left behind.
 
+use forge_case::document;
+use forge_judge::capture::Capture;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use forge_judge::capture::Capture;
-use forge_case::document;
 
 use super::fingerprint::Fingerprint;
 use super::plan::{Carrier, Identity, Mode, ReferenceKind};
 use super::timing::{Sample, Timing};
-use crate::artifact::Artifact;
 use crate::adapter::AdapterClass;
+use crate::artifact::Artifact;
 
 pub const QUERY_UNSUPPORTED: &str = "timestamp-query-unsupported";
 

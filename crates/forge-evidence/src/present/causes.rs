@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use serde::Serialize;
 use forge_case::text::word;
-use forge_judge::outcome::Verdict;
 use forge_judge::judge::Cause;
+use forge_judge::outcome::Verdict;
 use forge_judge::wording::{explanations, title};
+use serde::Serialize;
 
-use crate::report::{CaseResult, Report};
 use crate::expectations::{Review, Ruled, Ruling};
+use crate::report::Report;
 use crate::report::titles::{FACTS_MISMATCH, VARIES, titles};
 
 #[derive(Clone, Serialize)]

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use forge_judge::outcome::Verdict;
 use forge_judge::judge::Channels;
+use forge_judge::outcome::Verdict;
 use forge_judge::wording::{caveats, percent};
 
 use crate::report::{CaseResult, Report};

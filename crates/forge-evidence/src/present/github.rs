@@ -1,11 +1,11 @@
 //! GitHub Actions' workflow commands.
 
-use forge_case::text::{counted, printable};
 use forge_case::document::sha256;
+use forge_case::text::{counted, printable};
 
 use super::causes;
-use crate::report::Report;
 use crate::expectations::Review;
+use crate::report::Report;
 
 pub fn is_running() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")

@@ -12,8 +12,8 @@ mod table;
 pub mod views;
 
 use anstyle::{AnsiColor, Style};
-use forge_case::text::printable;
 use forge_case::error::Error;
+use forge_case::text::printable;
 
 use crate::adapter::Incident;
 pub use table::Table;
@@ -44,4 +44,3 @@ pub fn error(error: &Error) -> String {
         printable(&reason.hint)
     )
 }
-

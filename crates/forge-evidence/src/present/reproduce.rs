@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use forge_oracle::Convention;
 use forge_case::text::word;
 use forge_case::{case, convention};
+use forge_oracle::Convention;
 
 use super::command_line;
 use crate::report::{CaseResult, Report};

@@ -6,16 +6,16 @@ use std::path::Path;
 use anstyle::Style;
 use forge_case::text::{counted, printable, word};
 use forge_judge::capture::Format;
-use forge_judge::outcome::Verdict;
 use forge_judge::judge::{Figures, Mismatch};
+use forge_judge::outcome::Verdict;
 use forge_judge::wording;
 
 use super::causes::{self, Finding};
-use super::{reproduce, BAD, GOOD, Table, WARY, caveats, membership};
-use crate::report::{CaseResult, Report, Shard, Variation};
-use crate::problem::Problem;
-use crate::expectations::{Review, Ruled};
+use super::{BAD, GOOD, Table, WARY, caveats, membership, reproduce};
 use crate::adapter::{AdapterRecord, Incident};
+use crate::expectations::{Review, Ruled};
+use crate::problem::Problem;
+use crate::report::{CaseResult, Report, Shard, Variation};
 
 const MAX_PROBLEMS_SHOWN: usize = 20;
 const MAX_CAVEATS_SHOWN: usize = 5;
@@ -24,7 +24,7 @@ fn style(verdict: Verdict) -> Style {
     match verdict {
         Verdict::Pass => GOOD,
         Verdict::Blocked => WARY,
-        Verdict::Fail => BAD,
+        _ => BAD,
     }
 }
 

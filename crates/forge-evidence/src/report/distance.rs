@@ -1,9 +1,9 @@
 //! How far apart two pipelines' frames of one case are.
 
+use forge_case::case::Pipeline;
+use forge_judge::capture::Capture;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use forge_judge::capture::Capture;
-use forge_case::case::Pipeline;
 
 use super::Key;
 

@@ -4,19 +4,19 @@ use std::collections::{BTreeSet, HashSet};
 use std::hash::Hash;
 use std::sync::LazyLock;
 
+use forge_case::case::blobs::PACKED_VERSION;
+use forge_case::case::{Case, Pipeline};
+use forge_case::convention::{self, Named};
+use forge_case::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
+use forge_judge::calibration::Standing;
+use forge_judge::capture::Format;
 use forge_oracle::Convention;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use forge_judge::calibration::Standing;
-use forge_judge::capture::Format;
-use forge_case::case::{Case, Pipeline};
-use forge_case::case::blobs::PACKED_VERSION;
-use forge_case::convention::{self, Named};
-use forge_case::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 
 use super::{Key, Shard};
-use crate::membership::Plan;
 use crate::adapter::{AdapterRecord, Backend, ProducerKind};
+use crate::membership::Plan;
 
 pub const MAX_REPEATS: u32 = 100;
 

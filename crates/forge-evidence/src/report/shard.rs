@@ -3,9 +3,9 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use forge_case::case::Case;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use forge_case::case::Case;
 
 use super::Manifest;
 
@@ -73,9 +73,9 @@ impl Display for Shard {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::adapter::ProducerKind;
     use crate::membership::Plan;
     use forge_case::case::workload::ProfileName;
-    use crate::adapter::ProducerKind;
 
     #[test]
     fn each_case_is_in_exactly_one_shard_and_the_timed_ones_are_in_the_first() {

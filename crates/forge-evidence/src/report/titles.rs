@@ -22,4 +22,3 @@ pub fn titles(result: &CaseResult) -> Vec<String> {
         (false, true) => titles.iter().map(|title| format!("{FACTS_MISMATCH} with {title}")).collect(),
     }
 }
-

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use forge_case::text::word;
 
+use crate::adapter::ProducerKind;
 use crate::problem::Problem;
 use crate::report::{Key, Manifest, Report};
-use crate::adapter::ProducerKind;
 
 fn absent(what: String) -> Problem {
     Problem::new("adapter-missing", "adapters", format!("the manifest needs {what}"))

@@ -7,10 +7,10 @@ use forge_case::document;
 use forge_case::error::{Error, Reason, Result, Status};
 
 use super::unreadable;
-use crate::problem::Problem;
+use crate::artifact::Artifact;
 use crate::folder::inventory::{FIRST_FOLDERS, files_under, own_folders};
 use crate::folder::switch::read_journal;
-use crate::artifact::Artifact;
+use crate::problem::Problem;
 use crate::report::Report;
 
 pub(super) fn check(root: &Path, report: &Report) -> Vec<Problem> {

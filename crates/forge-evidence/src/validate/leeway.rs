@@ -29,7 +29,11 @@ pub(super) fn adopt_figures(derived: &mut CaseResult, stored: &CaseResult, at: &
     if claims(derived) != claims(stored) {
         let earlier = word(&stored.outcome.verdict);
         let today = word(&derived.outcome.verdict);
-        return Err(Problem::new(JUDGE_CHANGED, at, format!("an earlier judge said {earlier}, and today's says {today}")));
+        return Err(Problem::new(
+            JUDGE_CHANGED,
+            at,
+            format!("an earlier judge said {earlier}, and today's says {today}"),
+        ));
     }
     derived.outcome.clone_from(&stored.outcome);
     if !derived.trace.is_empty() {
@@ -50,4 +54,3 @@ fn adopt_worst_frame(derived: &mut CaseResult, stored: &CaseResult) {
         derived.artifacts.capture.clone_from(&stored.artifacts.capture);
     }
 }
-

@@ -12,16 +12,16 @@ mod views;
 
 use std::path::{Path, PathBuf};
 
-use forge_case::layout::MANIFEST_FILE;
 use forge_case::document::{self, Document};
 use forge_case::error::{Error, Result};
+use forge_case::layout::MANIFEST_FILE;
 use forge_judge::judge::JUDGE_VERSION;
 
-use crate::report::{summarise, Manifest, PREVIOUS_MANIFEST_FILE, Report, Source, report_file};
-use crate::problem::{Problem, compare};
 use crate::audit::{self, Context};
 use crate::membership::Membership;
 use crate::present::html::Images;
+use crate::problem::{Problem, compare};
+use crate::report::{Manifest, PREVIOUS_MANIFEST_FILE, Report, Source, report_file, summarise};
 
 /// What the caller knows that the evidence must be of.
 #[derive(Default)]
@@ -136,7 +136,8 @@ fn check_membership(root: &Path, manifest: &Manifest, report: &Report) -> Vec<Pr
     };
     let (source_head, adapters, results) = (report.source_head.as_deref(), &report.adapters, &report.results);
     let check = |stored: &Membership| {
-        let mut derived = audit::assess(&stored.collected, Context { root, manifest, plan, source_head, adapters, results });
+        let mut derived =
+            audit::assess(&stored.collected, Context { root, manifest, plan, source_head, adapters, results });
         if !derived.errors.is_empty() {
             return derived.errors;
         }
@@ -148,4 +149,3 @@ fn check_membership(root: &Path, manifest: &Manifest, report: &Report) -> Vec<Pr
     };
     report.matrices().flat_map(check).collect()
 }
-

@@ -94,7 +94,8 @@ impl Evidence<'_> {
                 }
             };
             for &index in group {
-                problems.extend(check.result(&self.report.results[index], &backing, &format!("results[{index}]")).err());
+                problems
+                    .extend(check.result(&self.report.results[index], &backing, &format!("results[{index}]")).err());
             }
         }
         problems
@@ -143,7 +144,11 @@ impl CaseCheck<'_> {
         let key = manifest.as_declared(&stored.key);
         let adapter = &stored.provenance.adapter;
         if !report.adapters.contains(adapter) || !manifest.keys(case, adapter).contains(&key) {
-            return Err(Problem::new("result-mismatch", format!("{at}.provenance"), "it is not that of the result's adapter"));
+            return Err(Problem::new(
+                "result-mismatch",
+                format!("{at}.provenance"),
+                "it is not that of the result's adapter",
+            ));
         }
         let assembler = Assembler {
             manifest,
@@ -166,14 +171,17 @@ impl CaseCheck<'_> {
                 CaseResult { pipeline_distance, ..judged.filed(case, listed, Some(capture.clone())) }
             }
             (None, Some(reason)) => assembler.blocked(reason.clone()),
-            (None, None) => return Err(Problem::new("artifact-missing", at, "only a blocked result may have no capture")),
+            (None, None) => {
+                return Err(Problem::new("artifact-missing", at, "only a blocked result may have no capture"));
+            }
         };
 
         // Neither a loss of the device nor a repeat that differed can be derived from the judged images.
         if let Some(other) = stored.variation.as_ref().and_then(|variation| variation.capture.as_ref()) {
             other.read(root)?;
         }
-        let mut derived = CaseResult { incidents: stored.incidents.clone(), ..derived.varying(stored.variation.clone()) };
+        let mut derived =
+            CaseResult { incidents: stored.incidents.clone(), ..derived.varying(stored.variation.clone()) };
         if is_same_judge || derived.outcome.figures.is_none() {
             leeway::adopt_wording(&mut derived.outcome, &stored.outcome);
         } else {
@@ -229,7 +237,10 @@ fn frames_of(stored: &CaseResult, judge: &SequenceJudge, at: &str) -> Result<Vec
     let mut images = stored.captures.iter().map(|capture| capture.artifact.clone());
     let mut frames = Vec::new();
     for (record, moment) in stored.trace.iter().zip(moments) {
-        frames.push(DrawnFrame { facts: record.facts.clone(), images: images.by_ref().take(moment.stages.len()).collect() });
+        frames.push(DrawnFrame {
+            facts: record.facts.clone(),
+            images: images.by_ref().take(moment.stages.len()).collect(),
+        });
     }
     Ok(frames)
 }

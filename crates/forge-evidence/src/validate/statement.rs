@@ -3,15 +3,15 @@
 
 use std::path::Path;
 
-use serde_json::Value;
 use forge_case::document::{Document, read_limited, sha256};
 use forge_case::layout::MANIFEST_FILE;
+use serde_json::Value;
 
 use super::unreadable;
-use crate::problem::{Difference, Problem};
 use crate::folder::switch::waiting_statement;
-use crate::report::{Manifest, PREVIOUS_MANIFEST_FILE, Report};
 use crate::present::views::in_toto::{self, Digests, FILE};
+use crate::problem::{Difference, Problem};
+use crate::report::{Manifest, PREVIOUS_MANIFEST_FILE, Report};
 
 pub(super) fn check(root: &Path, report: &Report, report_sha256: &str) -> Result<(), Problem> {
     let places = [root.join(FILE), waiting_statement(root, report_sha256)];

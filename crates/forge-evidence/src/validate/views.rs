@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
 use forge_case::document::read_limited;
 use forge_judge::outcome::Verdict;
+use serde_json::{Value, json};
 
-use crate::problem::Problem;
 use crate::artifact::MAX_BYTES;
-use crate::report::Report;
 use crate::present::views;
+use crate::problem::Problem;
+use crate::report::Report;
 
 pub(super) fn check(root: &Path, report: &Report) -> Vec<Problem> {
     let present = views::ALL.iter().map(|view| view.file).filter(|name| root.join(name).symlink_metadata().is_ok());

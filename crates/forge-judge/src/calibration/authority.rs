@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use forge_case::document::{Document, SCHEMA_VERSION, Schema};
 use forge_oracle::scene::{Camera, Scene};
 use forge_oracle::{Convention, Oracle, ToneMapper};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use forge_case::document::{Document, SCHEMA_VERSION, Schema};
 
 use crate::capture::Store;
 

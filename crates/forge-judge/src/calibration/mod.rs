@@ -7,10 +7,10 @@ mod tests;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use forge_oracle::{Convention, Sampling};
-use include_dir::{Dir, include_dir};
 use forge_case::document::{self, Document, sha256};
 use forge_case::error::Reason;
+use forge_oracle::{Convention, Sampling};
+use include_dir::{Dir, include_dir};
 
 use crate::capture::exr;
 use crate::judge::Judge;
@@ -22,9 +22,9 @@ pub const AUTHORITY_FILE: &str = "three-r184-finite-range-authority.json";
 
 /// Where calibration is read from: a folder, or else the binary.
 #[derive(Default)]
-pub struct Shelf(pub Option<PathBuf>);
+pub struct CalibrationStore(pub Option<PathBuf>);
 
-impl Shelf {
+impl CalibrationStore {
     pub fn read(&self, name: &str) -> Option<Cow<'static, [u8]>> {
         match &self.0 {
             None => BUNDLED.get_file(name).map(|file| file.contents().into()),

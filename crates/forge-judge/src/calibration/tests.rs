@@ -1,10 +1,10 @@
-use serde_json::{Value, json};
 use forge_case::case::Case;
+use serde_json::{Value, json};
 
 use super::*;
 
 fn bundled(name: &str) -> Value {
-    serde_json::from_slice(&Shelf::default().read(name).unwrap()).unwrap()
+    serde_json::from_slice(&CalibrationStore::default().read(name).unwrap()).unwrap()
 }
 
 /// What backs `case` under an edited authority: "paired", "oracle", or the code of a reason.
@@ -13,7 +13,7 @@ fn backing(case: &Case, edit: impl FnOnce(&mut Value)) -> String {
     edit(&mut authority);
     let calibration = Calibration::new(Some(authority.to_string().as_bytes()), AUTHORITY_FILE);
     match calibration.back(&Judge::new(case), Standing { producer: "engine", is_bound: case.paired }, |pair| {
-        Shelf::default().read(&pair.path)
+        CalibrationStore::default().read(&pair.path)
     }) {
         Backing::Paired(_) => "paired".into(),
         Backing::Oracle => "oracle".into(),

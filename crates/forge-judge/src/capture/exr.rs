@@ -8,8 +8,8 @@ use exr::block::lines::LineRef;
 use exr::meta::BlockDescription;
 use exr::meta::header::Header;
 use exr::prelude::{Compression, Encoding, Image, SampleType, SpecificChannels, Vec2, WritableImage, f16};
-use rayon::prelude::*;
 use forge_case::error::Reason;
+use rayon::prelude::*;
 
 use super::read::{check_size, damaged, unsupported};
 use super::{Capture, Format};

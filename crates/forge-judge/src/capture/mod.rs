@@ -9,10 +9,10 @@ mod read;
 #[cfg(test)]
 mod tests;
 
+use forge_case::case::ColorDomain;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use forge_case::case::ColorDomain;
 
 pub use format::Format;
 pub use read::{ENDINGS, Original, read};
@@ -52,6 +52,10 @@ impl Capture {
             hasher.update(bytes[..run.len()].as_flattened());
         }
         hex::encode(hasher.finalize())
+    }
+
+    pub fn middle_mut(&mut self) -> &mut [f32; 4] {
+        &mut self.pixels[(self.height / 2 * self.width + self.width / 2) as usize]
     }
 }
 

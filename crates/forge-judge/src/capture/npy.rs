@@ -1,8 +1,8 @@
 //! NumPy arrays, with channels last or first.
 
+use forge_case::error::Reason;
 use half::f16;
 use npyz::{DType, NpyFile, TypeChar};
-use forge_case::error::Reason;
 
 use super::read::{check_size, damaged, unsupported};
 use super::{Capture, Format};

@@ -3,10 +3,10 @@
 use std::array::from_fn;
 use std::io::Cursor;
 
+use forge_case::error::Reason;
 use image::codecs::png::PngDecoder;
 use image::{DynamicImage, ImageDecoder};
 use png::ColorType;
-use forge_case::error::Reason;
 
 use super::read::{check_size, damaged};
 use super::{Capture, Format};

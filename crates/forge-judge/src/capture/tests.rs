@@ -1,9 +1,9 @@
 use std::io::Cursor;
 
 use ::exr::prelude::*;
+use forge_case::case::{Case, ColorDomain};
 use proptest::prelude::{ProptestConfig, any, prop_assert_eq, proptest};
 use proptest::test_runner::RngSeed;
-use forge_case::case::{Case, ColorDomain};
 
 use super::read::decode;
 use super::{Capture, Format};

@@ -1,8 +1,8 @@
 //! Holds a band of rows to their intervals, pixel by pixel.
 
+use forge_case::case::ColorDomain;
 use forge_oracle::{Candidate, Role};
 use rayon::prelude::*;
-use forge_case::case::ColorDomain;
 
 use super::choice::Choice;
 use super::coverage::PixelCoverage;

@@ -1,7 +1,7 @@
 //! Carries the oracle's range through each store and curve to the domain that is judged.
 
-use forge_oracle::{Candidate, Estimate, Oracle};
 use forge_case::case::ColorDomain;
+use forge_oracle::{Candidate, Estimate, Oracle};
 
 use super::{Channels, Interval};
 use crate::capture::{Format, Store};

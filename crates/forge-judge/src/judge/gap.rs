@@ -1,7 +1,7 @@
 //! What keeps a capture in which no pixel is wrong from being a pass.
 
-use forge_oracle::scene::Scene;
 use forge_case::error::Reason;
+use forge_oracle::scene::Scene;
 
 use super::Channels;
 use super::doubt::Doubt;

@@ -11,8 +11,8 @@ mod figures;
 mod gap;
 mod given;
 mod interval;
-mod plate;
 mod preview;
+mod preview_grid;
 mod reference;
 mod remedy;
 mod stages;
@@ -22,23 +22,23 @@ mod tests;
 
 use std::cell::RefCell;
 
-use forge_oracle::scene::Scene;
-use forge_oracle::{Convention, Oracle, Sampling};
 use forge_case::case::{Budget, Case, Stage};
 use forge_case::error::Reason;
+use forge_oracle::scene::Scene;
+use forge_oracle::{Convention, Oracle, Sampling};
 
 use crate::capture::{Capture, Format, Store};
 use band::{Pass, RowJudge, judge_rows};
-use diagnosis::Failure;
-use doubt::Doubt;
-use given::Given;
-use reference::Reference;
 pub use chain::Chain;
 pub use coverage::Coverage;
+use diagnosis::Failure;
+use doubt::Doubt;
 pub use figures::{Cause, Channels, Diagnosis, Figures, Mismatch, Pixel};
+use given::Given;
 pub use interval::Interval;
-pub use plate::{Plate, PlatePixel};
 pub use preview::Previews;
+pub use preview_grid::{GridPixel, PreviewGrid};
+use reference::Reference;
 pub use stages::Frame;
 
 /// Raise this whenever the same capture could get other figures.
@@ -158,13 +158,13 @@ impl<'a> Judge<'a> {
     }
 
     /// The numbers behind the pictures of the capture that was last judged.
-    pub fn plate(&self, capture: &Capture, stores: &[Store], worst: Pixel) -> Plate {
+    pub fn preview_grid(&self, capture: &Capture, stores: &[Store], worst: Pixel) -> PreviewGrid {
         if let Some(given) = &self.given {
-            return Plate::of_given(given, capture, worst);
+            return PreviewGrid::of_given(given, capture, worst);
         }
         let reference = self.reference.borrow();
         let (reference, channels) = reference.as_ref().expect("a capture is judged before it is shown");
-        Plate::new(reference, &self.chain(reference, *channels, stores), capture, worst)
+        PreviewGrid::new(reference, &self.chain(reference, *channels, stores), capture, worst)
     }
 
     /// Frees what is kept for the next capture.

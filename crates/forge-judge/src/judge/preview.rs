@@ -1,8 +1,8 @@
 //! Pictures for people. No verdict depends on them.
 
+use forge_case::case::ColorDomain;
 use image::RgbImage;
 use rayon::prelude::*;
-use forge_case::case::ColorDomain;
 
 use super::{Pixel, code};
 use crate::capture::Capture;

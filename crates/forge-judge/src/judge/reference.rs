@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use forge_oracle::{Candidate, Convention, Estimate, Oracle, Sampling};
 use forge_case::case::Case;
+use forge_oracle::{Candidate, Convention, Estimate, Oracle, Sampling};
 
 /// The rows of a larger image are shaded again for each capture.
 const MAX_KEPT_PIXELS: usize = 1 << 17;

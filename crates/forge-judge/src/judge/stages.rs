@@ -2,11 +2,11 @@
 
 use std::array::from_fn;
 
+use forge_case::case::{Case, ColorDomain, Moment, Part, Stage, Timeline};
 use forge_oracle::post::{self, Bounds, Image, Resolve};
 use forge_oracle::scene::Antialias;
 use forge_oracle::{Convention, Motion, Oracle, Role};
 use rayon::prelude::*;
-use forge_case::case::{Case, ColorDomain, Moment, Part, Stage, Timeline};
 
 use super::band::GROSS_ERROR;
 use super::choice::{Choice, Objects};

@@ -52,4 +52,3 @@ fn differences(frame: u32, expected: &Value, observed: &Value, is_whole: bool) -
     };
     names(expected).into_iter().chain(unexpected).flat_map(compare).collect()
 }
-

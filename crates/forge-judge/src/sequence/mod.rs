@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::capture::{Capture, Format, Store};
-use crate::judge::{Figures, Frame, Judge, Mismatch, Pixel, Plate};
+use crate::judge::{Figures, Frame, Judge, Mismatch, Pixel, PreviewGrid};
 use crate::outcome::{Confidence, Outcome, Terms, Verdict};
 
 const MAX_MISMATCHES: usize = 16;
@@ -62,7 +62,7 @@ pub trait ImageStore {
     fn load(&self, image: &Self::Image, shot: &Case) -> Result<Capture, Self::Error>;
 
     /// Is told of the worst image of each distinct frame. `grid` is costly, and may be left uncalled.
-    fn judged(&self, shot: usize, image: &Self::Image, outcome: &Outcome, grid: impl FnOnce() -> Plate);
+    fn judged(&self, shot: usize, image: &Self::Image, outcome: &Outcome, grid: impl FnOnce() -> PreviewGrid);
 }
 
 /// Judges any number of playings of one sequence.
@@ -154,7 +154,8 @@ impl<'a> SequenceJudge<'a> {
         // One at a time, since a stage's intervals are large.
         let mut worst = None::<JudgedImage>;
         for (stage_index, (&stage, capture)) in moment.stages.iter().zip(&captures).enumerate() {
-            let judge = Judge::of_stage(&frame, shot, stage).map_or_else(|| Rc::clone(&self.judges[moment.shot]), Rc::new);
+            let judge =
+                Judge::of_stage(&frame, shot, stage).map_or_else(|| Rc::clone(&self.judges[moment.shot]), Rc::new);
             let judgement = judge.judge(convention, capture, &stores(capture), Sampling::default());
             let outcome = Outcome::judged(self.case, playing.terms, &judgement);
             let is_wrong = outcome.verdict == Verdict::Fail;
@@ -169,7 +170,8 @@ impl<'a> SequenceJudge<'a> {
         }
 
         let worst = worst.expect("a frame has a stage");
-        let grid = || worst.judge.plate(&worst.capture, &stores(&worst.capture), figures(&worst.outcome).worst_pixel);
+        let grid =
+            || worst.judge.preview_grid(&worst.capture, &stores(&worst.capture), figures(&worst.outcome).worst_pixel);
         playing.store.judged(moment.shot, &images[worst.stage_index], &worst.outcome, grid);
         if moment.shot >= KEPT_SHOTS {
             self.judges[moment.shot].forget();

@@ -22,4 +22,3 @@ pub fn label(cause: &Cause) -> String {
 pub fn explanations(causes: &[Cause]) -> impl Iterator<Item = &[Cause]> {
     causes.chunks(if causes.iter().any(|cause| cause.with.is_some()) { 2 } else { 1 })
 }
-

@@ -46,4 +46,3 @@ fn low_coverage(coverage: &Coverage) -> Option<String> {
     };
     Some(format!("only {} of the subject would catch a 5% error; {why}", percent(five_percent)))
 }
-

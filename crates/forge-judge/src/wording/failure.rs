@@ -31,4 +31,3 @@ pub fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
     text += &format!("    expected  {}\n    observed  {}\n", numbers(figures.expected), numbers(figures.observed));
     text + &format!("    tolerance {}\n", numbers(figures.tolerance))
 }
-

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use base64::Engine;
-use serde_json::{Value, json};
 use forge_case::document::sha256;
+use forge_judge::judge::{GridPixel, PreviewGrid};
 use forge_judge::outcome::{Outcome, Verdict};
-use forge_judge::judge::{Plate, PlatePixel};
+use serde_json::{Value, json};
 
 use crate::artifact::Artifact;
 use crate::report::Key;
@@ -36,16 +36,16 @@ struct Held {
 }
 
 impl Images {
-    /// `plate` is called only if there is room.
-    pub fn add(&self, key: &Key, shown: Shown, outcome: &Outcome, plate: impl FnOnce() -> Plate) {
+    /// `grid` is called only if there is room.
+    pub fn add(&self, key: &Key, shown: Shown, outcome: &Outcome, grid: impl FnOnce() -> PreviewGrid) {
         let held = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if held().bytes > if outcome.verdict == Verdict::Pass { PASSING_BUDGET } else { TOTAL_BUDGET } {
             return;
         }
         let Some(worst) = outcome.figures.as_ref().map(|figures| figures.worst_pixel) else { return };
-        let Plate { first, step, columns, pixels } = plate();
+        let PreviewGrid { first, step, columns, pixels } = grid();
         let row = pixels.chunks(columns).nth((worst.y / step) as usize).unwrap_or_default();
-        let share = |PlatePixel { interval, observed, .. }: &PlatePixel| {
+        let share = |GridPixel { interval, observed, .. }: &GridPixel| {
             // Three digits are enough, and a failure must not round down to a pass.
             let share = interval.share_used(observed.map(f64::from));
             half::f16::from_f32((share.signum() * (share.abs() * 100.0).ceil() / 100.0) as f32).to_f32()
@@ -98,7 +98,7 @@ pub(super) struct Album {
 
 impl Album {
     /// The grid with the numbers of its blobs, or null.
-    pub fn plate(&mut self, key: &Key, shown: Shown) -> Value {
+    pub fn preview_grid(&mut self, key: &Key, shown: Shown) -> Value {
         let Some((mut grid, blobs)) = self.held.plates.get(&id(key, shown)).cloned() else { return Value::Null };
         grid["blobs"] = json!(blobs.map(|blob| *self.numbers.entry(Arc::as_ptr(&blob)).or_insert_with(|| {
             self.blobs.push(blob);

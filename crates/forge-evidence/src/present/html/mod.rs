@@ -5,14 +5,14 @@ mod images;
 use std::io::{self, Write};
 use std::path::Path;
 
-use serde_json::{Value, json};
-use forge_judge::wording::{self, explanations, title};
 use forge_case::document;
 use forge_judge::sequence::FrameRecord;
+use forge_judge::wording::{self, explanations, title};
+use serde_json::{Value, json};
 
-use super::{causes, caveats, reproduce};
 use super::results::{self, heading};
 use super::views::{Sources, View};
+use super::{causes, caveats, reproduce};
 use crate::report::{CaptureRecord, CaseResult};
 use images::Album;
 pub use images::Images;
@@ -49,12 +49,15 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources, page: &mut d
             ("pipelineDistance", json!(result.pipeline_distance)),
             ("capture", json!(result.artifacts.capture.as_ref().map(|capture| &capture.path))),
             ("command", json!(reproduce::command(report, "forge-parity", result, Path::new("")))),
-            ("plate", album.plate(&result.key, None)),
+            ("grid", album.preview_grid(&result.key, None)),
             ("stretches", stretches(result, &mut album)),
             ("worstFrame", json!(result.worst_frame)),
             (
                 "notes",
-                results::notes(result).into_iter().chain(result.outcome.figures.iter().flat_map(wording::caveats)).collect(),
+                results::notes(result)
+                    .into_iter()
+                    .chain(result.outcome.figures.iter().flat_map(wording::caveats))
+                    .collect(),
             ),
         ] {
             described[name] = value;
@@ -97,8 +100,8 @@ fn stretches(result: &CaseResult, album: &mut Album) -> Value {
     };
     let describe = |run: &[FrameRecord]| {
         let (mut stretch, (first, artifact)) = (document::to_value(&run[0]), gist(&run[0]));
-        (stretch["frames"], stretch["plate"]) =
-            (json!(run.len()), album.plate(&result.key, Some((first.shot, artifact))));
+        (stretch["frames"], stretch["grid"]) =
+            (json!(run.len()), album.preview_grid(&result.key, Some((first.shot, artifact))));
         stretch
     };
     result.trace.chunk_by(|one, next| gist(one) == gist(next)).map(describe).collect()

@@ -1,7 +1,7 @@
 //! `report.intoto.json`: an unsigned in-toto statement with the test-result predicate, version 0.1.
 
-use serde_json::{Value, json};
 use forge_judge::outcome::Verdict;
+use serde_json::{Value, json};
 
 use crate::report::Report;
 

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
-use forge_judge::outcome::Verdict;
 use forge_case::text::printable;
+use forge_judge::outcome::Verdict;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Sources, View};
-use crate::report::CaseResult;
 use crate::membership::{Gate, Membership};
 use crate::present::causes::{self, Finding};
 use crate::present::results;
+use crate::report::CaseResult;
 
 pub const VIEW: View = View {
     file: "junit.xml",
@@ -60,7 +60,7 @@ fn matrix(Membership { assessment, .. }: &Membership) -> TestCase {
     let mut status = match assessment.verdict() {
         Verdict::Pass => TestCaseStatus::success(),
         Verdict::Blocked => TestCaseStatus::non_success(NonSuccessKind::Error),
-        Verdict::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
     status.set_message(printable(&assessment.against(Gate::CompleteMatrixReady).join(", ")));
     let mut test = TestCase::new("timing matrix", status);

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use forge_case::text::{counted, printable, word};
 
 use super::{Sources, View};
-use crate::report::Report;
 use crate::expectations::Review;
 use crate::membership::Gate;
 use crate::present::{causes, caveats, results};
+use crate::report::Report;
 
 pub const VIEW: View = View { file: "summary.md", opening: OPENING, write };
 

@@ -7,8 +7,8 @@ pub mod markdown;
 use std::io::{self, Write};
 
 use super::html::{self, Images};
-use crate::report::{Manifest, Report};
 use crate::expectations::Review;
+use crate::report::{Manifest, Report};
 
 pub struct View {
     pub file: &'static str,

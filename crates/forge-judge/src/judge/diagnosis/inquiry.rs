@@ -4,11 +4,12 @@ use std::cell::Cell;
 
 use forge_oracle::Sample;
 use rayon::prelude::*;
+use serde_json::json;
 
 use super::super::Cause;
-use super::story::{Step, Story};
-use super::suspect::Suspect;
+use super::story::Story;
 use super::{Failure, fit};
+use crate::faults::{Step, Suspect};
 
 /// Of the failed pixels, and again of all pixels.
 const WITNESSES: usize = 24;
@@ -29,11 +30,11 @@ impl<'s> Theory<'s> {
         self.suspects
             .clone()
             .into_iter()
-            .map(move |suspect| (suspect, numbers.split_off(..suspect.starts[0].len()).unwrap_or_default()))
+            .map(move |suspect| (suspect, numbers.split_off(..suspect.model.starts[0].len()).unwrap_or_default()))
     }
 
     fn steps(&self, numbers: &[f64]) -> Vec<Step> {
-        self.parts(numbers).map(|(suspect, numbers)| (suspect.step)(numbers)).collect()
+        self.parts(numbers).map(|(suspect, numbers)| (suspect.model.step)(numbers)).collect()
     }
 
     pub fn halves(&self) -> Vec<Self> {
@@ -45,7 +46,7 @@ impl<'s> Theory<'s> {
     pub fn causes(&self) -> Vec<Cause> {
         let other =
             |suspect: &Suspect| self.suspects.iter().find(|other| other.id != suspect.id).map(|other| other.id.into());
-        self.parts(&self.numbers).map(|(suspect, numbers)| suspect.cause(numbers, other(suspect))).collect()
+        self.parts(&self.numbers).map(|(suspect, numbers)| cause(suspect, numbers, other(suspect))).collect()
     }
 
     /// The same with rounder numbers, roundest first.
@@ -53,7 +54,8 @@ impl<'s> Theory<'s> {
         let famous = self
             .suspects
             .iter()
-            .flat_map(|suspect| suspect.famous)
+            .flat_map(|suspect| suspect.model.famous)
+            .map(|(famous, _)| famous)
             .filter(|famous| matches!(self.numbers[..], [only] if (only / *famous - 1.0).abs() < 0.02));
         // To a fixed number of places, so that a part which is nearly 0 becomes 0.
         let largest = self.numbers.iter().fold(1e-30, |largest, number| number.abs().max(largest));
@@ -67,6 +69,17 @@ impl<'s> Theory<'s> {
         let mut all: Vec<Vec<f64>> = famous.map(|&famous| vec![famous]).chain((0..8).map(round)).collect();
         all.dedup();
         all.into_iter().map(|numbers| Self { numbers, ..self.clone() }).collect()
+    }
+}
+
+fn cause(Suspect { id, hint, model }: &Suspect, numbers: &[f64], with: Option<String>) -> Cause {
+    let fitted = model.names.iter().zip(numbers).map(|(name, number)| ((*name).to_owned(), json!(number)));
+    let famous = model.famous.iter().find(|(value, _)| numbers == [*value]);
+    Cause {
+        id: (*id).into(),
+        parameters: fitted.chain(model.form.as_object().cloned().unwrap_or_default()).collect(),
+        hint: famous.map_or(hint.as_str(), |(_, hint)| hint).into(),
+        with,
     }
 }
 
@@ -149,8 +162,11 @@ impl<'a> Inquiry<'a> {
     /// `lead` with `suspect` added, at the numbers that come closest, and their cost.
     pub fn best_fit<'s>(&self, mut lead: Theory<'s>, suspect: &'s Suspect) -> (f64, Theory<'s>) {
         lead.suspects.push(suspect);
-        let started =
-            suspect.starts.iter().map(|start| Theory { numbers: [&lead.numbers[..], start].concat(), ..lead.clone() });
+        let started = suspect
+            .model
+            .starts
+            .iter()
+            .map(|start| Theory { numbers: [&lead.numbers[..], start].concat(), ..lead.clone() });
         let closest = started.map(|theory| (self.cost(&theory), theory)).min_by(|a, b| a.0.total_cmp(&b.0));
         let (cost, mut theory) = closest.expect("a suspect has a start");
         if theory.numbers.is_empty() {
@@ -214,7 +230,7 @@ impl<'a> Inquiry<'a> {
     fn satisfies_witnesses(&self, theory: &Theory) -> bool {
         let story = Story::new(self.failure, theory.steps(&theory.numbers));
         let pixels = || self.witnesses.iter().map(|witness| witness.pixel);
-        theory.parts(&theory.numbers).all(|(suspect, numbers)| (suspect.is_plausible)(numbers))
+        theory.parts(&theory.numbers).all(|(suspect, numbers)| (suspect.model.is_plausible)(numbers))
             && pixels().all(|[x, y]| story.objection(y, x..x + 1).is_none())
             && pixels().filter_map(|pixel| story.place(pixel)).any(|index| self.failure.failed[index])
     }

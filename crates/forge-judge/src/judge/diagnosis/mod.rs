@@ -1,20 +1,18 @@
 //! Why a capture failed. A cause is a claim with evidence: the oracle, with that fault switched on, accepts the capture.
 
-mod catalogue;
 mod fit;
 mod inquiry;
 mod story;
-mod suspect;
 #[cfg(test)]
 mod tests;
 
-use forge_oracle::Convention;
 use forge_case::case::Case;
+use forge_oracle::Convention;
 
 use super::{Cause, Chain, Pixel};
 use crate::capture::Capture;
+use crate::faults::{self, Context, Model, Step, Suspect};
 use inquiry::{Inquiry, Theory};
-use suspect::Suspect;
 
 /// A larger image is checked on evenly spaced rows that hold about this many.
 const MAX_CHECKED_PIXELS: usize = 1 << 17;
@@ -34,16 +32,25 @@ pub struct Failure<'a> {
 impl Failure<'_> {
     /// Every fault that explains the capture, those with fewest fitted numbers first; failing that, a pair.
     pub fn causes(&self) -> Vec<Cause> {
-        let (suspects, mut inquiry) = (catalogue::suspects(self), Inquiry::new(self));
-        let (mut proven, mut leads, mut not_ruled_out) = (Vec::<Theory>::new(), Vec::new(), None);
+        let suspects = faults::suspects(&Context {
+            case: self.case,
+            convention: self.convention,
+            capture: self.capture,
+            domain: self.chain.domain,
+            stores: self.chain.stores,
+        });
+        let mut inquiry = Inquiry::new(self);
+        let mut proven = Vec::<Theory>::new();
+        let mut leads = Vec::new();
+        let mut not_ruled_out = None;
         for suspect in &suspects {
             let is_named = |id: &str| proven.iter().any(|theory| theory.suspects[0].id == id);
-            if is_named(suspect.id) || suspect.implied_by.is_some_and(is_named) {
+            if is_named(suspect.id) || suspect.model.implied_by.is_some_and(is_named) {
                 continue;
             }
             let (cost, theory) = inquiry.best_fit(Theory::default(), suspect);
             match inquiry.prove(&theory) {
-                Some(theory) if suspect.is_vague && cost >= 0.5 * inquiry.cost(&Theory::default()) => {
+                Some(theory) if suspect.model.is_vague && cost >= 0.5 * inquiry.cost(&Theory::default()) => {
                     not_ruled_out = Some(theory)
                 }
                 Some(theory) => proven.push(theory),
@@ -53,7 +60,7 @@ impl Failure<'_> {
         if proven.is_empty() {
             proven.extend(pair(&mut inquiry, leads));
         }
-        let decoy = catalogue::decoy();
+        let decoy = decoy();
         if proven.iter().any(|theory| !theory.numbers.is_empty())
             && let (_, rival) = inquiry.best_fit(Theory::default(), &decoy)
             && inquiry.prove(&rival).is_some()
@@ -62,7 +69,8 @@ impl Failure<'_> {
         }
         proven.sort_by_key(|theory| theory.numbers.len());
         // It is too weak to name by itself, but no other cause may be given as the only one that fits.
-        if !proven.is_empty() && proven.iter().all(|theory| theory.suspects.len() == 1 && !theory.suspects[0].is_vague)
+        if !proven.is_empty()
+            && proven.iter().all(|theory| theory.suspects.len() == 1 && !theory.suspects[0].model.is_vague)
         {
             proven.extend(not_ruled_out);
         }
@@ -81,11 +89,11 @@ impl Failure<'_> {
 /// Two faults can mimic far more than one, so at most one of them may have fitted numbers.
 fn pair<'s>(inquiry: &mut Inquiry, mut leads: Vec<(f64, Theory<'s>)>) -> Option<Theory<'s>> {
     let unexplained = inquiry.cost(&Theory::default());
-    leads.retain(|(cost, theory)| *cost != unexplained && theory.suspects[0].may_pair);
+    leads.retain(|(cost, theory)| *cost != unexplained && theory.suspects[0].model.may_pair);
     leads.sort_by(|a, b| a.0.total_cmp(&b.0));
     let partners: Vec<&Suspect> = leads.iter().map(|(_, theory)| theory.suspects[0]).collect();
     let mut tried = Vec::new();
-    leads.retain(|(_, theory)| (theory.suspects[0].is_plausible)(&theory.numbers));
+    leads.retain(|(_, theory)| (theory.suspects[0].model.is_plausible)(&theory.numbers));
     leads.retain(|(_, theory)| {
         !tried.contains(&theory.suspects[0].id) && {
             tried.push(theory.suspects[0].id);
@@ -94,7 +102,7 @@ fn pair<'s>(inquiry: &mut Inquiry, mut leads: Vec<(f64, Theory<'s>)>) -> Option<
     });
     for (_, lead) in leads.iter().take(LEADS) {
         let is_other = |partner: &&&Suspect| {
-            partner.id != lead.suspects[0].id && (lead.numbers.is_empty() || !partner.is_fitted())
+            partner.id != lead.suspects[0].id && (lead.numbers.is_empty() || !partner.model.is_fitted())
         };
         for partner in partners.iter().filter(is_other) {
             if inquiry.is_exhausted() {
@@ -108,4 +116,10 @@ fn pair<'s>(inquiry: &mut Inquiry, mut leads: Vec<(f64, Theory<'s>)>) -> Option<
         }
     }
     None
+}
+
+/// Shading that varies slowly across the frame. It is never named, but on a small subject it can pass for a gain.
+fn decoy() -> Suspect {
+    let model = Model::fitted(&["strength"], [[0.0]], |strength| Step::Vignette(strength[0]));
+    Suspect { id: "", hint: String::new(), model }
 }

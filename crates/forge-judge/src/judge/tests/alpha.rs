@@ -1,7 +1,7 @@
 //! Captures with no alpha, and with straight alpha.
 
-use forge_oracle::srgb;
 use forge_case::case::ColorDomain;
+use forge_oracle::srgb;
 
 use super::*;
 
@@ -26,7 +26,8 @@ fn codes_pass_in_each_way_that_alpha_is_written_and_fail_with_a_gain() {
         "objects": [{ "quad": { "center": [0, 0, 0], "u": [1, 0, 0], "v": [0, 1, 0] }, "material": pane }],
     }));
     case.color_domain = ColorDomain::DisplayEncoded;
-    let writers: [(Channels, fn(f64, f64) -> f64); 3] = [
+    type Writer = fn(f64, f64) -> f64;
+    let writers: [(Channels, Writer); 3] = [
         (Channels::Rgba, |color, _| srgb::encode(color)),
         (Channels::RgbaStraight, |color, alpha| srgb::encode(color) / alpha),
         (Channels::RgbaStraightLinear, |color, alpha| srgb::encode(color / alpha)),

@@ -7,9 +7,9 @@ mod doubt;
 use std::path::{Path, PathBuf};
 
 use approx::assert_relative_eq;
+use forge_case::document;
 use half::f16;
 use serde_json::{Value, json};
-use forge_case::document;
 
 use super::*;
 use crate::capture::{Format, exr};
@@ -288,4 +288,3 @@ fn the_oracle_meets_every_sample_of_three() {
     }
     assert_eq!(checked, (18 * 2 + 4) * 24 + 18 * 2 * 26 * 2);
 }
-

@@ -1,10 +1,11 @@
 //! Faults that touch one medium, or only textures.
 
-use forge_oracle::scene::{Material, Medium, Object};
 use forge_case::case::{Case, Pipeline};
+use forge_oracle::Fault;
+use forge_oracle::scene::{Material, Medium, Object};
+use serde_json::json;
 
-use super::Patch;
-use super::plants::{Plant, plant, shader};
+use super::{Context, Model, Patch, Plant, Record};
 
 /// Where a medium is fogged: a particle path's or the sky's own module, or else the one that all meshes share.
 const MEDIA: [(Medium, Option<&str>, [&str; 2]); 11] = [
@@ -25,8 +26,7 @@ const MEDIA: [(Medium, Option<&str>, [&str; 2]); 11] = [
 /// offset or a mask's cut-off, which moves neither by as much as its tolerance.
 const MARK: u32 = 0x5a;
 
-pub(super) fn all() -> Vec<Plant> {
-    let is_textured = || Box::new(|case: &Case| !case.scene.textures.is_empty());
+pub(super) fn textures() -> Vec<Record> {
     // A texture unit decodes before it filters, so that is undone on the way in.
     let undecoded = |case: &mut Case| {
         let mut scene = forge_case::document::to_value(&case.scene).to_string();
@@ -36,25 +36,47 @@ pub(super) fn all() -> Vec<Plant> {
     let has_both_sets = |case: &Case| {
         case.scene.objects.iter().any(|object| object.mesh.as_ref().is_some_and(|mesh| mesh.uvs1.is_some()))
     };
-    let mut plants = vec![
-        Plant { scene: Box::new(undecoded), touches: is_textured(), ..plant("texture-srgb-as-linear") },
-        Plant {
-            touches: Box::new(has_both_sets),
-            ..shader("uv-set-wrong", "material", "uv_of_set", "return original(1u - uv_set, point);")
-        },
-    ];
-    for (medium, module, ids) in MEDIA {
-        plants.extend(ids.into_iter().zip([("fog-missing", 0), ("fog-twice", 2)]).map(|(id, (cause, times))| Plant {
-            cause,
-            patches: Box::new(move |_| fogged(module, times)),
-            scene: Box::new(move |case| mark(case, medium)),
-            touches: Box::new(move |case| case.scene.fog.is_some() && case.scene.media().contains(&medium)),
-            // The G-buffer does not keep what kind of thing a pixel is.
-            pipeline: Pipeline::Urp,
-            ..plant(id)
-        }));
+    vec![
+        Record::new(
+            "texture-srgb-as-linear",
+            "give a colour texture an sRGB format, or decode it before it is filtered",
+        )
+        .drawn_as(Fault::SrgbTextureAsLinear)
+        .planted(Plant::in_scene(undecoded).only(|case| !case.scene.textures.is_empty())),
+        Record::new("uv-set-wrong", "each texture slot has its own UV set")
+            .drawn_as(Fault::OtherUvSet)
+            .planted(Plant::hook("material", "uv_of_set", "return original(1u - uv_set, point);").only(has_both_sets)),
+    ]
+}
+
+pub(super) fn fog_by_medium() -> Vec<Record> {
+    let mut missing = Record::new("fog-missing", "this kind of thing is drawn by a shader that does not apply fog")
+        .models(|context| in_each_medium(context, 0));
+    let mut twice =
+        Record::new("fog-twice", "this kind of thing is fogged by its own shader, and again by a shared one")
+            .models(|context| in_each_medium(context, 2));
+    for (medium, module, [missing_id, twice_id]) in MEDIA {
+        missing = missing.planted(plant(medium, module, 0).named(missing_id));
+        twice = twice.planted(plant(medium, module, 2).named(twice_id));
     }
-    plants
+    vec![missing, twice]
+}
+
+/// With one medium, it is the fault of all fog.
+fn in_each_medium(context: &Context, times: u8) -> Vec<Model> {
+    let media = context.case.scene.media();
+    let model = |&medium| Model::of(Fault::FogIn(medium, times)).form(json!({ "in": medium })).alone();
+    media.iter().filter(|_| media.len() > 1).map(model).collect()
+}
+
+fn plant(medium: Medium, module: Option<&'static str>, times: u32) -> Plant {
+    Plant {
+        scene: Box::new(move |case| mark(case, medium)),
+        // The G-buffer does not keep what kind of thing a pixel is.
+        pipeline: Pipeline::Urp,
+        ..Plant::hooks(fogged(module, times))
+            .only(move |case| case.scene.fog.is_some() && case.scene.media().contains(&medium))
+    }
 }
 
 /// Fog is applied as often as a private variable says, which a hook on the medium's own way sets to `times`.

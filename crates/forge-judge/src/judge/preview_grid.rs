@@ -10,16 +10,16 @@ use crate::capture::Capture;
 
 const MAX_SIDE: u32 = 256;
 
-pub struct Plate {
+pub struct PreviewGrid {
     /// The grid is every `step`th pixel from `first`, which puts the worst pixel on it.
     pub first: Pixel,
     pub step: u32,
     pub columns: usize,
     /// Row by row.
-    pub pixels: Vec<PlatePixel>,
+    pub pixels: Vec<GridPixel>,
 }
 
-pub struct PlatePixel {
+pub struct GridPixel {
     /// What the ray through its centre sees.
     pub expected: [f64; 4],
     /// The one that it was held to, which may be of another surface.
@@ -27,14 +27,14 @@ pub struct PlatePixel {
     pub observed: [f32; 4],
 }
 
-impl PlatePixel {
+impl GridPixel {
     fn new(choices: &[Choice], observed: [f32; 4]) -> Self {
         let interval = Choice::best(choices, observed.map(f64::from)).interval;
         Self { expected: choices[0].interval.value, interval, observed }
     }
 }
 
-impl Plate {
+impl PreviewGrid {
     pub(super) fn new(reference: &Reference, chain: &Chain, capture: &Capture, worst: Pixel) -> Self {
         let Self { first, step, .. } = Self::grid(capture, worst);
         let columns = (first.x..capture.width).step_by(step as usize);
@@ -44,7 +44,7 @@ impl Plate {
                 let observed = capture.pixels[y as usize * capture.width as usize + x as usize];
                 if x % step == first.x {
                     let choices = Vec::from_iter(candidates.iter().map(|candidate| Choice::new(chain, candidate)));
-                    pixels.push(PlatePixel::new(&choices, observed));
+                    pixels.push(GridPixel::new(&choices, observed));
                 }
             };
             if reference.is_kept() {
@@ -63,7 +63,7 @@ impl Plate {
         let grid @ Self { first, step, .. } = Self::grid(capture, worst);
         let row =
             |y: u32| (first.x..capture.width).step_by(step as usize).map(move |x| (y * capture.width + x) as usize);
-        let pixel = |at: usize| PlatePixel::new(&given.pixels[at], capture.pixels[at]);
+        let pixel = |at: usize| GridPixel::new(&given.pixels[at], capture.pixels[at]);
         Self { pixels: (first.y..capture.height).step_by(step as usize).flat_map(row).map(pixel).collect(), ..grid }
     }
 

@@ -1,0 +1,69 @@
+//! The catalogue of faults. Each is one [`Record`]: its id, its hint, how the oracle draws it, and how it is planted.
+//!
+//! The ids are part of the report format.
+
+mod color;
+mod fog;
+mod frame;
+mod lights;
+mod media;
+mod model;
+mod output;
+mod patch;
+mod plant;
+mod record;
+mod reflectance;
+mod step;
+
+use forge_oracle::scene::{Light, Material};
+
+pub use model::Model;
+pub use patch::Patch;
+pub use plant::Plant;
+use record::Record;
+pub use record::{Context, Suspect};
+pub use step::{Layout, Recolor, Step};
+
+/// Whether a group of faults could touch a capture, and the group.
+type Area = (fn(&Context) -> bool, fn() -> Vec<Record>);
+
+/// Where several causes fit, they are given in this order.
+const AREAS: [Area; 13] = [
+    (|context| !context.is_black(), frame::records),
+    (|context| context.is_black(), frame::black),
+    (|context| context.is_lit_by(|_| true), lights::all_kinds),
+    (|context| context.is_lit_by(|light| !matches!(light, Light::Directional { .. })), lights::falloff),
+    (|context| context.is_lit_by(|light| matches!(light, Light::Spot { .. })), lights::cones),
+    (
+        |context| context.is_lit_by(|_| true) && context.has(|material| matches!(material, Material::Standard { .. })),
+        reflectance::records,
+    ),
+    (|context| !context.case.scene.textures.is_empty(), media::textures),
+    (|context| context.case.scene.fog.is_some(), fog::records),
+    (|context| context.case.scene.fog.is_some(), media::fog_by_medium),
+    (|context| context.is_tone_mapped(), output::tone),
+    (|_| true, output::encoding),
+    (|_| true, reflectance::conventions),
+    (|_| true, color::records),
+];
+
+/// Each form of each fault that could touch a capture. Of one fault's forms, the likeliest comes first.
+pub fn suspects(context: &Context) -> Vec<Suspect> {
+    let records = AREAS.iter().filter(|(applies, _)| applies(context)).flat_map(|(_, records)| records());
+    records.flat_map(|record| record.suspects(context)).collect()
+}
+
+/// Every fault, as a change to our engine.
+pub fn plants() -> Vec<Plant> {
+    AREAS.iter().flat_map(|(_, records)| records()).flat_map(Record::plants).collect()
+}
+
+#[test]
+fn every_fault_is_planted_and_no_two_plants_share_an_id() {
+    let plants = plants();
+    let records = AREAS.iter().flat_map(|(_, records)| records());
+    let unplanted = records.map(|record| record.id).find(|id| plants.iter().all(|plant| plant.cause != *id));
+    assert_eq!(unplanted, None);
+    let ids: std::collections::HashSet<_> = plants.iter().map(|plant| plant.id).collect();
+    assert_eq!(ids.len(), plants.len());
+}

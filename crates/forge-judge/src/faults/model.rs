@@ -1,0 +1,72 @@
+//! One form of one fault: what it does to the picture, and which of its numbers are fitted.
+
+use forge_oracle::Fault;
+use serde_json::{Value, json};
+
+use super::Step;
+
+type StepOf = Box<dyn Fn(&[f64]) -> Step + Sync>;
+
+pub struct Model {
+    /// What tells this form from the others.
+    pub form: Value,
+    /// Of the numbers to fit.
+    pub names: &'static [&'static str],
+    /// Where a fit may start. A fault with no numbers has one, which is empty.
+    pub starts: Vec<Vec<f64>>,
+    /// Values to try before any decimal, each with a hint of its own.
+    pub famous: &'static [(f64, &'static str)],
+    /// Numbers too near to the right ones would fit many small errors that are not this fault.
+    pub is_plausible: fn(&[f64]) -> bool,
+    /// A fault of which this is a more general form.
+    pub implied_by: Option<&'static str>,
+    pub may_pair: bool,
+    /// It mostly widens intervals, so it would absorb any small error.
+    pub is_vague: bool,
+    pub step: StepOf,
+}
+
+impl Model {
+    pub(super) fn new(step: Step) -> Self {
+        Self::fitted(&[], [[]], move |_| step)
+    }
+
+    pub(super) fn of(fault: Fault) -> Self {
+        Self::new(Step::Render(fault))
+    }
+
+    pub fn fitted<const N: usize>(
+        names: &'static [&'static str; N],
+        starts: impl IntoIterator<Item = [f64; N]>,
+        step: impl Fn(&[f64]) -> Step + Sync + 'static,
+    ) -> Self {
+        Self {
+            form: json!({}),
+            names,
+            starts: starts.into_iter().map(Vec::from).collect(),
+            famous: &[],
+            is_plausible: |_| true,
+            implied_by: None,
+            may_pair: true,
+            is_vague: false,
+            step: Box::new(step),
+        }
+    }
+
+    pub(super) fn form(self, form: Value) -> Self {
+        Self { form, ..self }
+    }
+
+    pub(super) fn only(self, is_plausible: fn(&[f64]) -> bool) -> Self {
+        Self { is_plausible, ..self }
+    }
+
+    /// It is never named as one of a pair.
+    pub(super) fn alone(self) -> Self {
+        Self { may_pair: false, ..self }
+    }
+
+    pub fn is_fitted(&self) -> bool {
+        !self.names.is_empty()
+    }
+}

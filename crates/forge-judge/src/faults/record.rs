@@ -1,0 +1,89 @@
+//! All that is known of one fault.
+
+use forge_case::case::{Case, ColorDomain};
+use forge_oracle::scene::{Light, Material};
+use forge_oracle::{Convention, Fault};
+
+use super::{Model, Plant};
+use crate::capture::{Capture, Store};
+
+/// A capture that failed, and what it was held to.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub case: &'a Case,
+    pub convention: Convention,
+    pub capture: &'a Capture,
+    pub domain: ColorDomain,
+    pub stores: &'a [Store],
+}
+
+impl Context<'_> {
+    pub(super) fn has(&self, is_it: fn(&Material) -> bool) -> bool {
+        self.case.scene.parts().iter().any(|part| is_it(&part.material))
+    }
+
+    pub(super) fn is_lit_by(&self, is_it: fn(&Light) -> bool) -> bool {
+        self.case.scene.lights.iter().any(is_it) && self.has(|material| !matches!(material, Material::Unlit { .. }))
+    }
+
+    pub(super) fn is_tone_mapped(&self) -> bool {
+        self.domain != ColorDomain::LinearHdr
+    }
+
+    pub(super) fn is_black(&self) -> bool {
+        self.capture.pixels.iter().all(|pixel| pixel[..3] == [0.0; 3])
+    }
+}
+
+type Hint = Box<dyn Fn(&Convention) -> String>;
+type Models = Box<dyn Fn(&Context) -> Vec<Model>>;
+
+pub(super) struct Record {
+    pub id: &'static str,
+    hint: Hint,
+    models: Models,
+    plants: Vec<Plant>,
+}
+
+/// One form of one fault, to be tried on a capture.
+pub struct Suspect {
+    pub id: &'static str,
+    pub hint: String,
+    pub model: Model,
+}
+
+impl Record {
+    pub fn new(id: &'static str, hint: &'static str) -> Self {
+        Self::hinting(id, move |_| hint.into())
+    }
+
+    /// With a hint that speaks of the convention in force.
+    pub fn hinting(id: &'static str, hint: impl Fn(&Convention) -> String + 'static) -> Self {
+        Self { id, hint: Box::new(hint), models: Box::new(|_| Vec::new()), plants: Vec::new() }
+    }
+
+    /// For a fault with one form, which the oracle can make.
+    pub fn drawn_as(self, fault: Fault) -> Self {
+        self.models(move |_| [Model::of(fault)])
+    }
+
+    pub fn models<List: IntoIterator<Item = Model>>(self, models: impl Fn(&Context) -> List + 'static) -> Self {
+        Self { models: Box::new(move |context| models(context).into_iter().collect()), ..self }
+    }
+
+    /// A plant that has no id of its own takes the fault's.
+    pub fn planted(mut self, plant: Plant) -> Self {
+        let id = if plant.id.is_empty() { self.id } else { plant.id };
+        self.plants.push(Plant { id, cause: self.id, ..plant });
+        self
+    }
+
+    pub fn suspects(&self, context: &Context) -> Vec<Suspect> {
+        let hint = (self.hint)(&context.convention);
+        (self.models)(context).into_iter().map(|model| Suspect { id: self.id, hint: hint.clone(), model }).collect()
+    }
+
+    pub fn plants(self) -> Vec<Plant> {
+        self.plants
+    }
+}

@@ -1,0 +1,74 @@
+//! Faults of the standard material's lobes, and the choices of another convention.
+
+use forge_oracle::{Convention, Fault, Fresnel, Multiscatter};
+use serde_json::json;
+
+use super::{Context, Model, Patch, Plant, Record, Step};
+
+pub(super) fn records() -> Vec<Record> {
+    let separable = "
+        let to_light = n_dot_l + sqrt(alpha_squared + (1.0 - alpha_squared) * n_dot_l * n_dot_l);
+        let to_eye = n_dot_v + sqrt(alpha_squared + (1.0 - alpha_squared) * n_dot_v * n_dot_v);
+        return 1.0 / (to_light * to_eye);";
+    let dimmed = "
+        var diffuse = original(point, light, n_dot_l);
+        if HAS_FULL_LIGHTING && point.surface.inputs.shading == STANDARD && n_dot_l > 0.0 {
+            let halfway = normalize(light.toward_light + point.toward_eye);
+            diffuse *= 1.0 - fresnel(point.lobe.f0, saturate(dot(point.toward_eye, halfway)));
+        }
+        return diffuse;";
+    vec![
+        Record::new(
+            "multiscatter-missing",
+            "this convention restores the energy that one bounce loses, for direct light too",
+        )
+        .drawn_as(Fault::Multiscatter(Multiscatter::None))
+        .planted(Plant::hook("brdf", "multiple_scattering", "return vec3f(0.0);")),
+        Record::new("fresnel-schlick", "this convention uses Karis's exponential, and not the fifth power")
+            .drawn_as(Fault::Fresnel(Fresnel::Schlick))
+            .planted(Plant::hook("brdf", "fresnel_weight", "return pow(max(1.0 - v_dot_h, 1e-7), 5.0);")),
+        Record::new("diffuse-fresnel", "this convention does not dim the diffuse term by 1 − F")
+            .drawn_as(Fault::DiffuseFresnel)
+            .planted(Plant::hook("shading/lobes", "diffuse_lobe", dimmed)),
+        Record::new("smith-separable", "masking and shadowing should be height-correlated")
+            .drawn_as(Fault::SmithSeparable)
+            .planted(Plant::hook("brdf", "smith", separable)),
+        Record::new("roughness-unsquared", "GGX's α is the square of roughness")
+            .drawn_as(Fault::RoughnessUnsquared)
+            .planted(Plant::hook("brdf", "ggx_alpha", "return roughness;")),
+        Record::new("ortho-view-from-eye", "an orthographic view vector is the same at every pixel")
+            .drawn_as(Fault::OrthoViewFromEye)
+            .planted(Plant::hook("shading/lobes", "direction_to_eye", "return -normalize(position);")),
+        Record::hinting("roughness-floor", |convention| {
+            format!("this convention's least roughness is {}", convention.roughness_floor)
+        })
+        .models(|_| [roughness_floor()])
+        .planted(Plant::hook("mesh", "floored_roughness", "return max(roughness, 0.089);")),
+    ]
+}
+
+fn roughness_floor() -> Model {
+    let starts = [0.001, 0.03, 0.045, 0.06, 0.089, 0.2].map(|floor| [floor]);
+    Model::fitted(&["floor"], starts, |floor| Step::Render(Fault::RoughnessFloor(floor[0])))
+        .only(|floor| (0.0..=0.25).contains(&floor[0]))
+}
+
+pub(super) fn conventions() -> Vec<Record> {
+    let webgl = vec![
+        Patch::new("brdf", "bounce_ratio", "return trapped * mean_fresnel;"),
+        Patch::new("tone", "aces_denominator", "return x * (0.983729 * x + 0.4329510) + 0.238081;"),
+    ];
+    vec![
+        Record::new(
+            "other-convention",
+            "it is right by that convention; pass it as --convention if it is the one you mean",
+        )
+        .models(other_conventions)
+        .planted(Plant::hooks(webgl)),
+    ]
+}
+
+fn other_conventions(context: &Context) -> Vec<Model> {
+    let others = Convention::ALL.iter().filter(|(_, other)| *other != context.convention);
+    others.map(|&(name, other)| Model::of(Fault::Convention(other)).form(json!({ "convention": name }))).collect()
+}
