@@ -124,7 +124,7 @@ impl Console {
     }
 
     fn remark(self, note: &str) {
-        self.complain(&format!("note: {}\n", present::printable(note)));
+        self.complain(&format!("note: {}\n", forge_case::text::printable(note)));
     }
 
     fn fail(self, error: &Error) -> Status {

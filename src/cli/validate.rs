@@ -85,7 +85,7 @@ fn unmet(gate: Gate, report: &Report) -> Option<Error> {
         ),
         None => ("the report has no timing matrix".into(), "run --case membership-timing"),
     };
-    let detail = format!("the required gate {} does not hold: {reasons}", present::word(&gate));
+    let detail = format!("the required gate {} does not hold: {reasons}", forge_case::text::word(&gate));
     Some(Reason::new("gate-not-ready", detail, "a gate that holds", hint).ending(Status::Blocked))
 }
 

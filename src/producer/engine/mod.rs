@@ -150,7 +150,7 @@ fn domain(domain: ColorDomain) -> render::ColorDomain {
     match domain {
         ColorDomain::LinearHdr => render::ColorDomain::LinearHdr,
         ColorDomain::LinearLdr => render::ColorDomain::LinearLdr,
-        ColorDomain::DisplayEncoded => render::ColorDomain::DisplayEncoded,
+        _ => render::ColorDomain::DisplayEncoded,
     }
 }
 
