@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_case::case::{Feature, Features};
 use forge_case::document;
+use forge_case::text::word;
 use forge_case::error::{Error, Result, Status};
 use forge_evidence::report::Manifest;
 use forge_judge::capture::{self, Format};
 
-use super::flags::{ConventionFlag, Plan, SourceHeadFlag};
+use super::flags::{ConventionFlag, FeaturesFlag, Plan, SourceHeadFlag};
 use super::judging::{Destination, Invocation};
 use crate::producer::job::{Description, JOB_FILE, Job};
 use crate::producer::{Delivery, Producer};
@@ -38,6 +40,8 @@ pub struct Arguments {
     #[command(flatten)]
     convention: ConventionFlag,
     #[command(flatten)]
+    features: FeaturesFlag,
+    #[command(flatten)]
     source: SourceHeadFlag,
     #[command(flatten)]
     destination: Destination,
@@ -57,14 +61,23 @@ pub fn execute(arguments: Arguments, invocation: Invocation) -> Result<Status> {
 
     let chosen = arguments.convention.convention.as_ref().map(|_| arguments.convention.get_or("")).transpose()?;
     let mut manifest = match &job {
-        Some(job) if arguments.cases.is_empty() => job.manifest.clone(),
+        Some(job) if arguments.cases.is_empty() && arguments.features.features.is_empty() => job.manifest.clone(),
+        Some(_) if arguments.cases.is_empty() => {
+            let detail = "--features has no effect on the cases of a job";
+            return Err(Error::input("usage-invalid", detail, "--features with --case", "give it to `export`"));
+        }
         _ => {
-            let selected = Plan::external(arguments.cases, None, arguments.convention).manifest(
-                None,
-                false,
-                invocation.console,
-            )?;
-            Manifest { cases: selected.cases.clone(), ..job.as_ref().map_or(selected, |job| job.manifest.clone()) }
+            // Whoever gives an image of a case, or exported a job with it, has its features.
+            let shown = match &job {
+                Some(job) => job.manifest.cases.iter().flat_map(|declared| declared.case.needs()).collect(),
+                None if arguments.image.is_some() => Feature::ALL.iter().copied().collect(),
+                None => Features::new(),
+            };
+            let features = FeaturesFlag { features: shown.iter().map(word).chain(arguments.features.features).collect() };
+            let plan = Plan::external(arguments.cases, None, arguments.convention, features);
+            let selected = plan.manifest(None, false, invocation.console)?;
+            let base = job.as_ref().map_or(&selected, |job| &job.manifest).clone();
+            Manifest { cases: selected.cases, not_tried: selected.not_tried, ..base }
         }
     };
     manifest.source_head.clone_from(&source.head);

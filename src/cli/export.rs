@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use forge_case::error::{Error, Result, Status};
 use forge_case::text::{counted, printable};
-use forge_evidence::present::command_line;
+use forge_evidence::present::{command_line, not_tried};
 use forge_judge::capture::Format;
 use serde_json::json;
 
 use super::Console;
-use super::flags::{ConventionFlag, Plan};
+use super::flags::{ConventionFlag, FeaturesFlag, Plan};
 use crate::producer::job;
 
 #[derive(clap::Args)]
@@ -25,10 +25,12 @@ pub struct Arguments {
     format: Option<Format>,
     #[command(flatten)]
     convention: ConventionFlag,
+    #[command(flatten)]
+    features: FeaturesFlag,
 }
 
-pub fn execute(Arguments { cases, output, format, convention }: Arguments, console: Console) -> Result<Status> {
-    let manifest = Plan::external(cases, format, convention).manifest(None, false, console)?;
+pub fn execute(Arguments { cases, output, format, convention, features }: Arguments, console: Console) -> Result<Status> {
+    let manifest = Plan::external(cases, format, convention, features).manifest(None, false, console)?;
     let (sequences, plain): (Vec<_>, Vec<_>) = manifest.cases.iter().partition(|declared| declared.case.is_sequence());
     if plain.is_empty() {
         let (detail, hint) =
@@ -42,10 +44,11 @@ pub fn execute(Arguments { cases, output, format, convention }: Arguments, conso
             declared.case_id
         ));
     }
-    console.show(&json!({ "job": file, "cases": plain.len() }), || {
+    console.show(&json!({ "job": file, "cases": plain.len(), "notTried": manifest.not_tried }), || {
         let next = command_line(["forge-parity", "compare", "--captures", &output.to_string_lossy()]);
+        let left_out = not_tried::sentence(&manifest.not_tried).map_or(String::new(), |sentence| sentence + "\n");
         let text =
-            format!("wrote {} to {}\nrender them, then: {next}\n", counted(plain.len(), "case"), printable(&file));
+            format!("wrote {} to {}\n{left_out}render them, then: {next}\n", counted(plain.len(), "case"), printable(&file));
         if console.quiet { String::new() } else { text }
     })?;
     Ok(Status::Pass)

@@ -5,17 +5,18 @@ use std::time::Duration;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueEnum};
 use forge_case::case::workload::{self, ProfileName};
-use forge_case::case::{self, Entry, Pipeline};
-use forge_case::convention::{self, Named};
+use forge_case::case::{self, Entry, Feature, Features, Pipeline, features};
+use forge_case::convention::Named;
 use forge_case::error::{Error, Result};
-use forge_case::text::word;
 use forge_evidence::adapter::{Backend, ProducerKind};
 use forge_evidence::membership;
-use forge_evidence::report::{MAX_REPEATS, Manifest, Source};
+use forge_evidence::present::not_tried;
+use forge_evidence::report::{MAX_REPEATS, Manifest, NotTried, Source};
 use forge_judge::capture::Format;
 
 use super::Console;
 use crate::producer::AdapterChoice;
+use crate::producer::bundled::{self, Launch, Version};
 
 /// The flags that decide what a manifest declares.
 #[derive(Args, Default)]
@@ -26,6 +27,11 @@ pub struct Plan {
     /// What draws the cases [default: engine]
     #[arg(long, ignore_case = true)]
     pub producer: Option<ProducerKind>,
+    /// Another release of a bundled producer's engine, such as 0.188.0, or the folder of a checkout
+    #[arg(long, value_name = "VERSION|DIR", requires = "producer")]
+    pub producer_version: Option<String>,
+    #[command(flatten)]
+    pub features: FeaturesFlag,
     /// The engine's pipeline [default: both]
     #[arg(long, value_delimiter = ',', ignore_case = true)]
     pub pipeline: Vec<Pipeline>,
@@ -43,12 +49,13 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub const FLAGS: [&str; 7] = ["cases", "repeat", "producer", "pipeline", "format", "profile", "convention"];
+    pub const FLAGS: [&str; 9] = ["cases", "repeat", "producer", "producer_version", "features", "pipeline", "format", "profile", "convention"];
 
     /// For a renderer that is not ours to run.
-    pub fn external(cases: Vec<String>, format: Option<Format>, convention: ConventionFlag) -> Self {
+    pub fn external(cases: Vec<String>, format: Option<Format>, convention: ConventionFlag, features: FeaturesFlag) -> Self {
         Self {
             cases,
+            features,
             producer: Some(ProducerKind::External),
             format: Vec::from_iter(format),
             convention,
@@ -64,6 +71,11 @@ impl Plan {
         if producer != ProducerKind::Engine && !self.pipeline.is_empty() {
             return misused("--pipeline chooses among the engine's pipelines only", "leave it out");
         }
+        let version = self.producer_version.as_deref().map(|text| Version::parse(text, producer)).transpose()?;
+        let row = bundled::row(producer, version.as_ref());
+        if version.is_some() && !matches!(row.launch, Launch::Package(_)) {
+            return misused("--producer-version is only for a bundled engine, such as three-webgl", "leave it out");
+        }
         let can_time = producer == ProducerKind::Engine && self.pipeline != [Pipeline::Urp];
         let is_everything = self.cases.is_empty() && times_by_default && can_time;
         let is_timed =
@@ -75,13 +87,12 @@ impl Plan {
             );
         }
         let mut entries = if is_everything { case::known(profile)? } else { case::select(&self.cases, profile)? };
+        let mut features = features::edited(row.features, &self.features.features)?;
         if producer != ProducerKind::Engine {
-            // A user's own sequence stays, and is blocked.
-            entries.retain(|entry| entry.group.is_none() || !entry.case.is_sequence());
-            if entries.is_empty() {
-                return misused("every selected case is a sequence, which only the engine draws", "select other cases");
-            }
+            // A job cannot describe one.
+            features.remove(&Feature::Sequences);
         }
+        let not_tried = leave_out(&mut entries, &features)?;
         let is_drawn = |entry: &Entry| {
             self.pipeline.is_empty() || self.pipeline.iter().any(|&pipeline| entry.case.runs_on(pipeline))
         };
@@ -97,8 +108,9 @@ impl Plan {
         let mut manifest = Manifest::new(producer, entries.into_iter().map(|entry| entry.case), source_head.clone());
         manifest.repeat = self.repeat.unwrap_or(1);
         manifest.membership = is_timed.then(|| membership::Plan::new(profile, source_head));
-        let own = Some(word(&producer)).filter(|name| convention::is_of_three(name));
-        manifest.set_convention(self.convention.get_or(own.as_deref().unwrap_or(convention::AUTHORITY))?);
+        manifest.not_tried = not_tried;
+        manifest.producer_version = self.producer_version;
+        manifest.set_convention(self.convention.get_or(row.convention)?);
         if !self.pipeline.is_empty() {
             manifest.pipelines = distinct(self.pipeline);
         }
@@ -109,13 +121,43 @@ impl Plan {
     }
 }
 
+/// Removes the bundled cases that need more than `features`. A user's own case stays, and is drawn or blocked.
+fn leave_out(entries: &mut Vec<Entry>, features: &Features) -> Result<Vec<NotTried>> {
+    let mut not_tried = Vec::new();
+    entries.retain(|Entry { case, group, .. }| {
+        let lacks = if group.is_some() { case.lacks(features) } else { Features::new() };
+        let is_tried = lacks.is_empty();
+        not_tried.extend((!is_tried).then(|| NotTried { case_id: case.case_id.clone(), lacks }));
+        is_tried
+    });
+    if !entries.is_empty() {
+        return Ok(not_tried);
+    }
+    let lacking = Vec::from_iter(not_tried::by_feature(&not_tried).into_iter().map(|(feature, _)| feature));
+    let (detail, hint) = if not_tried.iter().all(|case| case.lacks.contains(&Feature::Sequences)) {
+        ("every selected case is a sequence, which only the engine draws".into(), "select other cases".into())
+    } else {
+        let detail = format!("every selected case needs a feature that the producer lacks: {}", lacking.join(", "));
+        (detail, format!("select other cases, or if it does draw these, add --features {}", lacking.join(",")))
+    };
+    Err(Error::input("usage-invalid", detail, "a case that the producer can draw", hint))
+}
+
 pub fn distinct<T: Ord>(values: impl IntoIterator<Item = T>) -> Vec<T> {
     values.into_iter().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
 #[derive(Args, Default)]
+pub struct FeaturesFlag {
+    /// Features to add to the producer's own, or with `-` to remove: such as stock-fog,-sky, or `all`
+    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    pub features: Vec<String>,
+}
+
+#[derive(Args, Default)]
 pub struct ConventionFlag {
-    /// Whose answer is right where correct renderers differ: three-webgpu (the default), three-webgl, gltf, or a file
+    /// Whose answer is right where correct renderers differ: a name from `conventions`, or a file
+    /// [default: a bundled producer's own, and otherwise three-webgpu]
     #[arg(long, value_name = "NAME|FILE")]
     pub convention: Option<String>,
 }

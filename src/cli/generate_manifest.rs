@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use forge_case::error::{Error, Result, Status};
 use forge_case::text::{counted, printable};
 use forge_evidence::folder::write_manifest;
+use forge_evidence::present::not_tried;
 
 use super::Console;
 use super::flags::{Plan, SourceHeadFlag, Where, distinct};
@@ -38,6 +39,7 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
     let matrix = if manifest.membership.is_some() { " and the timing matrix" } else { "" };
     let (cases, file) =
         (counted(manifest.cases.len(), "case") + matrix, printable(&arguments.output.to_string_lossy()));
-    console.show(&manifest, || if console.quiet { String::new() } else { format!("declared {cases} in {file}\n") })?;
+    let left_out = not_tried::sentence(&manifest.not_tried).map_or(String::new(), |sentence| sentence + "\n");
+    console.show(&manifest, || if console.quiet { String::new() } else { format!("declared {cases} in {file}\n{left_out}") })?;
     Ok(Status::Pass)
 }

@@ -2,6 +2,7 @@
 
 use forge_case::case::{self, Entry};
 use forge_case::error::{Result, Status};
+use forge_case::text::word;
 use forge_evidence::present::Table;
 use serde_json::json;
 
@@ -22,7 +23,7 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
     entries.iter().for_each(|entry| console.note(entry));
     let describe = |Entry { case, group, .. }: &Entry| {
         json!({
-            "caseId": case.case_id, "group": group, "about": case.about, "tags": case.tags,
+            "caseId": case.case_id, "group": group, "about": case.about, "tags": case.tags, "needs": case.needs(),
             "colorDomain": case.color_domain, "required": case.required, "paired": case.paired,
             "frames": case.phases.iter().map(|phase| phase.frames).sum::<u32>().max(1),
             "width": case.scene.width, "height": case.scene.height,
@@ -30,10 +31,12 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
         })
     };
     console.show(&json!({ "cases": entries.iter().map(describe).collect::<Vec<_>>() }), || {
-        let mut table = Table::new(&["case", "group", "paired", "about"]);
+        let mut table = Table::new(&["case", "group", "paired", "needs", "about"]);
         for Entry { case, group, .. } in &entries {
             let paired = if case.paired { "yes" } else { "no" };
-            table.row([&*case.case_id, group.unwrap_or("-"), paired, &case.about].map(String::from));
+            let needs = Vec::from_iter(case.needs().iter().map(word)).join(",");
+            let needs = if needs.is_empty() { "-" } else { &needs };
+            table.row([&*case.case_id, group.unwrap_or("-"), paired, needs, &case.about].map(String::from));
         }
         table.to_string()
     })?;

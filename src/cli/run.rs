@@ -10,8 +10,8 @@ use forge_evidence::report::{Manifest, Source};
 
 use super::flags::{Plan, SourceHeadFlag, TimeLimit, Where, distinct};
 use super::judging::{Destination, Invocation};
-use crate::producer::bundled::{Launch, launch};
-use crate::producer::{AdapterChoice, EngineOptions, Producer, Program, engine};
+use crate::producer::bundled::{self, Launch};
+use crate::producer::{AdapterChoice, EngineOptions, Producer, Program, Words, engine};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -57,7 +57,7 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
     let options = EngineOptions { wait_limit: Some(limit), lose_device_at: arguments.lose_device_at };
     let (kind, destination) = (manifest.producer, arguments.destination);
     let share = || manifest.share(destination.shard);
-    match (launch(kind), &arguments.producer_cmd) {
+    match (bundled::row(kind, None).launch, &arguments.producer_cmd) {
         (Launch::Engine, None) => {
             let producers = match &arguments.manifest {
                 // A shard may run on just one of the adapters. `merge` requires them all.
@@ -79,7 +79,8 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
             misused("--backend, --adapter and --lose-device-at are only for the engine".into(), "leave them out")
         }
         (Launch::Command, Some(command)) => {
-            let (words, share) = (split(command)?, share());
+            let words = Words { words: split(command)?, engine: None };
+let share = share();
             invocation.judge(&manifest, source, destination, |stop| {
                 repeated(&manifest, || Program::run(&words, &share, limit, stop))
             })
@@ -88,10 +89,10 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
         (_, Some(_)) => {
             misused(format!("the manifest is for the producer {}", word(&kind)), "generate it with --producer external")
         }
-        (Launch::Node(package), None) => {
+        (Launch::Package(_), None) => {
             let share = share();
             invocation.judge(&manifest, source, destination, |stop| {
-                repeated(&manifest, || package.run(&share, limit, stop, |text| console.complain(text)))
+                repeated(&manifest, || bundled::run(&share, limit, stop, &|text| console.complain(text)))
             })
         }
     }

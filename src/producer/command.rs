@@ -1,6 +1,7 @@
 //! A renderer that is another program: export a job, run it, and collect what it wrote.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -23,6 +24,14 @@ pub struct Program {
     log: Vec<u8>,
 }
 
+/// A program to start.
+pub struct Words {
+    /// It and its arguments, to which the job's path is added.
+    pub words: Vec<OsString>,
+    /// For a bundled producer, another copy of its engine.
+    pub engine: Option<PathBuf>,
+}
+
 struct Run {
     format: Option<Format>,
     delivery: Delivery,
@@ -34,8 +43,7 @@ struct Run {
 }
 
 impl Program {
-    /// `words` are the program and its arguments, to which the job's path is added.
-    pub fn run(words: &[OsString], manifest: &Manifest, limit: Duration, stop: &AtomicBool) -> Result<Self> {
+    pub fn run(Words { words, engine }: &Words, manifest: &Manifest, limit: Duration, stop: &AtomicBool) -> Result<Self> {
         let (mut runs, mut log) = (Vec::new(), Vec::new());
         for format in manifest.declared_formats() {
             // A new folder holds no earlier run's images.
@@ -45,7 +53,7 @@ impl Program {
             let mut delivery =
                 Delivery { folder: folder.path().into(), started: job::written_at(&file), ..Delivery::default() };
             let mut command = Command::new(&words[0]);
-            command.args(&words[1..]).arg(file);
+            command.args(&words[1..]).arg(file).envs(engine.iter().map(|folder| ("FORGE_PARITY_ENGINE", folder)));
             let ended = process::run(command, limit, stop).map_err(|cause| {
                 let detail = format!("cannot start {}: {cause}", words[0].display());
                 let hint = "no shell is used, so name a program; for a script, put its interpreter first";

@@ -10,7 +10,6 @@ pub mod bundled;
 mod command;
 mod files;
 pub mod job;
-mod node;
 mod process;
 mod process_tree;
 
@@ -25,7 +24,7 @@ use forge_evidence::report::Key;
 use forge_judge::capture::Capture;
 
 use crate::matrix::Rig;
-pub use command::Program;
+pub use command::{Program, Words};
 pub use files::Delivery;
 
 /// One renderer on one adapter.

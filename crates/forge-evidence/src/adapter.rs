@@ -14,10 +14,18 @@ use serde::{Deserialize, Serialize};
 pub enum ProducerKind {
     /// Our own renderer.
     Engine,
-    /// three.js r184's WebGPURenderer, on Dawn.
+    /// three.js's WebGPURenderer, on Dawn.
     ThreeWebgpu,
-    /// three.js r184's WebGLRenderer, in Chromium.
+    /// three.js's WebGLRenderer, in Chromium.
     ThreeWebgl,
+    /// Babylon.js, in Chromium.
+    Babylon,
+    /// PlayCanvas, in Chromium.
+    Playcanvas,
+    /// pygfx, in Python.
+    Pygfx,
+    /// Bevy, which is built on first use.
+    Bevy,
     /// Any other renderer, through its files or a command.
     External,
 }

@@ -42,6 +42,7 @@ struct Known {
     pipeline: Option<Pipeline>,
     format: Option<Format>,
     /// As a run prints it, with or without its numbers; `none` if no cause is named. Left out, any cause is forgiven.
+    /// `case-unsupported` forgives a result that is blocked for that reason.
     cause: Option<String>,
     /// Why it is accepted for now.
     reason: String,
@@ -117,6 +118,7 @@ impl Expectations {
                     Verdict::Pass => Ruled::UnexpectedPass,
                     Verdict::Fail if result.variation.is_none() && known.explains(result) => Ruled::KnownFailure,
                     Verdict::Fail if result.variation.is_none() => Ruled::DifferentCause,
+                    Verdict::Blocked if known.is_of_unsupported(result) => Ruled::KnownFailure,
                     _ => continue,
                 };
                 if !review.forgives(index) {
@@ -140,6 +142,13 @@ impl Known {
             && self.backend.is_none_or(|backend| backend == key.backend)
             && self.pipeline.is_none_or(|pipeline| Some(pipeline) == key.pipeline)
             && self.format.is_none_or(|format| Some(format) == key.format)
+    }
+
+    /// No other missing evidence can be forgiven.
+    fn is_of_unsupported(&self, result: &CaseResult) -> bool {
+        const CODE: &str = "case-unsupported";
+        self.cause.as_ref().is_some_and(|cause| cause.trim().eq_ignore_ascii_case(CODE))
+            && result.outcome.reason.as_ref().is_some_and(|reason| reason.code == CODE)
     }
 
     fn explains(&self, result: &CaseResult) -> bool {

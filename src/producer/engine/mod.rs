@@ -14,12 +14,13 @@ mod spawn;
 
 use forge_case::case::{Case, ColorDomain, Lane, Pipeline};
 use forge_case::error::{Reason, Result};
-use forge_evidence::adapter::{AdapterRecord, Incident};
+use forge_case::text::word;
+use forge_evidence::adapter::{AdapterRecord, Incident, ProducerKind};
 use forge_evidence::report::Key;
 use forge_judge::capture::{Capture, Format};
 use forge_render::{self as render, FrameSettings, Owners, RecoveryPolicy, RenderError, Renderer};
 
-use super::{AdapterChoice, EngineOptions, Player, Produced, Producer};
+use super::{AdapterChoice, EngineOptions, Player, Produced, Producer, bundled};
 use crate::matrix::Rig;
 pub use adapter::adapters;
 use incidents::MAX_ATTEMPTS;
@@ -95,6 +96,7 @@ impl Producer for Engine {
     }
 
     fn produce(&mut self, case: &Case, key: &Key) -> Result<Produced, Reason> {
+        refuse_unless_drawn(case)?;
         let (pipeline, format) = way(key);
         self.surviving(|engine| engine.capture(case, pipeline, format))
     }
@@ -118,6 +120,13 @@ impl Producer for Engine {
     fn rig(&self) -> Option<&dyn Rig> {
         Some(self)
     }
+}
+
+fn refuse_unless_drawn(case: &Case) -> Result<(), Reason> {
+    let lacks = case.lacks(&bundled::row(ProducerKind::Engine, None).features);
+    let Some(feature) = lacks.first() else { return Ok(()) };
+    let detail = format!("the engine has no {}", word(feature));
+    Err(Reason::new("case-unsupported", detail, "a case that the producer can draw", "choose another --producer"))
 }
 
 fn way(key: &Key) -> (Pipeline, Format) {

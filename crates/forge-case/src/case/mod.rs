@@ -2,6 +2,7 @@
 
 pub mod blobs;
 mod contract;
+pub mod features;
 mod forgeax;
 mod gltf;
 mod load;
@@ -25,6 +26,7 @@ use serde_json::json;
 use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use crate::error::Result;
 pub use contract::{Counters, Facts, Reset};
+pub use features::{Feature, Features};
 pub use forgeax::scenes as forgeax_scenes;
 pub use part::Part;
 pub use select::{Entry, bundled, known, select};

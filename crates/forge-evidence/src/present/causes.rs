@@ -55,10 +55,10 @@ fn grouped(members: impl Iterator<Item = Finding>) -> Vec<Finding> {
     findings
 }
 
-/// Blocked results, by reason.
-pub fn blockers(report: &Report) -> Vec<Finding> {
+/// Blocked results that are not known failures, by reason.
+pub fn blockers(report: &Report, review: &Review) -> Vec<Finding> {
     grouped(report.results.iter().enumerate().filter_map(|(index, result)| {
-        let reason = result.outcome.reason.as_ref()?;
+        let reason = result.outcome.reason.as_ref().filter(|_| !review.forgives(index))?;
         Some(Finding::new(Some(format!("blocked: {}", reason.code)), &reason.hint, vec![index]))
     }))
 }

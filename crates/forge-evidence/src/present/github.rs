@@ -14,7 +14,7 @@ pub fn is_running() -> bool {
 /// One for each finding, since a step shows only its first ten errors.
 pub fn annotations(report: &Report, review: &Review) -> String {
     let mut text = String::new();
-    for finding in [causes::findings(report, review), causes::blockers(report)].concat() {
+    for finding in [causes::findings(report, review), causes::blockers(report, review)].concat() {
         let level = match finding.results.iter().any(|&index| report.results[index].required) {
             _ if finding.is_known => "notice",
             true => "error",

@@ -7,6 +7,7 @@ pub mod github;
 pub mod html;
 pub mod membership;
 mod reproduce;
+pub mod not_tried;
 pub mod results;
 mod table;
 pub mod views;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use forge_case::text::word;
-use forge_case::{case, convention};
+use forge_case::case;
 use forge_oracle::Convention;
 
 use super::command_line;
@@ -21,9 +21,12 @@ pub fn as_typed_here(report: &Report, result: &CaseResult, folder: &Path) -> Str
 pub fn command(report: &Report, program: &str, result: &CaseResult, folder: &Path) -> String {
     let key = &result.key;
     let is_engine = key.pipeline.is_some();
-    // Only the command itself names a user's renderer or convention file.
-    if !(is_engine || convention::is_of_three(&key.producer)) || Convention::named(&key.convention).is_none() {
-        return command_line([program].into_iter().chain(report.command_of(result).iter().skip(1).map(String::as_str)));
+    let words = report.command_of(result);
+    let has_flag = |flag: &str| words.iter().any(|word| word.split('=').next() == Some(flag));
+    // Only the command itself names a user's renderer, checkout or convention file.
+    let is_stock = is_engine || has_flag("--producer") && !has_flag("--producer-version");
+    if !is_stock || Convention::named(&key.convention).is_none() {
+        return command_line([program].into_iter().chain(words.iter().skip(1).map(String::as_str)));
     }
     let resolved = folder.join(&result.artifacts.case.path);
     let case = if is_bundled(result) { key.case_id.as_str().into() } else { resolved.to_string_lossy() };

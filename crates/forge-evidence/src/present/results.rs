@@ -11,7 +11,7 @@ use forge_judge::outcome::Verdict;
 use forge_judge::wording;
 
 use super::causes::{self, Finding};
-use super::{BAD, GOOD, Table, WARY, caveats, membership, reproduce};
+use super::{BAD, GOOD, Table, WARY, caveats, membership, not_tried, reproduce};
 use crate::adapter::{AdapterRecord, Incident};
 use crate::expectations::{Review, Ruled};
 use crate::problem::Problem;
@@ -60,6 +60,7 @@ pub fn tables(report: &Report) -> String {
     }
     text.extend(distance(report));
     text.extend(report.matrices().map(membership::timings));
+    text.extend(not_tried::sentence(&report.not_tried).map(|sentence| sentence + "\n\n"));
     text
 }
 
@@ -171,7 +172,8 @@ pub fn findings(report: &Report, review: &Review, folder: &Path) -> String {
         text += "\n";
     }
 
-    let blocked = || report.results.iter().filter_map(|result| Some((result.outcome.reason.as_ref()?, result)));
+    let unforgiven = || report.results.iter().enumerate().filter(|(index, _)| !review.forgives(*index));
+    let blocked = || unforgiven().filter_map(|(_, result)| Some((result.outcome.reason.as_ref()?, result)));
     let mut shown = HashSet::new();
     for (reason, result) in blocked().filter(|(reason, _)| shown.insert(&reason.detail)) {
         let others = blocked().filter(|(other, _)| other.detail == reason.detail).count() - 1;
@@ -249,6 +251,14 @@ pub(super) fn notes(result: &CaseResult) -> Vec<String> {
 pub fn summary(report: &Report, review: &Review) -> String {
     let (counts, verdict) = (report.counts, review.verdict(report));
     let ruled = |status| review.rulings.values().filter(|ruling| ruling.status == status).count();
+    let known = |verdict| {
+        let of_verdict = report.results.iter().enumerate().filter(|(_, result)| result.outcome.verdict == verdict);
+        of_verdict.filter(|(index, _)| review.forgives(*index)).count()
+    };
+    let untried = match report.not_tried.len() {
+        0 => String::new(),
+        cases => format!("; {} not tried", counted(cases, "case")),
+    };
     let optional = report.results.iter().filter(|result| !result.required && result.outcome.verdict != Verdict::Pass);
     let aside = |count: usize, what: &str| if count > 0 { format!(" ({count} {what})") } else { String::new() };
     let shard = report.shard.filter(|&shard| shard != Shard::WHOLE).map(|shard| format!(" for shard {shard} alone"));
@@ -256,13 +266,14 @@ pub fn summary(report: &Report, review: &Review) -> String {
     let name =
         if verdict == Verdict::Pass && report.verdict != verdict { "as expected".into() } else { word(&verdict) };
     format!(
-        "{style}{name}{style:#}{}: {} passed{}, {} failed{}, {} blocked{}",
+        "{style}{name}{style:#}{}: {} passed{}, {} failed{}, {} blocked{}{}{untried}",
         shard.unwrap_or_default(),
         counts.pass,
         aside(ruled(Ruled::UnexpectedPass), "unexpectedly"),
         counts.fail,
-        aside(ruled(Ruled::KnownFailure), "known"),
+        aside(known(Verdict::Fail), "known"),
         counts.blocked,
+        aside(known(Verdict::Blocked), "known"),
         aside(optional.count(), "of those optional"),
         style = style(verdict),
     )

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::sync::LazyLock;
 
 use forge_case::case::blobs::PACKED_VERSION;
-use forge_case::case::{Case, Pipeline};
+use forge_case::case::{Case, Features, Pipeline};
 use forge_case::convention::{self, Named};
 use forge_case::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use forge_judge::calibration::Standing;
@@ -30,6 +30,9 @@ pub struct Manifest {
     /// The commit that the run must be of; null for any.
     pub source_head: Option<String>,
     pub producer: ProducerKind,
+    /// Another version of a bundled producer's engine, or the path of a checkout, in place of the lockfile's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub producer_version: Option<String>,
     pub convention: String,
     /// What that convention is, unless it is built in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -49,6 +52,9 @@ pub struct Manifest {
     #[schemars(range(min = 1, max = MAX_REPEATS))]
     pub repeat: u32,
     pub cases: Vec<Declared>,
+    /// Bundled cases that were selected, and left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_tried: Vec<NotTried>,
     /// The timing matrix, which runs on the first adapter and in the first format.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub membership: Option<Plan>,
@@ -70,6 +76,14 @@ pub struct Declared {
     pub case: Case,
 }
 
+/// A case that needs features which the producer lacks. It has no result, and is never a pass.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct NotTried {
+    pub case_id: String,
+    pub lacks: Features,
+}
+
 impl Manifest {
     /// Every pipeline, in f16, under the authority's convention, on any adapter.
     pub fn new(producer: ProducerKind, cases: impl IntoIterator<Item = Case>, source_head: Option<String>) -> Self {
@@ -79,6 +93,8 @@ impl Manifest {
             schema_version: SCHEMA_VERSION,
             source_head,
             producer,
+            producer_version: None,
+            not_tried: Vec::new(),
             convention: convention::AUTHORITY.into(),
             convention_choices: None,
             pipelines: if producer == ProducerKind::Engine { vec![Pipeline::Urp, Pipeline::Hdrp] } else { Vec::new() },

@@ -28,7 +28,7 @@ use crate::adapter::{AdapterRecord, Backend, Incident, ProducerKind};
 use crate::artifact::Artifact;
 use crate::membership::Membership;
 pub use distance::Distance;
-pub use manifest::{MAX_REPEATS, Manifest};
+pub use manifest::{MAX_REPEATS, Manifest, NotTried};
 pub use shard::Shard;
 pub use source::Source;
 
@@ -61,6 +61,9 @@ pub struct Report {
     /// The worst verdict of the required results and the timing matrix.
     pub verdict: Verdict,
     pub counts: Counts,
+    /// As in the manifest: cases that need features which the producer lacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_tried: Vec<NotTried>,
     /// Null if the authority was missing.
     pub authority: Option<AuthorityRecord>,
     pub adapters: Vec<AdapterRecord>,
@@ -293,6 +296,7 @@ impl Report {
             manifest_hash: manifest.hash(),
             verdict,
             counts,
+            not_tried: manifest.not_tried.clone(),
             authority,
             adapters,
             producer_log: None,

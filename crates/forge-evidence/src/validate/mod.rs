@@ -116,6 +116,7 @@ fn check(root: &Path, stored: &Stored, demands: &Demands, judge_version: u32) ->
     let (verdict, counts) = summarise(&report.results, report.matrices());
     problems.extend(compare("summary-mismatch", "verdict", &report.verdict, &verdict));
     problems.extend(compare("summary-mismatch", "counts", &report.counts, &counts));
+    problems.extend(compare("summary-mismatch", "notTried", &report.not_tried, &manifest.not_tried));
     problems.extend(statement::check(root, report, report_sha256).err());
     problems.extend(views::check(root, report));
     problems.extend(files::check(root, report));

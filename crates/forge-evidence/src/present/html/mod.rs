@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::results::{self, heading};
 use super::views::{Sources, View};
-use super::{causes, caveats, reproduce};
+use super::{causes, caveats, not_tried, reproduce};
 use crate::report::{CaptureRecord, CaseResult};
 use images::Album;
 pub use images::Images;
@@ -71,6 +71,7 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources, page: &mut d
         "sourceDirty": report.source_dirty,
         "adapters": Vec::from_iter(report.adapters.iter().map(|adapter| heading(adapter, report))),
         "overall": caveats::overall(report),
+        "notTried": { "count": report.not_tried.len(), "byFeature": not_tried::by_feature(&report.not_tried) },
         "noted": Vec::from_iter(caveats::by_case(report).into_iter().map(|(case, _)| case)),
         "findings": causes::findings(report, review),
         "shard": report.shard.map(|shard| shard.to_string()),

@@ -51,7 +51,21 @@ function showFindings() {
   );
   if (weak.length > 0)
     cards.push(card("pass", "Passes with a note", "Part of each of these pictures would hide an error.", weak));
+  if (report.notTried.count > 0) cards.push(notTriedCard());
   byId("findings").append(...cards);
+}
+
+function notTriedCard() {
+  const { count, byFeature } = report.notTried;
+  return make(
+    "article",
+    {},
+    make("h2", {}, "Not tried ", make("span", { className: "faint" }, `${count} of the cases selected`)),
+    make("p", {}, "They need features that the producer lacks. --features declares others."),
+    ...byFeature.map(([feature, cases]) =>
+      make("details", {}, make("summary", {}, `${feature} (${cases.length})`), cases.join(", ")),
+    ),
+  );
 }
 
 /** The worst cases first. */
@@ -161,6 +175,7 @@ document.title = `${report.verdict}: forge-parity report`;
 byId("verdict").replaceChildren(
   make("span", { className: report.verdict }, `${MARKS[report.verdict]} ${report.verdict}`),
   `: ${report.counts.pass} passed, ${report.counts.fail} failed, ${report.counts.blocked} blocked`,
+  report.notTried.count > 0 ? `; ${report.notTried.count} not tried` : "",
 );
 byId("facts").append(
   ...[

@@ -7,7 +7,7 @@ use forge_case::text::{counted, printable, word};
 use super::{Sources, View};
 use crate::expectations::Review;
 use crate::membership::Gate;
-use crate::present::{causes, caveats, results};
+use crate::present::{causes, caveats, not_tried, results};
 use crate::report::Report;
 
 pub const VIEW: View = View { file: "summary.md", opening: OPENING, write };
@@ -36,8 +36,9 @@ pub fn summary(report: &Report, review: &Review) -> String {
         text += &format!("- Timing matrix on {adapter}: {verdict}; as evidence for an optimisation, {gate}\n");
     }
     text.extend(caveats::overall(report).iter().map(|line| format!("- {line}\n")));
+    text.extend(not_tried::sentence(&report.not_tried).map(|sentence| format!("- {sentence}\n")));
 
-    let findings = [causes::findings(report, review), causes::blockers(report)].concat();
+    let findings = [causes::findings(report, review), causes::blockers(report, review)].concat();
     if !findings.is_empty() {
         text += "\n| Finding | Results | Cases | What to do |\n|---|--:|---|---|\n";
     }

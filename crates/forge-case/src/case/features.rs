@@ -1,0 +1,233 @@
+//! What a producer must be able to draw for a case. It is derived from the case's content, and never declared in it.
+
+use std::collections::BTreeSet;
+
+use forge_oracle::scene::{AlphaMode, FogKind, Light, Material, Scene, TextureSlot};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Case, ColorDomain};
+use crate::error::{Error, Result, nearest};
+use crate::text::word;
+
+pub type Features = BTreeSet<Feature>;
+
+/// Forward renderers hold lights in uniforms, and few have room for more.
+const FEW_LIGHTS: usize = 16;
+
+/// Declares the features, with those that the first release had apart from the rest.
+macro_rules! features {
+    (first_release { $($(#[$first_doc:meta])* $first:ident,)* } later { $($(#[$later_doc:meta])* $later:ident,)* }) => {
+        /// Something that a case may need, and a producer may have.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum Feature {
+            $($(#[$first_doc])* $first,)*
+            $($(#[$later_doc])* $later,)*
+        }
+
+        impl Feature {
+            /// What a producer that declares nothing has. This never grows, so that its green run stays green.
+            pub const FIRST_RELEASE: &[Self] = &[$(Self::$first),*];
+            pub const ALL: &[Self] = &[$(Self::$first,)* $(Self::$later,)*];
+        }
+    };
+}
+
+features! {
+    first_release {
+        /// The metallic-roughness material.
+        StandardMaterial,
+        /// The gradient, which stands for a custom shader.
+        CustomMaterial,
+        Textures,
+        /// A texture that is stretched unevenly after it is turned.
+        TextureShear,
+        Masking,
+        Blending,
+        AdditiveBlending,
+        Particles,
+        /// A background that is not opaque.
+        TranslucentBackground,
+        /// A skybox or an atmosphere.
+        Sky,
+        Overlay,
+        /// More than 16 lights.
+        ManyLights,
+        HeightFog,
+        /// An image taken after the tone curve, and before encoding.
+        LinearLdr,
+        DisplayEncoded,
+        ToneLinear,
+        ToneReinhard,
+        ToneCineon,
+        ToneAcesFilmic,
+        ToneAgx,
+        ToneNeutral,
+        ToneReinhardExtended,
+        /// Phases, anti-aliasing or bloom, which only the engine draws.
+        Sequences,
+    }
+    later {
+        LinearFog,
+        SmoothstepFog,
+        ExpFog,
+        Exp2Fog,
+        /// A light that falls off by another power than 2.
+        LightDecay,
+        ToneAcesHill,
+        ToneAcesNarkowicz,
+        ToneExponential,
+        ToneHable,
+        ToneHejl,
+        ToneReinhardLuminance,
+        ToneSomewhatBoring,
+    }
+}
+
+impl Feature {
+    /// The kinds of fog that engines have of their own.
+    pub const STOCK_FOG: &[Self] = &[Self::LinearFog, Self::SmoothstepFog, Self::ExpFog, Self::Exp2Fog];
+
+    /// Words for several features at once.
+    const SETS: [(&str, &[Self]); 2] = [("all", Self::ALL), ("stock-fog", Self::STOCK_FOG)];
+
+    fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|feature| word(feature) == name)
+    }
+}
+
+/// `features` after each of `words` in turn. A name adds, a name after `-` removes, and `none` starts again.
+pub fn edited(mut features: Features, words: &[String]) -> Result<Features> {
+    for typed in words.iter().map(|word| word.trim()).filter(|word| !word.is_empty()) {
+        let name = typed.trim_start_matches(['+', '-']).to_lowercase().replace('_', "-");
+        let set = Feature::SETS.iter().find(|(set, _)| *set == name).map(|(_, set)| set.to_vec());
+        match set.or_else(|| Some(vec![Feature::named(&name)?])) {
+            _ if typed.eq_ignore_ascii_case("none") => features.clear(),
+            Some(named) if typed.starts_with('-') => features.retain(|feature| !named.contains(feature)),
+            Some(named) => features.extend(named),
+            None => return Err(unknown(&name)),
+        }
+    }
+    Ok(features)
+}
+
+fn unknown(name: &str) -> Error {
+    let mut names = Vec::from_iter(Feature::ALL.iter().map(word));
+    names.extend(["stock-fog", "all", "none"].map(String::from));
+    let hint = match nearest(name, names.iter().map(String::as_str)).first() {
+        Some(near) => format!("did you mean {near}?"),
+        None => "`forge-parity list` shows what each case needs".into(),
+    };
+    Error::input("feature-unknown", format!("there is no feature {name:?}"), names.join(", "), hint)
+}
+
+impl Case {
+    pub fn needs(&self) -> Features {
+        let mut needs = of_scene(&self.scene);
+        if self.color_domain != ColorDomain::LinearHdr {
+            // The curve `none` has no feature.
+            needs.extend(Feature::named(&format!("tone-{}", word(&self.scene.camera.tonemap))));
+            let is_encoded = self.color_domain == ColorDomain::DisplayEncoded;
+            needs.insert(if is_encoded { Feature::DisplayEncoded } else { Feature::LinearLdr });
+        }
+        if let Some(timeline) = self.timeline() {
+            needs.insert(Feature::Sequences);
+            needs.extend(timeline.shots.iter().flat_map(|shot| of_scene(&shot.scene)));
+        }
+        needs
+    }
+
+    /// What it needs that is not among `features`.
+    pub fn lacks(&self, features: &Features) -> Features {
+        &self.needs() - features
+    }
+}
+
+fn of_scene(scene: &Scene) -> Features {
+    let decays = |light: &Light| matches!(light, Light::Point { decay, .. } | Light::Spot { decay, .. } if *decay != 2.0);
+    let has_sky = scene.skybox.is_some() || scene.lights.iter().any(|light| light.atmosphere().is_some());
+    let mut needs = those_that_hold([
+        (Feature::Particles, scene.objects.iter().any(|object| object.particles.is_some())),
+        (Feature::TranslucentBackground, scene.background[3] < 1.0),
+        (Feature::Sky, has_sky),
+        (Feature::Overlay, scene.overlay.is_some()),
+        (Feature::ManyLights, scene.lights.len() > FEW_LIGHTS),
+        (Feature::LightDecay, scene.lights.iter().any(decays)),
+    ]);
+    needs.extend(scene.fog.map(|fog| match fog.kind {
+        FogKind::Linear => Feature::LinearFog,
+        FogKind::Smoothstep => Feature::SmoothstepFog,
+        FogKind::Exp => Feature::ExpFog,
+        FogKind::Exp2 => Feature::Exp2Fog,
+        _ => Feature::HeightFog,
+    }));
+    let materials = scene.objects.iter().flat_map(|object| object.materials());
+    needs.extend(materials.flat_map(|material| of_material(&scene.resolve(material))));
+    needs
+}
+
+fn of_material(material: &Material) -> Features {
+    let slots = || material.textures().into_iter().flatten();
+    let is_sheared = |slot: &TextureSlot| slot.rotation_deg != 0.0 && slot.physical_uv_scale[0] != slot.physical_uv_scale[1];
+    let mode = material.alpha().mode;
+    those_that_hold([
+        (Feature::StandardMaterial, matches!(material, Material::Standard { .. })),
+        (Feature::CustomMaterial, matches!(material, Material::Gradient { .. })),
+        (Feature::Textures, slots().next().is_some()),
+        (Feature::TextureShear, slots().any(is_sheared)),
+        (Feature::Masking, mode == AlphaMode::Mask),
+        (Feature::Blending, mode == AlphaMode::Blend),
+        (Feature::AdditiveBlending, mode == AlphaMode::Additive),
+    ])
+}
+
+fn those_that_hold(conditions: impl IntoIterator<Item = (Feature, bool)>) -> Features {
+    conditions.into_iter().filter(|(_, holds)| *holds).map(|(feature, _)| feature).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Feature::*;
+    use super::*;
+    use crate::case::bundled;
+
+    fn after(words: &str) -> Result<Features> {
+        edited([Textures, Sky].into(), &Vec::from_iter(words.split(',').map(String::from)))
+    }
+
+    #[test]
+    fn words_add_and_remove_in_turn() {
+        assert_eq!(after("masking, -sky").unwrap(), [Textures, Masking].into());
+        assert_eq!(after("none,Stock_Fog,-exp-fog,").unwrap(), [LinearFog, SmoothstepFog, Exp2Fog].into());
+        assert_eq!(after("all,-sky").unwrap().len(), Feature::ALL.len() - 1);
+        assert_eq!(after("texture").unwrap_err().reason.hint, "did you mean textures?");
+    }
+
+    #[test]
+    fn a_case_needs_what_is_in_it() {
+        assert_eq!(Case::bundled("point-lambert-range").needs(), [].into());
+        assert_eq!(Case::bundled("tone-agx-unit-srgb").needs(), [DisplayEncoded, ToneAgx].into());
+        assert_eq!(Case::bundled("fog-lit-surfaces").needs(), [StandardMaterial, HeightFog].into());
+        assert!(Case::bundled("material-custom-inherited").needs().contains(&CustomMaterial));
+        assert!(Case::bundled("fxaa-edges").needs().contains(&Sequences));
+    }
+
+    #[test]
+    fn every_feature_has_a_bundled_case() {
+        let needed = Features::from_iter(bundled().unwrap().iter().flat_map(|entry| entry.case.needs()));
+        assert_eq!(needed, Feature::ALL.iter().copied().collect());
+    }
+
+    #[test]
+    fn the_groups_and_tags_of_the_first_release_need_only_its_features() {
+        let later_groups = ["decay", "engine-curves", "stock-fog"];
+        let first_tags = ["lambert-only", "fog-once", "authority"];
+        for entry in bundled().unwrap() {
+            let is_old = !later_groups.contains(&entry.group.unwrap())
+                || entry.case.tags.iter().any(|tag| first_tags.contains(&tag.as_str()));
+            let lacks = entry.case.lacks(&Feature::FIRST_RELEASE.iter().copied().collect());
+            assert!(!is_old || lacks.is_empty(), "{} needs {lacks:?}", entry.case.case_id);
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! What is known of each kind of producer. A bundled one is a folder of `producers/` and a row here.
+
+mod cache;
+mod cargo;
+mod node;
+mod python;
+mod version;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use forge_case::case::Feature::{self, *};
+use forge_case::case::Features;
+use forge_case::convention::AUTHORITY;
+use forge_case::error::{Error, Result};
+use forge_case::text::word;
+use forge_evidence::adapter::ProducerKind;
+use forge_evidence::report::Manifest;
+use include_dir::include_dir;
+
+use super::command::{Program, Words};
+use cache::Cache;
+pub use version::Version;
+
+pub struct Row {
+    pub launch: Launch,
+    /// What it draws, unless `--features` says otherwise.
+    pub features: Features,
+    /// Its own convention.
+    pub convention: &'static str,
+}
+
+/// How a kind of producer is started.
+pub enum Launch {
+    /// In this process.
+    Engine,
+    /// From a built-in folder of `producers/`.
+    Package(Package),
+    /// By the user's own command.
+    Command,
+}
+
+pub enum Package {
+    Node(node::Package),
+    Python(python::Package),
+    Cargo(cargo::Package),
+}
+
+/// A Node package of `producers/`, built in.
+macro_rules! node {
+    ($folder:literal, $sources:tt, $engine:literal, $title:literal) => {
+        Launch::Package(Package::Node(node::Package {
+            folder: $folder,
+            engine: $engine,
+            title: $title,
+            sources: include_dir!($sources),
+            package_json: include_str!(concat!("../../../producers/", $folder, "/package.json")),
+            lockfile: include_str!(concat!("../../../producers/", $folder, "/package-lock.json")),
+        }))
+    };
+}
+
+/// There is no default, so that a new kind does not compile until it has a row.
+pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
+    match kind {
+        ProducerKind::Engine => {
+            Row { launch: Launch::Engine, features: without(Feature::ALL, Feature::STOCK_FOG), convention: AUTHORITY }
+        }
+        ProducerKind::External => Row {
+            launch: Launch::Command,
+            features: without(Feature::FIRST_RELEASE, &[Sequences]),
+            convention: AUTHORITY,
+        },
+        ProducerKind::ThreeWebgpu | ProducerKind::ThreeWebgl => three(kind, version),
+        ProducerKind::Babylon => Row {
+            launch: node!("babylon", "$CARGO_MANIFEST_DIR/producers/babylon/src", "@babylonjs/core", "Babylon.js"),
+            features: surfaces_and(&[BABYLON]),
+            convention: "babylon",
+        },
+        ProducerKind::Playcanvas => Row {
+            launch: node!("playcanvas", "$CARGO_MANIFEST_DIR/producers/playcanvas/src", "playcanvas", "PlayCanvas"),
+            features: surfaces_and(&[PLAYCANVAS]),
+            convention: "playcanvas",
+        },
+        ProducerKind::Pygfx => Row {
+            launch: Launch::Package(Package::Python(python::Package {
+                engine: "pygfx",
+                sources: include_dir!("$CARGO_MANIFEST_DIR/producers/pygfx/src"),
+                requirements: include_str!("../../../producers/pygfx/requirements.txt"),
+            })),
+            features: surfaces_and(&[PYGFX]),
+            convention: "pygfx",
+        },
+        ProducerKind::Bevy => Row {
+            launch: Launch::Package(Package::Cargo(cargo::Package {
+                engine: "bevy",
+                sources: include_dir!("$BEVY_PRODUCER/src"),
+                manifest: include_str!(env!("BEVY_MANIFEST")),
+                lockfile: include_str!(concat!(env!("BEVY_PRODUCER"), "/Cargo.lock")),
+            })),
+            features: surfaces_and(&[BEVY]),
+            convention: "bevy",
+        },
+    }
+}
+
+fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
+    let revision = version.and_then(Version::minor).unwrap_or(184);
+    let is_webgl = kind == ProducerKind::ThreeWebgl;
+    let convention = match (revision, is_webgl) {
+        (186.., true) => "three-r188",
+        (186.., false) => "three-r188-webgpu",
+        (_, true) => "three-webgl",
+        (_, false) => "three-webgpu",
+    };
+    let mut features = surfaces_and(&[THREE]);
+    if revision < 162 {
+        features.remove(&ToneNeutral);
+    }
+    Row { launch: node!("three", "$CARGO_MANIFEST_DIR/producers/three/src", "three", "three.js"), features, convention }
+}
+
+fn without(features: &[Feature], lacking: &[Feature]) -> Features {
+    features.iter().copied().filter(|feature| !lacking.contains(feature)).collect()
+}
+
+/// What every bundled engine draws, and `more`.
+fn surfaces_and(more: &[Feature]) -> Features {
+    [Textures, Masking, Blending, AdditiveBlending].iter().chain(more).copied().collect()
+}
+
+/// A package that has been fetched.
+struct Installed {
+    program: Vec<OsString>,
+    /// Another copy of the engine, for the program to run in place of the lockfile's.
+    engine: Option<PathBuf>,
+}
+
+/// Draws the cases of a manifest with its bundled producer. `announce` is told of a download or a build.
+pub fn run(manifest: &Manifest, limit: Duration, stop: &AtomicBool, announce: &dyn Fn(&str)) -> Result<Program> {
+    let name = word(&manifest.producer);
+    let version = manifest.producer_version.as_deref().map(|text| Version::parse(text, manifest.producer)).transpose()?;
+    let Launch::Package(package) = row(manifest.producer, version.as_ref()).launch else {
+        let detail = format!("the producer {name} is not a bundled engine");
+        return Err(Error::input("usage-invalid", detail, "a bundled engine", "name one, such as three-webgl"));
+    };
+    let cache = Cache::open(stop, announce)?;
+    let Installed { program, engine } = match package {
+        Package::Node(package) => package.install(&name, version, &cache)?,
+        Package::Python(package) => package.install(version, &cache)?,
+        Package::Cargo(package) => package.install(version, &cache)?,
+    };
+    let words = Words { words: program, engine };
+    Ok(Program::run(&words, manifest, limit, stop)?.known_as(&name))
+}
