@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use forge_case::case::{self, Case};
 use forge_case::error::{Result, Status};
+use forge_evidence::adapter::ProducerKind;
 use forge_evidence::folder::replace_ours;
 use forge_judge::capture::Format;
 
@@ -11,7 +12,7 @@ use super::flags::Where;
 use super::judging::{progress_bar, stop_on_signal};
 use super::{Console, falsification};
 use crate::falsify::Trial;
-use crate::producer::engine;
+use crate::producer::{bundled, engine};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,7 +38,8 @@ pub struct Arguments {
 pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
     let mut cases: Vec<Case> =
         case::select(&arguments.cases, Default::default())?.into_iter().map(|entry| entry.case).collect();
-    cases.retain(|case| !case.is_sequence());
+    let features = bundled::row(ProducerKind::Engine, None).features;
+    cases.retain(|case| !case.is_sequence() && case.lacks(&features).is_empty());
     let (frames, file) = (arguments.output.join("frames"), arguments.output.join("falsify.json"));
     let trial = Trial {
         cases: &cases,

@@ -14,7 +14,7 @@ use forge_oracle::scene::Scene;
 use forge_render::{Adapter, Camera, ColorDomain, Entity, Owners, RecoveryPolicy, RenderError, Renderer, Tap};
 
 use super::spawn::CaseWorld;
-use super::{capture, domain, facts, features, incidents, reason, settings, way};
+use super::{capture, domain, facts, features, incidents, reason, refuse_unless_drawn, settings, way};
 use crate::producer::{Audience, Player};
 
 const BROKEN_MODULE: &str = "view";
@@ -33,6 +33,7 @@ impl Player for SequencePlayer {
         incidents: &mut Vec<Incident>,
         audience: Audience,
     ) -> Result<(), Reason> {
+        timeline.shots.iter().try_for_each(refuse_unless_drawn)?;
         let (pipeline, format) = way(key);
         let mut settings = settings(&timeline.shots[0], pipeline, format);
         settings.output = domain(timeline.domain);

@@ -14,6 +14,8 @@ mod stage;
 #[cfg(test)]
 mod tests;
 mod timeline;
+#[cfg(test)]
+mod variety;
 pub mod workload;
 
 use std::sync::LazyLock;

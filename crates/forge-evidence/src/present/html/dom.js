@@ -28,6 +28,7 @@ const [overview, ...everyResult] = JSON.parse(byId("data").textContent ?? "");
 /**
  * @type {{verdict: Verdict, counts: Record<Verdict, number>, sourceHead: string | null, sourceDirty: boolean | null,
  *   shard: string | null, adapters: string[], findings: (Explanation & {results: number[], isKnown: boolean})[],
+ *   notTried: {count: number, byFeature: [string, string[]][]},
  *   overall: string[], noted: string[], matrices: [string, Membership][], results: Result[]}}
  */
 const report = { ...overview, results: everyResult };
