@@ -3,11 +3,16 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
+use crate::candidate::Candidate;
+use crate::estimate::Estimate;
 use crate::footprint::Footprint;
 use crate::geometry::View;
 use crate::layers::Layer;
-use crate::shading::{Shader, fog};
-use crate::{Candidate, Estimate, Reflectance};
+use crate::number::{Color, Interval};
+use crate::shading::brdf::Lobe;
+use crate::shading::light::ViewLight;
+use crate::shading::{Shader, Surface, SurfacePoint, fog};
+use crate::surface::{ShadingModel, SurfaceInputs};
 
 /// What the central ray of a pixel sees, and why. Vectors are in world space.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -64,6 +69,20 @@ pub struct SurfaceTerms {
     pub roughness: Option<f64>,
     /// What leaves the surface, before fog.
     pub radiance: [f64; 3],
+}
+
+/// How one point of a surface reflects light, once its textures are read.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is as in a material")]
+pub enum Reflectance {
+    #[non_exhaustive]
+    Unlit { color: [f64; 3] },
+    #[non_exhaustive]
+    Lambert { color: [f64; 3] },
+    #[non_exhaustive]
+    Standard { base_color: [f64; 3], metalness: f64, roughness: f64 },
 }
 
 /// One light: `radiance = strength · falloff · window · cone · nDotL · (diffuse + specular + multiscatter)`.
@@ -123,14 +142,14 @@ impl Explanation {
     pub(crate) fn lay(&mut self, layer: &Layer, blank: Candidate) {
         let [red, green, blue, alpha] = self.radiance;
         let blended = layer.over(&Candidate {
-            radiance: Estimate::point(DVec3::new(red, green, blue)),
+            radiance: Estimate(Interval::exact(DVec3::new(red, green, blue))),
             alpha: [alpha; 3],
             ..blank
         });
-        self.radiance = blended.radiance.value.extend(blended.alpha[0]).into();
+        self.radiance = blended.radiance.0.value.extend(blended.alpha[0]).into();
         self.layers.push(LayerTerms {
             object: layer.object,
-            color: layer.color.value(),
+            color: layer.color.value.into(),
             alpha: layer.alpha.value,
             is_additive: layer.is_additive,
         });
@@ -138,20 +157,22 @@ impl Explanation {
 }
 
 pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, view: &View) -> Explanation {
-    let (point, surface, mut leaving) = (footprint.point(position), &footprint.surface, [Estimate::ZERO]);
-    let lamps = if matches!(surface.material, Reflectance::Unlit { .. }) { &[] } else { &shader.lamps[..] };
-    let lights = lamps.iter().map(|lamp| shader.terms(lamp, surface, point, view));
-    shader.leaving(surface, &[point], view, &mut leaving);
+    let point = footprint.point(position);
+    let surface = &footprint.surface;
+    let lights = if surface.model.lobes().is_empty() { &[] } else { &shader.lights[..] };
+    let lights = lights.iter().map(|light| light_terms(light, surface, point, shader, view));
+    let mut leaving = [Interval::exact(Color::ZERO)];
+    shader.leaving(surface, &[point], &mut leaving);
     Explanation {
         surface: Some(SurfaceTerms {
             object: footprint.object(),
-            material: surface.material,
+            material: reflectance(surface),
             position: (view.eye + view.direction_to_world(position)).into(),
             normal: view.direction_to_world(point.normal).into(),
             toward_eye: view.direction_to_world(view.toward_eye(position)).into(),
             view_depth: -position.z,
-            roughness: matches!(surface.material, Reflectance::Standard { .. }).then_some(point.roughness.value),
-            radiance: leaving[0].value(),
+            roughness: (surface.model == ShadingModel::Standard).then_some(point.roughness.value),
+            radiance: leaving[0].value.into(),
         }),
         lights: lights.collect(),
         fog: fog_terms(position, shader, view),
@@ -159,6 +180,40 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
         layers: Vec::new(),
         radiance: footprint.shade(position).value.extend(1.0).into(),
     }
+}
+
+fn reflectance(surface: &Surface) -> Reflectance {
+    let SurfaceInputs { color, metalness, roughness, .. } = surface.inputs;
+    match surface.model {
+        ShadingModel::Unlit => Reflectance::Unlit { color: color.into() },
+        ShadingModel::Lambert => Reflectance::Lambert { color: color.into() },
+        ShadingModel::Standard => Reflectance::Standard { base_color: color.into(), metalness, roughness },
+    }
+}
+
+fn light_terms(light: &ViewLight, surface: &Surface, point: SurfacePoint, shader: &Shader, view: &View) -> LightTerms {
+    let factors = shader.light_factors(light, surface, point);
+    let mut terms = LightTerms {
+        toward_light: view.direction_to_world(factors.toward_light).into(),
+        distance: light.distance(point.position),
+        strength: light.strength.into(),
+        falloff: factors.falloff,
+        window: factors.window,
+        cone: factors.cone,
+        n_dot_l: factors.n_dot_l,
+        diffuse: [0.0; 3],
+        specular: [0.0; 3],
+        multiscatter: [0.0; 3],
+        radiance: factors.radiance.into(),
+    };
+    for (lobe, reflectance) in factors.lobes {
+        match lobe {
+            Lobe::Lambert | Lobe::Diffuse => terms.diffuse = reflectance.into(),
+            Lobe::Specular => terms.specular = reflectance.into(),
+            Lobe::Multiscatter => terms.multiscatter = reflectance.into(),
+        }
+    }
+    terms
 }
 
 pub(crate) fn sky(radiance: DVec3, pixel: DVec2, shader: &Shader, view: &View) -> Explanation {
@@ -170,7 +225,7 @@ pub(crate) fn sky(radiance: DVec3, pixel: DVec2, shader: &Shader, view: &View) -
 }
 
 fn fog_terms(position: DVec3, shader: &Shader, view: &View) -> Option<FogTerms> {
-    shader.model.fog.map(|fog| {
+    shader.fog.map(|fog| {
         let path = fog::Path::to(position, view);
         let optical_depth = fog::optical_depth(&fog, &path);
         FogTerms {

@@ -3,13 +3,16 @@
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 
-use crate::estimate::{Estimate, Factor, overshoot};
-use crate::geometry::{Body, Facet, Patch, Polygon, Stage, View};
-use crate::paint::{Coat, Reflectance};
+use crate::geometry::{Body, Facet, Geometry, Patch, Polygon, View};
+use crate::model::Model;
+use crate::number::{Color, Interval, overshoot};
 use crate::scene::AlphaMode;
-use crate::shading::light::{Lamp, Source};
+use crate::shading::brdf::Lobe;
+use crate::shading::light::{Source, ViewLight};
 use crate::shading::{Shader, Surface, SurfacePoint, roughness};
+use crate::surface::SurfaceInputs;
 
+const BLACK: Interval<Color> = Interval::exact(Color::ZERO);
 /// A peak more than this many patch radii away is monotonic across the patch.
 const PEAK_REACH: f64 = 3.0;
 /// A cone that changes by more than this across a patch is an edge, which no parabola follows.
@@ -22,34 +25,39 @@ pub(crate) struct Footprint<'a> {
     body: &'a Body,
     facet: &'a Facet,
     patch: &'a Patch,
-    pub coat: Coat,
+    pub inputs: Interval<SurfaceInputs>,
     pub surface: Surface,
-    roughness: Factor,
+    roughness: Interval,
 }
 
 impl<'a> Footprint<'a> {
-    pub fn new(stage: &'a Stage, shader: &'a Shader, patch: &'a Patch, pixel: DVec2) -> Self {
-        Self::painted_around(stage, shader, (patch, pixel), patch.as_shaded().corners())
+    pub fn new(geometry: &'a Geometry, model: &'a Model, patch: &'a Patch, pixel: DVec2) -> Self {
+        Self::with_inputs_among(geometry, model, patch, pixel, patch.as_shaded().corners())
     }
 
     /// For exact values alone, so no texture's range is sought.
-    pub fn at_middle(stage: &'a Stage, shader: &'a Shader, patch: &'a Patch, pixel: DVec2) -> Self {
-        Self::painted_around(stage, shader, (patch, pixel), std::iter::empty())
+    pub fn at_middle(geometry: &'a Geometry, model: &'a Model, patch: &'a Patch, pixel: DVec2) -> Self {
+        Self::with_inputs_among(geometry, model, patch, pixel, std::iter::empty())
     }
 
-    fn painted_around(
-        stage: &'a Stage,
-        shader: &'a Shader,
-        (patch, pixel): (&'a Patch, DVec2),
+    fn with_inputs_among(
+        geometry: &'a Geometry,
+        model: &'a Model,
+        patch: &'a Patch,
+        pixel: DVec2,
         around: impl Iterator<Item = DVec3>,
     ) -> Self {
-        let (facet, patch) = (&stage.facets[patch.facet as usize], patch.as_shaded());
-        let (view, body) = (&stage.view, &stage.bodies[facet.body]);
-        let coat = facet.coat(body, patch.middle(), around, &shader.model.flaws);
+        let Model { shader, binding, .. } = model;
+        let view = &geometry.view;
+        let facet = &geometry.facets[patch.facet as usize];
+        let body = &geometry.bodies[facet.body];
+        let patch = patch.as_shaded();
+        let inputs = facet.inputs(body, patch.middle(), around, *binding);
         Self {
-            coat,
+            inputs,
             surface: Surface {
-                material: body.paint.reflectance.with(coat.color.value, coat.metalness.value, coat.roughness.value),
+                model: body.paint.model,
+                inputs: inputs.value,
                 medium: body.paint.medium,
                 is_additive: body.paint.alpha.mode == AlphaMode::Additive,
                 position_error: body.position_error,
@@ -60,7 +68,14 @@ impl<'a> Footprint<'a> {
             body,
             facet,
             patch,
-            roughness: roughness::at_pixel(coat.roughness, facet, body, view, pixel, &shader.model.convention),
+            roughness: roughness::at_pixel(
+                inputs.map(|inputs| inputs.roughness),
+                facet,
+                body,
+                view,
+                pixel,
+                &shader.terms.convention,
+            ),
         }
     }
 
@@ -72,52 +87,49 @@ impl<'a> Footprint<'a> {
         SurfacePoint { position, normal: self.facet.shading_normal(self.body, position), roughness: self.roughness }
     }
 
-    pub fn shade(&self, position: DVec3) -> Estimate {
-        let mut radiance = [Estimate::ZERO];
+    pub fn shade(&self, position: DVec3) -> Interval<Color> {
+        let mut radiance = [BLACK];
         self.shader.shade(&self.surface, &[self.point(position)], self.view, &mut radiance);
         radiance[0]
     }
 
     /// Radiance over the whole patch. The value is the central ray's if that hits it, else its middle's.
-    pub fn radiance(&self, is_hit: bool) -> Estimate {
-        let radiance = self.painted(&self.patch.polygon, self.patch.centre, is_hit);
+    pub fn radiance(&self, is_hit: bool) -> Interval<Color> {
+        let radiance = self.over_inputs(&self.patch.polygon, self.patch.centre, is_hit);
         if self.patch.is_unbounded {
-            Estimate { low: DVec3::ZERO, high: DVec3::splat(f32::MAX.into()), ..radiance }
+            Interval { low: DVec3::ZERO, high: DVec3::splat(f32::MAX.into()), ..radiance }
         } else {
             radiance
         }
     }
 
     /// The fog's opacity over the patch and wherever else it may be shaded.
-    pub fn opacity(&self) -> Factor {
-        let at = |point: DVec3| self.shader.opacity(point, self.body.position_error, self.view);
-        let middle = at(self.patch.middle());
-        let corners = self.patch.corners().map(at);
-        corners.fold(middle, |range, corner| Factor {
-            low: range.low.min(corner.low),
-            high: range.high.max(corner.high),
-            ..range
-        })
+    pub fn fog_opacity(&self) -> Interval {
+        let at = |point: DVec3| self.shader.fog_opacity(point, self.body.position_error, self.view);
+        let mut range = at(self.patch.middle());
+        self.patch.corners().for_each(|corner| range.include(&at(corner)));
+        range
     }
 
     /// Radiance over each other place that may be shaded.
-    pub fn strays(&self) -> impl Iterator<Item = Estimate> {
-        self.patch.strays.iter().map(|polygon| self.painted(polygon, None, false))
+    pub fn strays(&self) -> impl Iterator<Item = Interval<Color>> {
+        self.patch.strays.iter().map(|polygon| self.over_inputs(polygon, None, false))
     }
 
     /// Radiance rises with each channel of colour, so a texture's range is covered at its ends, as is that of metalness.
-    fn painted(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Estimate {
-        let (blurred, Coat { color, metalness, roughness }) = (self.blurred(polygon), self.coat);
+    fn over_inputs(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Interval<Color> {
+        let blurred = self.blurred(polygon);
         let mut range = blurred.over(polygon, centre, is_hit);
+        let Interval { value, low, high } = self.inputs;
         let metals =
-            if metalness.low == metalness.high { &[metalness.low][..] } else { &[metalness.low, metalness.high] };
-        for (color, &metalness) in
-            [color.low, color.high].into_iter().flat_map(|color| metals.iter().map(move |metal| (color, metal)))
-        {
-            let material = self.surface.material.with(color, metalness, roughness.value);
-            if material != self.surface.material {
-                let surface = Surface { material, ..blurred.surface };
-                range.include(&Self { surface, ..blurred }.over(polygon, centre, is_hit));
+            if low.metalness == high.metalness { &[low.metalness][..] } else { &[low.metalness, high.metalness] };
+        for color in [low.color, high.color] {
+            for &metalness in metals {
+                let inputs = SurfaceInputs { color, metalness, ..value };
+                if inputs != value {
+                    let surface = Surface { inputs, ..blurred.surface };
+                    range.include(&Self { surface, ..blurred }.over(polygon, centre, is_hit));
+                }
             }
         }
         range
@@ -125,19 +137,19 @@ impl<'a> Footprint<'a> {
 
     /// Where a cone's edge cuts the patch, other lights may be at their extreme on either side of it.
     fn blurred(&self, polygon: &Polygon) -> Self {
-        let is_cut = self.shader.lamps.iter().any(|lamp| {
-            let Source::Local { position, cone: Some(cone), .. } = &lamp.source else { return false };
-            cone.rise(polygon.extent(|point| (point - *position).normalize_or_zero().dot(cone.axis)))
-                > ABRUPT_CONE_CHANGE
+        let is_cut = self.shader.lights.iter().any(|light| {
+            let Source::Local { position, cone: Some(cone), .. } = &light.source else { return false };
+            let (least, most) = polygon.extent(|point| (point - *position).normalize_or_zero().dot(cone.axis));
+            cone.share(most) - cone.share(least) > ABRUPT_CONE_CHANGE
         });
         let middle = polygon.centroid();
         let cone_blur = if is_cut { 2.0 * polygon.extent(|point| point.distance(middle)).1 } else { 0.0 };
         Self { surface: Surface { cone_blur, ..self.surface }, ..*self }
     }
 
-    fn over(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Estimate {
-        let is_unlit = matches!(self.surface.material, Reflectance::Unlit { .. });
-        if is_unlit && self.shader.model.fog.is_none() {
+    fn over(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Interval<Color> {
+        let is_unlit = self.surface.model.lobes().is_empty();
+        if is_unlit && self.shader.fog.is_none() {
             return self.shade(polygon.centroid());
         }
         let centre = centre.map(|point| self.shade(point));
@@ -157,15 +169,18 @@ impl<'a> Footprint<'a> {
     }
 
     /// The hull of the middle, corners and edge midpoints, plus what a parabola can hide between them.
-    fn over_grid(&self, polygon: &Polygon, middle: Estimate) -> Estimate {
-        let (mut range, mut rim, count) = (middle, DVec3::ZERO, polygon.points().len());
+    fn over_grid(&self, polygon: &Polygon, middle: Interval<Color>) -> Interval<Color> {
+        let count = polygon.points().len();
+        let mut range = middle;
+        let mut rim = DVec3::ZERO;
         let mut points = ArrayVec::<SurfacePoint, 24>::new();
         polygon.edges().for_each(|(from, to)| points.extend([self.point(from), self.point((from + to) / 2.0)]));
-        let mut shades = ArrayVec::<Estimate, 24>::new();
-        shades.extend(points.iter().map(|_| Estimate::ZERO));
+        let mut shades = ArrayVec::<Interval<Color>, 24>::new();
+        shades.extend(points.iter().map(|_| BLACK));
         self.shader.shade(&self.surface, &points, self.view, &mut shades);
         for (index, [start, halfway]) in shades.as_chunks().0.iter().enumerate() {
-            let (mut edge, end) = (*halfway, &shades[if index + 1 == count { 0 } else { 2 * index + 2 }]);
+            let end = &shades[if index + 1 == count { 0 } else { 2 * index + 2 }];
+            let mut edge = *halfway;
             edge.include(start);
             edge.include(end);
             range.include(&edge.bulged(overshoot(start.value, halfway.value, end.value)));
@@ -176,12 +191,12 @@ impl<'a> Footprint<'a> {
     }
 
     /// Zero at the middle of a light's highlight.
-    pub fn off_mirror(&self, lamp: &Lamp, point: DVec3) -> DVec3 {
-        lamp.toward(point) + self.view.toward_eye(point).reflect(self.facet.shading_normal(self.body, point))
+    fn off_mirror(&self, light: &ViewLight, point: DVec3) -> DVec3 {
+        light.toward(point) + self.view.toward_eye(point).reflect(self.facet.shading_normal(self.body, point))
     }
 
     /// Shades the points at which a light, a cone or a highlight peaks, however narrow it is.
-    fn include_peaks(&self, polygon: &Polygon, range: &mut Estimate) {
+    fn include_peaks(&self, polygon: &Polygon, range: &mut Interval<Color>) {
         let middle = self.point(polygon.centroid());
         let radius = polygon.extent(|point| point.distance(middle.position)).1;
         let turning = polygon.extent(|point| self.facet.shading_normal(self.body, point).distance(middle.normal)).1;
@@ -193,24 +208,27 @@ impl<'a> Footprint<'a> {
                 range.include(&self.shade(least_miss(polygon, miss)));
             }
         };
-        for lamp in &self.shader.lamps {
-            let toward_light = |point| lamp.toward(point);
+        for light in &self.shader.lights {
+            let toward_light = |point| light.toward(point);
             let mut light_turning = 0.0;
-            if let Source::Local { position, range, cone } = &lamp.source {
-                let distance = position.distance(middle.position);
-                if range.is_some_and(|range| distance - radius > range) {
-                    continue;
-                }
-                light_turning = radius / distance;
-                // A range just longer than the light's height lights a small disc round its foot.
-                let foot = *position - self.facet.normal * self.facet.normal.dot(*position - middle.position);
-                seek(&|point| point - foot, radius);
-                if let Some(cone) = cone {
-                    seek(&|point| toward_light(point) + cone.axis, light_turning);
+            match &light.source {
+                Source::Distant { .. } => {}
+                Source::Local { position, fading, cone } => {
+                    let distance = position.distance(middle.position);
+                    if fading.range.is_some_and(|range| distance - radius > range) {
+                        continue;
+                    }
+                    light_turning = radius / distance;
+                    // A range just longer than the light's height lights a small disc round its foot.
+                    let foot = *position - self.facet.normal * self.facet.normal.dot(*position - middle.position);
+                    seek(&|point| point - foot, radius);
+                    if let Some(cone) = cone {
+                        seek(&|point| toward_light(point) + cone.axis, light_turning);
+                    }
                 }
             }
-            if matches!(self.surface.material, Reflectance::Standard { .. }) {
-                seek(&|point| self.off_mirror(lamp, point), light_turning + view_turning + 2.0 * turning);
+            if self.surface.model.lobes().contains(&Lobe::Specular) {
+                seek(&|point| self.off_mirror(light, point), light_turning + view_turning + 2.0 * turning);
             }
         }
     }

@@ -1,48 +1,22 @@
 //! Lays blended surfaces over what is behind them, in every way that a correct rasteriser may.
 
-use glam::{DVec3, DVec4, Vec3};
+use glam::{DVec3, DVec4};
 
-use crate::estimate::Factor;
-use crate::{Candidate, Estimate, Role};
+use crate::candidate::{Candidate, HALF_MAX, HALF_STEP, Role, clip_to_half};
+use crate::estimate::Estimate;
+use crate::number::{Color, Interval, Real};
 
 /// Past this many ways to draw a pixel, the rest become one interval that holds them all.
 const MAX_OUTCOMES: usize = 16;
 /// f16 holds a value below its least normal no more finely than that.
 const LEAST_NORMAL: f64 = 1.0 / 16384.0;
-const HALF_MAX: DVec3 = DVec3::splat(65504.0);
-/// One unit in the last place of an f16, relative to its value.
-const HALF_STEP: f64 = 1.0 / 1024.0;
-
-/// A colour's value, least and greatest. Single precision is plenty for what only an f16 is held to.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Clipped([Vec3; 3]);
-
-impl From<Estimate> for Clipped {
-    fn from(Estimate { value, low, high }: Estimate) -> Self {
-        Self([value, low, high].map(|color| color.min(HALF_MAX).as_vec3()))
-    }
-}
-
-impl Candidate {
-    /// What an f16 target holds in place of `radiance`, with what blending in it rounds, if it clipped something behind a layer.
-    pub fn clipped_in_half(&self) -> Option<Estimate> {
-        let Clipped([value, low, high]) = self.clipped?;
-        Some(Estimate { value: value.as_dvec3(), low: low.as_dvec3(), high: high.as_dvec3() })
-    }
-
-    fn in_half(&self) -> Estimate {
-        let rounding = DVec4::from(self.held).truncate() * HALF_STEP;
-        let Estimate { value, low, high } = self.clipped_in_half().unwrap_or(self.radiance.widened(rounding));
-        Estimate { value: value.min(HALF_MAX), low: low.min(HALF_MAX), high: high.min(HALF_MAX) }
-    }
-}
 
 /// One blended sheet at one pixel.
 pub(crate) struct Layer {
     pub object: usize,
     /// Fogged, and not yet premultiplied.
-    pub color: Estimate,
-    pub alpha: Factor,
+    pub color: Interval<Color>,
+    pub alpha: Interval,
     pub is_additive: bool,
     /// Least and greatest value that the depth buffer may be offered.
     pub depths: (f64, f64),
@@ -74,10 +48,10 @@ pub(crate) fn compose(outcomes: &mut Vec<Candidate>, depths: (f64, f64), layers:
             if last.clipped.or(extra.clipped).is_some() {
                 let mut both = last.in_half();
                 both.include(&extra.in_half());
-                last.clipped = Some(both.into());
+                last.clipped = Some(clip_to_half(both));
             }
             last.role = last.role.max(extra.role);
-            last.radiance.include(&extra.radiance);
+            last.radiance.0.include(&extra.radiance.0);
             last.alpha = [last.alpha[0], last.alpha[1].min(extra.alpha[1]), last.alpha[2].max(extra.alpha[2])];
             last.held = std::array::from_fn(|channel| last.held[channel].max(extra.held[channel]));
         }
@@ -89,29 +63,26 @@ impl Layer {
     pub fn joined(self, other: Self) -> Self {
         let (mut kept, other) = if other.is_hit && !self.is_hit { (other, self) } else { (self, other) };
         kept.color.include(&other.color);
-        kept.alpha = Factor {
-            low: kept.alpha.low.min(other.alpha.low),
-            high: kept.alpha.high.max(other.alpha.high),
-            ..kept.alpha
-        };
+        kept.alpha.include(&other.alpha);
         Self { depths: (kept.depths.0.min(other.depths.0), kept.depths.1.max(other.depths.1)), ..kept }
     }
 
     pub fn over(&self, below: &Candidate) -> Candidate {
-        let Factor { value, low, high } = self.alpha;
-        let (value, low, high) = (value.min(1.0), low.min(1.0), high.min(1.0));
+        let Interval { value, low, high } = self.alpha.at_most(1.0);
         let hiding = |alpha: f64| if self.is_additive { 0.0 } else { alpha };
         let blend = |color: DVec3, behind: DVec3, alpha: f64| color * alpha + behind * (1.0 - hiding(alpha));
-        let (ours, theirs) = (self.color, below.radiance);
+        let ours = self.color;
+        let theirs = below.radiance.0;
         let cover = |behind: f64, alpha: f64| hiding(alpha) + behind * (1.0 - hiding(alpha));
 
         // A blender may hold the target, the source and the source's alpha in the target's format.
-        let (behind, source) = (theirs.high.extend(below.alpha[2]), (ours.high * high).extend(hiding(high)));
+        let behind = theirs.high.extend(below.alpha[2]);
+        let source = (ours.high * high).extend(hiding(high));
         let held = (DVec4::from(below.held) + behind) * (1.0 - hiding(low))
             + source
             + behind * hiding(high)
             + 2.0 * LEAST_NORMAL;
-        let laid = |theirs: Estimate| Estimate {
+        let laid = |theirs: Interval<Color>| Interval {
             value: blend(ours.value, theirs.value, value),
             low: blend(ours.low, theirs.low, low).min(blend(ours.low, theirs.low, high)),
             high: blend(ours.high, theirs.high, low).max(blend(ours.high, theirs.high, high)),
@@ -119,12 +90,12 @@ impl Layer {
         let clipped = (below.clipped.is_some() || theirs.high.cmpgt(HALF_MAX).any()).then(|| {
             let theirs = below.in_half();
             let held = theirs.high * (1.0 - hiding(low) + hiding(high)) + ours.high * high + 2.0 * LEAST_NORMAL;
-            laid(theirs).widened(held * HALF_STEP).into()
+            clip_to_half(laid(theirs).widened(held * HALF_STEP))
         });
         Candidate {
             object: Some(self.object),
             is_subject: true,
-            radiance: laid(theirs),
+            radiance: Estimate(laid(theirs)),
             clipped,
             alpha: [cover(below.alpha[0], value), cover(below.alpha[1], low), cover(below.alpha[2], high)],
             held: held.into(),

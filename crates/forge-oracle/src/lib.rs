@@ -5,22 +5,20 @@
 //! Results are bit-identical on every machine. Nothing here needs a GPU.
 //!
 //! ```
-//! use forge_oracle::{Convention, Oracle, scene::Scene};
+//! use forge_oracle::scene::{Camera, Light, Material, Object, Scene};
+//! use forge_oracle::{Convention, Oracle};
 //!
-//! let scene: Scene = serde_json::from_str(r#"{
-//!     "camera": {"position": [0, 0, 5], "fovYDeg": 40},
-//!     "objects": [{
-//!         "quad": {"center": [0, 0, 0], "u": [1, 0, 0], "v": [0, 1, 0]},
-//!         "material": {"type": "lambert", "color": [1, 1, 1]}
-//!     }],
-//!     "lights": [{"type": "directional", "direction": [0, 0, -1], "intensity": 2}]
-//! }"#)?;
+//! let mut scene = Scene::new(Camera::perspective([0.0, 0.0, 5.0], [0.0; 3], 40.0));
+//! scene.objects.push(Object::quad([0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], Material::lambert([1.0; 3])));
+//! scene.lights.push(Light::directional([0.0, 0.0, -1.0], 2.0));
+//!
 //! let oracle = Oracle::new(&scene, Convention::THREE_WEBGPU)?;
 //! let [red, ..] = oracle.radiance(32, 32);
 //! assert!((red - 2.0 / std::f64::consts::PI).abs() < 1e-12);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod candidate;
 mod convention;
 mod estimate;
 mod explain;
@@ -28,27 +26,31 @@ mod fault;
 mod footprint;
 mod geometry;
 mod layers;
+mod model;
 mod motion;
+mod number;
 mod oracle;
 mod paint;
 pub mod post;
+mod rounding;
 mod row;
 mod sampling;
 pub mod scene;
 mod shading;
 pub mod srgb;
-mod stretch;
+mod surface;
 mod tone;
 
-pub use convention::{AcesFit, ConeCurve, Convention, Fresnel, Multiscatter, RangeWindow};
+pub use candidate::{Candidate, Role};
+pub use convention::*;
 pub use estimate::Estimate;
-pub use explain::{Explanation, FogTerms, LayerTerms, LightTerms, SurfaceTerms};
+pub use explain::{Explanation, FogTerms, LayerTerms, LightTerms, Reflectance, SurfaceTerms};
 pub use fault::{Aimed, Fault};
 pub use motion::{Motion, Poses};
-pub use oracle::{Candidate, Oracle, Role, Sample};
-pub use paint::Reflectance;
+pub use number::Interval;
+pub use oracle::{Oracle, Sample};
 pub use row::Row;
-pub use sampling::{COARSEST_SUBPIXEL_STEP, Sampling};
 #[expect(deprecated, reason = "it was released")]
-pub use stretch::Stretch;
+pub use row::Stretch;
+pub use sampling::{COARSEST_SUBPIXEL_STEP, Sampling};
 pub use tone::ToneMapper;

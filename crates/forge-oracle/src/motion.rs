@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use glam::{DAffine3, DVec2, DVec3, DVec4, dvec4};
 
 use crate::Sampling;
-use crate::estimate::ROUNDING;
-use crate::geometry::{Patch, Scanline, Stage, View, sheets};
-use crate::post::Bounds;
+use crate::estimate::Bounds;
+use crate::geometry::{Geometry, Patch, Scanline, View, sheets};
+use crate::number::Interval;
+use crate::paint::Binding;
+use crate::rounding::ROUNDING;
 use crate::scene::{Scene, SceneError};
 
 /// A point that was further off, or behind the eye, has this velocity.
@@ -16,7 +18,7 @@ const EMPTY: DVec4 = dvec4(0.0, 0.0, -1.0, 1.0);
 
 /// The payload of one frame: uv now less uv before, log₂(1 + view depth), and 1 where history is not to be trusted.
 pub struct Motion {
-    stage: Stage,
+    geometry: Geometry,
     view_before: View,
     /// For each object, from where its points are to where they were.
     retreats: Vec<DAffine3>,
@@ -66,7 +68,7 @@ impl Motion {
         let view_before = before.map_or_else(|| View::new(&now), |before| before.view.clone());
         Ok(Self {
             retreats: retreats.collect(),
-            stage: Stage::new(&now, Sampling::default()),
+            geometry: Geometry::new(&now, Sampling::default()),
             view_before,
             is_reactive,
         })
@@ -74,32 +76,36 @@ impl Motion {
 
     /// For each pixel of a row, all that it may hold before it is stored. The first is what the central ray sees.
     pub fn row(&self, y: u32) -> Vec<Vec<Bounds>> {
-        let (stage, flaws, mut row) = (&self.stage, Default::default(), Vec::new());
-        Scanline::new(stage, (y, 0..stage.view.width), DVec2::ZERO, &flaws).scan(0..stage.view.width, |_, sight| {
-            let veils = sheets(stage, sight.veils);
-            let surface = |patch: &Patch| {
-                let (nearest, farthest) = patch.depths;
-                let is_veiled = veils.iter().any(|sheet| {
-                    sheet.covers && sheet.patches.iter().all(|&veil| sight.veils[veil].depths.1 < nearest)
-                });
-                let may_be_veiled = sight.veils.iter().any(|veil| veil.depths.0 <= farthest);
-                let marks = [(0.0, !is_veiled && !self.is_reactive), (1.0, may_be_veiled || self.is_reactive)];
-                let range = self.over(patch);
-                marks
-                    .into_iter()
-                    .filter(|mark| mark.1)
-                    .map(move |(mark, _)| Bounds::new(range.map(|end| end.extend(mark))))
-            };
-            let empty = sight.may_be_background.then(|| Bounds::new([EMPTY; 3]));
-            let central = sight.hit.into_iter().flat_map(|hit| surface(&sight.patches[hit]));
-            row.push(central.chain(empty).chain(sight.patches.iter().flat_map(surface)).collect());
-        });
+        let geometry = &self.geometry;
+        let mut row = Vec::new();
+        Scanline::new(geometry, (y, 0..geometry.view.width), DVec2::ZERO, Binding::AS_GIVEN).scan(
+            0..geometry.view.width,
+            |_, sight| {
+                let layers = sheets(geometry, sight.blended);
+                let surface = |patch: &Patch| {
+                    let (nearest, farthest) = patch.depths;
+                    let is_covered = layers.iter().any(|sheet| {
+                        sheet.covers && sheet.patches.iter().all(|&index| sight.blended[index].depths.1 < nearest)
+                    });
+                    let may_be_covered = sight.blended.iter().any(|layer| layer.depths.0 <= farthest);
+                    let marks = [(0.0, !is_covered && !self.is_reactive), (1.0, may_be_covered || self.is_reactive)];
+                    let range = self.over(patch);
+                    marks
+                        .into_iter()
+                        .filter(|mark| mark.1)
+                        .map(move |(mark, _)| Bounds::of(range.map(|end| end.extend(mark))))
+                };
+                let empty = sight.may_be_background.then(|| Bounds::of(Interval::exact(EMPTY)));
+                let central = sight.hit.into_iter().flat_map(|hit| surface(&sight.patches[hit]));
+                row.push(central.chain(empty).chain(sight.patches.iter().flat_map(surface)).collect());
+            },
+        );
         row
     }
 
-    /// The value, the least and the greatest. Each channel is monotonic along any line on a plane, so the corners bound it.
-    fn over(&self, patch: &Patch) -> [DVec3; 3] {
-        let (view, body) = (&self.stage.view, self.stage.body_of(patch.facet));
+    /// Each channel is monotonic along any line on a plane, so the corners bound it.
+    fn over(&self, patch: &Patch) -> Interval<DVec3> {
+        let (view, body) = (&self.geometry.view, self.geometry.body_of(patch.facet));
         let at = |point: DVec3| {
             let earlier = self.retreats[body.object].transform_point3(view.direction_to_world(point) + view.eye);
             let before = self.view_before.point_to_view(earlier);
@@ -125,10 +131,10 @@ impl Motion {
                 (now_error + then_error).extend(depth_error),
             )
         };
-        let (value, _) = at(patch.middle());
-        let widen = |[value, least, most]: [DVec3; 3], (other, error): (DVec3, DVec3)| {
-            [value, least.min(other - error), most.max(other + error)]
-        };
-        patch.corners().chain([patch.middle()]).map(at).fold([value; 3], widen)
+        let mut range = Interval::exact(at(patch.middle()).0);
+        for (value, error) in patch.corners().chain([patch.middle()]).map(at) {
+            range.include(&Interval::around(value, error));
+        }
+        range
     }
 }

@@ -1,6 +1,10 @@
 //! The sRGB transfer function.
 
-use crate::estimate::{ABSOLUTE_ERROR, Estimate, ROUNDING, pow_error};
+use glam::DVec3;
+
+use crate::estimate::Estimate;
+use crate::number::Interval;
+use crate::rounding::{ABSOLUTE_ALLOWANCE, ROUNDING, pow_error};
 
 /// three.js rounds the standard's 1/2.4.
 const THREE_EXPONENT: f64 = 0.41666;
@@ -21,25 +25,30 @@ pub(crate) fn decode(encoded: f64) -> f64 {
 
 /// Encodes a colour and its interval, accepting either three's exponent or the standard's.
 pub fn carry(linear: Estimate) -> Estimate {
+    Estimate(encode_interval(linear.0))
+}
+
+pub(crate) fn encode_interval(linear: Interval<DVec3>) -> Interval<DVec3> {
     let bound = |channel: f64, side: f64| {
-        let (three, standard) = (encode(channel), encode_with(channel, STANDARD_EXPONENT));
-        let outermost = side * (side * three).max(side * standard);
+        let by_three = encode(channel);
+        let by_standard = encode_with(channel, STANDARD_EXPONENT);
+        let outermost = side * (side * by_three).max(side * by_standard);
         // The power is 0.055 above the result, which is never more than 2.4 times the result.
         let error = 2.4 * outermost.abs() * (pow_error(channel, STANDARD_EXPONENT) + 4.0 * ROUNDING);
-        outermost + side * error.max(ABSOLUTE_ERROR)
+        outermost + side * error.max(ABSOLUTE_ALLOWANCE)
     };
-    Estimate {
+    Interval {
         value: linear.value.map(encode),
         low: linear.low.map(|channel| bound(channel, -1.0)),
         high: linear.high.map(|channel| bound(channel, 1.0)),
     }
 }
 
-/// The plain power that is often mistaken for sRGB.
-pub(crate) fn carry_gamma_22(linear: Estimate) -> Estimate {
+/// The plain power of 1/2.2 that often stands in for sRGB.
+pub(crate) fn encode_power(linear: Interval<DVec3>) -> Interval<DVec3> {
     let power = |channel: f64| libm::pow(channel.max(0.0), 1.0 / 2.2);
     let bound = |channel: f64, side: f64| power(channel) * (1.0 + side * pow_error(channel, 1.0 / 2.2));
-    Estimate {
+    Interval {
         value: linear.value.map(power),
         low: linear.low.map(|low| bound(low, -1.0)),
         high: linear.high.map(|high| bound(high, 1.0)),

@@ -8,10 +8,11 @@ use static_aabb2d_index::{StaticAABB2DIndex, StaticAABB2DIndexBuilder};
 use super::drift::Drift;
 use super::{Polygon, View};
 use crate::Sampling;
-use crate::estimate::ROUNDING;
-use crate::fault::Flaws;
-use crate::paint::{self, Attributes, Coat, Images, Paint, Sky};
+use crate::number::Interval;
+use crate::paint::{self, Attributes, Binding, Images, Paint, Sky};
+use crate::rounding::ROUNDING;
 use crate::scene::{Face, Part, Scene, Shape};
+use crate::surface::SurfaceInputs;
 
 /// How far a 24-bit or f32 depth buffer may be off, after projection and interpolation.
 pub(super) const DEPTH_ERROR: f64 = 4.0 * ROUNDING;
@@ -50,7 +51,7 @@ pub(crate) struct Facet {
 }
 
 /// Every facet in view, in a packed Hilbert R-tree of their boxes on screen.
-pub(crate) struct Stage {
+pub(crate) struct Geometry {
     pub view: View,
     /// In the order of drawing.
     pub bodies: Vec<Body>,
@@ -60,7 +61,7 @@ pub(crate) struct Stage {
     index: StaticAABB2DIndex<f64>,
 }
 
-impl Stage {
+impl Geometry {
     pub fn new(scene: &Scene, sampling: Sampling) -> Self {
         let Sampling { subpixel_step, subtexel_step } = sampling;
         let view = View::new(scene);
@@ -106,7 +107,7 @@ impl Body {
         };
         shape.keep(part);
         let paint = Paint::new(part, images, !shape.tints.is_empty(), subtexel_step);
-        if paint.plain_coat().is_some() {
+        if paint.uniform_inputs().is_some() {
             shape.uvs = Default::default();
         }
         let reach = reach(&shape) + placing;
@@ -208,11 +209,17 @@ impl Facet {
         body.corners(&self.face).edges().all(inside)
     }
 
-    /// The body's paint at `point`, with its range among the points `around`. All are on the facet's plane.
-    pub fn coat(&self, body: &Body, point: DVec3, around: impl Iterator<Item = DVec3>, flaws: &Flaws) -> Coat {
-        body.paint.plain_coat().unwrap_or_else(|| {
+    /// The material's inputs at `point`, with their range among the points `around`. All are on the facet's plane.
+    pub fn inputs(
+        &self,
+        body: &Body,
+        point: DVec3,
+        around: impl Iterator<Item = DVec3>,
+        binding: Binding,
+    ) -> Interval<SurfaceInputs> {
+        body.paint.uniform_inputs().map(Interval::exact).unwrap_or_else(|| {
             let around = Vec::from_iter(around.map(|point| self.attributes(body, point)));
-            body.paint.over(self.attributes(body, point), &around, flaws)
+            body.paint.inputs(self.attributes(body, point), &around, binding)
         })
     }
 

@@ -7,7 +7,7 @@ mod sheet;
 mod view;
 mod visibility;
 
-pub(crate) use facet::{Body, Facet, Stage};
+pub(crate) use facet::{Body, Facet, Geometry};
 pub(crate) use polygon::Polygon;
 pub(crate) use sheet::{Sheet, blended_sheets, sheets};
 pub(crate) use view::View;

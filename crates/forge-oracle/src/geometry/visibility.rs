@@ -8,8 +8,8 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, dvec2};
 
 use super::facet::{DEPTH_ERROR, MAX_SHIFT};
-use super::{Polygon, Sheet, Stage, sheets};
-use crate::fault::Flaws;
+use super::{Geometry, Polygon, Sheet, sheets};
+use crate::paint::Binding;
 use crate::scene::AlphaMode;
 
 const CORNERS: [DVec2; 4] = [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)];
@@ -41,7 +41,7 @@ pub(crate) struct Sight<'a> {
     pub hit: Option<usize>,
     pub may_be_background: bool,
     /// Those of blended surfaces, in the order of drawing.
-    pub veils: &'a [Patch],
+    pub blended: &'a [Patch],
 }
 
 /// A facet cut down to the boxes of one row.
@@ -53,8 +53,8 @@ struct Span {
 
 /// One row of pixels, and the facets that cross it.
 pub(crate) struct Scanline<'a> {
-    stage: &'a Stage,
-    flaws: &'a Flaws,
+    geometry: &'a Geometry,
+    binding: Binding,
     /// The centre of its first pixel.
     first: DVec2,
     /// From a pixel's sample to where it is shaded.
@@ -65,18 +65,18 @@ pub(crate) struct Scanline<'a> {
 
 impl<'a> Scanline<'a> {
     /// Pixel centres are moved by `offset`. Only `columns` can be scanned.
-    pub fn new(stage: &'a Stage, (y, columns): (u32, Range<u32>), offset: DVec2, flaws: &'a Flaws) -> Self {
+    pub fn new(geometry: &'a Geometry, (y, columns): (u32, Range<u32>), offset: DVec2, binding: Binding) -> Self {
         let first = dvec2(0.5, f64::from(y) + 0.5) + offset;
         let reach = (first.x + f64::from(columns.start) - 1.0, first.x + f64::from(columns.end));
         let mut spans: Vec<Span> =
-            stage.near(first.y, reach).filter_map(|facet| Span::new(stage, facet, first.y)).collect();
+            geometry.near(first.y, reach).filter_map(|facet| Span::new(geometry, facet, first.y)).collect();
         spans.sort_by(|a, b| a.columns.0.total_cmp(&b.columns.0));
-        Self { stage, flaws, first, to_centre: DVec2::ZERO, spans }
+        Self { geometry, binding, first, to_centre: DVec2::ZERO, spans }
     }
 
     /// Coverage and depth are tested at `offset` from each pixel's centre, and shading is done at the centre.
-    pub fn of_samples(stage: &'a Stage, y: u32, offset: DVec2, flaws: &'a Flaws) -> Self {
-        Self { to_centre: -offset, ..Self::new(stage, (y, 0..stage.view.width), offset, flaws) }
+    pub fn of_samples(geometry: &'a Geometry, y: u32, offset: DVec2, binding: Binding) -> Self {
+        Self { to_centre: -offset, ..Self::new(geometry, (y, 0..geometry.view.width), offset, binding) }
     }
 
     pub fn pixel(&self, x: f64) -> DVec2 {
@@ -85,7 +85,7 @@ impl<'a> Scanline<'a> {
 
     /// Calls `visit` for each of `columns`, from the left.
     pub fn scan(&self, columns: Range<u32>, mut visit: impl FnMut(u32, &Sight)) {
-        let (stage, mut waiting) = (self.stage, self.spans.iter().peekable());
+        let (geometry, mut waiting) = (self.geometry, self.spans.iter().peekable());
         let (mut active, mut patches) = (Vec::<&Span>::new(), Vec::new());
         for x in columns {
             let pixel = self.pixel(x.into());
@@ -93,32 +93,34 @@ impl<'a> Scanline<'a> {
             active.retain(|span| span.columns.1 >= pixel.x);
             patches.clear();
             patches.extend(active.iter().filter_map(|span| {
-                Patch::new(stage, span, pixel)?.shaded_at(stage, pixel, self.to_centre).masked(stage, self.flaws)
+                Patch::new(geometry, span, pixel)?
+                    .shaded_at(geometry, pixel, self.to_centre)
+                    .masked(geometry, self.binding)
             }));
             patches.sort_unstable_by_key(|patch| patch.facet);
 
             // Blended surfaces are drawn last, so their facets come last.
             let opaque = |patches: &[Patch]| {
-                patches.partition_point(|patch| !stage.body_of(patch.facet).paint.alpha.is_blended())
+                patches.partition_point(|patch| !geometry.body_of(patch.facet).paint.alpha.is_blended())
             };
-            let horizon = hiding_depth(stage, &patches[..opaque(&patches)]);
-            let is_blended = |patch: &Patch| stage.body_of(patch.facet).paint.alpha.is_blended();
+            let horizon = hiding_depth(geometry, &patches[..opaque(&patches)]);
+            let is_blended = |patch: &Patch| geometry.body_of(patch.facet).paint.alpha.is_blended();
             patches.retain(|patch| patch.depths.0 <= horizon || is_blended(patch));
-            let (patches, veils) = patches.split_at(opaque(&patches));
-            let hit = central_hit(stage, patches);
+            let (patches, blended) = patches.split_at(opaque(&patches));
+            let hit = central_hit(geometry, patches);
             let may_be_background = horizon.is_infinite() || hit.is_none();
-            visit(x, &Sight { pixel: pixel + self.to_centre, patches, hit, may_be_background, veils });
+            visit(x, &Sight { pixel: pixel + self.to_centre, patches, hit, may_be_background, blended });
         }
     }
 }
 
 impl Span {
-    fn new(stage: &Stage, index: u32, row: f64) -> Option<Self> {
-        let (view, facet) = (&stage.view, &stage.facets[index as usize]);
+    fn new(geometry: &Geometry, index: u32, row: f64) -> Option<Self> {
+        let (view, facet) = (&geometry.view, &geometry.facets[index as usize]);
         if !(facet.rows.0..=facet.rows.1).contains(&row) {
             return None;
         }
-        let body = &stage.bodies[facet.body];
+        let body = &geometry.bodies[facet.body];
         let polygon = (facet.polygon(body, view).clip(|point| view.below(row - body.shift, point)))
             .clip(|point| -view.below(row + body.shift, point));
         let (left, right) = polygon.extent(|point| view.project(point).x);
@@ -131,9 +133,9 @@ impl Span {
 }
 
 impl Patch {
-    fn new(stage: &Stage, span: &Span, pixel: DVec2) -> Option<Self> {
-        let (view, facet) = (&stage.view, &stage.facets[span.facet as usize]);
-        let body = &stage.bodies[facet.body];
+    fn new(geometry: &Geometry, span: &Span, pixel: DVec2) -> Option<Self> {
+        let (view, facet) = (&geometry.view, &geometry.facets[span.facet as usize]);
+        let body = &geometry.bodies[facet.body];
         let polygon = (span.polygon.clip(|point| view.right_of(pixel.x - body.shift, point)))
             .clip(|point| -view.right_of(pixel.x + body.shift, point));
         if polygon.is_empty() {
@@ -167,11 +169,11 @@ impl Patch {
         })
     }
 
-    fn shaded_at(self, stage: &Stage, sample: DVec2, to_centre: DVec2) -> Self {
+    fn shaded_at(self, geometry: &Geometry, sample: DVec2, to_centre: DVec2) -> Self {
         if to_centre == DVec2::ZERO {
             return self;
         }
-        let (view, facet, body) = (&stage.view, &stage.facets[self.facet as usize], stage.body_of(self.facet));
+        let (view, facet, body) = (&geometry.view, &geometry.facets[self.facet as usize], geometry.body_of(self.facet));
         let cast = |pixel| facet.cast(body, view, pixel).filter(|point| -point.z >= view.near / 2.0);
         // Off a triangle some barycentric weights are negative, and amplify the snap. A quad's triangles are twice as steep as it is.
         let shift = body.shift + (facet.corner_count() - 2) as f64 * facet.distortion.dot(to_centre.abs());
@@ -190,15 +192,14 @@ impl Patch {
     }
 
     /// None if a mask cuts all of it out.
-    fn masked(self, stage: &Stage, flaws: &Flaws) -> Option<Self> {
-        let (facet, body) = (&stage.facets[self.facet as usize], stage.body_of(self.facet));
+    fn masked(self, geometry: &Geometry, binding: Binding) -> Option<Self> {
+        let (facet, body) = (&geometry.facets[self.facet as usize], geometry.body_of(self.facet));
         if body.paint.alpha.mode != AlphaMode::Mask {
             return Some(self);
         }
-        let (alpha, cutoff) = (
-            facet.coat(body, self.as_shaded().middle(), self.as_shaded().corners(), flaws).color.channel(3),
-            body.paint.alpha.cutoff,
-        );
+        let shaded = self.as_shaded();
+        let alpha = facet.inputs(body, shaded.middle(), shaded.corners(), binding).map(|inputs| inputs.alpha);
+        let cutoff = body.paint.alpha.cutoff;
         // The product and the cut-off are each rounded, and renderers differ on an alpha that equals it.
         let doubt = 1e-6 * cutoff;
         (alpha.high >= cutoff - doubt)
@@ -215,45 +216,48 @@ impl Patch {
     }
 
     /// The view depth at which the central ray hits it, if that does.
-    pub fn hit_depth(&self, stage: &Stage) -> Option<f64> {
-        let facet = &stage.facets[self.facet as usize];
+    pub fn hit_depth(&self, geometry: &Geometry) -> Option<f64> {
+        let facet = &geometry.facets[self.facet as usize];
         let point = self.centre.filter(|point| {
-            facet.faces_eye && !self.cut_out.1 && (stage.view.near..=stage.view.far).contains(&-point.z)
+            facet.faces_eye && !self.cut_out.1 && (geometry.view.near..=geometry.view.far).contains(&-point.z)
         })?;
-        (self.polygon.original_edges().next().is_none() || facet.holds(&stage.bodies[facet.body], point))
+        (self.polygon.original_edges().next().is_none() || facet.holds(&geometry.bodies[facet.body], point))
             .then_some(-point.z)
     }
 
     /// Whether the central ray hits both, no further apart than f32 may misplace them.
-    pub fn is_coplanar_with(&self, other: &Self, stage: &Stage) -> bool {
-        let error = stage.body_of(self.facet).position_error + stage.body_of(other.facet).position_error;
-        self.hit_depth(stage).zip(other.hit_depth(stage)).is_some_and(|(own, other)| (own - other).abs() <= error)
+    pub fn is_coplanar_with(&self, other: &Self, geometry: &Geometry) -> bool {
+        let error = geometry.body_of(self.facet).position_error + geometry.body_of(other.facet).position_error;
+        self.hit_depth(geometry).zip(other.hit_depth(geometry)).is_some_and(|(own, other)| (own - other).abs() <= error)
     }
 
     /// Whether their facets share an edge.
-    pub fn adjoins(&self, other: &Self, stage: &Stage) -> bool {
-        stage.facets[self.facet as usize].neighbours.contains(&Some(other.facet))
+    pub fn adjoins(&self, other: &Self, geometry: &Geometry) -> bool {
+        geometry.facets[self.facet as usize].neighbours.contains(&Some(other.facet))
     }
 
-    pub(super) fn is_solid(&self, stage: &Stage) -> bool {
-        stage.facets[self.facet as usize].faces_eye && !self.cut_out.0 && self.depths.0 >= 0.0 && self.depths.1 <= 1.0
+    pub(super) fn is_solid(&self, geometry: &Geometry) -> bool {
+        geometry.facets[self.facet as usize].faces_eye
+            && !self.cut_out.0
+            && self.depths.0 >= 0.0
+            && self.depths.1 <= 1.0
     }
 }
 
 /// The buffer depth behind which nothing can be seen; infinite if the background may show.
-fn hiding_depth(stage: &Stage, patches: &[Patch]) -> f64 {
+fn hiding_depth(geometry: &Geometry, patches: &[Patch]) -> f64 {
     if let [only] = patches {
-        let covers = only.is_solid(stage) && only.polygon.original_edges().next().is_none();
+        let covers = only.is_solid(geometry) && only.polygon.original_edges().next().is_none();
         return if covers { only.depths.1 } else { f64::INFINITY };
     }
     let farthest =
         |sheet: Sheet| sheet.patches.iter().map(|&index| patches[index].depths.1).fold(f64::NEG_INFINITY, f64::max);
-    sheets(stage, patches).into_iter().filter(|sheet| sheet.covers).map(farthest).fold(f64::INFINITY, f64::min)
+    sheets(geometry, patches).into_iter().filter(|sheet| sheet.covers).map(farthest).fold(f64::INFINITY, f64::min)
 }
 
 /// The nearest front face on the central ray. Of coplanar faces the last wins, as it does in three.js.
-fn central_hit(stage: &Stage, patches: &[Patch]) -> Option<usize> {
-    let hits = patches.iter().enumerate().filter_map(|(index, patch)| Some((index, patch.hit_depth(stage)?)));
+fn central_hit(geometry: &Geometry, patches: &[Patch]) -> Option<usize> {
+    let hits = patches.iter().enumerate().filter_map(|(index, patch)| Some((index, patch.hit_depth(geometry)?)));
     hits.reduce(|nearest, next| if next.1 <= nearest.1 * (1.0 + 1e-12) { next } else { nearest })
         .map(|(index, _)| index)
 }

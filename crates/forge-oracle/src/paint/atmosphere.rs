@@ -2,10 +2,10 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use glam::{DVec3, dvec3};
+use glam::{DVec3, DVec4, dvec3};
 
-use super::Swatch;
-use crate::estimate::{ROUNDING, saturate, square};
+use crate::number::{Interval, Real};
+use crate::rounding::ROUNDING;
 use crate::scene::{Atmosphere, Light};
 
 /// The slope and intercept, in turbidity, of Perez's A to E; for Y, x and y.
@@ -24,9 +24,10 @@ const SRGB_FROM_XYZ: [DVec3; 3] =
     [dvec3(3.2406, -1.5372, -0.4986), dvec3(-0.9689, 1.8758, 0.0415), dvec3(0.0557, -0.2040, 1.0570)];
 const NIGHT: [DVec3; 2] = [dvec3(0.008, 0.012, 0.024), dvec3(0.0015, 0.004, 0.016)];
 const CEILING: f64 = 65504.0;
-/// The model cancels at low turbidity and in the change to sRGB, so its error is found by nudging, and is of the brightest channel.
-const NUDGE: f64 = 64.0 * ROUNDING;
-const ARITHMETIC: f64 = 1024.0 * ROUNDING;
+/// An allowance for the error of an input. The model cancels at low turbidity, so the effect is found by nudging that.
+const INPUT_ALLOWANCE: f64 = 64.0 * ROUNDING;
+/// An allowance for six exponentials, a tangent and two arc cosines, of the brightest channel since the change to sRGB cancels.
+const DAYLIGHT_ALLOWANCE: f64 = 1024.0 * ROUNDING;
 
 pub(super) struct Daylight {
     air: Atmosphere,
@@ -47,11 +48,11 @@ impl Daylight {
     }
 
     /// Without the disc.
-    pub fn sky(&self, view: DVec3) -> Swatch {
+    pub fn sky(&self, view: DVec3) -> Interval<DVec4> {
         let value = self.radiance(view, self.air.turbidity);
-        let error =
-            (self.radiance(view, self.air.turbidity * (1.0 + NUDGE)) - value).abs() + ARITHMETIC * value.max_element();
-        Swatch {
+        let error = (self.radiance(view, self.air.turbidity * (1.0 + INPUT_ALLOWANCE)) - value).abs()
+            + DAYLIGHT_ALLOWANCE * value.max_element();
+        Interval {
             value: value.extend(1.0),
             low: (value - error).max(DVec3::ZERO).extend(1.0),
             high: (value + error).extend(1.0),
@@ -59,18 +60,18 @@ impl Daylight {
     }
 
     /// Its range over the directions within `spread` of `view`.
-    pub fn disc(&self, view: DVec3, spread: f64) -> Swatch {
+    pub fn disc(&self, view: DVec3, spread: f64) -> Interval<DVec4> {
         let radius = self.air.sun_angular_radius;
         if self.sun.y <= 0.0 || radius < 1e-12 {
-            return Swatch::exact(Default::default());
+            return Interval::exact(Default::default());
         }
         // 1 − cos, in a form that does not cancel.
-        let versine = |angle: f64| 2.0 * square(libm::sin(angle / 2.0));
+        let versine = |angle: f64| 2.0 * libm::sin(angle / 2.0).square();
         let share = |chord: f64| smoothstep(-versine(1.5 * radius), -versine(radius), -chord * chord / 2.0);
         let at =
             |chord: f64| (self.color * self.illuminance * share(chord.max(0.0)) / (TAU * versine(radius))).extend(0.0);
-        let (chord, spread) = (view.distance(self.sun), spread + NUDGE);
-        Swatch { value: at(chord), low: at(chord + spread), high: at(chord - spread) }
+        let (chord, spread) = (view.distance(self.sun), spread + INPUT_ALLOWANCE);
+        Interval { value: at(chord), low: at(chord + spread), high: at(chord - spread) }
     }
 
     fn radiance(&self, view: DVec3, turbidity: f64) -> DVec3 {
@@ -79,7 +80,7 @@ impl Daylight {
         let [luminance, x, y] = DISTRIBUTIONS.map(|terms| {
             let [a, b, c, d, e] = terms.map(|(slope, intercept)| slope * turbidity + intercept);
             let perez = |cos_theta: f64, gamma: f64| {
-                let indicatrix = 1.0 + c * libm::exp(d * gamma) + e * square(libm::cos(gamma));
+                let indicatrix = 1.0 + c * libm::exp(d * gamma) + e * libm::cos(gamma).square();
                 ((1.0 + a * libm::exp(b / cos_theta.max(0.01))) * indicatrix).max(1e-5)
             };
             perez(height, gamma) / perez(1.0, sun_zenith)
@@ -94,7 +95,7 @@ impl Daylight {
         let (luminance, x, y) = (overhead * luminance * self.illuminance * 0.01 * scatter, zenith_x * x, zenith_y * y);
         let xyz = dvec3(x, y, 1.0 - x - y) / y.max(1e-4) * luminance;
         let day = DVec3::from(SRGB_FROM_XYZ.map(|row| row.dot(xyz).clamp(0.0, CEILING)))
-            * DVec3::ONE.lerp(self.color, 0.08 + 0.32 * square(square(forward)));
+            * DVec3::ONE.lerp(self.color, 0.08 + 0.32 * forward.square().square());
         NIGHT[0]
             .lerp(NIGHT[1], libm::pow(height, 0.35))
             .lerp(day, smoothstep(-0.12, 0.02, self.sun.y))
@@ -107,7 +108,7 @@ fn horner<const TERMS: usize>(highest_first: [f64; TERMS], at: f64) -> f64 {
 }
 
 fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
-    let along = saturate((value - from) / (to - from));
+    let along = ((value - from) / (to - from)).saturate();
     along * along * (3.0 - 2.0 * along)
 }
 

@@ -7,37 +7,29 @@ mod sky;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, DVec4, dvec2};
-use serde::Serialize;
+use glam::{DVec2, DVec4};
 
-use crate::estimate::{Factor, ROUNDING, saturate};
-use crate::fault::Flaws;
-use crate::scene::{Alpha, Material, Medium, Part, Scene};
+use crate::number::{Color, Interval, Real};
+use crate::rounding::ROUNDING;
+use crate::scene::{Alpha, ColorSpace, Material, Medium, Part, Scene};
+use crate::surface::{ShadingModel, SurfaceInputs};
 use sampler::{Image, Sampler};
 pub(crate) use sky::Sky;
 
 pub(crate) type Images<'a> = HashMap<&'a str, Arc<Image>>;
 
-/// How one point of a surface reflects light, once its textures are read.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each is as in a material")]
-pub enum Reflectance {
-    #[non_exhaustive]
-    Unlit { color: [f64; 3] },
-    #[non_exhaustive]
-    Lambert { color: [f64; 3] },
-    #[non_exhaustive]
-    Standard { base_color: [f64; 3], metalness: f64, roughness: f64 },
+/// An allowance for the relative error of an attribute that is interpolated with perspective correction.
+const INTERPOLATION_ALLOWANCE: f64 = 16.0 * ROUNDING;
+
+/// How a slot's settings reach the texture unit.
+#[derive(Clone, Copy)]
+pub(crate) struct Binding {
+    pub color_space: fn(ColorSpace) -> ColorSpace,
+    pub uv_set: fn(usize) -> usize,
 }
 
-/// Four values that are never negative, each with its range.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Swatch {
-    pub value: DVec4,
-    pub low: DVec4,
-    pub high: DVec4,
+impl Binding {
+    pub const AS_GIVEN: Self = Self { color_space: |given| given, uv_set: |given| given };
 }
 
 /// What a mesh gives a material at one point.
@@ -49,78 +41,54 @@ pub(crate) struct Attributes {
 
 /// A part's material, ready to be read.
 pub(crate) struct Paint {
-    /// Before any texture.
-    pub reflectance: Reflectance,
+    pub model: ShadingModel,
     pub alpha: Alpha,
     pub medium: Medium,
+    /// The inputs before any texture or vertex colour.
+    factors: SurfaceInputs,
     /// For colour, and for metalness and roughness.
     samplers: [Option<Sampler>; 2],
-    /// The end colour, axis and offset.
-    gradient: Option<(DVec3, DVec2, f64)>,
+    gradient: Option<Gradient>,
     is_uniform: bool,
 }
 
-/// A paint over a patch.
 #[derive(Clone, Copy)]
-pub(crate) struct Coat {
-    /// RGBA.
-    pub color: Swatch,
-    pub metalness: Factor,
-    pub roughness: Factor,
+struct Gradient {
+    end_color: Color,
+    axis: DVec2,
+    offset: f64,
 }
 
 pub(crate) fn images(scene: &Scene) -> Images<'_> {
     scene.textures.iter().map(|texture| (&*texture.name, Arc::new(Image::new(texture)))).collect()
 }
 
-impl Swatch {
-    pub fn exact(value: DVec4) -> Self {
-        Self { value, low: value, high: value }
-    }
-
-    pub fn include(&mut self, other: &Self) {
-        (self.low, self.high) = (self.low.min(other.low), self.high.max(other.high));
-    }
-
-    fn mix(self, other: Self, share: f64) -> Self {
-        Self {
-            value: self.value.lerp(other.value, share),
-            low: self.low.lerp(other.low, share),
-            high: self.high.lerp(other.high, share),
-        }
-    }
-
-    fn times(self, other: Self) -> Self {
-        Self { value: self.value * other.value, low: self.low * other.low, high: self.high * other.high }
-    }
-
-    pub fn channel(&self, channel: usize) -> Factor {
-        Factor { value: self.value[channel], low: self.low[channel], high: self.high[channel] }
-    }
-}
-
-impl Reflectance {
-    /// The same kind, with these values.
-    pub(crate) fn with(self, color: DVec4, metalness: f64, roughness: f64) -> Self {
-        let color = color.truncate().into();
-        match self {
-            Self::Unlit { .. } => Self::Unlit { color },
-            Self::Lambert { .. } => Self::Lambert { color },
-            Self::Standard { .. } => Self::Standard { base_color: color, metalness, roughness },
-        }
+impl Gradient {
+    /// The colour at `uv`, when that is off by the share `error`. The ramp magnifies it.
+    fn at(self, start_color: Color, uv: DVec2, error: f64) -> Color {
+        let magnitude = (uv.abs() + 1.0).dot(self.axis.abs()) + self.offset.abs();
+        start_color.lerp(self.end_color, (uv.dot(self.axis) + self.offset + error * magnitude).saturate())
     }
 }
 
 impl Paint {
     pub fn new(Part { material, medium, .. }: &Part, images: &Images, is_tinted: bool, subtexel_step: f64) -> Self {
-        let (reflectance, gradient) = match *material {
-            Material::Unlit { color, .. } => (Reflectance::Unlit { color }, None),
-            Material::Lambert { color, .. } => (Reflectance::Lambert { color }, None),
+        let alpha = material.alpha();
+        let matte = |color: [f64; 3]| SurfaceInputs {
+            color: color.into(),
+            alpha: alpha.opacity,
+            metalness: 0.0,
+            roughness: 1.0,
+        };
+        let (model, factors, gradient) = match *material {
+            Material::Unlit { color, .. } => (ShadingModel::Unlit, matte(color), None),
+            Material::Lambert { color, .. } => (ShadingModel::Lambert, matte(color), None),
             Material::Standard { base_color, metalness, roughness, .. } => {
-                (Reflectance::Standard { base_color, metalness, roughness }, None)
+                (ShadingModel::Standard, SurfaceInputs { metalness, roughness, ..matte(base_color) }, None)
             }
             Material::Gradient { color, end_color, axis, offset, .. } => {
-                (Reflectance::Lambert { color }, Some((end_color.into(), axis.into(), offset)))
+                let gradient = Gradient { end_color: end_color.into(), axis: axis.into(), offset };
+                (ShadingModel::Lambert, matte(color), Some(gradient))
             }
             Material::Inherited { .. } => unreachable!("a part's material is resolved"),
         };
@@ -128,65 +96,41 @@ impl Paint {
             .textures()
             .map(|slot| slot.map(|slot| Sampler::new(slot, Arc::clone(&images[&*slot.name]), subtexel_step)));
         let is_uniform = !is_tinted && material.uv_sets().next().is_none();
-        Self { reflectance, alpha: material.alpha(), medium: *medium, samplers, gradient, is_uniform }
+        Self { model, alpha, medium: *medium, factors, samplers, gradient, is_uniform }
     }
 
-    /// Its colour, and its metalness and roughness.
-    fn factors(&self) -> (DVec3, DVec2) {
-        match self.reflectance {
-            Reflectance::Unlit { color } | Reflectance::Lambert { color } => (DVec3::from(color), dvec2(0.0, 1.0)),
-            Reflectance::Standard { base_color, metalness, roughness } => {
-                (base_color.into(), dvec2(metalness, roughness))
-            }
-        }
+    /// None unless they are the same everywhere.
+    pub fn uniform_inputs(&self) -> Option<SurfaceInputs> {
+        self.is_uniform.then_some(self.factors)
     }
 
-    /// None unless it is the same everywhere.
-    pub fn plain_coat(&self) -> Option<Coat> {
-        let (color, finish) = self.factors();
-        let color = Swatch::exact(color.extend(self.alpha.opacity));
-        self.is_uniform.then_some(Coat {
-            color,
-            metalness: Factor::exact(finish.x),
-            roughness: Factor::exact(finish.y),
-        })
-    }
-
-    /// The value at `at`, and the range over the convex hull of that and `around`.
-    pub fn over(&self, at: Attributes, around: &[Attributes], flaws: &Flaws) -> Coat {
-        let (color, finish) = self.factors();
-        // Interpolation rounds, and a ramp magnifies that.
+    /// The inputs at `at`, and the range of each over the convex hull of that and `around`.
+    pub fn inputs(&self, at: Attributes, around: &[Attributes], binding: Binding) -> Interval<SurfaceInputs> {
+        let factors = self.factors;
         let hull = |of: &dyn Fn(&Attributes, f64) -> DVec4| {
-            let mut range = Swatch::exact(of(&at, 0.0));
-            let ends =
-                around.iter().chain([&at]).flat_map(|point| [-1.0, 1.0].map(|side| of(point, 16.0 * side * ROUNDING)));
-            ends.for_each(|end| range.include(&Swatch::exact(end)));
+            let mut range = Interval::exact(of(&at, 0.0));
+            for point in around.iter().chain([&at]) {
+                range.include(&Interval::exact(of(point, -INTERPOLATION_ALLOWANCE)));
+                range.include(&Interval::exact(of(point, INTERPOLATION_ALLOWANCE)));
+            }
             range
         };
         let base = hull(&|point, error| {
-            let ramp = |(end, axis, offset): (DVec3, DVec2, f64)| {
-                let uv = point.uvs[0].unwrap_or_default();
-                color.lerp(
-                    end,
-                    saturate(uv.dot(axis) + offset + error * ((uv.abs() + 1.0).dot(axis.abs()) + offset.abs())),
-                )
-            };
-            self.gradient.map_or(color, ramp).extend(self.alpha.opacity)
+            let ramp = |gradient: Gradient| gradient.at(factors.color, point.uvs[0].unwrap_or_default(), error);
+            self.gradient.map_or(factors.color, ramp).extend(factors.alpha)
         });
         let tint = hull(&|point, error| (point.tint * (1.0 + error)).max(DVec4::ZERO));
-        let [texel, finish_texel] = self.samplers.each_ref().map(|sampler| {
-            let Some(sampler) = sampler else { return Swatch::exact(DVec4::ONE) };
-            let uv = |point: &Attributes| {
-                point.uvs[sampler.uv_set ^ usize::from(flaws.other_uv_set)]
-                    .or(point.uvs[sampler.uv_set])
-                    .unwrap_or_default()
-            };
-            sampler.read(uv(&at), around.iter().map(uv), flaws.srgb_as_linear)
+        let [color_texel, finish_texel] = self.samplers.each_ref().map(|sampler| {
+            let Some(sampler) = sampler else { return Interval::exact(DVec4::ONE) };
+            let uv_set = (binding.uv_set)(sampler.uv_set);
+            let uv = |point: &Attributes| point.uvs[uv_set].or(point.uvs[sampler.uv_set]).unwrap_or_default();
+            sampler.read(uv(&at), around.iter().map(uv), binding)
         });
-        Coat {
-            color: base.times(tint).times(texel),
-            metalness: finish_texel.channel(2) * Factor::exact(finish.x),
-            roughness: finish_texel.channel(1) * Factor::exact(finish.y),
-        }
+        base.times(tint).times(color_texel).zip(finish_texel, |color, finish| SurfaceInputs {
+            color: color.truncate(),
+            alpha: color.w,
+            metalness: finish.z * factors.metalness,
+            roughness: finish.y * factors.roughness,
+        })
     }
 }

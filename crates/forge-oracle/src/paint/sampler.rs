@@ -4,8 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{DAffine2, DVec2, DVec4, I64Vec2, U8Vec4};
 
-use super::Swatch;
-use crate::estimate::ROUNDING;
+use super::Binding;
+use crate::number::Interval;
+use crate::rounding::ROUNDING;
 use crate::scene::{ColorSpace, Filter, Texture, TextureSlot, Wrap};
 use crate::srgb;
 
@@ -52,7 +53,7 @@ impl Image {
         Self { size: texture.size().map(i64::from).into(), extremes: extremes(texels.iter().copied()), texels }
     }
 
-    pub fn texel(&self, at: I64Vec2, color_space: ColorSpace) -> Swatch {
+    pub fn texel(&self, at: I64Vec2, color_space: ColorSpace) -> Interval<DVec4> {
         decoded(self.codes(at).into(), color_space)
     }
 
@@ -61,15 +62,15 @@ impl Image {
     }
 }
 
-fn decoded(codes: U8Vec4, color_space: ColorSpace) -> Swatch {
+fn decoded(codes: U8Vec4, color_space: ColorSpace) -> Interval<DVec4> {
     let linear = codes.as_dvec4() / 255.0;
     let end = |end: usize| {
         let channel = |code: u8| DECODED[usize::from(code)][end];
         DVec4::new(channel(codes.x), channel(codes.y), channel(codes.z), linear.w)
     };
     match color_space {
-        ColorSpace::Linear => Swatch::exact(linear),
-        ColorSpace::Srgb => Swatch { value: end(0), low: end(1), high: end(2) },
+        ColorSpace::Linear => Interval::exact(linear),
+        ColorSpace::Srgb => Interval { value: end(0), low: end(1), high: end(2) },
     }
 }
 
@@ -91,7 +92,7 @@ impl Decoding {
     }
 
     /// `at` and the box are in texels, from the image's corner.
-    pub fn read(self, at: DVec2, bounds: [DVec2; 2], texel: impl Fn(I64Vec2) -> Swatch) -> Swatch {
+    pub fn read(self, at: DVec2, bounds: [DVec2; 2], texel: impl Fn(I64Vec2) -> Interval<DVec4>) -> Interval<DVec4> {
         let mut range = self.filtered(at, bounds, texel, 1.0);
         if self.filter == Filter::Linear {
             // A filter may round to the texture's own 8 bits after each of its two interpolations. sRGB needs more, and gets 12.
@@ -108,21 +109,22 @@ impl Decoding {
         self,
         at: DVec2,
         [least, most]: [DVec2; 2],
-        texel: impl Fn(I64Vec2) -> Swatch,
+        texel: impl Fn(I64Vec2) -> Interval<DVec4>,
         ceiling: f64,
-    ) -> Swatch {
+    ) -> Interval<DVec4> {
         let [least, most] = self.grown([least.min(at), most.max(at)]);
         let sample = |point: DVec2| match self.filter {
             Filter::Nearest => texel(point.floor().as_i64vec2()),
             Filter::Linear => {
                 let (corner, weight) = ((point - 0.5).floor().as_i64vec2(), (point - 0.5).fract_gl());
-                let row = |y| texel(corner + I64Vec2::new(0, y)).mix(texel(corner + I64Vec2::new(1, y)), weight.x);
-                row(0).mix(row(1), weight.y)
+                let mix = |from: Interval<DVec4>, to, share| from.zip(to, |from, to| from.lerp(to, share));
+                let row = |y| mix(texel(corner + I64Vec2::new(0, y)), texel(corner + I64Vec2::new(1, y)), weight.x);
+                mix(row(0), row(1), weight.y)
             }
         };
         let mut range = sample(at);
         if texel_count([least, most]) > MAX_TEXELS_READ {
-            return Swatch { low: DVec4::ZERO, high: DVec4::splat(ceiling), ..range };
+            return Interval { low: DVec4::ZERO, high: DVec4::splat(ceiling), ..range };
         }
         // Both filters are at their extremes on the box's edges or at texel centres.
         let stops = |axis: usize| {
@@ -147,12 +149,12 @@ impl Sampler {
     }
 
     /// The value at `uv`, and the range over the box that holds it and `around`.
-    pub fn read(&self, uv: DVec2, around: impl Iterator<Item = DVec2>, is_read_as_linear: bool) -> Swatch {
+    pub fn read(&self, uv: DVec2, around: impl Iterator<Item = DVec2>, binding: Binding) -> Interval<DVec4> {
         let at = self.mapping.transform_point2(uv);
         let bounds = around
             .map(|uv| self.mapping.transform_point2(uv))
             .fold([at; 2], |[least, most], point| [least.min(point), most.max(point)]);
-        let color_space = if is_read_as_linear { ColorSpace::Linear } else { self.decoding.color_space };
+        let color_space = (binding.color_space)(self.decoding.color_space);
         let decoding = Decoding { color_space, ..self.decoding };
         let texel = |texel: I64Vec2| {
             self.image.texel(I64Vec2::new(self.wrapped(texel.x, 0), self.wrapped(texel.y, 1)), color_space)

@@ -6,7 +6,8 @@ use glam::{DVec2, DVec3, DVec4, I64Vec2, dvec2};
 
 use super::atmosphere::Daylight;
 use super::sampler::{Decoding, Image};
-use super::{Images, Swatch};
+use super::{Binding, Images};
+use crate::number::Interval;
 use crate::scene::{ColorSpace, Filter, Scene, Skybox};
 
 /// For each face: its outward axis, and the world directions of u and v. From the Vulkan specification's cube map face selection.
@@ -34,7 +35,7 @@ pub(crate) struct Sky {
 enum Source {
     Faces([Arc<Image>; 6]),
     /// With the texels of each row of each face, as they are asked for.
-    Air(Daylight, Vec<OnceLock<Vec<OnceLock<Swatch>>>>),
+    Air(Daylight, Vec<OnceLock<Vec<OnceLock<Interval<DVec4>>>>>),
 }
 
 impl Sky {
@@ -53,11 +54,8 @@ impl Sky {
     }
 
     /// The value in `direction`, and the range among `around`.
-    pub fn read(&self, direction: DVec3, around: &[DVec3], is_read_as_linear: bool) -> Swatch {
-        let decoding = Decoding {
-            color_space: if is_read_as_linear { ColorSpace::Linear } else { self.decoding.color_space },
-            ..self.decoding
-        };
+    pub fn read(&self, direction: DVec3, around: &[DVec3], binding: Binding) -> Interval<DVec4> {
+        let decoding = Decoding { color_space: (binding.color_space)(self.decoding.color_space), ..self.decoding };
         // A pixel so wide that its box leaves a face's half of the sky keeps to the face's neighbours.
         let (face, side) = (face_of(direction), self.side());
         let place = |direction: DVec3| self.place(face, direction).clamp(DVec2::splat(-side), DVec2::splat(2.0 * side));
@@ -72,9 +70,9 @@ impl Sky {
         let (mut range, baked) =
             (daylight.sky(direction), decoding.filtered(place(direction), bounds, texel, HALF_MAX));
         let rounding = 3.0 * (baked.high * HALF_STEPS.0).max(DVec4::splat(HALF_STEPS.1));
-        range.include(&Swatch { low: (baked.low - rounding).max(DVec4::ZERO), high: baked.high + rounding, ..baked });
+        range.include(&Interval { low: (baked.low - rounding).max(DVec4::ZERO), high: baked.high + rounding, ..baked });
         let disc = daylight.disc(direction, around.iter().map(|other| other.distance(direction)).fold(0.0, f64::max));
-        Swatch { value: range.value + disc.value, low: range.low + disc.low, high: range.high + disc.high }
+        range + disc
     }
 
     fn size(&self) -> I64Vec2 {
@@ -84,7 +82,7 @@ impl Sky {
         }
     }
 
-    fn stored(&self, face: usize, at: I64Vec2, color_space: ColorSpace) -> Swatch {
+    fn stored(&self, face: usize, at: I64Vec2, color_space: ColorSpace) -> Interval<DVec4> {
         match &self.source {
             Source::Faces(faces) => faces[face].texel(at, color_space),
             Source::Air(daylight, rows) => {
@@ -106,12 +104,12 @@ impl Sky {
     }
 
     /// Past an edge is the neighbour's texel. Past a corner is any mix of the three that meet there.
-    fn texel(&self, face: usize, at: I64Vec2, color_space: ColorSpace) -> Swatch {
+    fn texel(&self, face: usize, at: I64Vec2, color_space: ColorSpace) -> Interval<DVec4> {
         let inside = at.clamp(I64Vec2::ZERO, self.size() - 1);
         if at.x != inside.x && at.y != inside.y {
             let [own, beside, below] =
                 [inside, inside.with_x(at.x), inside.with_y(at.y)].map(|at| self.texel(face, at, color_space));
-            let mut mixed = Swatch::exact((own.value + beside.value + below.value) / 3.0);
+            let mut mixed = Interval::exact((own.value + beside.value + below.value) / 3.0);
             [own, beside, below].iter().for_each(|texel| mixed.include(texel));
             return mixed;
         }

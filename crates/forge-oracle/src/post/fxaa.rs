@@ -4,8 +4,8 @@
 
 use glam::{I64Vec2, dvec3};
 
-use super::{ARITHMETIC, Bounds, Image, place};
-use crate::estimate::{saturate, square};
+use super::{Bounds, FILTER_ALLOWANCE, Image, place};
+use crate::number::{Interval, Real};
 
 const STRIDES: [f64; 12] = [1.0, 1.0, 1.0, 1.0, 1.0, 1.5, 2.0, 2.0, 2.0, 2.0, 4.0, 8.0];
 
@@ -49,10 +49,10 @@ impl Walk<'_> {
     fn result(&mut self) -> Bounds {
         let grid = [-1, 0, 1].map(|y| [-1, 0, 1].map(|x| self.luma(I64Vec2::new(x, y))));
         let (own, [[_, north, _], [west, middle, east], [_, south, _]]) = (self.toned.at(self.texel), grid);
-        self.doubt = ARITHMETIC * grid.as_flattened().iter().copied().fold(0.0, f64::max);
+        self.doubt = FILTER_ALLOWANCE * grid.as_flattened().iter().copied().fold(0.0, f64::max);
         let [least, most] = [f64::min, f64::max].map(|pick| [north, south, west, east].into_iter().fold(middle, pick));
         if self.is_less(most - least, (0.125 * most).max(0.0312)) || most == least {
-            return Bounds::new([own; 3]);
+            return Bounds::of(Interval::exact(own));
         }
 
         let bend = |at: &dyn Fn(usize, usize) -> f64| -> f64 {
@@ -77,11 +77,11 @@ impl Walk<'_> {
         let by_edge = if is_good_span { 0.5 - distance / (behind.0 + ahead.0) } else { 0.0 };
 
         let low_pass = (grid.as_flattened().iter().sum::<f64>() - middle + north + south + west + east) / 12.0;
-        let contrast = saturate((low_pass - middle).abs() / (most - least));
-        let by_speck = 0.75 * square(contrast * contrast * (3.0 - 2.0 * contrast));
+        let contrast = ((low_pass - middle).abs() / (most - least)).saturate();
+        let by_speck = 0.75 * (contrast * contrast * (3.0 - 2.0 * contrast)).square();
         let other = self.toned.at(self.texel + across).with_w(own.w);
-        let error = (other - own).abs() * self.doubt / (most - least) + ARITHMETIC * own.abs().max(other.abs());
-        Bounds::around(own.lerp(other, by_edge.max(by_speck)), error)
+        let error = (other - own).abs() * self.doubt / (most - least) + FILTER_ALLOWANCE * own.abs().max(other.abs());
+        Bounds::of(Interval::around(own.lerp(other, by_edge.max(by_speck)), error))
     }
 
     /// How far the edge runs one way, and by how much the last luma that was read differs from its `level`.

@@ -10,33 +10,15 @@ mod tests;
 
 use glam::{DVec2, DVec4, I64Vec2, dvec3};
 
-use crate::estimate::ROUNDING;
+pub use crate::estimate::Bounds;
+use crate::number::Interval;
+use crate::rounding::ROUNDING;
 pub use bloom::bloom;
 pub use fxaa::fxaa;
 pub use taa::{Resolve, jitter};
 
-/// Of the largest value that went into a result, for a few dozen f32 operations.
-const ARITHMETIC: f64 = 64.0 * ROUNDING;
-
-/// An exact RGBA value, and the least and greatest that a correct renderer may give for it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each is as its name says")]
-pub struct Bounds {
-    pub value: [f64; 4],
-    pub low: [f64; 4],
-    pub high: [f64; 4],
-}
-
-impl Bounds {
-    pub(crate) fn new([value, low, high]: [DVec4; 3]) -> Self {
-        Self { value: value.into(), low: low.into(), high: high.into() }
-    }
-
-    fn around(value: DVec4, error: DVec4) -> Self {
-        Self::new([value, value - error, value + error])
-    }
-}
+/// An allowance for a few dozen f32 operations, of the largest value that went into a result.
+const FILTER_ALLOWANCE: f64 = 64.0 * ROUNDING;
 
 /// An image that a stage reads. Past an edge is the edge's texel, and a value that is not finite is taken as 0.
 #[derive(Clone, Copy)]
@@ -57,7 +39,7 @@ impl<'a> Image<'a> {
 
     /// One pixel, with no range round it.
     pub fn exactly(&self, pixel: [u32; 2]) -> Bounds {
-        Bounds::new([self.at(place(pixel)); 3])
+        Bounds::of(Interval::exact(self.at(place(pixel))))
     }
 
     fn at(&self, texel: I64Vec2) -> DVec4 {

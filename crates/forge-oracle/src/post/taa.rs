@@ -2,8 +2,9 @@
 
 use glam::{DVec2, DVec3, DVec4, I64Vec2, dvec2, dvec3};
 
-use super::{ARITHMETIC, Bounds, Image, luminance, place, taps};
-use crate::estimate::{ROUNDING, saturate, square};
+use super::{Bounds, FILTER_ALLOWANCE, Image, luminance, place, taps};
+use crate::number::{Interval, Real};
+use crate::rounding::ROUNDING;
 
 /// The first eight points of Halton's sequence in bases 2 and 3, as sixteenths and ninths.
 const HALTON: [(u8, u8); 8] = [(8, 3), (4, 6), (12, 1), (2, 4), (10, 7), (6, 2), (14, 5), (1, 8)];
@@ -34,7 +35,7 @@ impl<'a> Resolve<'a> {
         let (texel, size) = (place(pixel), self.scene.size.as_dvec2());
         let magnitude = self.scene.block(texel).into_iter().map(DVec4::abs).fold(DVec4::ZERO, DVec4::max);
         let current = bilinear(&self.scene, texel.as_dvec2() + DVec2::from(jitter(self.age)));
-        let alone = Bounds::around(current, ARITHMETIC * magnitude);
+        let alone = Bounds::of(Interval::around(current, FILTER_ALLOWANCE * magnitude));
         let Some(([history, motion_before], payload)) = self.history.zip(nearest(&self.motion, texel)) else {
             return vec![alone];
         };
@@ -46,16 +47,17 @@ impl<'a> Resolve<'a> {
         let (past, brightest) =
             (self.clamped(past.truncate(), texel).extend(current.w), magnitude.truncate().max_element());
         // An error in history shows only as far as the clamp lets it. YCoCg spreads each channel's over all three.
-        let drift = brightest_tap * (ARITHMETIC + 4.0 * ROUNDING * travel.abs().element_sum());
-        let error = DVec3::splat(4.0 * ARITHMETIC * brightest + 3.0 * drift.min(2.0 * brightest))
-            .extend(ARITHMETIC * magnitude.w);
+        let drift = brightest_tap * (FILTER_ALLOWANCE + 4.0 * ROUNDING * travel.abs().element_sum());
+        let error = DVec3::splat(4.0 * FILTER_ALLOWANCE * brightest + 3.0 * drift.min(2.0 * brightest))
+            .extend(FILTER_ALLOWANCE * magnitude.w);
 
         let outcome = |there: DVec2| {
             let is_on_screen = there.cmpge(DVec2::ZERO).all() && there.cmple(size).all();
             match nearest(&motion_before, there.floor().as_i64vec2()).filter(|before| is_on_screen && before.z > 0.0) {
-                Some(before) => {
-                    Bounds::around(current.lerp(past, self.weight(current, past, payload, before.z)), error)
-                }
+                Some(before) => Bounds::of(Interval::around(
+                    current.lerp(past, self.weight(current, past, payload, before.z)),
+                    error,
+                )),
                 None => alone,
             }
         };
@@ -69,15 +71,15 @@ impl<'a> Resolve<'a> {
 
     fn weight(&self, current: DVec4, past: DVec4, payload: DVec4, depth_before: f64) -> f64 {
         let (now, then) = (luminance(current), luminance(past));
-        let change = saturate((then - now).abs() / now.max(then).max(0.2));
+        let change = ((then - now).abs() / now.max(then).max(0.2)).saturate();
         let mean_so_far = if self.age < 8 { f64::from(self.age) / f64::from(self.age + 1) } else { 1.0 };
         let trust = [
             payload.w,
             64.0 * dvec2(payload.x, payload.y).length(),
             (payload.z - depth_before).abs() / (0.01 * payload.z).max(0.01),
         ];
-        (0.88 + 0.09 * square(1.0 - change)).min(mean_so_far)
-            * trust.into_iter().map(|doubt| 1.0 - saturate(doubt)).fold(1.0, f64::min)
+        (0.88 + 0.09 * (1.0 - change).square()).min(mean_so_far)
+            * trust.into_iter().map(|doubt| 1.0 - doubt.saturate()).fold(1.0, f64::min)
     }
 
     /// Into the neighbours' box, cut down to 1.25 standard deviations about their mean.

@@ -157,7 +157,7 @@ impl Alpha {
 impl Material {
     /// Of a submesh with no default and no override.
     pub(crate) fn neutral() -> Self {
-        Self::Lambert { color: [0.5; 3], texture: None, alpha: Alpha::default() }
+        Self::lambert([0.5; 3])
     }
 
     /// Its own, without any that it inherits.

@@ -1,5 +1,6 @@
 //! What a case draws. Lengths are metres, colours are linear sRGB, and +Y is up.
 
+mod constructors;
 mod effects;
 mod flat;
 mod material;
@@ -330,5 +331,9 @@ fn rgb_or_rgba<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[f64; 4], D
 }
 
 fn cut_off<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    Ok(Option::deserialize(deserializer)?.filter(|&range| range != 0.0 && range != f64::INFINITY))
+    Ok(Option::deserialize(deserializer)?.and_then(finite_range))
+}
+
+fn finite_range(range: f64) -> Option<f64> {
+    (range != 0.0 && range != f64::INFINITY).then_some(range)
 }

@@ -91,11 +91,11 @@ pub struct Submesh {
     pub material: Option<Material>,
 }
 
-fn default_segments() -> u32 {
+pub(super) fn default_segments() -> u32 {
     32
 }
 
-fn default_rings() -> u32 {
+pub(super) fn default_rings() -> u32 {
     16
 }
 

@@ -4,13 +4,12 @@ use std::array::from_fn;
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
-use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{DVec2, dvec2};
 use half::f16;
 
-use super::brdf::visibility;
-use super::lanes::{LANES, Lanes};
+use super::microfacet::{DirectionalAlbedo, schlick, smith};
+use crate::number::{PerPoint, zero_lanes};
 
 const SIDE: usize = 16;
 /// three's table was made with this many samples; a better integral would not match it.
@@ -20,15 +19,14 @@ const SAMPLES: u32 = 4096;
 static TABLE: LazyLock<[[DVec2; SIDE]; SIDE]> = LazyLock::new(|| {
     let azimuths = Vec::from_iter((0..SAMPLES).map(|n| libm::sin(TAU * f64::from(n) / f64::from(SAMPLES))));
     let heights = Vec::from_iter((0..SAMPLES).map(|n| f64::from(n.reverse_bits()) / 4_294_967_296.0));
-    let texel = |row, column| dispatch!(Level::new(), simd => integrate(simd, texel_centre(column), texel_centre(row), [&azimuths, &heights]));
+    let texel = |row, column| dispatch!(Level::new(), simd => integrate(zero_lanes(simd), texel_centre(column), texel_centre(row), [&azimuths, &heights]));
     from_fn(|row| from_fn(|column| texel(row, column)))
 });
 
-pub(super) struct Sample<S: Simd> {
-    pub scale: Lanes<S>,
-    pub bias: Lanes<S>,
-    /// How far a texture unit's filtering may be from each.
-    pub error: [Lanes<S>; 2],
+pub(super) struct Sample<P> {
+    pub albedo: DirectionalAlbedo<P>,
+    /// How far a texture unit's filtering may be from it.
+    pub error: DirectionalAlbedo<P>,
 }
 
 fn texel_centre(index: usize) -> f64 {
@@ -37,19 +35,24 @@ fn texel_centre(index: usize) -> f64 {
 
 /// The split-sum integral (Karis 2013), over Hammersley points given as sines of azimuth and radical inverses.
 #[inline(always)]
-fn integrate<S: Simd>(simd: S, roughness: f64, nv: f64, [azimuths, heights]: [&[f64]; 2]) -> DVec2 {
-    let alpha_squared = Lanes::splat(simd, (roughness * roughness) * (roughness * roughness));
+fn integrate<P: PerPoint>(zero: P, roughness: f64, n_dot_v: f64, [azimuths, heights]: [&[f64]; 2]) -> DVec2 {
+    let alpha_squared = zero.constant(roughness).square().square();
+    let sin_v = (1.0 - n_dot_v * n_dot_v).sqrt();
     let mut sum = DVec2::ZERO;
-    for (azimuth, height) in azimuths.chunks(LANES).zip(heights.chunks(LANES)) {
-        let (azimuth, height) = (Lanes::from_slice(simd, azimuth), Lanes::from_slice(simd, height));
-        let nh = ((1.0 - height) / (1.0 + (alpha_squared - 1.0) * height)).sqrt();
-        let vh = (1.0 - nv * nv).sqrt() * (1.0 - nh * nh).sqrt() * azimuth + nv * nh;
-        let nl = 2.0 * vh * nh - nv;
-        let grazing = (1.0 - vh) * (1.0 - vh);
-        let fresnel = grazing * grazing * (1.0 - vh);
-        let weight = 4.0 * visibility(alpha_squared, [nl, Lanes::splat(simd, nv)], false) * vh * nl / nh;
-        for lane in (0..LANES).filter(|&lane| nl[lane] > 0.0) {
-            sum += dvec2(1.0 - fresnel[lane], fresnel[lane]) * weight[lane];
+    for (azimuths, heights) in azimuths.chunks_exact(P::COUNT).zip(heights.chunks_exact(P::COUNT)) {
+        let mut azimuth = zero;
+        let mut height = zero;
+        for point in 0..P::COUNT {
+            azimuth.set(point, azimuths[point]);
+            height.set(point, heights[point]);
+        }
+        let n_dot_h = (height.one_minus() / ((alpha_squared - 1.0) * height + 1.0)).sqrt();
+        let v_dot_h = n_dot_h.square().one_minus().sqrt() * sin_v * azimuth + n_dot_h * n_dot_v;
+        let n_dot_l = v_dot_h * 2.0 * n_dot_h - n_dot_v;
+        let grazing = schlick(v_dot_h);
+        let weight = smith(alpha_squared, n_dot_l, zero.constant(n_dot_v)) * 4.0 * v_dot_h * n_dot_l / n_dot_h;
+        for point in (0..P::COUNT).filter(|&point| n_dot_l.get(point) > 0.0) {
+            sum += dvec2(1.0 - grazing.get(point), grazing.get(point)) * weight.get(point);
         }
     }
     (sum / f64::from(SAMPLES)).map(nearest_half)
@@ -60,37 +63,62 @@ fn nearest_half(value: f64) -> f64 {
     f16::from_f32(value as f32).to_f64()
 }
 
-/// The first of the two texels that are mixed, the second's share, and how far off that share may be.
-#[inline(always)]
-fn locate<S: Simd>(coordinate: Lanes<S>, subtexel_step: f64) -> [Lanes<S>; 3] {
-    let (simd, last) = (coordinate.simd, SIDE as f64 - 1.0);
-    let texel = (coordinate * SIDE as f64 - 0.5).max(0.0).min(last);
-    let (first, is_filtered) = (texel.floor().min(last - 1.0), texel.simd_gt(0.0) & texel.simd_lt(last));
-    [first, texel - first, is_filtered.select(Lanes::splat(simd, subtexel_step), Lanes::splat(simd, 0.0))]
+/// Where a coordinate falls along one axis of the table.
+struct Location<P> {
+    /// The first of the two texels that are mixed.
+    texel: P,
+    /// The second's share.
+    weight: P,
+    /// How far off that share may be. Past the outer texels' centres nothing is mixed.
+    error: P,
 }
 
 #[inline(always)]
-pub(super) fn sample<S: Simd>(roughness: Lanes<S>, cosine: Lanes<S>, subtexel_step: f64) -> Sample<S> {
-    let [columns, across, across_step] = locate(roughness, subtexel_step);
-    let [rows, down, down_step] = locate(cosine, subtexel_step);
-    let (table, mut value, mut error) = (&*TABLE, [down; 2], [down; 2]);
-    // Points that are shaded together nearly always share a cell, so each cell serves all of its lanes at once.
-    let mut waiting = u64::MAX >> (64 - LANES);
-    while waiting != 0 {
-        let lane = waiting.trailing_zeros() as usize;
-        let (row, column) = (rows[lane] as usize, columns[lane] as usize);
-        let is_here = rows.simd_eq(row as f64) & columns.simd_eq(column as f64);
-        waiting &= !(is_here.to_bitmask() | 1 << lane);
+fn locate<P: PerPoint>(coordinate: P, subtexel_step: f64) -> Location<P> {
+    let last = SIDE as f64 - 1.0;
+    let place = (coordinate * SIDE as f64 - 0.5).at_least(0.0).at_most(last);
+    let texel = place.floor().at_most(last - 1.0);
+    let zero = place.constant(0.0);
+    let error = place.min(-place + last).select_at_most(zero, zero, place.constant(subtexel_step));
+    Location { texel, weight: place - texel, error }
+}
+
+#[inline(always)]
+pub(super) fn sample<P: PerPoint>(roughness: P, cosine: P, subtexel_step: f64) -> Sample<P> {
+    let across = locate(roughness, subtexel_step);
+    let down = locate(cosine, subtexel_step);
+    let table = &*TABLE;
+    let done = cosine.constant(f64::INFINITY);
+    let mut cells = down.texel * SIDE as f64 + across.texel;
+    let mut value = [done; 2];
+    let mut error = [done; 2];
+    // Points that are shaded together nearly always share a cell, so each cell serves all of its points at once.
+    for _ in 0..P::COUNT {
+        let cell = cells.least();
+        let here = cells.constant(cell);
+        let row = usize::from(cell as u8) / SIDE;
+        let column = usize::from(cell as u8) % SIDE;
+        let above = &table[row][column..];
+        let below = &table[row + 1][column..];
         for part in 0..2 {
-            let (above, below) = (&table[row][column..], &table[row + 1][column..]);
-            let (upper_slope, lower_slope) = (above[1][part] - above[0][part], below[1][part] - below[0][part]);
-            let (upper, lower) = (above[0][part] + upper_slope * across, below[0][part] + lower_slope * across);
-            let slope = upper_slope + (lower_slope - upper_slope) * down;
-            value[part] = is_here.select(upper + (lower - upper) * down, value[part]);
-            error[part] = is_here.select((lower - upper).abs() * down_step + slope.abs() * across_step, error[part]);
+            let upper_slope = above[1][part] - above[0][part];
+            let lower_slope = below[1][part] - below[0][part];
+            let upper = across.weight * upper_slope + above[0][part];
+            let lower = across.weight * lower_slope + below[0][part];
+            let slope = down.weight * (lower_slope - upper_slope) + upper_slope;
+            let missed = (lower - upper).abs() * down.error + slope.abs() * across.error;
+            value[part] = cells.select_at_most(here, upper + (lower - upper) * down.weight, value[part]);
+            error[part] = cells.select_at_most(here, missed, error[part]);
+        }
+        cells = cells.select_at_most(here, done, cells);
+        if !cells.any_below(done) {
+            break;
         }
     }
-    Sample { scale: value[0], bias: value[1], error }
+    Sample {
+        albedo: DirectionalAlbedo { scale: value[0], bias: value[1] },
+        error: DirectionalAlbedo { scale: error[0], bias: error[1] },
+    }
 }
 
 /// Both ends of a range of roughness, and each point between at which the table's slope changes.

@@ -2,20 +2,20 @@
 
 use glam::DVec3;
 
-use crate::estimate::{Estimate, Factor, ROUNDING};
-use crate::fault::Flaws;
 use crate::geometry::View;
+use crate::number::{Interval, Real};
+use crate::rounding::ROUNDING;
 use crate::scene::Fog;
 
-/// Absolute f32 error of `1 − exp(−τ)`. The stable form of the integral was measured within 8e-7.
-const OPACITY_ERROR: f64 = 16.0 * ROUNDING;
+/// An allowance for the absolute f32 error of `1 − exp(−τ)`. The stable form of the integral was measured within 8e-7.
+const OPACITY_ALLOWANCE: f64 = 16.0 * ROUNDING;
 
 /// A straight ray through the fog.
-pub(crate) struct Path {
-    pub start_height: f64,
-    pub end_height: f64,
+pub(crate) struct Path<T = f64> {
+    pub start_height: T,
+    pub end_height: T,
     /// Euclidean metres, not view depth.
-    pub length: f64,
+    pub length: T,
 }
 
 impl Path {
@@ -29,45 +29,59 @@ impl Path {
     }
 }
 
+/// The mean of exp(−x) for x from 0 to `span`.
+fn mean_of_decay<T: Real>(span: T) -> T {
+    span.piecewise(0.0, || span.constant(1.0), || -(-span).rising(libm::expm1) / span.at_least(f64::MIN_POSITIVE))
+}
+
 /// The integral of density along `path`, measured from its denser end so that nothing cancels.
-pub(crate) fn optical_depth(fog: &Fog, path: &Path) -> f64 {
-    // Far below y = 0 the exponential is infinite, and zero times that must still be zero.
-    if fog.density == 0.0 || path.length == 0.0 {
-        return 0.0;
-    }
-    let decay = fog.height_falloff * (path.end_height - path.start_height).abs();
-    let mean_share = if decay == 0.0 { 1.0 } else { -libm::expm1(-decay) / decay };
-    let densest = fog.density * libm::exp(-fog.height_falloff * path.start_height.min(path.end_height));
-    (densest * path.length * mean_share).min(f64::MAX)
+pub(crate) fn optical_depth<T: Real>(fog: &Fog, path: &Path<T>) -> T {
+    // Every field is named, so that a new kind of fog cannot compile until it is handled here.
+    let Fog { density, height_falloff, color: _, max_opacity: _ } = *fog;
+    let lowest = path.start_height.min(path.end_height);
+    // Far below y = 0 the exponential overflows, and zero times it must still be zero.
+    let growth = (lowest * -height_falloff).rising(libm::exp).at_most(f64::MAX);
+    let densest = (growth * density).at_most(f64::MAX);
+    let span = (path.end_height - path.start_height).abs() * height_falloff;
+    (densest * path.length * mean_of_decay(span)).at_most(f64::MAX)
 }
 
-pub(crate) fn opacity(fog: &Fog, optical_depth: f64) -> f64 {
-    fog.max_opacity * -libm::expm1(-optical_depth)
+pub(crate) fn opacity<T: Real>(fog: &Fog, optical_depth: T) -> T {
+    -(-optical_depth).rising(libm::expm1) * fog.max_opacity
 }
 
-/// The opacity along `path`, with the range that f32 may move it through.
-pub(crate) fn cover(fog: &Fog, path: &Path, position_error: f64, flaws: &Flaws) -> Factor {
-    // The textbook form takes the density at the ray's start, and grows it along the ray.
-    let exponents = [path.start_height, path.start_height - path.end_height].map(|height| fog.height_falloff * height);
-    if let Some(share) = flaws.fog_overflow.filter(|_| exponents[0].abs().max(exponents[1]) > 87.0) {
-        return Factor::exact(fog.max_opacity * share);
-    }
-    let depth = optical_depth(fog, path);
-    if depth == 0.0 {
-        return Factor::exact(0.0);
-    }
-    let (depth, power) = if flaws.fog_squared { ((depth * depth).min(f64::MAX), 2.0) } else { (depth, 1.0) };
-    let value = opacity(fog, depth);
-    // A misplaced end changes τ through its height and its distance; dOpacity = (max − opacity) dτ.
-    let relative_error = power * position_error * (fog.height_falloff + 1.0 / path.length);
-    let error = OPACITY_ERROR + (fog.max_opacity - value) * depth * relative_error;
-    Factor { value, low: value - error, high: value + error }
+fn mix<T: Real>(surface: T, color: T, opacity: T) -> T {
+    surface * opacity.one_minus() + color * opacity
 }
 
-pub(crate) fn mix(surface: Estimate, fog: &Fog, opacity: Factor) -> Estimate {
-    let (color, error) = (DVec3::from(fog.color), (opacity.high - opacity.value).max(opacity.value - opacity.low));
-    (surface * DVec3::splat(1.0 - opacity.value) + Estimate::point(color * opacity.value))
-        .widened((color - surface.value).abs() * error)
+/// An optical depth, with its error to first order. That takes a third of the exponentials that an interval would.
+pub(crate) struct Thickness {
+    pub optical_depth: f64,
+    pub relative_error: f64,
+}
+
+impl Thickness {
+    /// A misplaced end changes it through its height and its distance.
+    pub fn along(path: &Path, fog: &Fog, position_error: f64) -> Self {
+        let relative_error = position_error * (fog.height_falloff + 1.0 / path.length);
+        Self { optical_depth: optical_depth(fog, path), relative_error }
+    }
+
+    pub fn opacity(&self, fog: &Fog) -> Interval {
+        if self.optical_depth == 0.0 {
+            return Interval::exact(0.0);
+        }
+        let value = opacity(fog, self.optical_depth);
+        let slope = fog.max_opacity - value;
+        Interval::around(value, OPACITY_ALLOWANCE + slope * self.optical_depth * self.relative_error)
+    }
+}
+
+/// The range of [`mix`]. An error in opacity shows only as far as the two colours differ.
+pub(crate) fn blend(surface: Interval<DVec3>, color: DVec3, opacity: Interval) -> Interval<DVec3> {
+    let error = (opacity.high - opacity.value).max(opacity.value - opacity.low);
+    let mixed = surface.map(|surface| mix(surface, color, DVec3::splat(opacity.value)));
+    mixed.widened((color - surface.value).abs() * error)
 }
 
 #[cfg(test)]
@@ -102,6 +116,26 @@ mod tests {
             let path = Path { start_height, end_height: start_height + rise * length, length };
             prop_assert!((optical_depth(&fog, &path) / simpson(&fog, &path) - 1.0).abs() < 1e-8);
         }
+
+        #[test]
+        fn the_bound_holds_the_plain_formula_with_the_far_end_misplaced(
+            density in 1e-4..1.0,
+            height_falloff in 0.0..0.5,
+            start_height in -5.0..20.0,
+            rise in -1.0..1.0,
+            length in 0.1..100.0,
+            [higher, longer] in [-1e-5..1e-5, -1e-5..1e-5],
+            surface in 0.0..4.0,
+        ) {
+            let fog = Fog { density, height_falloff, max_opacity: 0.9, ..Fog::default() };
+            let path = Path { start_height, end_height: start_height + rise * length, length };
+            let opacities = Thickness::along(&path, &fog, 1e-5).opacity(&fog);
+            let range = blend(Interval::exact(DVec3::splat(surface)), fog.color.into(), opacities);
+
+            let misplaced = Path { end_height: path.end_height + higher, length: length + longer, ..path };
+            let drawn = mix(surface, fog.color[0], opacity(&fog, optical_depth(&fog, &misplaced)));
+            prop_assert!((range.low.x..=range.high.x).contains(&drawn), "{drawn} is outside {range:?}");
+        }
     }
 
     #[test]
@@ -109,9 +143,9 @@ mod tests {
         let path = Path { start_height: -1e4, end_height: -1e4, length: 5.0 };
         let shade = |density| {
             let fog = Fog { density, height_falloff: 1.0, ..Fog::default() };
-            mix(Estimate::point(DVec3::ONE), &fog, cover(&fog, &path, 1e-3, &Flaws::default()))
+            blend(Interval::exact(DVec3::ONE), fog.color.into(), Thickness::along(&path, &fog, 1e-3).opacity(&fog))
         };
-        assert_eq!(shade(0.0), Estimate::point(DVec3::ONE));
+        assert_eq!(shade(0.0), Interval::exact(DVec3::ONE));
         assert_eq!(shade(0.1).value, DVec3::splat(0.5));
         assert!(shade(0.1).high.max_element() < 0.50001);
     }

@@ -1,52 +1,18 @@
-//! How much of a light reaches a point.
+//! Each kind of light, and what arrives from it at a point.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 use glam::DVec3;
 
-use super::lanes::{LANES, Lanes, Triple, each, saturate, through};
-use super::{COSINE_ERROR, DIRECTION_ERROR, LENGTH_ERROR, Surface};
-use crate::estimate::{Factor, ROUNDING};
-use crate::fault::{Flaws, Model};
+use super::attenuation::{self, Attenuation, Fading, INVERSE_SQUARE};
+use super::errors::{COSINE_ERROR, DIRECTION_ERROR, LENGTH_ERROR};
+use super::{Surface, Terms};
+use crate::convention::{ConeCurve, Convention, RangeWindow};
 use crate::geometry::View;
+use crate::number::{Exact, Interval, PerPoint, Real, Triple};
+use crate::rounding::ROUNDING;
 use crate::scene::Light;
-use crate::{ConeCurve, Convention, RangeWindow};
-
-impl Convention {
-    /// Inverse-square falloff at `distance` metres, held constant within the near clamp.
-    pub fn distance_falloff(&self, distance: f64) -> f64 {
-        dispatch!(Level::baseline(), simd => falloff(Lanes::splat(simd, distance), None, self)[0])
-    }
-
-    /// The share of a light that is left at `fraction` of its range (Lagarde and de Rousiers 2014, eq. 26).
-    pub fn window(&self, fraction: f64) -> f64 {
-        dispatch!(Level::baseline(), simd => window(Lanes::splat(simd, fraction), self)[0])
-    }
-}
-
-/// Only a fault has a `decay`.
-#[inline(always)]
-fn falloff<S: Simd>(distance: Lanes<S>, decay: Option<f64>, convention: &Convention) -> Lanes<S> {
-    let spread = match decay {
-        None => distance * distance,
-        Some(exponent) => each(distance.max(0.0), |distance| libm::pow(distance, exponent)),
-    };
-    1.0 / spread.max(convention.near_clamp * convention.near_clamp)
-}
-
-#[inline(always)]
-fn window<S: Simd>(fraction: Lanes<S>, convention: &Convention) -> Lanes<S> {
-    let squared = fraction * fraction;
-    let window = saturate(1.0 - squared * squared);
-    match convention.range_window {
-        RangeWindow::Squared => window * window,
-        RangeWindow::Unsquared => window,
-        RangeWindow::None => Lanes::splat(window.simd, 1.0),
-    }
-}
 
 /// A light in view space.
-pub(crate) struct Lamp {
+pub(crate) struct ViewLight {
     /// Colour times intensity.
     pub strength: DVec3,
     pub source: Source,
@@ -54,7 +20,7 @@ pub(crate) struct Lamp {
 
 pub(crate) enum Source {
     Distant { toward_light: DVec3 },
-    Local { position: DVec3, range: Option<f64>, cone: Option<Cone> },
+    Local { position: DVec3, fading: Fading, cone: Option<Cone> },
 }
 
 pub(crate) struct Cone {
@@ -65,49 +31,44 @@ pub(crate) struct Cone {
 }
 
 /// The light that arrives at each point, as factors of its strength.
-pub(super) struct Arrival<S: Simd> {
-    pub toward_light: Triple<S>,
+pub(super) struct Incoming<P> {
+    pub toward_light: Triple<P>,
     /// Radians that the point's own uncertainty adds to `toward_light`.
-    pub direction_error: Lanes<S>,
-    pub falloff: Factor<Lanes<S>>,
-    pub window: Factor<Lanes<S>>,
-    pub cone: Factor<Lanes<S>>,
+    pub direction_error: P,
+    pub attenuation: Attenuation<P>,
+    pub cone: Interval<P>,
 }
 
-impl Lamp {
-    pub fn new(light: &Light, view: &View, Model { convention, flaws, .. }: &Model) -> Self {
-        let keeps_length = flaws.unnormalised.is_some_and(|aimed| aimed.includes(light));
-        let unit = |direction: [f64; 3]| {
-            view.direction_to_view(if keeps_length { direction.into() } else { DVec3::from(direction).normalize() })
-        };
+impl ViewLight {
+    pub fn new(light: &Light, view: &View, convention: &Convention) -> Self {
+        let unit = |direction: [f64; 3]| view.direction_to_view(DVec3::from(direction).normalize());
         let local = |position: [f64; 3], range: Option<f64>, cone| Source::Local {
             position: view.point_to_view(position.into()),
-            range: range.filter(|_| convention.range_window != RangeWindow::None),
+            fading: Fading {
+                decay: INVERSE_SQUARE,
+                range: range.filter(|_| convention.range_window != RangeWindow::None),
+            },
             cone,
         };
-        let (color, intensity, source) = match *light {
-            Light::Directional { color, intensity, direction, .. } => {
-                (color, intensity, Source::Distant { toward_light: -unit(direction) })
+        let shining =
+            |color: [f64; 3], intensity: f64, source| Self { strength: DVec3::from(color) * intensity, source };
+        match *light {
+            Light::Directional { color, intensity, direction, atmosphere: _ } => {
+                shining(color, intensity, Source::Distant { toward_light: -unit(direction) })
             }
-            Light::Point { color, intensity, position, range } => (color, intensity, local(position, range, None)),
+            Light::Point { color, intensity, position, range } => {
+                shining(color, intensity, local(position, range, None))
+            }
             Light::Spot { color, intensity, position, direction, range, inner_cone_deg, outer_cone_deg } => {
-                let [cos_inner, cos_outer] =
-                    [inner_cone_deg, outer_cone_deg].map(|angle| libm::cos(angle.to_radians()));
-                (
-                    color,
-                    intensity,
-                    local(
-                        position,
-                        range,
-                        Some(Cone { axis: unit(direction), cos_inner, cos_outer, curve: convention.cone }),
-                    ),
-                )
+                let cone = Cone {
+                    axis: unit(direction),
+                    cos_inner: libm::cos(inner_cone_deg.to_radians()),
+                    cos_outer: libm::cos(outer_cone_deg.to_radians()),
+                    curve: convention.cone,
+                };
+                shining(color, intensity, local(position, range, Some(cone)))
             }
-        };
-        let crosses_near =
-            matches!(source, Source::Local { position, range: Some(range), .. } if -position.z - range < view.near);
-        let is_lost = flaws.cluster_near_slice && crosses_near;
-        Self { strength: DVec3::from(color) * if is_lost { 0.0 } else { intensity }, source }
+        }
     }
 
     pub fn toward(&self, from: DVec3) -> DVec3 {
@@ -118,90 +79,76 @@ impl Lamp {
     }
 
     pub fn distance(&self, from: DVec3) -> Option<f64> {
-        if let Source::Local { position, .. } = self.source { Some(position.distance(from)) } else { None }
+        match self.source {
+            Source::Distant { .. } => None,
+            Source::Local { position, .. } => Some(position.distance(from)),
+        }
     }
 
     /// False only where the range window is certain to be zero, which spares most of the work among many small lights.
     #[inline(always)]
-    pub(super) fn may_reach<S: Simd>(&self, simd: S, points: Triple<S>, position_error: f64) -> bool {
-        let Source::Local { position, range: Some(range), .. } = self.source else { return true };
-        let (reach, apart) = (1.001 * (range + position_error), Triple::splat(simd, position) - points);
-        apart.dot(apart).simd_le(reach * reach).any_true()
+    pub(super) fn may_reach<P: Exact>(&self, points: Triple<P>, position_error: f64) -> bool {
+        match self.source {
+            Source::Distant { .. } | Source::Local { fading: Fading { range: None, .. }, .. } => true,
+            Source::Local { position, fading: Fading { range: Some(range), .. }, .. } => {
+                let like = points.0[0];
+                let reach = 1.001 * (range + position_error);
+                let offset = Triple::constant(position, like) - points;
+                offset.dot(offset).any_below(like.constant(reach * reach))
+            }
+        }
     }
 
     #[inline(always)]
-    pub(super) fn arrival<S: Simd>(
-        &self,
-        simd: S,
-        points: Triple<S>,
-        &Surface { position_error, cone_blur, .. }: &Surface,
-        Model { convention, flaws, .. }: &Model,
-    ) -> Arrival<S> {
-        let (zero, one) = (Lanes::splat(simd, 0.0), Factor::exact(Lanes::splat(simd, 1.0)));
-        let (apart, range, cone) = match &self.source {
-            Source::Local { position, range, cone } => (Triple::splat(simd, *position) - points, range, cone),
-            &Source::Distant { toward_light } => {
-                let toward_light = Triple::splat(simd, toward_light);
-                return Arrival { toward_light, direction_error: zero, falloff: one, window: one, cone: one };
-            }
-        };
-        let distance = apart.length();
-        let toward_light = apart * (1.0 / distance.max(f64::MIN_POSITIVE));
-        let distance_error = position_error + LENGTH_ERROR * distance;
-        let direction_error = position_error / distance.max(position_error.max(f64::MIN_POSITIVE));
-        let falloff = through!(|distance| falloff(distance, flaws.decay, convention), distance, distance_error);
-        let mut arrival = Arrival { toward_light, direction_error, falloff, window: one, cone: one };
-        if let &Some(range) = range {
-            arrival.window =
-                through!(|fraction| window(fraction, convention), distance / range, distance_error / range);
-        }
-        if let Some(cone) = cone {
-            let axis = Triple::splat(simd, cone.axis);
-            let turn = DIRECTION_ERROR + direction_error + cone_blur / distance.max(f64::MIN_POSITIVE);
-            // The cone's own cosines are rounded too.
-            let error = (COSINE_ERROR + ROUNDING) * cone.axis.length() + axis.cross(toward_light).length() * turn;
-            arrival.cone = through!(|cosine| cone.share(cosine), -toward_light.dot(axis), error);
-        }
-        if flaws.attenuation_half || flaws.attenuation_cutoff > 0.0 {
-            (arrival.falloff, arrival.window) = (arrival.falloff * arrival.window, one);
-            let Factor { value, low, high } = &mut arrival.falloff;
-            for lane in 0..LANES {
-                [value[lane], low[lane], high[lane]] = coarsened([value[lane], low[lane], high[lane]], flaws);
+    pub(super) fn incoming<P: PerPoint>(&self, points: Triple<P>, surface: &Surface, terms: &Terms) -> Incoming<P> {
+        let like = points.0[0];
+        let one = Interval::exact(like.constant(1.0));
+        match &self.source {
+            &Source::Distant { toward_light } => Incoming {
+                toward_light: Triple::constant(toward_light, like),
+                direction_error: like.constant(0.0),
+                attenuation: Attenuation { falloff: one, window: one },
+                cone: one,
+            },
+            Source::Local { position, fading, cone } => {
+                let position_error = surface.position_error;
+                let offset = Triple::constant(*position, like) - points;
+                let distance = offset.length();
+                let inverse_distance = distance.at_least(f64::MIN_POSITIVE).recip();
+                let toward_light = offset * inverse_distance;
+                let direction_error = (inverse_distance * position_error).at_most(1.0);
+                let turn = direction_error + DIRECTION_ERROR + inverse_distance * surface.cone_blur;
+                let distance = Interval::around(distance, distance * LENGTH_ERROR + position_error);
+                Incoming {
+                    toward_light,
+                    direction_error,
+                    attenuation: terms.attenuation(distance, *fading),
+                    cone: match cone {
+                        Some(cone) => cone.toward(toward_light, turn),
+                        None => one,
+                    },
+                }
             }
         }
-        arrival
     }
-}
-
-/// An attenuation and its range, as a renderer that holds it coarsely has them.
-fn coarsened([mut value, mut low, mut high]: [f64; 3], flaws: &Flaws) -> [f64; 3] {
-    let half = |value: f64| half::f16::from_f32(value as f32).to_f64();
-    if flaws.attenuation_truncates {
-        value = f64::from_bits(value.to_bits() >> 42 << 42);
-    }
-    if flaws.attenuation_half {
-        // Drivers may round or truncate, and may flush what is below the least normal.
-        (value, low, high) =
-            (half(value), if low < 6.2e-5 { 0.0 } else { half(low * (1.0 - 1.0 / 2048.0)) }, half(high));
-    }
-    [value, low, high].map(|share| if share < flaws.attenuation_cutoff { 0.0 } else { share })
 }
 
 impl Cone {
-    /// Equal angles give a hard edge.
+    /// The share of the light that leaves at `cosine` from the axis.
     #[inline(always)]
-    fn share<S: Simd>(&self, cosine: Lanes<S>) -> Lanes<S> {
-        let least_penumbra = if self.curve == ConeCurve::Squared { 0.001 } else { f64::MIN_POSITIVE };
-        let t = saturate((cosine - self.cos_outer) / (self.cos_inner - self.cos_outer).max(least_penumbra));
-        match self.curve {
-            ConeCurve::Smoothstep => t * t * (3.0 - 2.0 * t),
-            ConeCurve::Squared => t * t,
-            ConeCurve::Linear => t,
-        }
+    pub fn share<T: Real>(&self, cosine: T) -> T {
+        attenuation::cone(cosine, self.cos_inner, self.cos_outer, self.curve)
     }
 
-    /// How much its share rises from one cosine to another.
-    pub fn rise(&self, (from, to): (f64, f64)) -> f64 {
-        dispatch!(Level::baseline(), simd => self.share(Lanes::splat(simd, to))[0] - self.share(Lanes::splat(simd, from))[0])
+    /// The share that reaches a point, whose direction to the light may be off by `turn` radians.
+    #[inline(always)]
+    fn toward<P: Exact>(&self, toward_light: Triple<P>, turn: P) -> Interval<P> {
+        let axis = Triple::constant(self.axis, turn);
+        // The cone's own cosines are rounded too.
+        let error = axis.cross(toward_light).length() * turn + (COSINE_ERROR + ROUNDING) * self.axis.length();
+        Interval::around(-toward_light.dot(axis), error).through(
+            #[inline(always)]
+            |cosine| self.share(cosine),
+        )
     }
 }

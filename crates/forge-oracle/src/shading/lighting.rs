@@ -1,124 +1,183 @@
-//! The sum of a scene's lights at up to eight points of one surface.
+//! The sum of a scene's lights at one point of a surface, or at up to eight.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 use glam::DVec3;
 
-use super::brdf::{self, Angles, Lobes};
-use super::lanes::{LANES, Lanes, Triple, saturate, through};
-use super::light::{Arrival, Lamp};
-use super::{DIRECTION_ERROR, Shader, Surface, SurfacePoint};
-use crate::LightTerms;
-use crate::estimate::{Estimate, Factor};
-use crate::geometry::View;
-use crate::paint::Reflectance;
+use super::brdf::{Angles, Lobe, lambert};
+use super::errors::{DIRECTION_ERROR, SINE_SQUARED_ERROR};
+use super::light::{Incoming, ViewLight};
+use super::{Shader, Surface, SurfacePoint};
+use crate::number::{Color, Exact, Interval, PerPoint, Real, Rgb, Triple};
+use crate::scene::Projection;
 
-/// Lanes that have no point of their own repeat the last.
-struct Points<S: Simd> {
-    simd: S,
-    position: Triple<S>,
-    normal: Triple<S>,
-    toward_eye: Triple<S>,
-    roughness: Factor<Lanes<S>>,
+/// Points that are shaded together. Lanes that have no point of their own repeat the last.
+struct Points<P> {
+    position: Triple<P>,
+    normal: Triple<P>,
+    toward_eye: Triple<P>,
+    roughness: Interval<P>,
 }
 
-/// What one light adds to each point.
-struct Contribution<S: Simd> {
-    arrival: Arrival<S>,
-    incidence: Factor<Lanes<S>>,
-    lobes: Lobes<S>,
-    radiance: Factor<Triple<S>>,
+/// One light as each point receives it.
+struct Incidence<P> {
+    incoming: Incoming<P>,
+    /// Radians by which the direction to the light, or to the eye, may be off.
+    angle_error: P,
+    n_dot_l: Interval<P>,
+    /// The share of the light's strength that falls on the surface.
+    share: Interval<P>,
 }
 
-impl<S: Simd> Points<S> {
+/// The exact factors of what one light adds to one point.
+pub(crate) struct LightFactors {
+    pub toward_light: DVec3,
+    pub falloff: f64,
+    pub window: f64,
+    pub cone: f64,
+    pub n_dot_l: f64,
+    /// Empty where no light arrives.
+    pub lobes: Vec<(Lobe, Color)>,
+    pub radiance: Color,
+}
+
+impl<P: PerPoint> Points<P> {
     #[inline(always)]
-    fn new(simd: S, points: &[SurfacePoint], has_eye: bool) -> Self {
-        let mut columns = [Lanes::splat(simd, 0.0); 9];
-        for lane in 0..LANES {
-            let SurfacePoint { position: at, normal, roughness } = points[lane.min(points.len() - 1)];
-            let row = [at.x, at.y, at.z, normal.x, normal.y, normal.z, roughness.value, roughness.low, roughness.high];
-            for (column, value) in columns.iter_mut().zip(row) {
-                column[lane] = value;
+    fn new(zero: P, points: &[SurfacePoint], projection: Projection) -> Self {
+        let mut position = Triple([zero; 3]);
+        let mut normal = Triple([zero; 3]);
+        let mut roughness = Interval::exact(zero);
+        for index in 0..P::COUNT {
+            let point = &points[index.min(points.len() - 1)];
+            for axis in 0..3 {
+                position.0[axis].set(index, point.position[axis]);
+                normal.0[axis].set(index, point.normal[axis]);
             }
+            roughness.set(index, point.roughness);
         }
-        let [x, y, z, normal @ .., value, low, high] = columns;
-        let position = Triple([x, y, z]);
-        let toward_eye = if has_eye { position * (-1.0 / position.length()) } else { Triple::splat(simd, DVec3::Z) };
-        Self { simd, position, normal: Triple(normal), toward_eye, roughness: Factor { value, low, high } }
+        let toward_eye = match projection {
+            Projection::Perspective => position * -position.length().recip(),
+            Projection::Orthographic => Triple::constant(DVec3::Z, zero),
+        };
+        Self { position, normal, toward_eye, roughness }
+    }
+
+    #[inline(always)]
+    fn angles(&self, incidence: &Incidence<P>) -> Angles<Interval<P>> {
+        let error = incidence.angle_error;
+        let sum = incidence.incoming.toward_light + self.toward_eye;
+        let length = sum.length().max(error);
+        let sin_squared_h = (self.normal.dot(sum) / length).saturate().square().one_minus();
+        // Radians by which H may be off. It grows as L comes to oppose V.
+        let half_error = error * 2.0 / length;
+        Angles {
+            n_dot_l: incidence.n_dot_l,
+            n_dot_v: Interval::around(self.normal.dot(self.toward_eye).saturate(), error).saturate(),
+            // It is half the length of L + V, which nothing magnifies, so the allowance for arithmetic covers it.
+            v_dot_h: Interval::exact((self.toward_eye.dot(sum) / length).saturate()),
+            sin_squared_h: Interval::around(
+                sin_squared_h,
+                sin_squared_h.sqrt() * half_error * 2.0 + SINE_SQUARED_ERROR,
+            ),
+        }
+    }
+}
+
+impl<P: Exact> Incidence<P> {
+    #[inline(always)]
+    fn is_lit(&self) -> bool {
+        self.angle_error.constant(0.0).any_below(self.share.high)
     }
 }
 
 impl Shader {
-    fn has_eye(&self, view: &View) -> bool {
-        view.is_perspective || self.model.flaws.view_from_eye
-    }
-
+    /// Writes the radiance that leaves each point. `zero` gives the number type, which must have room for them all.
     #[inline(always)]
-    pub(super) fn sum_lights<S: Simd>(
+    pub(super) fn sum_lights<P: PerPoint>(
         &self,
-        simd: S,
+        zero: P,
         surface: &Surface,
         points: &[SurfacePoint],
-        view: &View,
-        radiance: &mut [Estimate],
+        radiance: &mut [Interval<DVec3>],
     ) {
-        let lanes = Points::new(simd, points, self.has_eye(view));
-        let lists = Vec::from_iter(
-            self.lookup.iter().flat_map(|lookup| points.iter().map(|point| lookup.at(point.position, view))),
-        );
-        let mut sum = Factor::exact(Triple::splat(simd, DVec3::ZERO));
-        for (index, lamp) in self.lamps.iter().enumerate() {
-            if lamp.may_reach(simd, lanes.position, surface.position_error) {
-                let mut added = self.contribution(lamp, surface, &lanes).radiance;
-                if !lists.is_empty() {
-                    let is_listed = |lane: usize| lists.get(lane).is_some_and(|is_listed| is_listed(index));
-                    added = added * Factor::exact(Lanes::from_fn(simd, |lane| f64::from(is_listed(lane))));
+        let lists = match &self.terms.light_list {
+            Some(list) => points.iter().map(|point| list(point.position)).collect(),
+            None => Vec::new(),
+        };
+        let points = Points::new(zero, points, self.projection);
+        let mut sum = Rgb::constant(surface.model.indirect(&surface.inputs), Interval::exact(zero));
+        for (index, light) in self.lights.iter().enumerate() {
+            if !light.may_reach(points.position, surface.position_error) {
+                continue;
+            }
+            let mut incidence = self.incidence(light, surface, &points);
+            if !lists.is_empty() {
+                let mut listed = zero;
+                for (point, is_listed) in lists.iter().enumerate() {
+                    listed.set(point, is_listed[index].into());
                 }
-                sum = sum + added;
+                incidence.share = incidence.share.times(Interval::exact(listed));
+            }
+            if incidence.is_lit() {
+                sum = sum + self.reflected(light, &incidence, surface, &points);
             }
         }
-        for (lane, radiance) in radiance.iter_mut().enumerate().take(points.len()) {
-            *radiance = sum.lane(lane);
+        for (point, radiance) in radiance.iter_mut().enumerate() {
+            *radiance = sum.get(point);
         }
     }
 
     #[inline(always)]
-    fn contribution<S: Simd>(&self, lamp: &Lamp, surface: &Surface, points: &Points<S>) -> Contribution<S> {
-        let (simd, arrival) = (points.simd, lamp.arrival(points.simd, points.position, surface, &self.model));
-        let angle_error = DIRECTION_ERROR + arrival.direction_error;
-        let incidence = through!(|cosine| saturate(cosine), points.normal.dot(arrival.toward_light), angle_error);
-        let share = arrival.falloff * arrival.window * arrival.cone * incidence;
-        let is_lit = share.high.simd_gt(0.0).any_true();
-        let lobes = match surface.material {
-            Reflectance::Lambert { color } if is_lit => brdf::lambert(simd, color.into()),
-            Reflectance::Standard { base_color, metalness, .. } if is_lit => {
-                let angles = Angles::new(points.normal, arrival.toward_light, points.toward_eye, angle_error);
-                brdf::standard((base_color.into(), metalness), points.roughness, &angles, &self.model)
-            }
-            _ => brdf::lambert(simd, DVec3::ZERO),
-        };
-        let radiance = lobes.total() * Factor::exact(Triple::splat(simd, lamp.strength)) * share;
-        Contribution { arrival, incidence, lobes, radiance }
+    fn incidence<P: PerPoint>(&self, light: &ViewLight, surface: &Surface, points: &Points<P>) -> Incidence<P> {
+        let incoming = light.incoming(points.position, surface, &self.terms);
+        let angle_error = incoming.direction_error + DIRECTION_ERROR;
+        let n_dot_l = Interval::around(points.normal.dot(incoming.toward_light), angle_error).saturate();
+        let share = incoming.attenuation.falloff.times(incoming.attenuation.window).times(incoming.cone).times(n_dot_l);
+        Incidence { incoming, angle_error, n_dot_l, share }
     }
 
-    /// What one lamp adds to one point.
-    pub fn terms(&self, lamp: &Lamp, surface: &Surface, point: SurfacePoint, view: &View) -> LightTerms {
-        dispatch!(Level::baseline(), simd => {
-            let Contribution { arrival, incidence, lobes, radiance } =
-                self.contribution(lamp, surface, &Points::new(simd, &[point], self.has_eye(view)));
-            LightTerms {
-                toward_light: view.direction_to_world(arrival.toward_light.lane(0)).into(),
-                distance: lamp.distance(point.position),
-                strength: lamp.strength.into(),
-                falloff: arrival.falloff.value[0],
-                window: arrival.window.value[0],
-                cone: arrival.cone.value[0],
-                n_dot_l: incidence.value[0],
-                diffuse: lobes.diffuse.lane(0).into(),
-                specular: lobes.specular.value.lane(0).into(),
-                multiscatter: lobes.multiscatter.value.lane(0).into(),
-                radiance: radiance.value.lane(0).into(),
+    /// The radiance that one light adds to each point.
+    #[inline(always)]
+    fn reflected<P: PerPoint>(
+        &self,
+        light: &ViewLight,
+        incidence: &Incidence<P>,
+        surface: &Surface,
+        points: &Points<P>,
+    ) -> Rgb<Interval<P>> {
+        let share = incidence.share;
+        let reflectance = match surface.model.lobes() {
+            // The angles would take longer than all the rest.
+            [Lobe::Lambert] => Rgb::constant(lambert(surface.inputs.color), share),
+            lobes => {
+                let inputs = surface.inputs.with_roughness(points.roughness);
+                let angles = points.angles(incidence);
+                let mut sum = Rgb::constant(Color::ZERO, share);
+                for &lobe in lobes {
+                    sum = sum + self.terms.reflectance(lobe, &inputs, &angles);
+                }
+                sum
             }
-        })
+        };
+        reflectance.times(Rgb::constant(light.strength, share)).times(Triple([share; 3]))
+    }
+
+    pub fn light_factors(&self, light: &ViewLight, surface: &Surface, point: SurfacePoint) -> LightFactors {
+        let points = Points::new(0.0, &[point], self.projection);
+        let incidence = self.incidence(light, surface, &points);
+        let inputs = surface.inputs.with_roughness(point.roughness);
+        let angles = points.angles(&incidence);
+        let lobes = surface.model.lobes().iter().filter(|_| incidence.is_lit());
+        let lobes =
+            Vec::from_iter(lobes.map(|&lobe| (lobe, self.terms.reflectance(lobe, &inputs, &angles).get(0).value)));
+        let reflectance: Color = lobes.iter().map(|(_, reflectance)| reflectance).sum();
+        let Incoming { toward_light, attenuation, cone, .. } = incidence.incoming;
+        LightFactors {
+            toward_light: toward_light.0.into(),
+            falloff: attenuation.falloff.value,
+            window: attenuation.window.value,
+            cone: cone.value,
+            n_dot_l: incidence.n_dot_l.value,
+            lobes,
+            radiance: reflectance * light.strength * incidence.share.value,
+        }
     }
 }

@@ -1,40 +1,36 @@
 //! The radiance of points of a surface, and how far f32 arithmetic may move it.
+//!
+//! `brdf`, `microfacet`, `attenuation` and `fog` hold the formulas. `light` and `lighting` give them intervals.
 
-mod brdf;
-mod clusters;
+pub(crate) mod attenuation;
+pub(crate) mod bounds;
+pub(crate) mod brdf;
 mod dfg;
+mod errors;
 pub(crate) mod fog;
-mod lanes;
 pub(crate) mod light;
 mod lighting;
+pub(crate) mod microfacet;
 pub(crate) mod roughness;
+pub(crate) mod terms;
 #[cfg(test)]
 mod tests;
 
 use fearless_simd::{Level, dispatch};
 use glam::DVec3;
 
-use crate::estimate::{Estimate, Factor, ROUNDING};
-use crate::fault::Model;
 use crate::geometry::View;
-use crate::paint::Reflectance;
-use crate::scene::{Fog, Medium};
-use lanes::LANES;
-use light::Lamp;
-
-/// Radians by which f32 may turn a unit vector that was stored, transformed and normalised.
-const DIRECTION_ERROR: f64 = 8.0 * ROUNDING;
-/// Relative error of 1 / |v|: half of a dot product's three roundings, and the 2 ULP that WGSL allows `inverseSqrt`.
-const INVERSE_LENGTH_ERROR: f64 = (1.5 + 4.0) * ROUNDING;
-/// Relative error of |v|, which WGSL lets a driver find from that by a division of 2.5 ULP.
-const LENGTH_ERROR: f64 = INVERSE_LENGTH_ERROR + 5.0 * ROUNDING;
-/// Absolute error of a cosine near 1: two vectors that were scaled by their inverse lengths, and their dot product.
-const COSINE_ERROR: f64 = 2.0 * (INVERSE_LENGTH_ERROR + ROUNDING) + 3.0 * ROUNDING;
+use crate::number::{Interval, LANES, zero_lanes};
+use crate::scene::{Fog, Light, Medium, Projection};
+use crate::surface::{ShadingModel, SurfaceInputs};
+use light::ViewLight;
+use terms::Terms;
 
 /// What the points that are shaded together share.
 #[derive(Clone, Copy)]
 pub(crate) struct Surface {
-    pub material: Reflectance,
+    pub model: ShadingModel,
+    pub inputs: SurfaceInputs,
     pub medium: Medium,
     pub is_additive: bool,
     /// Metres by which f32 may misplace a point.
@@ -49,66 +45,73 @@ pub(crate) struct SurfacePoint {
     pub position: DVec3,
     pub normal: DVec3,
     /// The material's roughness after its floor and the surface's curvature.
-    pub roughness: Factor,
+    pub roughness: Interval,
 }
 
-/// A scene's lights and fog, in view space.
+/// A scene's lights and fog in view space, and the terms that they are shaded with.
 pub(crate) struct Shader {
-    pub lamps: Vec<Lamp>,
-    pub model: Model,
-    lookup: Option<clusters::Lookup>,
-    instructions: Level,
+    pub lights: Vec<ViewLight>,
+    pub fog: Option<Fog>,
+    pub terms: Terms,
+    /// It gives the direction to the eye.
+    pub projection: Projection,
+    pub instructions: Level,
 }
 
 impl Shader {
-    pub fn new(model: Model, view: &View) -> Self {
-        let lamps: Vec<Lamp> = model.lights.iter().map(|light| Lamp::new(light, view, &model)).collect();
-        Self { lookup: clusters::Lookup::new(&lamps, view, model.flaws), lamps, model, instructions: Level::new() }
+    pub fn new(lights: &[Light], fog: Option<Fog>, projection: Projection, terms: Terms, view: &View) -> Self {
+        let lights = lights.iter().map(|light| ViewLight::new(light, view, &terms.convention)).collect();
+        Self { lights, fog, terms, projection, instructions: Level::new() }
     }
 
-    /// Writes the radiance that reaches the camera from each point. Eight take as long as one.
-    pub fn shade(&self, surface: &Surface, points: &[SurfacePoint], view: &View, radiance: &mut [Estimate]) {
-        self.leaving(surface, points, view, radiance);
-        for (radiance, point) in radiance.iter_mut().zip(points).filter(|_| self.model.fog.is_some()) {
-            let place = (point.position, surface.position_error);
-            *radiance = self.fogged(*radiance, (surface.medium, surface.is_additive), place, view);
+    /// Writes the radiance that reaches the camera from each point.
+    pub fn shade(&self, surface: &Surface, points: &[SurfacePoint], view: &View, radiance: &mut [Interval<DVec3>]) {
+        self.leaving(surface, points, radiance);
+        if self.fog.is_some() {
+            for (radiance, point) in radiance.iter_mut().zip(points) {
+                let opacity = self.fog_opacity(point.position, surface.position_error, view);
+                *radiance = self.fogged(*radiance, opacity, surface.medium, surface.is_additive);
+            }
         }
     }
 
     /// As [`Self::shade`], before fog.
-    pub fn leaving(&self, surface: &Surface, points: &[SurfacePoint], view: &View, radiance: &mut [Estimate]) {
-        if let Reflectance::Unlit { color } = surface.material {
-            return radiance.fill(Estimate::point(color.into()));
+    pub fn leaving(&self, surface: &Surface, points: &[SurfacePoint], radiance: &mut [Interval<DVec3>]) {
+        if surface.model.lobes().is_empty() {
+            return radiance.fill(Interval::exact(surface.model.indirect(&surface.inputs)));
         }
         for (points, radiance) in points.chunks(LANES).zip(radiance.chunks_mut(LANES)) {
-            dispatch!(self.instructions, simd => self.sum_lights(simd, surface, points, view, radiance));
+            if points.len() == 1 {
+                self.sum_lights(0.0, surface, points, radiance);
+            } else {
+                dispatch!(self.instructions, simd => self.sum_lights(zero_lanes(simd), surface, points, radiance));
+            }
+        }
+    }
+
+    /// Of the fog in front of `position`.
+    pub fn fog_opacity(&self, position: DVec3, position_error: f64, view: &View) -> Interval {
+        let Some(fog) = &self.fog else { return Interval::exact(0.0) };
+        let path = (self.terms.fog_path)(position, view);
+        match &self.terms.fog_opacity {
+            Some(replacement) => replacement(&path, position_error),
+            None => fog::Thickness::along(&path, fog, position_error).opacity(fog),
         }
     }
 
     /// Light that is added fades towards zero, since what is behind it has the fog's colour already.
     pub fn fogged(
         &self,
-        leaving: Estimate,
-        (medium, is_additive): (Medium, bool),
-        (position, position_error): (DVec3, f64),
-        view: &View,
-    ) -> Estimate {
-        let flaws = &self.model.flaws;
-        let Some(fog) = self.model.fog.filter(|_| !flaws.fog_after_tone) else { return leaving };
-        let fog = if is_additive { Fog { color: [0.0; 3], ..fog } } else { fog };
-        let times =
-            flaws.fog_in.filter(|fault| fault.0 == medium).map_or(1 + u8::from(flaws.fog_twice), |fault| fault.1);
-        let opacity = self.opacity(position, position_error, view);
-        (0..times).fold(leaving, |color, _| fog::mix(color, &fog, opacity))
-    }
-
-    /// Of the fog in front of `position`.
-    pub fn opacity(&self, position: DVec3, position_error: f64, view: &View) -> Factor {
-        let Some(fog) = &self.model.fog else { return Factor::exact(0.0) };
-        let (mut path, flaws) = (fog::Path::to(position, view), &self.model.flaws);
-        if flaws.fog_view_depth {
-            path.length = -position.z;
+        leaving: Interval<DVec3>,
+        opacity: Interval,
+        medium: Medium,
+        is_additive: bool,
+    ) -> Interval<DVec3> {
+        let Some(fog) = &self.fog else { return leaving };
+        let color = if is_additive { DVec3::ZERO } else { fog.color.into() };
+        match &self.terms.fog_blend {
+            Some(replacement) => replacement(medium, leaving, color, opacity),
+            None => fog::blend(leaving, color, opacity),
         }
-        fog::cover(fog, &path, position_error, flaws)
     }
 }

@@ -2,35 +2,37 @@
 
 use glam::{DVec2, DVec3, dvec2};
 
-use crate::Convention;
-use crate::estimate::Factor;
+use crate::convention::Convention;
 use crate::geometry::{Body, Facet, View};
-use crate::paint::Reflectance;
+use crate::number::{Interval, Real};
+use crate::surface::ShadingModel;
 
 /// The roughness with which `facet` is shaded at `pixel`, over every derivative a driver may take.
 pub(crate) fn at_pixel(
-    own: Factor,
+    own: Interval,
     facet: &Facet,
     body: &Body,
     view: &View,
     pixel: DVec2,
     convention: &Convention,
-) -> Factor {
-    let Reflectance::Standard { .. } = body.paint.reflectance else { return Factor::ONE };
+) -> Interval {
+    match body.paint.model {
+        ShadingModel::Unlit | ShadingModel::Lambert => return Interval::exact(1.0),
+        ShadingModel::Standard => {}
+    }
     let added = if body.is_smooth() && convention.curvature_roughness {
         curvature(facet, body, view, pixel)
     } else {
-        Factor::exact(0.0)
+        Interval::exact(0.0)
     };
-    let total = |own: f64, added: f64| (own.max(convention.roughness_floor) + added).min(1.0);
-    Factor { value: total(own.value, added.value), low: total(own.low, added.low), high: total(own.high, added.high) }
+    (own.at_least(convention.roughness_floor) + added).at_most(1.0)
 }
 
 /// The largest component of the normal's change from one pixel to the next.
 ///
 /// A driver takes each difference along either side of the 2×2 quad that holds the pixel, with
 /// the other three pixels extrapolated on this facet.
-fn curvature(facet: &Facet, body: &Body, view: &View, pixel: DVec2) -> Factor {
+fn curvature(facet: &Facet, body: &Body, view: &View, pixel: DVec2) -> Interval {
     let normal = |pixel: DVec2| facet.cast(body, view, pixel).map(|point| facet.shading_normal(body, point));
     let change = |from: DVec3, to: DVec3| (from - to).abs().max_element();
     let in_quad = |toward: DVec2| {
@@ -45,7 +47,7 @@ fn curvature(facet: &Facet, body: &Body, view: &View, pixel: DVec2) -> Factor {
     let from_top = in_quad(toward);
     let from_bottom = if view.height.is_multiple_of(2) { from_top } else { in_quad(toward * dvec2(1.0, -1.0)) };
     let (Some((own, least, most)), Some((_, other_least, other_most))) = (from_top, from_bottom) else {
-        return Factor { value: 1.0, low: 0.0, high: 1.0 };
+        return Interval { value: 1.0, low: 0.0, high: 1.0 };
     };
 
     let (least, most) = (least.min(other_least), most.max(other_most));
@@ -53,9 +55,9 @@ fn curvature(facet: &Facet, body: &Body, view: &View, pixel: DVec2) -> Factor {
     let slope = most.element_sum();
     if total_distortion >= 1.0 {
         // A sliver may collapse, which leaves only a constant normal with a known derivative.
-        return Factor { value, low: 0.0, high: if slope < 1e-12 { value } else { value.max(1.0) } };
+        return Interval { value, low: 0.0, high: if slope < 1e-12 { value } else { value.max(1.0) } };
     }
     // Snapped vertices shear the gradient, and move the place where it is taken.
     let error = slope * (facet.distortion / (1.0 - total_distortion) + body.shift * slope);
-    Factor { value, low: (least - error).max_element().max(0.0), high: (most + error).max_element() }
+    Interval { value, low: (least - error).max_element().max(0.0), high: (most + error).max_element() }
 }

@@ -1,15 +1,47 @@
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use std::ops::Add;
+
+use fearless_simd::Level;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::json;
 
-use super::lanes::{Lanes, exp2};
+use super::brdf::{Angles, Lobe};
+use crate::number::{Color, Interval, Real};
+use crate::surface::{ShadingModel, SurfaceInputs};
 use crate::{Convention, Oracle};
 
-#[test]
-fn the_series_for_a_power_of_two_is_as_close_as_it_says() {
-    for power in (0..=1300).map(|hundredths| f64::from(-hundredths) / 100.0) {
-        let found = dispatch!(Level::new(), simd => exp2(Lanes::splat(simd, power))[0]);
-        assert!((found / libm::exp2(power) - 1.0).abs() < 1e-13, "{power}");
+/// A range within 0..1, and a number in it.
+fn range(least: f64, widest: f64) -> impl Strategy<Value = (Interval, f64)> {
+    (least..1.0, 0.0..widest, 0.0..1.0).prop_map(move |(value, error, share)| {
+        let range = Interval::around(value, error).at_least(least).at_most(1.0);
+        (range, range.low + (range.high - range.low) * share)
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_bound_of_each_lobe_holds_its_plain_formula(
+        [n_dot_l, n_dot_v, v_dot_h, sin_squared_h] in [range(0.0, 1e-5), range(0.0, 1e-5), range(0.0, 0.01), range(0.0, 0.1)],
+        roughness in range(0.03, 0.2),
+        metalness in 0.0..1.0,
+    ) {
+        let inputs = SurfaceInputs { color: Color::new(0.9, 0.5, 0.01), alpha: 1.0, metalness, roughness: roughness.1 };
+        let ranges = Angles { n_dot_l: n_dot_l.0, n_dot_v: n_dot_v.0, v_dot_h: v_dot_h.0, sin_squared_h: sin_squared_h.0 };
+        let inside = Angles { n_dot_l: n_dot_l.1, n_dot_v: n_dot_v.1, v_dot_h: v_dot_h.1, sin_squared_h: sin_squared_h.1 };
+        for (name, convention) in Convention::ALL {
+            // Multiple scattering may bulge between the table's knots, so its bound holds only beside the specular lobe's.
+            for lobes in [&[Lobe::Diffuse][..], &[Lobe::Specular], ShadingModel::Standard.lobes()] {
+                let uncertain = inputs.with_roughness(roughness.0);
+                let bounds = lobes.iter().map(|lobe| lobe.reflectance(&uncertain, &ranges, convention, 1.0 / 256.0));
+                let plain = lobes.iter().map(|lobe| lobe.reflectance(&inputs, &inside, convention, 0.0));
+                for (bound, plain) in bounds.reduce(Add::add).unwrap().0.into_iter().zip(plain.reduce(Add::add).unwrap().0) {
+                    let bound = bound.widened_by_share(1e-12);
+                    prop_assert!((bound.low..=bound.high).contains(&plain), "{name} {lobes:?}: {plain} is outside {bound:?}");
+                }
+            }
+        }
     }
 }
 
@@ -28,7 +60,7 @@ fn the_plainest_instructions_give_the_same_bits_as_the_widest() {
     let candidates = |instructions| {
         let mut oracle =
             Oracle::new(&serde_json::from_value(scene.clone()).unwrap(), Convention::THREE_WEBGPU).unwrap();
-        oracle.shader.instructions = instructions;
+        oracle.model.shader.instructions = instructions;
         let mut all = Vec::new();
         (0..24).for_each(|y| oracle.scan(y, 0..24, |_, found| all.extend_from_slice(found)));
         all

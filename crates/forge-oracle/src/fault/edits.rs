@@ -1,0 +1,57 @@
+//! Faults that are a correct drawing of another scene, or by another convention.
+
+use glam::DVec3;
+
+use super::Fault;
+use crate::model::Settings;
+use crate::scene::{Fog, Light};
+use crate::srgb;
+
+pub(super) fn apply(fault: Fault, Settings { lights, fog, camera, convention, .. }: &mut Settings) {
+    let mut edit_fog = |edit: fn(&mut Fog)| fog.iter_mut().for_each(edit);
+    match fault {
+        Fault::LightGain(gain) => lights.iter_mut().for_each(|light| dim(light, gain.into())),
+        Fault::LightMissing(index) => lights.get_mut(index).into_iter().for_each(|light| dim(light, DVec3::ZERO)),
+        Fault::ConeAngle(factor) => reshape_cones(lights, |cone| cone.map(|angle| (angle * factor).clamp(0.0, 180.0))),
+        Fault::PenumbraInverted => reshape_cones(lights, |[inner, outer]| [outer - inner, outer]),
+        Fault::DirectionFlipped(aimed) => lights.iter_mut().filter(|light| aimed.includes(light)).for_each(flip),
+        Fault::FogMissing => edit_fog(|fog| fog.density = 0.0),
+        Fault::FogHeightIgnored => edit_fog(|fog| fog.height_falloff = 0.0),
+        Fault::FogMaxOpacityIgnored => edit_fog(|fog| fog.max_opacity = 1.0),
+        Fault::FogColorEncoded => edit_fog(|fog| fog.color = fog.color.map(srgb::encode)),
+        Fault::ToneCurve(curve) => camera.tonemap = curve,
+        Fault::Exposure(gain) => camera.exposure *= gain,
+
+        Fault::Window(window) => convention.range_window = window,
+        Fault::NearClampMissing => convention.near_clamp = 1e-6,
+        Fault::Cone(curve) => convention.cone = curve,
+        Fault::Multiscatter(form) => convention.multiscatter = form,
+        Fault::Fresnel(form) => convention.fresnel = form,
+        Fault::RoughnessFloor(floor) => convention.roughness_floor = floor.clamp(1e-3, 1.0),
+        Fault::Convention(other) => *convention = other,
+        // The rest are replacements.
+        _ => {}
+    }
+}
+
+fn dim(light: &mut Light, gain: DVec3) {
+    let (Light::Directional { color, .. } | Light::Point { color, .. } | Light::Spot { color, .. }) = light;
+    *color = (DVec3::from(*color) * gain.max(DVec3::ZERO)).into();
+}
+
+fn flip(light: &mut Light) {
+    match light {
+        Light::Directional { direction, .. } | Light::Spot { direction, .. } => {
+            *direction = direction.map(|axis| -axis)
+        }
+        Light::Point { .. } => {}
+    }
+}
+
+fn reshape_cones(lights: &mut [Light], reshape: impl Fn([f64; 2]) -> [f64; 2]) {
+    for light in lights {
+        if let Light::Spot { inner_cone_deg, outer_cone_deg, .. } = light {
+            [*inner_cone_deg, *outer_cone_deg] = reshape([*inner_cone_deg, *outer_cone_deg]);
+        }
+    }
+}

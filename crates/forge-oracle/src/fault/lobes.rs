@@ -1,0 +1,48 @@
+//! Wrong lobes.
+
+use crate::number::Real;
+use crate::shading::bounds::Microfacet;
+use crate::shading::brdf::{Lobe, surface_reflection};
+use crate::shading::microfacet::{f0, fresnel, masking};
+use crate::shading::terms::{LobeTerm, Terms};
+
+/// Removes the lobe as it stands, for a replacement to call.
+fn take(terms: &mut Terms, lobe: Lobe) -> LobeTerm {
+    let Terms { convention, subtexel_step, .. } = *terms;
+    match terms.lobes.iter().position(|(replaced, _)| *replaced == lobe) {
+        Some(index) => terms.lobes.remove(index).1,
+        None => Box::new(move |inputs, angles| lobe.reflectance(inputs, angles, &convention, subtexel_step)),
+    }
+}
+
+pub(super) fn dim_diffuse(terms: &mut Terms) {
+    let form = terms.convention.fresnel;
+    let undimmed = take(terms, Lobe::Diffuse);
+    let dimmed: LobeTerm = Box::new(move |inputs, angles| {
+        undimmed(inputs, angles) * fresnel(f0(inputs), Microfacet::grazing(angles.v_dot_h, form)).one_minus()
+    });
+    terms.lobes.push((Lobe::Diffuse, dimmed));
+}
+
+/// Smith's masking times his shadowing, over 4 (N·L)(N·V).
+fn separable<T: Real>(alpha_squared: T, n_dot_l: T, n_dot_v: T) -> T {
+    ((n_dot_l + masking(alpha_squared, n_dot_l)) * (n_dot_v + masking(alpha_squared, n_dot_v))).recip()
+}
+
+pub(super) fn separate_masking(terms: &mut Terms) {
+    let convention = terms.convention;
+    let specular: LobeTerm = Box::new(move |inputs, angles| {
+        let alpha_squared = inputs.roughness.square().square();
+        let visibility = alpha_squared.falling_in_all(angles.n_dot_l, angles.n_dot_v, separable);
+        surface_reflection(inputs, angles, &convention, visibility)
+    });
+    terms.lobes.retain(|(replaced, _)| *replaced != Lobe::Specular);
+    terms.lobes.push((Lobe::Specular, specular));
+}
+
+pub(super) fn leave_roughness_unsquared(terms: &mut Terms) {
+    let squaring = take(terms, Lobe::Specular);
+    let specular: LobeTerm =
+        Box::new(move |inputs, angles| squaring(&inputs.with_roughness(inputs.roughness.sqrt()), angles));
+    terms.lobes.push((Lobe::Specular, specular));
+}

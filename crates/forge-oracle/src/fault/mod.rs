@@ -1,0 +1,148 @@
+//! Mistakes that renderers make, which the oracle can make too so that a wrong capture can be explained.
+//!
+//! A fault is an edit to the scene or the convention (`edits`), or replaces a step of the model (`replacements`).
+
+mod clusters;
+mod edits;
+mod fog;
+mod lights;
+mod lobes;
+mod replacements;
+
+use crate::convention::{ConeCurve, Convention, Fresnel, Multiscatter, RangeWindow};
+use crate::geometry::View;
+use crate::model::{Model, Settings};
+use crate::scene::{Light, Medium, ToneCurve};
+
+/// One departure from a convention. See [`Oracle::with_faults`](crate::Oracle::with_faults).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// Every light's red, green and blue are scaled.
+    LightGain([f64; 3]),
+    /// The range window has another form.
+    Window(RangeWindow),
+    /// Light falls off by this power of distance.
+    Decay(f64),
+    /// Light grows without limit near its source.
+    NearClampMissing,
+    /// Attenuation below this is zero.
+    AttenuationCutoff(f64),
+    /// Attenuation is held in f16.
+    AttenuationHalf {
+        /// Whether it is cut short, and not rounded.
+        truncates: bool,
+        /// Whether values below f16's least normal are zero.
+        flushes: bool,
+    },
+    /// The light with this index is not drawn.
+    LightMissing(usize),
+    /// The penumbra has another curve.
+    Cone(ConeCurve),
+    /// Both cone angles are scaled.
+    ConeAngle(f64),
+    /// The inner angle is measured from the cone's edge, as when three's `penumbra` is given inner / outer.
+    PenumbraInverted,
+    /// Directions keep the length that they were given.
+    DirectionUnnormalised(Aimed),
+    /// Directions point at the light.
+    DirectionFlipped(Aimed),
+    /// Multiple scattering has another form.
+    Multiscatter(Multiscatter),
+    /// Fresnel's term has another form.
+    Fresnel(Fresnel),
+    /// The diffuse lobe is dimmed by Fresnel's term.
+    DiffuseFresnel,
+    /// Masking and shadowing are not height-correlated.
+    SmithSeparable,
+    /// Perceptual roughness is used as GGX's α.
+    RoughnessUnsquared,
+    /// Roughness has this floor.
+    RoughnessFloor(f64),
+    /// An orthographic view vector points at the camera's position.
+    OrthoViewFromEye,
+    /// Every choice is that of another convention.
+    Convention(Convention),
+    /// There is no fog.
+    FogMissing,
+    /// Fog is applied twice.
+    FogTwice,
+    /// One medium is fogged this many times, and the rest once.
+    FogIn(Medium, u8),
+    /// sRGB textures are not decoded.
+    SrgbTextureAsLinear,
+    /// On a mesh with both UV sets, each texture follows the other.
+    OtherUvSet,
+    /// Fog follows view depth.
+    FogViewDepth,
+    /// Optical depth is squared, as in three's `FogExp2`.
+    FogSquared,
+    /// Fog is uniform.
+    FogHeightIgnored,
+    /// Fog can be fully opaque.
+    FogMaxOpacityIgnored,
+    /// Alpha is multiplied by what the fog lets through.
+    FogAltersAlpha,
+    /// Fog is mixed in after the tone curve.
+    FogAfterTone,
+    /// Fog's colour is sRGB encoded.
+    FogColorEncoded,
+    /// Where the textbook integral leaves f32's range, the opacity is this share of the greatest. It may be NaN.
+    FogOverflow(f64),
+    /// Another tone curve is used.
+    ToneCurve(ToneCurve),
+    /// Exposure is scaled.
+    Exposure(f64),
+    /// A tone curve's matrices are transposed.
+    MatrixTransposed,
+    /// A tone curve's result is not clamped.
+    ToneClampMissing,
+    /// Display encoding is a power of 1/2.2.
+    Gamma22,
+    /// sRGB encoding is applied this many times.
+    Encodings(u8),
+    /// Each pixel shows what is this far right of and below its centre.
+    PixelOffset([f64; 2]),
+    /// On this grid, every point takes the lights of the first cluster of its slice.
+    ClusterXyDropped([u32; 3]),
+    /// On this grid, a cluster's count of lights wraps at 256.
+    ClusterCount8Bit([u32; 3]),
+    /// Lights whose range crosses the near plane are in no cluster.
+    ClusterNearSlice,
+}
+
+/// Which lights with a direction a fault touches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Aimed {
+    /// Both kinds.
+    All,
+    /// Directional lights.
+    Directional,
+    /// Spots.
+    Spot,
+}
+
+impl Aimed {
+    fn includes(self, light: &Light) -> bool {
+        match light {
+            Light::Directional { .. } => self != Self::Spot,
+            Light::Spot { .. } => self != Self::Directional,
+            Light::Point { .. } => false,
+        }
+    }
+}
+
+/// The model of a renderer that has `faults`.
+pub(crate) fn model(settings: &Settings, faults: &[Fault], view: &View) -> Model {
+    let mut settings = settings.clone();
+    for &fault in faults {
+        edits::apply(fault, &mut settings);
+    }
+    let mut model = Model::new(&settings, view);
+    let (outer, inner): (Vec<Fault>, Vec<Fault>) = faults.iter().partition(|&&fault| replacements::is_outermost(fault));
+    for fault in inner.into_iter().chain(outer) {
+        replacements::apply(fault, &mut model, &settings, view);
+    }
+    model
+}

@@ -1,0 +1,75 @@
+//! Faults that no scene or convention can express. Each replaces one step of the model.
+
+use std::sync::LazyLock;
+
+use super::{Fault, clusters, fog, lights, lobes};
+use crate::geometry::View;
+use crate::model::{Model, Settings};
+use crate::number::Real;
+use crate::scene::{ColorSpace, Projection};
+use crate::srgb;
+use crate::tone::matrices::{Matrices, Matrix};
+
+static TRANSPOSED: LazyLock<Matrices> = LazyLock::new(|| Matrices::PUBLISHED.map(Matrix::transposed));
+
+/// Whether it must come after any other fault in the same step, so that the order of a list does not matter.
+pub(super) fn is_outermost(fault: Fault) -> bool {
+    matches!(fault, Fault::RoughnessUnsquared | Fault::FogOverflow(_) | Fault::FogAfterTone | Fault::Encodings(_))
+}
+
+pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: &View) {
+    let shader = &mut model.shader;
+    match fault {
+        Fault::PixelOffset(offset) => model.pixel_offset = offset.into(),
+        Fault::SrgbTextureAsLinear => model.binding.color_space = |_| ColorSpace::Linear,
+        Fault::OtherUvSet => model.binding.uv_set = |given| given ^ 1,
+
+        Fault::Decay(exponent) => lights::set_decay(shader, exponent),
+        Fault::DirectionUnnormalised(aimed) => lights::keep_lengths(shader, &settings.lights, aimed),
+        Fault::AttenuationCutoff(least) => lights::cut_off(shader, least),
+        Fault::AttenuationHalf { truncates, flushes } => lights::hold_in_half(shader, truncates, flushes),
+        Fault::ClusterXyDropped(grid) => clusters::drop_tile(shader, grid, view),
+        Fault::ClusterCount8Bit(grid) => clusters::wrap_count(shader, grid, view),
+        Fault::ClusterNearSlice => clusters::lose_near_lights(shader, view),
+
+        Fault::OrthoViewFromEye => shader.projection = Projection::Perspective,
+        Fault::DiffuseFresnel => lobes::dim_diffuse(&mut shader.terms),
+        Fault::SmithSeparable => lobes::separate_masking(&mut shader.terms),
+        Fault::RoughnessUnsquared => lobes::leave_roughness_unsquared(&mut shader.terms),
+
+        Fault::FogViewDepth => shader.terms.fog_path = fog::path_of_view_depth,
+        Fault::FogSquared => fog::square_depth(shader),
+        Fault::FogOverflow(share) => fog::overflow(shader, share),
+        Fault::FogTwice => fog::repeat(shader, |_| 2),
+        Fault::FogIn(medium, times) => fog::repeat(shader, move |drawn| if drawn == medium { times } else { 1 }),
+        Fault::FogAltersAlpha => model.opaque_alpha = Some(|opacity| fog::stored(opacity).one_minus()),
+        Fault::FogAfterTone => fog::put_after_tone(model),
+
+        Fault::MatrixTransposed => model.tone.matrices = &TRANSPOSED,
+        Fault::ToneClampMissing => model.tone.clamp = |color| color,
+        Fault::Gamma22 => model.encoding = Box::new(srgb::encode_power),
+        Fault::Encodings(count) => {
+            let once = std::mem::replace(&mut model.encoding, Box::new(|color| color));
+            model.encoding = Box::new(move |linear| (0..count).fold(linear, |color, _| once(color)));
+        }
+
+        Fault::LightGain(_)
+        | Fault::LightMissing(_)
+        | Fault::ConeAngle(_)
+        | Fault::PenumbraInverted
+        | Fault::DirectionFlipped(_)
+        | Fault::FogMissing
+        | Fault::FogHeightIgnored
+        | Fault::FogMaxOpacityIgnored
+        | Fault::FogColorEncoded
+        | Fault::ToneCurve(_)
+        | Fault::Exposure(_)
+        | Fault::Window(_)
+        | Fault::NearClampMissing
+        | Fault::Cone(_)
+        | Fault::Multiscatter(_)
+        | Fault::Fresnel(_)
+        | Fault::RoughnessFloor(_)
+        | Fault::Convention(_) => {}
+    }
+}

@@ -1,0 +1,59 @@
+//! A renderer as the oracle models it: everything but the geometry, which all models of a scene share.
+
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use glam::DVec2;
+
+use crate::convention::Convention;
+use crate::geometry::View;
+use crate::number::{Color, Interval};
+use crate::paint::Binding;
+use crate::scene::{Camera, Fog, Light};
+use crate::shading::Shader;
+use crate::shading::terms::Terms;
+use crate::srgb;
+use crate::tone::ToneMapper;
+
+/// What a model is made from.
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub lights: Vec<Light>,
+    pub fog: Option<Fog>,
+    pub camera: Camera,
+    pub convention: Convention,
+    /// Texels by which a lookup in a table may be off.
+    pub subtexel_step: f64,
+}
+
+pub(crate) type EncodingTerm =
+    Box<dyn Fn(Interval<Color>) -> Interval<Color> + Send + Sync + RefUnwindSafe + UnwindSafe>;
+/// From a tone-mapped colour, and the fog's colour and opacity.
+pub(crate) type LateFogTerm = fn(Interval<Color>, Color, Interval) -> Interval<Color>;
+
+/// The steps from a pixel to its colour, in order.
+pub(crate) struct Model {
+    /// From a pixel's centre to the point that it shows.
+    pub pixel_offset: DVec2,
+    pub binding: Binding,
+    pub shader: Shader,
+    /// The alpha that an opaque surface writes, from the opacity of the fog in front of it. Without this it is 1.
+    pub opaque_alpha: Option<fn(Interval) -> Interval>,
+    pub tone: ToneMapper,
+    pub late_fog: Option<LateFogTerm>,
+    pub encoding: EncodingTerm,
+}
+
+impl Model {
+    pub fn new(settings: &Settings, view: &View) -> Self {
+        let Settings { lights, fog, camera, convention, subtexel_step } = settings;
+        Self {
+            pixel_offset: DVec2::ZERO,
+            binding: Binding::AS_GIVEN,
+            shader: Shader::new(lights, *fog, camera.projection, Terms::new(*convention, *subtexel_step), view),
+            opaque_alpha: None,
+            tone: ToneMapper::new(camera, *convention),
+            late_fog: None,
+            encoding: Box::new(srgb::encode_interval),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Eight points at once, in the CPU's vector registers.
+
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+
+use super::{Exact, PerPoint, Real};
+
+pub(crate) const LANES: usize = 8;
+
+#[inline(always)]
+pub(crate) fn zero_lanes<S: Simd>(simd: S) -> f64x8<S> {
+    f64x8::splat(simd, 0.0)
+}
+
+impl<S: Simd> Real for f64x8<S> {
+    type Exact = Self;
+
+    #[inline(always)]
+    fn value(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        Self::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        SimdBase::min(self, other)
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        SimdBase::max(self, other)
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        SimdBase::abs(self)
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        SimdFloat::sqrt(self)
+    }
+
+    #[inline(always)]
+    fn rising(self, function: impl Fn(f64) -> f64) -> Self {
+        Self::load_array(self.simd, self.to_array().map(function))
+    }
+
+    #[inline(always)]
+    fn piecewise(self, knot: f64, below: impl Fn() -> Self, above: impl Fn() -> Self) -> Self {
+        self.simd_le(knot).select(below(), above())
+    }
+}
+
+impl<S: Simd> Exact for f64x8<S> {
+    #[inline(always)]
+    fn select_at_most(self, limit: Self, then: Self, otherwise: Self) -> Self {
+        self.simd_le(limit).select(then, otherwise)
+    }
+
+    #[inline(always)]
+    fn any_below(self, limit: Self) -> bool {
+        self.simd_lt(limit).any_true()
+    }
+}
+
+impl<S: Simd> PerPoint for f64x8<S> {
+    const COUNT: usize = LANES;
+
+    #[inline(always)]
+    fn get(self, point: usize) -> f64 {
+        self[point]
+    }
+
+    #[inline(always)]
+    fn set(&mut self, point: usize, value: f64) {
+        self[point] = value;
+    }
+
+    #[inline(always)]
+    fn least(self) -> f64 {
+        self.reduce_min()
+    }
+
+    #[inline(always)]
+    fn greatest(self) -> f64 {
+        self.reduce_max()
+    }
+
+    #[inline(always)]
+    fn floor(self) -> Self {
+        SimdFloat::floor(self)
+    }
+}

@@ -1,0 +1,233 @@
+//! Scenes made in Rust. Whatever a constructor does not take is as a case file leaves it, and most is a public field.
+
+use super::{
+    Alpha, Camera, Cuboid, Fog, Light, Material, Mesh, Object, Projection, Quad, Scene, Sphere, default_far,
+    default_near, default_side, default_white_point, opaque_black, shape, white, world_up,
+};
+
+impl Scene {
+    /// An empty scene of 64×64 pixels, on black.
+    pub fn new(camera: Camera) -> Self {
+        Self {
+            width: default_side(),
+            height: default_side(),
+            background: opaque_black(),
+            camera,
+            objects: Vec::new(),
+            lights: Vec::new(),
+            fog: None,
+            textures: Vec::new(),
+            materials: Vec::new(),
+            skybox: None,
+            overlay: None,
+        }
+    }
+}
+
+impl Camera {
+    /// At `position`, looking at `target`, with a vertical field of view in degrees.
+    pub fn perspective(position: [f64; 3], target: [f64; 3], fov_y_deg: f64) -> Self {
+        Self { fov_y_deg: Some(fov_y_deg), ..Self::looking(Projection::Perspective, position, target) }
+    }
+
+    /// At `position`, looking at `target`, and seeing `half_height` metres above and below it.
+    pub fn orthographic(position: [f64; 3], target: [f64; 3], half_height: f64) -> Self {
+        Self { half_height: Some(half_height), ..Self::looking(Projection::Orthographic, position, target) }
+    }
+
+    fn looking(projection: Projection, position: [f64; 3], target: [f64; 3]) -> Self {
+        Self {
+            projection,
+            position,
+            target,
+            up: world_up(),
+            fov_y_deg: None,
+            half_height: None,
+            near: default_near(),
+            far: default_far(),
+            tonemap: Default::default(),
+            exposure: 1.0,
+            white_point: default_white_point(),
+            sort: Default::default(),
+            yz_alpha: 1.0,
+            antialias: Default::default(),
+            history_version: 0,
+            bloom: None,
+            jitter: [0.0; 2],
+        }
+    }
+}
+
+impl Light {
+    /// White light that travels along `direction`.
+    pub fn directional(direction: [f64; 3], lux: f64) -> Self {
+        Self::Directional { color: white(), intensity: lux, direction, atmosphere: None }
+    }
+
+    /// A white point light with no range.
+    pub fn point(position: [f64; 3], candela: f64) -> Self {
+        Self::Point { color: white(), intensity: candela, position, range: None }
+    }
+
+    /// A white spot with no range. It fades from the inner angle to the outer, in degrees from its axis.
+    pub fn spot(
+        position: [f64; 3],
+        direction: [f64; 3],
+        [inner_cone_deg, outer_cone_deg]: [f64; 2],
+        candela: f64,
+    ) -> Self {
+        Self::Spot {
+            color: white(),
+            intensity: candela,
+            position,
+            direction,
+            range: None,
+            inner_cone_deg,
+            outer_cone_deg,
+        }
+    }
+
+    /// The same light in this linear RGB.
+    #[must_use]
+    pub fn with_color(mut self, rgb: [f64; 3]) -> Self {
+        let (Self::Directional { color, .. } | Self::Point { color, .. } | Self::Spot { color, .. }) = &mut self;
+        *color = rgb;
+        self
+    }
+
+    /// The same light, fading out at `metres`. A directional light has no range, and is unchanged.
+    #[must_use]
+    pub fn with_range(mut self, metres: f64) -> Self {
+        match &mut self {
+            Self::Directional { .. } => {}
+            Self::Point { range, .. } | Self::Spot { range, .. } => *range = super::finite_range(metres),
+        }
+        self
+    }
+}
+
+impl Material {
+    /// Shows this radiance whatever the lights.
+    pub fn unlit(color: [f64; 3]) -> Self {
+        Self::Unlit { color, texture: None, alpha: Alpha::default() }
+    }
+
+    /// Perfectly diffuse, with this albedo.
+    pub fn lambert(color: [f64; 3]) -> Self {
+        Self::Lambert { color, texture: None, alpha: Alpha::default() }
+    }
+
+    /// The metallic-roughness model. Every argument is from 0 to 1.
+    pub fn standard(base_color: [f64; 3], metalness: f64, roughness: f64) -> Self {
+        Self::Standard {
+            base_color,
+            metalness,
+            roughness,
+            texture: None,
+            metalness_roughness_texture: None,
+            alpha: Alpha::default(),
+        }
+    }
+}
+
+impl Object {
+    /// A parallelogram that faces `u × v`, each of which is half an edge.
+    pub fn quad(center: [f64; 3], u: [f64; 3], v: [f64; 3], material: Material) -> Self {
+        Self { quad: Some(Quad { center, u, v }), ..Self::shapeless(material) }
+    }
+
+    /// A box along the axes, with these whole edges.
+    pub fn cuboid(center: [f64; 3], size: [f64; 3], material: Material) -> Self {
+        Self { cuboid: Some(Cuboid { center, size, rotation_deg: [0.0; 3] }), ..Self::shapeless(material) }
+    }
+
+    /// A smooth sphere of 32 segments and 16 rings.
+    pub fn sphere(center: [f64; 3], radius: f64, material: Material) -> Self {
+        let sphere = Sphere { center, radius, segments: shape::default_segments(), rings: shape::default_rings() };
+        Self { sphere: Some(sphere), ..Self::shapeless(material) }
+    }
+
+    /// Flat triangles, of three positions each, that wind counter-clockwise seen from the front.
+    pub fn mesh(positions: Vec<[f64; 3]>, material: Material) -> Self {
+        let mesh = Mesh { positions, normals: None, indices: None, uvs: None, uvs1: None, submeshes: Vec::new() };
+        Self { mesh: Some(mesh), ..Self::shapeless(material) }
+    }
+
+    fn shapeless(material: Material) -> Self {
+        Self {
+            name: None,
+            parent: None,
+            visibility: Default::default(),
+            layer: 0,
+            pose: Default::default(),
+            copies: None,
+            quad: None,
+            cuboid: None,
+            sphere: None,
+            mesh: None,
+            sprite: None,
+            text: None,
+            tilemap: None,
+            particles: None,
+            material: Some(material),
+            overrides: Vec::new(),
+        }
+    }
+}
+
+impl Fog {
+    /// Height fog: `density` per metre at y = 0, which falls by `height_falloff` per metre of height.
+    pub fn height(color: [f64; 3], density: f64, height_falloff: f64) -> Self {
+        Self { color, density, height_falloff, ..Self::default() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn constructors_leave_every_other_field_as_a_file_does() {
+        let tint = [0.1, 0.2, 0.3];
+        let [x, y, z] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+        let mut scene = Scene::new(Camera::perspective(z, x, 40.0));
+        scene.objects = vec![
+            Object::quad(z, x, y, Material::unlit(tint)),
+            Object::cuboid(x, tint, Material::lambert(tint)),
+            Object::sphere(y, 2.0, Material::standard(tint, 0.25, 0.5)),
+            Object::mesh(vec![x, y, z], Material::unlit(tint)),
+        ];
+        scene.lights = vec![
+            Light::directional(x, 2.0).with_color(tint),
+            Light::point(y, 3.0).with_range(0.0),
+            Light::spot(y, z, [10.0, 20.0], 4.0).with_range(5.0),
+        ];
+        scene.fog = Some(Fog::height(tint, 0.5, 0.25));
+        let file = json!({
+            "camera": { "position": z, "target": x, "fovYDeg": 40 },
+            "objects": [
+                { "quad": { "center": z, "u": x, "v": y }, "material": { "type": "unlit", "color": tint } },
+                { "box": { "center": x, "size": tint }, "material": { "type": "lambert", "color": tint } },
+                {
+                    "sphere": { "center": y, "radius": 2 },
+                    "material": { "type": "standard", "baseColor": tint, "metalness": 0.25, "roughness": 0.5 },
+                },
+                { "mesh": { "positions": [x, y, z] }, "material": { "type": "unlit", "color": tint } },
+            ],
+            "lights": [
+                { "type": "directional", "direction": x, "intensity": 2, "color": tint },
+                { "type": "point", "position": y, "intensity": 3, "range": 0 },
+                {
+                    "type": "spot", "position": y, "direction": z, "intensity": 4,
+                    "range": 5, "innerConeDeg": 10, "outerConeDeg": 20,
+                },
+            ],
+            "fog": { "color": tint, "density": 0.5, "heightFalloff": 0.25 },
+        });
+        assert_eq!(scene, serde_json::from_value(file).unwrap());
+        let camera = json!({ "type": "orthographic", "position": z, "target": x, "halfHeight": 2 });
+        assert_eq!(Camera::orthographic(z, x, 2.0), serde_json::from_value(camera).unwrap());
+    }
+}

@@ -1,0 +1,132 @@
+//! Hand-made bounds, for the microfacet terms on which plain interval arithmetic loses too much.
+//!
+//! Each of these formulas names an argument more than once, and plain intervals would let each mention vary alone.
+
+use super::dfg;
+use super::microfacet::{self, bounce_series, mean_fresnel};
+use crate::convention::{Fresnel, Multiscatter};
+use crate::number::{Color, Interval, PerPoint, Real, Rgb};
+
+/// A number that the specular lobes can be found in. Each function is the one of its name in [`microfacet`].
+pub(crate) trait Microfacet: Real {
+    fn grazing(v_dot_h: Self, form: Fresnel) -> Self;
+    fn ggx(alpha_squared: Self, sin_squared_h: Self) -> Self;
+    fn smith(alpha_squared: Self, n_dot_l: Self, n_dot_v: Self) -> Self;
+    /// With the table of directional albedo read at N·V and N·L.
+    fn multiple_scattering(
+        f0: Color,
+        roughness: Self,
+        cosines: [Self; 2],
+        form: Multiscatter,
+        subtexel_step: f64,
+    ) -> Rgb<Self>;
+}
+
+impl Microfacet for f64 {
+    fn grazing(v_dot_h: f64, form: Fresnel) -> f64 {
+        microfacet::grazing(v_dot_h, form)
+    }
+
+    fn ggx(alpha_squared: f64, sin_squared_h: f64) -> f64 {
+        microfacet::ggx(alpha_squared, sin_squared_h)
+    }
+
+    fn smith(alpha_squared: f64, n_dot_l: f64, n_dot_v: f64) -> f64 {
+        microfacet::smith(alpha_squared, n_dot_l, n_dot_v)
+    }
+
+    fn multiple_scattering(f0: Color, roughness: f64, cosines: [f64; 2], form: Multiscatter, _: f64) -> Rgb<f64> {
+        microfacet::multiple_scattering(f0, cosines.map(|cosine| dfg::sample(roughness, cosine, 0.0).albedo), form)
+    }
+}
+
+impl<P: PerPoint> Microfacet for Interval<P> {
+    #[inline(always)]
+    fn grazing(v_dot_h: Self, form: Fresnel) -> Self {
+        v_dot_h.through(
+            #[inline(always)]
+            |cosine| microfacet::grazing(cosine, form),
+        )
+    }
+
+    /// GGX falls as H leaves N. As a function of roughness, it peaks where α² = tan²θ.
+    #[inline(always)]
+    fn ggx(alpha_squared: Self, sin_squared_h: Self) -> Self {
+        let Interval { value, low: smoothest, high: roughest } = alpha_squared;
+        let tan_squared = sin_squared_h.low / sin_squared_h.low.one_minus().at_least(f64::MIN_POSITIVE);
+        let brightest = tan_squared.max(smoothest).min(roughest);
+        // In f32 a cosine may exceed 1, and cancel α². A renderer may lose half of α² to that, and no more.
+        let nearest = sin_squared_h.low.max(brightest * -0.5);
+        let farthest = sin_squared_h.high.at_most(1.0);
+        Interval {
+            value: microfacet::ggx(value, sin_squared_h.value),
+            low: microfacet::ggx(smoothest, farthest).min(microfacet::ggx(roughest, farthest)),
+            high: microfacet::ggx(brightest, nearest),
+        }
+    }
+
+    /// Visibility falls as any of its arguments grows.
+    #[inline(always)]
+    fn smith(alpha_squared: Self, n_dot_l: Self, n_dot_v: Self) -> Self {
+        alpha_squared.falling_in_all(
+            n_dot_l,
+            n_dot_v,
+            #[inline(always)]
+            |alpha_squared, n_dot_l, n_dot_v| microfacet::smith(alpha_squared, n_dot_l, n_dot_v),
+        )
+    }
+
+    /// The table is linear between its knots, so a range of roughness is read at those and at its ends.
+    ///
+    /// The cosines' own error is left out, since it is far less than the texture unit's. So is the bulge of a product
+    /// between two knots, which is far less than what the same range does to the specular lobe.
+    #[inline(always)]
+    fn multiple_scattering(
+        f0: Color,
+        roughness: Self,
+        [n_dot_v, n_dot_l]: [Self; 2],
+        form: Multiscatter,
+        subtexel_step: f64,
+    ) -> Rgb<Self> {
+        let cosines = [n_dot_v.value, n_dot_l.value];
+        let mut range = filtered_scattering(f0, roughness.value, cosines, form, subtexel_step);
+        if roughness.low.any_below(roughness.high) {
+            for knot in dfg::knots(roughness.low.least(), roughness.high.greatest()) {
+                let roughness = roughness.low.at_least(knot).min(roughness.high);
+                range.include(&filtered_scattering(f0, roughness, cosines, form, subtexel_step));
+            }
+        }
+        range
+    }
+}
+
+/// Multiple scattering at one roughness, widened to first order by what texture filtering does to the table.
+///
+/// A higher albedo reflects more and traps less, and those two changes largely cancel.
+#[inline(always)]
+fn filtered_scattering<P: PerPoint>(
+    f0: Color,
+    roughness: P,
+    [n_dot_v, n_dot_l]: [P; 2],
+    form: Multiscatter,
+    subtexel_step: f64,
+) -> Rgb<Interval<P>> {
+    let samples = [dfg::sample(roughness, n_dot_v, subtexel_step), dfg::sample(roughness, n_dot_l, subtexel_step)];
+    let to_eye = samples[0].albedo;
+    let to_light = samples[1].albedo;
+    let trapped = to_eye.trapped() * to_light.trapped();
+    let series = bounce_series(f0, trapped, form);
+    let gain = Rgb::scaled(mean_fresnel(f0), trapped) * series;
+    let gain_slope = Rgb::constant(mean_fresnel(f0), trapped) * series * series;
+    let trapped_slope = to_eye.reflected(f0) * to_light.reflected(f0) * gain_slope;
+
+    let mut error = Rgb::constant(Color::ZERO, trapped);
+    for (own_error, other) in [(samples[0].error, to_light), (samples[1].error, to_eye)] {
+        let by_reflected = other.reflected(f0) * gain;
+        let by_trapped = trapped_slope * other.trapped();
+        let by_scale = Rgb::constant(f0, trapped) * by_reflected - by_trapped;
+        let by_bias = by_reflected - by_trapped;
+        error = error + by_scale.abs() * own_error.scale + by_bias.abs() * own_error.bias;
+    }
+    Rgb::around(microfacet::multiple_scattering(f0, [to_eye, to_light], form), error)
+}

@@ -1,0 +1,106 @@
+//! The terms of three.js r184's specular lobes.
+
+use std::f64::consts::PI;
+
+use crate::convention::{Fresnel, Multiscatter};
+use crate::number::{Color, Real, Rgb};
+use crate::surface::SurfaceInputs;
+
+const DIELECTRIC_REFLECTANCE: f64 = 0.04;
+
+/// Reflectance at normal incidence.
+#[inline(always)]
+pub(crate) fn f0<T>(inputs: &SurfaceInputs<T>) -> Color {
+    inputs.color * inputs.metalness + DIELECTRIC_REFLECTANCE * (1.0 - inputs.metalness)
+}
+
+/// Schlick 1994's (1 − cosine)⁵.
+#[inline(always)]
+pub(super) fn schlick<T: Real>(cosine: T) -> T {
+    cosine.one_minus().square().square() * cosine.one_minus()
+}
+
+/// How far Fresnel's term has gone from F0 towards 1.
+#[inline(always)]
+pub(super) fn grazing<T: Real>(v_dot_h: T, form: Fresnel) -> T {
+    match form {
+        Fresnel::Schlick => schlick(v_dot_h),
+        // Karis 2013's spherical-Gaussian fit to it.
+        Fresnel::Exponential => ((v_dot_h * -5.55473 - 6.98316) * v_dot_h).small_exp2(),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn fresnel<T: Real>(f0: Color, grazing: T) -> Rgb<T> {
+    Rgb::constant(f0, grazing) + Rgb::scaled(1.0 - f0, grazing)
+}
+
+/// The density of microfacet normals (Walter et al. 2007), in 1/sr.
+#[inline(always)]
+pub(super) fn ggx<T: Real>(alpha_squared: T, sin_squared_h: T) -> T {
+    let spread = sin_squared_h + sin_squared_h.one_minus() * alpha_squared;
+    alpha_squared / (spread.square() * PI)
+}
+
+/// cosine · (1 + 2Λ), where Λ is Smith's function for GGX.
+#[inline(always)]
+pub(crate) fn masking<T: Real>(alpha_squared: T, cosine: T) -> T {
+    (alpha_squared + alpha_squared.one_minus() * cosine * cosine).sqrt()
+}
+
+/// Height-correlated masking and shadowing (Heitz 2014), over 4 (N·L)(N·V).
+#[inline(always)]
+pub(super) fn smith<T: Real>(alpha_squared: T, n_dot_l: T, n_dot_v: T) -> T {
+    let masked = n_dot_l * masking(alpha_squared, n_dot_v);
+    let shadowed = n_dot_v * masking(alpha_squared, n_dot_l);
+    (masked + shadowed).at_least(1e-6).recip() * 0.5
+}
+
+/// What one bounce reflects of light from one direction is `f0 · scale + bias` (Karis 2013).
+#[derive(Clone, Copy)]
+pub(super) struct DirectionalAlbedo<T> {
+    pub scale: T,
+    pub bias: T,
+}
+
+impl<T: Real> DirectionalAlbedo<T> {
+    #[inline(always)]
+    pub fn reflected(self, f0: Color) -> Rgb<T> {
+        Rgb::scaled(f0, self.scale) + self.bias
+    }
+
+    /// The share that meets a second microfacet.
+    #[inline(always)]
+    pub fn trapped(self) -> T {
+        (self.scale + self.bias).one_minus()
+    }
+}
+
+/// Fresnel's term, averaged over the hemisphere. three.js rounds 1/21.
+#[inline(always)]
+pub(super) fn mean_fresnel(f0: Color) -> Color {
+    f0 + (1.0 - f0) * 0.047619
+}
+
+/// The sum of the geometric series of bounces.
+#[inline(always)]
+pub(super) fn bounce_series<T: Real>(f0: Color, trapped: T, form: Multiscatter) -> Rgb<T> {
+    let kept = match form {
+        Multiscatter::ThreeWebgpu => mean_fresnel(f0) * mean_fresnel(f0),
+        Multiscatter::ThreeWebgl => mean_fresnel(f0),
+        Multiscatter::None => Color::ZERO,
+    };
+    Rgb::constant(Color::ONE, trapped) / (Rgb::scaled(kept, trapped).one_minus() + trapped.constant(1e-6))
+}
+
+/// Light that bounces more than once among the microfacets, after Fdez-Agüera 2019.
+#[inline(always)]
+pub(super) fn multiple_scattering<T: Real>(
+    f0: Color,
+    [to_eye, to_light]: [DirectionalAlbedo<T>; 2],
+    form: Multiscatter,
+) -> Rgb<T> {
+    let trapped = to_eye.trapped() * to_light.trapped();
+    let gain = Rgb::scaled(mean_fresnel(f0), trapped) * bounce_series(f0, trapped, form);
+    to_eye.reflected(f0) * to_light.reflected(f0) * gain
+}

@@ -1,0 +1,96 @@
+//! The terms that a scene is shaded with: a convention's, of which any may be replaced by another function.
+
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use glam::DVec3;
+
+use super::attenuation::{Attenuation, Fading};
+use super::brdf::{Angles, Lobe};
+use super::fog::Path;
+use crate::convention::Convention;
+use crate::geometry::View;
+use crate::number::{Color, Interval, PerPoint, Rgb};
+use crate::scene::Medium;
+use crate::surface::SurfaceInputs;
+
+/// From the distance to a light, and how it fades.
+pub(crate) type AttenuationTerm =
+    Box<dyn Fn(Interval, Fading) -> Attenuation<f64> + Send + Sync + RefUnwindSafe + UnwindSafe>;
+pub(crate) type LobeTerm = Box<
+    dyn Fn(&SurfaceInputs<Interval>, &Angles<Interval>) -> Rgb<Interval> + Send + Sync + RefUnwindSafe + UnwindSafe,
+>;
+/// For each light, whether it is drawn at a point in view space.
+pub(crate) type LightListTerm = Box<dyn Fn(DVec3) -> Vec<bool> + Send + Sync + RefUnwindSafe + UnwindSafe>;
+/// From a ray, and the metres by which its end may be misplaced.
+pub(crate) type FogOpacityTerm = Box<dyn Fn(&Path, f64) -> Interval + Send + Sync + RefUnwindSafe + UnwindSafe>;
+/// From what is drawn, its radiance, and the fog's colour and opacity.
+pub(crate) type FogBlendTerm =
+    Box<dyn Fn(Medium, Interval<DVec3>, DVec3, Interval) -> Interval<DVec3> + Send + Sync + RefUnwindSafe + UnwindSafe>;
+
+/// A replacement is called for one point at a time, so it needs no vector code.
+pub(crate) struct Terms {
+    pub convention: Convention,
+    /// Texels by which a lookup in a table may be off.
+    pub subtexel_step: f64,
+    pub attenuation: Option<AttenuationTerm>,
+    pub lobes: Vec<(Lobe, LobeTerm)>,
+    pub light_list: Option<LightListTerm>,
+    /// The ray to a point in view space.
+    pub fog_path: fn(DVec3, &View) -> Path,
+    pub fog_opacity: Option<FogOpacityTerm>,
+    pub fog_blend: Option<FogBlendTerm>,
+}
+
+impl Terms {
+    /// With nothing replaced.
+    pub fn new(convention: Convention, subtexel_step: f64) -> Self {
+        Self {
+            convention,
+            subtexel_step,
+            attenuation: None,
+            lobes: Vec::new(),
+            light_list: None,
+            fog_path: Path::to,
+            fog_opacity: None,
+            fog_blend: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn attenuation<P: PerPoint>(&self, distance: Interval<P>, fading: Fading) -> Attenuation<P> {
+        let Some(replacement) = &self.attenuation else { return Attenuation::at(distance, fading, &self.convention) };
+        let mut all = Attenuation { falloff: distance, window: distance };
+        for point in 0..P::COUNT {
+            let one = replacement(distance.get(point), fading);
+            all.falloff.set(point, one.falloff);
+            all.window.set(point, one.window);
+        }
+        all
+    }
+
+    #[inline(always)]
+    pub fn reflectance<P: PerPoint>(
+        &self,
+        lobe: Lobe,
+        inputs: &SurfaceInputs<Interval<P>>,
+        angles: &Angles<Interval<P>>,
+    ) -> Rgb<Interval<P>> {
+        let Some((_, replacement)) = self.lobes.iter().find(|(replaced, _)| *replaced == lobe) else {
+            return lobe.reflectance(inputs, angles, &self.convention, self.subtexel_step);
+        };
+        let mut all = Rgb::constant(Color::ZERO, inputs.roughness);
+        for point in 0..P::COUNT {
+            let angles = Angles {
+                n_dot_l: angles.n_dot_l.get(point),
+                n_dot_v: angles.n_dot_v.get(point),
+                v_dot_h: angles.v_dot_h.get(point),
+                sin_squared_h: angles.sin_squared_h.get(point),
+            };
+            let one = replacement(&inputs.with_roughness(inputs.roughness.get(point)), &angles);
+            for channel in 0..3 {
+                all.0[channel].set(point, one.0[channel]);
+            }
+        }
+        all
+    }
+}
