@@ -24,6 +24,27 @@ pub struct Convention {
     pub curvature_roughness: bool,
     /// Whose constants the ACES fit has.
     pub aces: AcesFit,
+    /// A standard material's diffuse lobe.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub diffuse: Diffuse,
+}
+
+fn is_default<T: Default + PartialEq>(choice: &T) -> bool {
+    *choice == T::default()
+}
+
+/// A standard material's diffuse lobe.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Diffuse {
+    /// The same in every direction.
+    #[default]
+    Lambert,
+    /// Burley's, whose rim follows perceptual roughness, as he published it.
+    Burley,
+    /// Burley's, whose rim follows GGX's α, as in Bevy.
+    BurleyAlpha,
 }
 
 /// How a light fades towards its range, where w = 1 − (distance / range)⁴.
@@ -98,6 +119,7 @@ impl Convention {
         roughness_floor: 0.0525,
         curvature_roughness: true,
         aces: AcesFit::ThreeWebgpu,
+        diffuse: Diffuse::Lambert,
     };
 
     /// three.js r184's `WebGLRenderer`.

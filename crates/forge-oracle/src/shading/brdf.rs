@@ -3,8 +3,8 @@
 use std::f64::consts::FRAC_1_PI;
 
 use super::bounds::Microfacet;
-use super::microfacet::{f0, fresnel};
-use crate::convention::{Convention, Multiscatter};
+use super::microfacet::{f0, fresnel, schlick};
+use crate::convention::{Convention, Diffuse, Multiscatter};
 use crate::number::{Color, Real, Rgb};
 use crate::surface::{ShadingModel, SurfaceInputs};
 
@@ -63,7 +63,7 @@ impl Lobe {
     ) -> Rgb<T> {
         match self {
             Self::Lambert => Rgb::constant(lambert(inputs.color), angles.n_dot_l),
-            Self::Diffuse => diffuse(inputs, angles),
+            Self::Diffuse => diffuse(inputs, angles, convention),
             Self::Specular => specular(inputs, angles, convention),
             Self::Multiscatter => match convention.multiscatter {
                 Multiscatter::None => Rgb::constant(Color::ZERO, angles.n_dot_l),
@@ -83,9 +83,22 @@ pub(super) fn lambert(albedo: Color) -> Color {
 
 /// Fresnel's term does not dim it, as in three.js r184.
 #[inline(always)]
-fn diffuse<T: Real>(inputs: &SurfaceInputs<T>, angles: &Angles<T>) -> Rgb<T> {
+fn diffuse<T: Real>(inputs: &SurfaceInputs<T>, angles: &Angles<T>, convention: &Convention) -> Rgb<T> {
     let matte = lambert(inputs.color * (1.0 - inputs.metalness));
-    Rgb::constant(matte, angles.n_dot_l)
+    match convention.diffuse {
+        Diffuse::Lambert => Rgb::constant(matte, angles.n_dot_l),
+        Diffuse::Burley => Rgb::scaled(matte, burley(inputs.roughness, angles)),
+        Diffuse::BurleyAlpha => Rgb::scaled(matte, burley(inputs.roughness.square(), angles)),
+    }
+}
+
+/// Burley 2012, section 5.3, over Lambert's lobe: a smooth surface's rim is darker, and a rough one's brighter.
+#[inline(always)]
+fn burley<T: Real>(roughness: T, angles: &Angles<T>) -> T {
+    let at_grazing = roughness * angles.v_dot_h.square() * 2.0 + 0.5;
+    let entering = (at_grazing - 1.0) * schlick(angles.n_dot_l) + 1.0;
+    let leaving = (at_grazing - 1.0) * schlick(angles.n_dot_v) + 1.0;
+    entering * leaving
 }
 
 /// Cook and Torrance's F · D · V.
