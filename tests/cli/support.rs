@@ -58,7 +58,11 @@ impl Desk {
     }
 
     pub fn copy_in(&self, folder: &Path, to: &str) {
-        for (path, contents) in files(folder) {
+        self.write_all(files(folder), to);
+    }
+
+    pub fn write_all(&self, files: impl IntoIterator<Item = (PathBuf, Vec<u8>)>, to: &str) {
+        for (path, contents) in files {
             let file = self.path(to).join(path);
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, contents).unwrap();

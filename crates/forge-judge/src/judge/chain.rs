@@ -3,7 +3,7 @@
 use forge_case::case::ColorDomain;
 use forge_oracle::{Candidate, Estimate, Oracle};
 
-use super::{Channels, Interval};
+use super::{Accepted, Channels};
 use crate::capture::{Format, Store};
 
 /// What happens to radiance between the shader and the capture.
@@ -16,13 +16,13 @@ pub struct Chain<'a> {
 }
 
 impl Chain<'_> {
-    pub fn carry(&self, candidate: &Candidate) -> Interval {
+    pub fn carry(&self, candidate: &Candidate) -> Accepted {
         self.carry_from(ColorDomain::LinearHdr, candidate)
     }
 
     /// For a candidate whose colour is in the domain `first` already.
-    pub fn carry_from(&self, first: ColorDomain, candidate: &Candidate) -> Interval {
-        self.carry_with(first, candidate, Interval::color)
+    pub fn carry_from(&self, first: ColorDomain, candidate: &Candidate) -> Accepted {
+        self.carry_with(first, candidate, Accepted::color)
     }
 
     /// What the capture would hold for a surface that is `gain` times too bright.
@@ -37,11 +37,11 @@ impl Chain<'_> {
     }
 
     /// `input` gives what each curve is applied to. A range is several times the work of a value.
-    fn carry_with(&self, first: ColorDomain, candidate: &Candidate, input: impl Fn(&Interval) -> Estimate) -> Interval {
+    fn carry_with(&self, first: ColorDomain, candidate: &Candidate, input: impl Fn(&Accepted) -> Estimate) -> Accepted {
         // A capture with no alpha holds 1 there.
         let alpha = if self.channels == Channels::Rgb { [1.0; 3] } else { candidate.alpha };
         let is_translucent = alpha[1] < 1.0;
-        let mut interval = Interval::new([alpha[0]; 4], [alpha[1]; 4], [alpha[2]; 4]);
+        let mut interval = Accepted::new([alpha[0]; 4], [alpha[1]; 4], [alpha[2]; 4]);
         for &domain in &self.domain.chain()[first as usize..] {
             match domain {
                 _ if domain == first => interval = interval.with_color(candidate.radiance),
@@ -69,7 +69,7 @@ impl Chain<'_> {
         }
     }
 
-    fn blend_and_store(&self, domain: ColorDomain, mut interval: Interval, candidate: &Candidate) -> Interval {
+    fn blend_and_store(&self, domain: ColorDomain, mut interval: Accepted, candidate: &Candidate) -> Accepted {
         let mut stores = self.stores.iter().filter(|store| store.domain == domain).peekable();
         let target = stores.peek().map_or(Format::F32, |store| store.format);
         match (domain, candidate.overlay) {

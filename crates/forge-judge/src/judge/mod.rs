@@ -1,5 +1,6 @@
 //! Decides whether every pixel of a capture is one that a correct renderer may draw.
 
+mod accepted;
 mod band;
 mod chain;
 mod choice;
@@ -10,7 +11,6 @@ mod doubt;
 mod figures;
 mod gap;
 mod given;
-mod interval;
 mod preview;
 mod preview_grid;
 mod reference;
@@ -28,6 +28,7 @@ use forge_oracle::scene::Scene;
 use forge_oracle::{Convention, Oracle, Sampling};
 
 use crate::capture::{Capture, Format, Store};
+pub use accepted::Accepted;
 use band::{Pass, RowJudge, judge_rows};
 pub use chain::Chain;
 pub use coverage::Coverage;
@@ -35,7 +36,6 @@ use diagnosis::Failure;
 use doubt::Doubt;
 pub use figures::{Cause, Channels, Diagnosis, Figures, Mismatch, Pixel};
 use given::Given;
-pub use interval::Interval;
 pub use preview::Previews;
 pub use preview_grid::{GridPixel, PreviewGrid};
 use reference::Reference;

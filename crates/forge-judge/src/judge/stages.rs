@@ -12,7 +12,7 @@ use super::band::GROSS_ERROR;
 use super::choice::{Choice, Objects};
 use super::coverage::scaled;
 use super::given::Given;
-use super::{Chain, Channels, Interval, oracle};
+use super::{Accepted, Chain, Channels, oracle};
 use crate::capture::{Capture, Format, Store};
 
 /// One frame's captures, and what they are of.
@@ -32,7 +32,7 @@ impl Frame<'_> {
     pub(super) fn given(&self, stage: Stage) -> Option<Given> {
         let (camera, format) = (&self.shot.scene.camera, self.captures[0].format);
         let stored = |outcomes: Vec<Bounds>| {
-            Vec::from_iter(outcomes.iter().map(|outcome| Interval::from(outcome).stored(format)))
+            Vec::from_iter(outcomes.iter().map(|outcome| Accepted::from(outcome).stored(format)))
         };
         if !camera.has_effects() || stage == Stage::Scene && camera.antialias != Antialias::Msaa {
             return None;
@@ -40,11 +40,11 @@ impl Frame<'_> {
         let ((is_subject, background), mut is_sensitive) = (self.subject(format), true);
         let budget = if self.moment.stages.last() == Some(&stage) { self.timeline.budget } else { Default::default() };
         let domain = stage.domain(self.timeline.domain);
-        let intervals: Vec<Vec<Interval>> = match (stage, camera.antialias) {
+        let intervals: Vec<Vec<Accepted>> = match (stage, camera.antialias) {
             (Stage::Scene, _) => {
                 let pixels = self.samples(format);
                 let tells =
-                    |hull: Interval| !hull.holds(background) && !hull.holds(scaled(hull.value, 1.0 - GROSS_ERROR));
+                    |hull: Accepted| !hull.holds(background) && !hull.holds(scaled(hull.value, 1.0 - GROSS_ERROR));
                 let is_sensitive = pixels.iter().any(|[_, any]| any.is_subject && tells(any.interval));
                 let pixels = pixels.into_iter().map(Vec::from).collect();
                 return Some(Given { domain, pixels, is_sensitive, is_rasterised: true, budget });
@@ -70,7 +70,7 @@ impl Frame<'_> {
                 pixels
             }
         };
-        let choices = |(intervals, is_subject): (Vec<Interval>, bool)| {
+        let choices = |(intervals, is_subject): (Vec<Accepted>, bool)| {
             let choice = |interval| Choice { interval, role: Role::Central, objects: Objects::default(), is_subject };
             intervals.into_iter().map(choice).collect()
         };
@@ -81,7 +81,7 @@ impl Frame<'_> {
     /// Which pixels of the rasteriser's image are not the background, and the background's colour.
     fn subject(&self, format: Format) -> (Vec<bool>, [f64; 4]) {
         let color = self.shot.scene.background;
-        let background = Interval::exact(color).stored(format).stored(format).stored(format);
+        let background = Accepted::exact(color).stored(format).stored(format).stored(format);
         (
             self.captures[0].pixels.iter().map(|pixel| !background.holds(pixel.map(f64::from))).collect(),
             background.value,
@@ -118,18 +118,18 @@ impl Frame<'_> {
     }
 
     /// The payload is always held in f16.
-    fn motion(&self) -> Option<Vec<Vec<Interval>>> {
+    fn motion(&self) -> Option<Vec<Vec<Accepted>>> {
         let (scene, past) = (&self.shot.scene, self.moment.past.as_ref()?);
         let motion =
             Motion::new(scene, past.before.as_deref(), past.is_reactive).expect("a timeline's scenes are valid");
         let stored = |outcomes: Vec<Bounds>| {
-            outcomes.iter().map(|outcome| Interval::from(outcome).stored(Format::F16)).collect()
+            outcomes.iter().map(|outcome| Accepted::from(outcome).stored(Format::F16)).collect()
         };
         Some((0..scene.height).into_par_iter().flat_map_iter(|y| motion.row(y).into_iter().map(stored)).collect())
     }
 
     /// The tone curve, or FXAA after it, and whatever follows; each pixel with whether a gross error in its input would show.
-    fn display(&self, stage: Stage, format: Format) -> Vec<(Vec<Interval>, bool)> {
+    fn display(&self, stage: Stage, format: Format) -> Vec<(Vec<Accepted>, bool)> {
         let mut bare = Part::stage(&self.shot.scene);
         bare.overlay.take_if(|_| stage == Stage::Tone);
         let oracle = Oracle::new(&bare, self.convention).expect("a valid scene is valid with nothing in it");
@@ -177,18 +177,18 @@ fn merged(choices: &[Choice]) -> Choice {
     Choice { interval: Choice::hull(choices), is_subject, ..*most_doubtful }
 }
 
-fn mean(samples: &[Choice]) -> Interval {
-    let mean = |end: fn(&Interval) -> [f64; 4]| {
+fn mean(samples: &[Choice]) -> Accepted {
+    let mean = |end: fn(&Accepted) -> [f64; 4]| {
         from_fn(|channel| samples.iter().map(|sample| end(&sample.interval)[channel] / samples.len() as f64).sum())
     };
-    Interval::new(mean(|sample| sample.value), mean(|sample| sample.low), mean(|sample| sample.high))
+    Accepted::new(mean(|sample| sample.value), mean(|sample| sample.low), mean(|sample| sample.high))
 }
 
 fn image(capture: &Capture) -> Image<'_> {
     Image::new(capture.width, &capture.pixels)
 }
 
-impl From<&Bounds> for Interval {
+impl From<&Bounds> for Accepted {
     fn from(&Bounds { value, low, high, .. }: &Bounds) -> Self {
         Self::new(value, low, high)
     }

@@ -38,7 +38,7 @@ function axes(label, ticks, values, height = 170) {
 
 /**
  * @param {Result} result
- * @param {Plate} plate
+ * @param {PreviewGrid} grid
  * @param {Planes} planes
  */
 function rowPlot({ worstPixel }, { columns, rows, step, x: firstX }, { expected, observed, band }) {

@@ -3,7 +3,7 @@
 use forge_case::case::ColorDomain;
 use forge_oracle::{Candidate, Fault, Oracle, Sample, srgb};
 
-use super::super::{Chain, Interval};
+use super::super::{Accepted, Chain};
 use super::Failure;
 use crate::capture::{Format, Store};
 use crate::faults::{Layout, Step};
@@ -60,11 +60,11 @@ impl<'a> Story<'a> {
         Some(observed)
     }
 
-    fn interval(&self, candidate: &Candidate) -> Interval {
+    fn interval(&self, candidate: &Candidate) -> Accepted {
         self.through(&self.stores, candidate)
     }
 
-    fn through(&self, stores: &[Store], candidate: &Candidate) -> Interval {
+    fn through(&self, stores: &[Store], candidate: &Candidate) -> Accepted {
         let mut candidate = *candidate;
         for step in &self.steps {
             if let (Step::Surfaces(recolor), Some(_), _) | (Step::Sky(recolor), None, true) =
@@ -82,11 +82,10 @@ impl<'a> Story<'a> {
                 // Small floats, such as f16, stop gaining precision below 2⁻¹⁴.
                 let slack = |value: f64| step * if is_relative { value.abs().max(1.0 / 16384.0) } else { 1.0 };
                 let ceiling = if is_relative { 65000.0 } else { 1.0 };
-                Interval {
-                    low: interval.low.map(|low| low.min(ceiling) - slack(low)),
-                    high: interval.high.map(|high| high + slack(high)),
-                    ..interval
-                }
+                let mut rounded = interval;
+                rounded.low = interval.low.map(|low| low.min(ceiling) - slack(low));
+                rounded.high = interval.high.map(|high| high + slack(high));
+                rounded
             }
             _ => interval,
         })
@@ -112,7 +111,7 @@ impl<'a> Story<'a> {
 
     /// The first of `columns` in row `y` that contradicts the story.
     pub fn objection(&self, y: u32, columns: std::ops::Range<u32>) -> Option<[u32; 2]> {
-        let (mut objection, mut last) = (None, None::<(Candidate, Interval)>);
+        let (mut objection, mut last) = (None, None::<(Candidate, Accepted)>);
         self.oracle.scan(y, columns, |x, candidates| {
             let Some(observed) = self.observed([x, y]).filter(|_| objection.is_none()) else { return };
             let is_finite = observed.iter().all(|channel| channel.is_finite());

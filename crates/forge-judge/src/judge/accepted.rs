@@ -1,24 +1,37 @@
 //! The values that a correct renderer may give for one pixel.
 
 use std::array::from_fn;
+use std::ops::{Deref, DerefMut};
 
-use forge_oracle::Estimate;
+use forge_oracle::{Estimate, Interval};
 
 use crate::capture::Format;
 
-/// An exact RGBA value, and the least and greatest that a correct renderer may give for it.
+/// An RGBA interval as a file holds it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interval {
-    pub value: [f64; 4],
-    pub low: [f64; 4],
-    pub high: [f64; 4],
+pub struct Accepted {
+    pub range: Interval<[f64; 4]>,
     /// The channels that may have been too great for a float format, which then holds its ceiling or infinity.
     pub overflowed: [bool; 4],
 }
 
-impl Interval {
+impl Deref for Accepted {
+    type Target = Interval<[f64; 4]>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.range
+    }
+}
+
+impl DerefMut for Accepted {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.range
+    }
+}
+
+impl Accepted {
     pub fn new(value: [f64; 4], low: [f64; 4], high: [f64; 4]) -> Self {
-        Self { value, low, high, overflowed: [false; 4] }
+        Self { range: Interval::new(value, low, high), overflowed: [false; 4] }
     }
 
     pub fn exact(value: [f64; 4]) -> Self {
@@ -68,11 +81,8 @@ impl Interval {
 
     /// Grows to hold `other`, and keeps the value.
     pub fn include(&mut self, other: &Self) {
-        for channel in 0..4 {
-            self.low[channel] = self.low[channel].min(other.low[channel]);
-            self.high[channel] = self.high[channel].max(other.high[channel]);
-            self.overflowed[channel] |= other.overflowed[channel];
-        }
+        self.range.include(other);
+        self.overflowed = from_fn(|channel| self.overflowed[channel] || other.overflowed[channel]);
     }
 
     /// One whole unit in the last place each way, since drivers may truncate.
@@ -80,9 +90,11 @@ impl Interval {
         let grid = format.grid();
         let (unit, ceiling) = (|value| grid.unit(value), grid.ceiling);
         Self {
-            value: self.value.map(|value| value.min(ceiling)),
-            low: self.low.map(|low| (low - unit(low)).min(ceiling)),
-            high: self.high.map(|high| (high + unit(high)).min(ceiling)),
+            range: Interval::new(
+                self.value.map(|value| value.min(ceiling)),
+                self.low.map(|low| (low - unit(low)).min(ceiling)),
+                self.high.map(|high| (high + unit(high)).min(ceiling)),
+            ),
             overflowed: from_fn(|channel| {
                 grid.has_infinity && (self.overflowed[channel] || self.high[channel] > ceiling)
             }),
@@ -92,14 +104,16 @@ impl Interval {
     /// Allows for values of this total that were held in `format` on the way.
     pub(super) fn loosened(self, held: [f64; 4], format: Format) -> Self {
         let slack = held.map(|held| held * format.grid().step);
-        Self { low: from_fn(|at| self.low[at] - slack[at]), high: from_fn(|at| self.high[at] + slack[at]), ..self }
+        let low = from_fn(|at| self.low[at] - slack[at]);
+        let high = from_fn(|at| self.high[at] + slack[at]);
+        Self { range: Interval::new(self.value, low, high), ..self }
     }
 
     /// A blender may hold the premultiplied source and its alpha in the target's format, after the shader has rounded them.
     pub(super) fn under(self, source: [f64; 4], format: Format) -> Self {
         let blend = |behind: [f64; 4]| from_fn(|at| source[at] + behind[at] * (1.0 - source[3]));
         let held = from_fn(|at| source[at] + self.high[at] * source[3]);
-        let blended = Self { value: blend(self.value), low: blend(self.low), high: blend(self.high), ..self };
+        let blended = Self { range: self.map(blend), ..self };
         blended.loosened(held, format).loosened(from_fn(|at| 2.0 * (source[at] + self.high[at])), Format::F32)
     }
 
@@ -128,8 +142,7 @@ impl Interval {
     }
 
     pub fn color(&self) -> Estimate {
-        let rgb = |[red, green, blue, _]: [f64; 4]| [red, green, blue];
-        Estimate::new(rgb(self.value), rgb(self.low), rgb(self.high))
+        self.map(|[red, green, blue, _]| [red, green, blue]).into()
     }
 }
 
@@ -143,8 +156,8 @@ mod tests {
 
     const HALF_MAX: f64 = 65504.0;
 
-    fn stored(value: f64) -> Interval {
-        Interval::exact([value; 4]).stored(Format::F16)
+    fn stored(value: f64) -> Accepted {
+        Accepted::exact([value; 4]).stored(Format::F16)
     }
 
     proptest! {
