@@ -1,13 +1,20 @@
 use std::fs;
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
 use crate::support::*;
 
-/// A copy of the committed report, in `out`.
+/// A copy of a report of today's judge, in `out`. An earlier judge's figures and pictures are not held to today's.
 fn stored() -> Desk {
+    static FILES: LazyLock<Vec<(PathBuf, Vec<u8>)>> = LazyLock::new(|| {
+        let desk = Desk::new();
+        desk.run("run --case fog-ground-and-wall point-lambert-range --output out").exits(0);
+        files(&desk.path("out"))
+    });
     let desk = Desk::new();
-    desk.copy_in(&project("reports/v1"), "out");
+    desk.write_all(FILES.iter().cloned(), "out");
     desk
 }
 
@@ -32,7 +39,8 @@ fn assert_refused(code: &str, edit: impl FnOnce(&mut Value)) {
 
 #[test]
 fn the_committed_report_validates_elsewhere_with_no_adapter() {
-    let desk = stored();
+    let desk = Desk::new();
+    desk.copy_in(&project("reports/v1"), "out");
     for line in ["validate out --json", "validate out/report.json --json --manifest out/manifest.json"] {
         let report = finish(desk.command(line).env("WGPU_BACKEND", "none")).exits(0).json();
         assert_eq!((&report["valid"], &report["verdict"]), (&json!(true), &json!("pass")));
@@ -80,7 +88,7 @@ fn any_edited_claim_is_found() {
         ("/results/0/observed/1", json!(0.5), "result-mismatch"),
         ("/results/0/sensitivity", json!(1e-9), "result-mismatch"),
         ("/results/0/required", json!(false), "result-mismatch"),
-        ("/results/0/provenance/adapterClass", json!("hardware"), "result-mismatch"),
+        ("/results/0/provenance/adapterClass", json!("unknown"), "result-mismatch"),
         ("/results/0/provenance/subpixelStep", json!(0.5), "result-mismatch"),
         ("/results/0/format", json!("f32"), "result-undeclared"),
         ("/results/1/pipelineDistance/maxAbsolute", json!(0.5), "result-mismatch"),

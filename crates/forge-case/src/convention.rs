@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use forge_oracle::{AcesFit, ConeCurve, Convention, Fresnel, Multiscatter, RangeWindow};
+use forge_oracle::{AcesFit, ConeCurve, Convention, Diffuse, Fresnel, Multiscatter, RangeWindow};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,7 @@ pub struct ConventionFile {
     cone: Option<ConeCurve>,
     /// Metres within which a light grows no brighter.
     near_clamp: Option<f64>,
+    diffuse: Option<Diffuse>,
     fresnel: Option<Fresnel>,
     multiscatter: Option<Multiscatter>,
     /// The least perceptual roughness.
@@ -71,7 +72,17 @@ impl ConventionFile {
         macro_rules! overridden {
             ($($field:ident),*) => { $(choices.$field = self.$field.unwrap_or(choices.$field);)* };
         }
-        overridden!(range_window, cone, near_clamp, fresnel, multiscatter, roughness_floor, curvature_roughness, aces);
+        overridden!(
+            range_window,
+            cone,
+            near_clamp,
+            diffuse,
+            fresnel,
+            multiscatter,
+            roughness_floor,
+            curvature_roughness,
+            aces
+        );
         Some(choices)
     }
 }

@@ -2,12 +2,12 @@
 
 use forge_oracle::{Candidate, Role};
 
-use super::{Chain, Interval};
+use super::{Accepted, Chain};
 
 /// One thing that a pixel may show, in the domain that is judged.
 #[derive(Clone, Copy)]
 pub(super) struct Choice {
-    pub interval: Interval,
+    pub interval: Accepted,
     pub role: Role,
     pub objects: Objects,
     /// False for the plain background.
@@ -61,7 +61,7 @@ impl Choice {
         holding.min_by_key(|choice| rank(choice)).unwrap_or(&choices[0])
     }
 
-    pub fn hull(choices: &[Self]) -> Interval {
+    pub fn hull(choices: &[Self]) -> Accepted {
         let mut hull = choices[0].interval;
         choices[1..].iter().for_each(|other| hull.include(&other.interval));
         hull

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::choice::Choice;
 use super::given::Given;
 use super::reference::Reference;
-use super::{Chain, Interval, Pixel};
+use super::{Accepted, Chain, Pixel};
 use crate::capture::Capture;
 
 const MAX_SIDE: u32 = 256;
@@ -23,7 +23,7 @@ pub struct GridPixel {
     /// What the ray through its centre sees.
     pub expected: [f64; 4],
     /// The one that it was held to, which may be of another surface.
-    pub interval: Interval,
+    pub interval: Accepted,
     pub observed: [f32; 4],
 }
 
@@ -50,8 +50,7 @@ impl PreviewGrid {
             if reference.is_kept() {
                 reference.scan(y, keep);
             } else {
-                let row = chain.oracle.row(y);
-                columns.clone().for_each(|x| row.scan(x..x + 1, &mut keep));
+                columns.clone().for_each(|x| chain.oracle.scan(y, x..x + 1, &mut keep));
             }
             pixels
         };

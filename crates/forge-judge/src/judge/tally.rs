@@ -7,7 +7,7 @@ use forge_case::case::{Budget, ColorDomain};
 use super::coverage::CoverageTally;
 use super::doubt::DoubtTally;
 use super::figures::{Channels, Diagnosis, Figures, Pixel, Residual};
-use super::{Interval, code};
+use super::{Accepted, code};
 
 /// An interval no brighter than this is black, however wide it is in proportion.
 const DARK: f64 = 1e-3;
@@ -40,7 +40,7 @@ pub(super) struct Tally {
 struct Worst {
     share: f64,
     place: Pixel,
-    interval: Interval,
+    interval: Accepted,
     observed: [f64; 4],
 }
 
@@ -67,7 +67,7 @@ impl Tally {
     }
 
     /// `share` is that of its tolerance which the pixel uses.
-    pub fn count(&mut self, place: Pixel, interval: &Interval, observed: [f64; 4], share: f64, is_subject: bool) {
+    pub fn count(&mut self, place: Pixel, interval: &Accepted, observed: [f64; 4], share: f64, is_subject: bool) {
         if self.worst.as_ref().is_none_or(|worst| share.abs() > worst.share) {
             self.worst = Some(Worst { share: share.abs(), place, interval: *interval, observed });
         }
@@ -78,7 +78,7 @@ impl Tally {
         }
     }
 
-    pub fn count_failure(&mut self, Pixel { x, y }: Pixel, interval: &Interval, observed: [f64; 4]) {
+    pub fn count_failure(&mut self, Pixel { x, y }: Pixel, interval: &Accepted, observed: [f64; 4]) {
         self.failed_pixels += 1;
         self.grow_failed_box([[x, y]; 2]);
         if observed.iter().all(|channel| channel.is_finite()) {
@@ -98,7 +98,7 @@ impl Tally {
     }
 
     /// `hull` holds everything that a pixel of the subject may be. A channel at its format's ceiling shows no gain.
-    pub fn measure_sensitivity(&mut self, hull: &Interval) {
+    pub fn measure_sensitivity(&mut self, hull: &Accepted) {
         for channel in (0..3).filter(|&channel| hull.value[channel] > 0.0 && hull.value[channel] < hull.high[channel]) {
             let value = hull.value[channel];
             self.narrow_margins([(value - hull.low[channel]) / value, (hull.high[channel] - value) / value]);
@@ -106,7 +106,7 @@ impl Tally {
     }
 
     /// `interval` is that of what the central ray sees, so an edge between two tight ones does not count.
-    pub fn measure_looseness(&mut self, interval: &Interval) {
+    pub fn measure_looseness(&mut self, interval: &Accepted) {
         let [least, most] = [interval.low, interval.high].map(|[red, green, blue, _]| red + green + blue);
         self.loose_pixels += u64::from(most > DARK && most > 2.0 * least);
     }

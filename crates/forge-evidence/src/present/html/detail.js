@@ -70,9 +70,9 @@ function show(index) {
     ),
     ...verdictOf(result),
     ...(result.stretches.length
-      ? timeline(result, ({ plate, worstPixel, stage }) => {
+      ? timeline(result, ({ grid, worstPixel, stage }) => {
           const colorDomain = stage === "tone" ? "linearLdr" : stage ? "linearHdr" : result.colorDomain;
-          fill(images, { ...result, plate, worstPixel, colorDomain });
+          fill(images, { ...result, grid, worstPixel, colorDomain });
         })
       : []),
     images,
@@ -92,11 +92,11 @@ let fillings = 0;
  */
 async function fill(holder, result) {
   const turn = ++fillings;
-  if (result.plate) {
-    const [expected, observed, share, band] = await Promise.all(result.plate.blobs.map(unpack));
+  if (result.grid) {
+    const [expected, observed, share, band] = await Promise.all(result.grid.blobs.map(unpack));
     const planes = { expected, observed, share, band };
     if (turn === fillings)
-      holder.replaceChildren(...pictures(result, result.plate, planes), ...rowPlot(result, result.plate, planes));
+      holder.replaceChildren(...pictures(result, result.grid, planes), ...rowPlot(result, result.grid, planes));
   } else if (result.capture) {
     holder.replaceChildren(
       make(

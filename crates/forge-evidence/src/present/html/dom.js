@@ -3,7 +3,7 @@
 /**
  * @typedef {"pass" | "fail" | "blocked"} Verdict
  * @typedef {{x: number, y: number}} Place
- * @typedef {Place & {step: number, columns: number, rows: number, blobs: number[]}} Plate
+ * @typedef {Place & {step: number, columns: number, rows: number, blobs: number[]}} PreviewGrid
  * @typedef {{title: string | null, hint: string}} Explanation
  * @typedef {{from: Place, to: Place, ratio: (number | null)[], nonFinitePixels: number}} Residual
  * @typedef {{caseId: string, about: string, required: boolean, way: string, colorDomain: string, verdict: Verdict,
@@ -11,11 +11,11 @@
  *   toleranceUsed?: number | null, failedPixels?: number, analyticMax?: number, sensitivity?: number | null,
  *   worstPixel: Place, diagnosis: {residual: Residual | null, budgetsExceeded: string[]} | null,
  *   explanations: Explanation[], provenance: Record<string, any>, pipelineDistance: {maxRelative: number} | null,
- *   capture: string | null, command: string, plate: Plate | null, stretches: Stretch[], worstFrame: number | null,
+ *   capture: string | null, command: string, grid: PreviewGrid | null, stretches: Stretch[], worstFrame: number | null,
  *   notes: string[], coverage?: Coverage, channels?: string, displacedPixels?: number}} Result
  * @typedef {{onePercent: number, fivePercent: number, twentyFivePercent: number}} Coverage
  * @typedef {{frame: number, frames: number, phase: string, verdict: Verdict, toleranceUsed: number | null,
- *   worstPixel: Place, plate: Plate | null, enabled: boolean, revision: number, reactive: boolean, generation: number,
+ *   worstPixel: Place, grid: PreviewGrid | null, enabled: boolean, revision: number, reactive: boolean, generation: number,
  *   recovery: boolean, failure: string | null, errors: string[], stage?: string, historyFrames?: number,
  *   historyReset?: string, skyBakes?: number}} Stretch
  * @typedef {{samples: number, lowerQuartileNs: number, medianNs: number, upperQuartileNs: number}} Quartiles

@@ -18,9 +18,9 @@ const TOTAL_BUDGET: usize = 120 << 20;
 
 /// Of a sequence: the shot that should be in force, and the frame's file.
 type Shown<'a> = Option<(usize, &'a Artifact)>;
-type PlateId = (Key, Option<(usize, Artifact)>);
+type GridId = (Key, Option<(usize, Artifact)>);
 
-fn id(key: &Key, shown: Shown) -> PlateId {
+fn id(key: &Key, shown: Shown) -> GridId {
     (key.clone(), shown.map(|(shot, artifact)| (shot, artifact.clone())))
 }
 
@@ -30,7 +30,7 @@ pub struct Images(Mutex<Held>);
 #[derive(Default)]
 struct Held {
     /// The grid, and the blobs of expected, observed, share and band.
-    plates: HashMap<PlateId, (Value, [Arc<str>; 4])>,
+    grids: HashMap<GridId, (Value, [Arc<str>; 4])>,
     blobs: HashMap<String, Arc<str>>,
     bytes: usize,
 }
@@ -77,7 +77,7 @@ impl Images {
         });
         let grid =
             json!({ "x": first.x, "y": first.y, "step": step, "columns": columns, "rows": pixels.len() / columns });
-        held().plates.insert(id(key, shown), (grid, blobs));
+        held().grids.insert(id(key, shown), (grid, blobs));
     }
 
     pub(super) fn take_album(&self) -> Album {
@@ -99,7 +99,7 @@ pub(super) struct Album {
 impl Album {
     /// The grid with the numbers of its blobs, or null.
     pub fn preview_grid(&mut self, key: &Key, shown: Shown) -> Value {
-        let Some((mut grid, blobs)) = self.held.plates.get(&id(key, shown)).cloned() else { return Value::Null };
+        let Some((mut grid, blobs)) = self.held.grids.get(&id(key, shown)).cloned() else { return Value::Null };
         grid["blobs"] = json!(blobs.map(|blob| *self.numbers.entry(Arc::as_ptr(&blob)).or_insert_with(|| {
             self.blobs.push(blob);
             self.blobs.len() - 1

@@ -37,11 +37,11 @@ function shareColor(share) {
 
 /**
  * @param {Result} result
- * @param {Plate} plate
+ * @param {PreviewGrid} grid
  * @param {Planes} planes
  */
-function pictures(result, plate, planes) {
-  const { columns, rows, step } = plate;
+function pictures(result, grid, planes) {
+  const { columns, rows, step } = grid;
   const count = columns * rows;
   let [x, y] = [result.worstPixel.x, result.worstPixel.y].map((at) => Math.floor(at / step));
   const zoom = make("input", { type: "range", min: "0", max: "4", step: "1", value: "0", id: "zoom" });
@@ -88,7 +88,7 @@ function pictures(result, plate, planes) {
         ...[0, 1, 2, 3].map((channel) => make("td", {}, figure(values[channel * count + at]))),
       );
     const finding = Math.abs(share) <= 1 ? "✓ inside its interval" : `✗ too ${share > 0 ? "high" : "low"}`;
-    const caption = `Pixel ${plate.x + x * step},${plate.y + y * step} (RGBA): ${finding}, at ${used(Math.abs(share))} of its tolerance`;
+    const caption = `Pixel ${grid.x + x * step},${grid.y + y * step} (RGBA): ${finding}, at ${used(Math.abs(share))} of its tolerance`;
     numbers.replaceChildren(
       make("tr", {}, make("th", { colSpan: 5 }, caption)),
       line("expected", planes.expected),
