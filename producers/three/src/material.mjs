@@ -1,8 +1,9 @@
 // A job's material as three.js's.
 
 import * as THREE from "three";
+import { texels } from "../../host/src/texture.mjs";
 
-/** @import {Mesh, Scene, Slot} from "./job.mjs" */
+/** @import {Mesh, Scene, Slot} from "../../host/src/job.mjs" */
 
 /** @type {Record<string, THREE.Wrapping>} */
 const WRAPS = { repeat: THREE.RepeatWrapping, clamp: THREE.ClampToEdgeWrapping, mirror: THREE.MirroredRepeatWrapping };
@@ -11,17 +12,10 @@ const WRAPS = { repeat: THREE.RepeatWrapping, clamp: THREE.ClampToEdgeWrapping, 
  * @param {Slot} slot
  * @param {Scene} scene
  */
-function texture(
-  { name, colorSpace, uvSet, offset, rotationDeg, scale, physicalUvScale, filter, wrapU, wrapV },
-  scene,
-) {
-  const rows = (scene.textures?.find((known) => known.name === name)?.rows ?? []).map((row) => row.trim().split(/\s+/));
-  const digits = rows.flat().flatMap((texel) => texel.replace(/^#+/, "").padEnd(8, "f").match(/../g) ?? []);
-  const image = new THREE.DataTexture(
-    Uint8Array.from(digits, (byte) => Number.parseInt(byte, 16)),
-    rows[0].length,
-    rows.length,
-  );
+function texture(slot, scene) {
+  const { colorSpace, uvSet, offset, rotationDeg, scale, physicalUvScale, filter, wrapU, wrapV } = slot;
+  const { codes, width, height } = texels(slot, scene);
+  const image = new THREE.DataTexture(codes, width, height);
   image.colorSpace = colorSpace === "srgb" ? THREE.SRGBColorSpace : THREE.NoColorSpace;
   image.magFilter = image.minFilter = filter === "nearest" ? THREE.NearestFilter : THREE.LinearFilter;
   [image.channel, image.wrapS, image.wrapT] = [uvSet, WRAPS[wrapU], WRAPS[wrapV]];

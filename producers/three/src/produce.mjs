@@ -1,63 +1,24 @@
 // Draws a forge-parity job with unmodified three.js: node produce.mjs three-webgpu|three-webgl JOB
 
-import { createHash } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { adapterClass } from "./adapter.mjs";
-import { npy } from "./job.mjs";
-import { whyUnsupported } from "./scene.mjs";
+import { fileURLToPath } from "node:url";
+import { openInBrowser } from "../../host/src/browser.mjs";
+import { findEngine, findPackage } from "../../host/src/package.mjs";
+import { produce } from "../../host/src/run.mjs";
+import { describeThree, importMap, redirectImports } from "./package.mjs";
 
-/** @import {Job} from "./job.mjs" */
+const [name, jobFile] = process.argv.slice(2);
 
-const FALLOFF_SOURCE = "src/nodes/lighting/LightUtils.js";
-
-/** @param {string} path */
-function readFromThree(path) {
-  return readFileSync(new URL(`../node_modules/three/${path}`, import.meta.url));
-}
-
-/**
- * @param {string} name
- * @param {string} jobFile
- */
-async function produce(name, jobFile) {
-  /** @type {Job} */
-  const job = JSON.parse(readFileSync(jobFile, "utf8"));
-  const format = job.format ?? "f32";
-  const session = await (name === "three-webgl" ? await import("./webgl.mjs") : await import("./webgpu.mjs")).open(
-    format,
-  );
-  const description = {
-    name,
-    version: JSON.parse(readFromThree("package.json").toString()).version,
-    backend: session.backend,
-    adapter: session.adapter,
-    driver: session.driver,
-    adapterClass: adapterClass(session.adapter),
-    source: {
-      revision: session.revision,
-      path: FALLOFF_SOURCE,
-      hash: createHash("sha256").update(readFromThree(FALLOFF_SOURCE)).digest("hex"),
-    },
-    unsupported: Object.fromEntries(job.cases.map((task) => [task.caseId, whyUnsupported(task)])),
-  };
-  writeFileSync(resolve(dirname(jobFile), "producer.json"), JSON.stringify(description));
-
-  for (const task of job.cases.filter((task) => !whyUnsupported(task))) {
-    try {
-      const image = resolve(dirname(jobFile), task.image.replace(/\.exr$/, ".npy"));
-      writeFileSync(image, npy(await session.draw(task, format), task.scene, format));
-    } catch (error) {
-      console.error(`${task.caseId}: ${error}`);
-      process.exitCode = 1;
-    }
+await produce(jobFile, async (format) => {
+  const three = findEngine("three");
+  const description = { name, ...describeThree(three) };
+  if (name === "three-webgl") {
+    const module = fileURLToPath(new URL("webgl.mjs", import.meta.url));
+    return openInBrowser({ module, folders: [three.folder], imports: importMap(three), description });
   }
-  await session.close();
-}
+  if (name !== "three-webgpu") throw new Error(`The producer must be three-webgpu or three-webgl, not ${name}.`);
 
-await produce(process.argv[2], process.argv[3]).catch((error) => {
-  console.error(String(error));
-  process.exitCode = 1;
+  findPackage("webgpu");
+  await redirectImports(three);
+  const session = await (await import("./webgpu.mjs")).open(format);
+  return { ...session, description: { ...description, ...session.description } };
 });
-// Dawn keeps the event loop alive.
-process.exit();

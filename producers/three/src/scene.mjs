@@ -1,9 +1,10 @@
 // A task as three.js objects. Both renderers draw what this builds.
 
 import * as THREE from "three";
+import { firstLack } from "../../host/src/support.mjs";
 import { material } from "./material.mjs";
 
-/** @import {Camera, Format, Light, Mesh, Task} from "./job.mjs" */
+/** @import {Camera, Fog, Format, Light, Mesh, Task} from "../../host/src/job.mjs" */
 
 /** @type {Record<string, THREE.ToneMapping>} */
 const TONE_CURVES = {
@@ -12,8 +13,22 @@ const TONE_CURVES = {
   reinhard: THREE.ReinhardToneMapping,
   cineon: THREE.CineonToneMapping,
   "aces-filmic": THREE.ACESFilmicToneMapping,
+  "aces-hill": THREE.ACESFilmicToneMapping,
   agx: THREE.AgXToneMapping,
   neutral: THREE.NeutralToneMapping,
+};
+
+/** three's ACES curve is Hill's, on its input divided by this. */
+const ACES_DIVISOR = 0.6;
+
+const ABILITIES = {
+  engine: `three.js r${THREE.REVISION}`,
+  materials: ["unlit", "lambert", "standard"],
+  fogKinds: ["height", "smoothstep", "exp2"],
+  // Older releases lack some.
+  toneCurves: Object.keys(TONE_CURVES).filter((name) => TONE_CURVES[name] !== undefined),
+  colorDomains: ["linearHdr", "linearLdr", "displayEncoded"],
+  decay: true,
 };
 
 /**
@@ -21,17 +36,12 @@ const TONE_CURVES = {
  * @param {Task} task
  * @returns {string | undefined}
  */
-export function whyUnsupported({ colorDomain, scene, meshes }) {
-  const hasSky = scene.skybox || scene.lights.some((light) => light.atmosphere);
-  if (hasSky || scene.overlay || meshes.some((mesh) => mesh.material.type === "gradient")) {
-    return "this producer draws no sky, overlay or gradient";
-  }
-  if (colorDomain !== "linearHdr" && !(scene.camera.tonemap in TONE_CURVES)) {
-    return `three.js has no ${scene.camera.tonemap} tone curve`;
-  }
+export function whyUnsupported(task) {
+  const { colorDomain, scene } = task;
   if (colorDomain !== "linearHdr" && scene.background[3] !== 1) {
     return "three.js premultiplies a translucent background ahead of its output pass";
   }
+  return firstLack(task, ABILITIES);
 }
 
 /**
@@ -41,7 +51,7 @@ export function whyUnsupported({ colorDomain, scene, meshes }) {
 export function outputSettings({ colorDomain, scene }) {
   return {
     toneMapping: colorDomain === "linearHdr" ? THREE.NoToneMapping : TONE_CURVES[scene.camera.tonemap],
-    toneMappingExposure: scene.camera.exposure,
+    toneMappingExposure: scene.camera.exposure * (scene.camera.tonemap === "aces-hill" ? ACES_DIVISOR : 1),
     outputColorSpace: colorDomain === "displayEncoded" ? THREE.SRGBColorSpace : THREE.LinearSRGBColorSpace,
     sortObjects: false,
   };
@@ -55,6 +65,7 @@ export function textureType(format) {
 /** @param {Task} task */
 export function build({ scene: described, meshes }) {
   const scene = new THREE.Scene();
+  scene.fog = stockFog(described.fog);
   const drawn = meshes.map((mesh) => new THREE.Mesh(geometry(mesh), material(mesh, described)));
   for (const object of [...drawn, ...described.lights.flatMap(light)]) {
     scene.add(object);
@@ -72,6 +83,13 @@ export function build({ scene: described, meshes }) {
       }
     },
   };
+}
+
+/** @param {Fog | null} fog */
+function stockFog(fog) {
+  if (fog?.kind === "smoothstep") return new THREE.Fog(new THREE.Color(...fog.color), fog.near, fog.far);
+  if (fog?.kind === "exp2") return new THREE.FogExp2(new THREE.Color(...fog.color), fog.density);
+  return null;
 }
 
 /**
@@ -107,9 +125,10 @@ function geometry({ positions, normals, indices, uvs, tints }) {
  * @param {Light} described
  * @returns {THREE.Object3D[]}
  */
-function light({ type, color, intensity, position = [0, 0, 0], direction, range, innerConeDeg, outerConeDeg }) {
+function light(described) {
+  const { type, color, intensity, position = [0, 0, 0], direction, range, decay = 2 } = described;
+  const { innerConeDeg, outerConeDeg } = described;
   const tint = new THREE.Color(...color);
-  const decay = 2;
   if (type === "point") {
     const point = new THREE.PointLight(tint, intensity, range ?? 0, decay);
     point.position.set(...position);

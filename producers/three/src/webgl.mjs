@@ -1,63 +1,51 @@
-// three's WebGLRenderer, in headless Chromium. Every request is answered from this package's files.
+// three's WebGLRenderer. The host runs this module in the browser.
 
-import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
-import { findChromium } from "./chromium.mjs";
+import * as THREE from "three";
+import { OutputPass } from "three/addons/postprocessing/OutputPass.js";
+import { throwOnError } from "../../host/src/webgl.mjs";
+import { addFogChunk } from "./height-fog.mjs";
+import { build, outputSettings, textureType } from "./scene.mjs";
 
-/** @import {Format, Session, Task} from "./job.mjs" */
+/** @import {Format, Task} from "../../host/src/job.mjs" */
 
-const PACKAGE = new URL("..", import.meta.url);
-const ORIGIN = "http://localhost";
-const IMPORTS = {
-  three: "/node_modules/three/build/three.module.js",
-  "three/addons/": "/node_modules/three/examples/jsm/",
+const renderer = new THREE.WebGLRenderer({ premultipliedAlpha: false });
+const output = new OutputPass();
+renderer.debug.onShaderError = (gl, program, _vertex, fragment) => {
+  throw new Error(`${gl.getProgramInfoLog(program)} ${gl.getShaderInfoLog(fragment)}`);
 };
-const PAGE = `<script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script>`;
+
+export { whyUnsupported } from "./scene.mjs";
+export const bottomUp = true;
 
 /**
+ * @param {Task} task
  * @param {Format} format
- * @returns {Promise<Session>}
  */
-export async function open(format) {
-  const executablePath = findChromium();
-  if (!executablePath) {
-    throw new Error(
-      "Chromium was not found. Install it (sudo apt-get install chromium), or set FORGE_PARITY_CHROMIUM.",
-    );
+export function draw(task, format) {
+  const { width, height, fog } = task.scene;
+  const { scene, camera, clear, materials, dispose } = build(task);
+  const options = { type: textureType(format), minFilter: THREE.NearestFilter, magFilter: THREE.NearestFilter };
+  const [radiance, mapped] = [0, 1].map(() => new THREE.WebGLRenderTarget(width, height, options));
+  try {
+    for (const material of materials) {
+      if (fog && !scene.fog) addFogChunk(material, fog, camera);
+    }
+    Object.assign(renderer, outputSettings(task));
+    renderer.setRenderTarget(radiance);
+    renderer.setClearColor(...clear);
+    renderer.render(scene, camera);
+    // No ordinary render target is tone mapped.
+    const isOutput = task.colorDomain !== "linearHdr";
+    if (isOutput) {
+      output.render(renderer, mapped, radiance, 0, false);
+    }
+    const pixels = new (format === "f16" ? Uint16Array : Float32Array)(width * height * 4);
+    renderer.readRenderTargetPixels(isOutput ? mapped : radiance, 0, 0, width, height, pixels);
+    throwOnError(renderer.getContext());
+    return pixels;
+  } finally {
+    dispose();
+    radiance.dispose();
+    mapped.dispose();
   }
-  // The watchdog would end a software driver's long compile of many lights.
-  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-watchdog"];
-  const browser = await chromium.launch({ executablePath, args });
-  const page = await browser.newPage();
-  await page.route("**/*", (route) => {
-    const { pathname } = new URL(route.request().url());
-    const path = fileURLToPath(new URL(`.${pathname}`, PACKAGE));
-    return route.fulfill(
-      /\.m?js$/.test(pathname) ? { path, contentType: "text/javascript" } : { body: PAGE, contentType: "text/html" },
-    );
-  });
-  await page.goto(ORIGIN);
-  /** @type {(url: string) => Promise<typeof import("./webgl-page.mjs")>} */
-  const load = (url) => import(url);
-  const module = await page.evaluateHandle(
-    load,
-    new URL("webgl-page.mjs", import.meta.url).href.replace(PACKAGE.href, "/"),
-  );
-  const { adapter, revision } = await module.evaluate((page) => page.describe());
-
-  return {
-    backend: "webgl",
-    adapter,
-    driver: `Chromium ${browser.version()}`,
-    revision,
-    async draw(task) {
-      // One string crosses to the page far faster than a mesh's many numbers.
-      const request = { task: JSON.stringify(task), format };
-      return Buffer.from(
-        await module.evaluate((page, { task, format }) => page.draw(JSON.parse(task), format), request),
-        "base64",
-      );
-    },
-    close: () => browser.close(),
-  };
 }

@@ -1,11 +1,11 @@
 // three's WebGPURenderer, in Node on Dawn.
 
 import { create, globals } from "webgpu";
-import { findSwiftShader } from "./chromium.mjs";
-import { addFogNode } from "./fog.mjs";
-import { build, outputSettings, textureType } from "./scene.mjs";
+import { findSwiftShader } from "../../host/src/chromium.mjs";
+import { addFogNode } from "./height-fog.mjs";
+import { build, outputSettings, textureType, whyUnsupported } from "./scene.mjs";
 
-/** @import {Format, Session} from "./job.mjs" */
+/** @import {Format, Session} from "../../host/src/job.mjs" */
 
 /** Dawn refuses some old drivers, such as Debian 12's lavapipe, and SwiftShader then stands in. */
 async function findAdapter() {
@@ -46,6 +46,21 @@ export async function connect(format) {
 }
 
 /**
+ * r184 returns WebGPU's rows as they are, each padded to 256 bytes. Later releases pack them.
+ * @param {Float32Array | Uint16Array} pixels
+ * @param {number} width
+ * @param {number} height
+ */
+function withoutPadding(pixels, width, height) {
+  const row = width * 4;
+  if (pixels.length === row * height) return pixels;
+  const alignment = 256 / pixels.BYTES_PER_ELEMENT;
+  const stride = Math.ceil(row / alignment) * alignment;
+  for (let y = 1; y < height; y++) pixels.copyWithin(y * row, y * stride, y * stride + row);
+  return pixels.subarray(0, row * height);
+}
+
+/**
  * @param {Format} format
  * @returns {Promise<Session>}
  */
@@ -57,16 +72,18 @@ export async function open(format) {
   THREE.setConsoleFunction((type, message) => (type === "error" ? errors.push(message) : console.warn(message)));
 
   return {
-    backend: "webgpu",
-    adapter: adapter.info.device || adapter.info.vendor,
-    driver: `Dawn, ${adapter.info.description}`,
-    revision: THREE.REVISION,
+    description: {
+      backend: "webgpu",
+      adapter: adapter.info.device || adapter.info.vendor,
+      driver: `Dawn, ${adapter.info.description}`,
+    },
+    whyUnsupported: async (task) => whyUnsupported(task),
     async draw(task) {
       const { width, height, fog } = task.scene;
       const { scene, camera, clear, materials, dispose } = build(task);
       const target = new THREE.RenderTarget(width, height, { type: textureType(format) });
       try {
-        if (fog) addFogNode(tsl, { scene, camera, materials }, fog);
+        if (fog && !scene.fog) addFogNode(tsl, { scene, camera, materials }, fog);
         Object.assign(renderer, outputSettings(task));
         renderer.setSize(width, height, false);
         renderer.setClearColor(...clear);
@@ -78,14 +95,12 @@ export async function open(format) {
         device.pushErrorScope("validation");
         renderer.render(scene, camera);
         const refusal = device.popErrorScope();
-        const padded = await renderer.readRenderTargetPixelsAsync(target, 0, 0, width, height);
+        const rows = await renderer.readRenderTargetPixelsAsync(target, 0, 0, width, height);
         const [error] = [...errors.splice(0), (await refusal)?.message];
         if (error) {
           throw new Error(error);
         }
-        const row = width * 4 * padded.BYTES_PER_ELEMENT;
-        const stride = Math.ceil(row / 256) * 256;
-        return Buffer.concat(Array.from({ length: height }, (_, y) => new Uint8Array(padded.buffer, y * stride, row)));
+        return withoutPadding(/** @type {Float32Array | Uint16Array} */ (rows), width, height);
       } finally {
         dispose();
         target.dispose();

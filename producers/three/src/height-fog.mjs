@@ -4,7 +4,7 @@
 import * as THREE from "three";
 import { isAdditive } from "./material.mjs";
 
-/** @import {Fog} from "./job.mjs" */
+/** @import {Fog} from "../../host/src/job.mjs" */
 
 /**
  * The world's up axis in view space, and then the eye's height: a view-space point's height is its dot product with this.

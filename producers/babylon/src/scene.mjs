@@ -1,0 +1,128 @@
+// A task as Babylon's objects.
+
+import { TargetCamera } from "@babylonjs/core/Cameras/targetCamera.js";
+import { DirectionalLight } from "@babylonjs/core/Lights/directionalLight.js";
+import { PointLight } from "@babylonjs/core/Lights/pointLight.js";
+import { SpotLight } from "@babylonjs/core/Lights/spotLight.js";
+import { Color3, Color4 } from "@babylonjs/core/Maths/math.color.js";
+import { Matrix, Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { Mesh as BabylonMesh } from "@babylonjs/core/Meshes/mesh.js";
+import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
+import { Scene } from "@babylonjs/core/scene.js";
+import { withoutShear } from "../../host/src/texture.mjs";
+import { material } from "./material.mjs";
+
+/** @import {Engine} from "@babylonjs/core/Engines/engine.js" */
+/** @import {Camera, Fog, Light, Mesh, Task} from "../../host/src/job.mjs" */
+
+const RADIANS_PER_DEGREE = Math.PI / 180;
+
+/** @type {Record<string, number>} */
+export const FOG_MODES = { linear: Scene.FOGMODE_LINEAR, exp: Scene.FOGMODE_EXP, exp2: Scene.FOGMODE_EXP2 };
+
+/**
+ * @param {Task} task
+ * @param {Engine} engine
+ */
+export function build({ scene: described, meshes }, engine) {
+  const scene = new Scene(engine);
+  scene.useRightHandedSystem = true;
+  scene.clearColor = new Color4(...described.background);
+  if (described.fog) setFog(scene, described.fog);
+  for (const light of described.lights) addLight(scene, light);
+
+  for (const [order, mesh] of meshes.map(withoutShear).entries()) {
+    const drawn = addMesh(scene, mesh);
+    drawn.material = material(mesh, described, scene);
+    drawn.alphaIndex = order;
+  }
+  return { scene, camera: addCamera(scene, described.camera, described.width / described.height) };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Fog} fog
+ */
+function setFog(scene, { kind = "", color, density, near, far }) {
+  scene.fogMode = FOG_MODES[kind];
+  // PBRMaterial decodes this colour.
+  scene.fogColor = new Color3(...color).toGammaSpace();
+  if (kind === "linear") {
+    scene.fogStart = near;
+    scene.fogEnd = far;
+  } else {
+    scene.fogDensity = density;
+  }
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Camera} described
+ * @param {number} aspect
+ */
+function addCamera(scene, { type, position, target, up, fovYDeg, halfHeight, near, far }, aspect) {
+  const camera = new TargetCamera("camera", new Vector3(...position), scene);
+  // `setTarget` drops any roll, and nudges a camera that is level with its target in z.
+  const view = Matrix.LookAtRH(camera.position, new Vector3(...target), new Vector3(...up));
+  camera.rotationQuaternion = Quaternion.FromRotationMatrix(view.invert());
+  camera.updateUpVectorFromRotation = true;
+  camera.minZ = near;
+  camera.maxZ = far;
+  if (type === "perspective") {
+    camera.fov = fovYDeg * RADIANS_PER_DEGREE;
+  } else {
+    camera.mode = TargetCamera.ORTHOGRAPHIC_CAMERA;
+    camera.orthoLeft = -halfHeight * aspect;
+    camera.orthoRight = halfHeight * aspect;
+    camera.orthoBottom = -halfHeight;
+    camera.orthoTop = halfHeight;
+  }
+  return camera;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Mesh} mesh
+ */
+function addMesh(scene, { positions, normals, indices, uvs, tints }) {
+  const data = new VertexData();
+  data.positions = positions.flat();
+  data.normals = normals.flat();
+  data.indices = indices.flat();
+  if (uvs[0].length > 0) data.uvs = uvs[0].flat();
+  if (uvs[1].length > 0) data.uvs2 = uvs[1].flat();
+  if (tints.length > 0) data.colors = tints.flat();
+
+  const drawn = new BabylonMesh("mesh", scene);
+  data.applyToMesh(drawn);
+  drawn.hasVertexAlpha = tints.length > 0;
+  return drawn;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Light} described
+ */
+function addLight(scene, described) {
+  const light = bareLight(scene, described);
+  light.diffuse = new Color3(...described.color);
+  light.specular = light.diffuse;
+  light.intensity = described.intensity;
+  light.falloffType = PointLight.FALLOFF_GLTF;
+  if (described.range) light.range = described.range;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Light} described
+ */
+function bareLight(scene, { type, position, direction, innerConeDeg, outerConeDeg }) {
+  if (type === "point") return new PointLight("point", new Vector3(...position), scene);
+  const aim = new Vector3(...direction).normalize();
+  if (type === "directional") return new DirectionalLight("directional", aim, scene);
+
+  // Babylon's angles span the whole cone. glTF's falloff has no use for the exponent.
+  const spot = new SpotLight("spot", new Vector3(...position), aim, 2 * outerConeDeg * RADIANS_PER_DEGREE, 1, scene);
+  spot.innerAngle = 2 * innerConeDeg * RADIANS_PER_DEGREE;
+  return spot;
+}

@@ -1,0 +1,54 @@
+// The types of the producer protocol. docs/producers.md and docs/cases.md give each field's meaning.
+
+/**
+ * @typedef {[number, number, number]} Triple
+ * @typedef {[number, number]} Pair
+ * @typedef {{name: string, colorSpace: string, uvSet: number, offset: Pair, rotationDeg: number, scale: Pair,
+ *   physicalUvScale: Pair, filter: string, wrapU: string, wrapV: string}} Slot
+ * @typedef {{type: string, color: Triple, baseColor: Triple, metalness: number, roughness: number, texture?: Slot,
+ *   metalnessRoughnessTexture?: Slot, alpha?: {mode: string, opacity: number, cutoff: number}}} Material
+ * @typedef {{type: string, color: Triple, intensity: number, position: Triple, direction: Triple, range: number | null,
+ *   decay?: number, innerConeDeg: number, outerConeDeg: number, atmosphere?: object}} Light
+ * @typedef {{type: string, position: Triple, target: Triple, up: Triple, fovYDeg: number, halfHeight: number,
+ *   near: number, far: number, tonemap: string, exposure: number, antialias?: string, bloom?: object}} Camera
+ * @typedef {{kind?: string, color: Triple, density: number, heightFalloff: number, maxOpacity: number, near: number,
+ *   far: number}} Fog
+ * @typedef {{width: number, height: number, background: [...Triple, number], camera: Camera,
+ *   lights: Light[], fog: Fog | null, textures?: {name: string, rows: string[]}[], skybox?: object, overlay?: object}} Scene
+ * @typedef {{material: Material, positions: Triple[], normals: Triple[], indices: Triple[], uvs: Pair[][],
+ *   tints: number[][]}} Mesh
+ * @typedef {{caseId: string, colorDomain: string, image: string, scene: Scene, meshes: Mesh[]}} Task
+ * @typedef {"f16" | "f32"} Format
+ * @typedef {{format: Format | null, cases: Task[]}} Job
+ */
+
+/**
+ * Tight RGBA rows: floats, the bits of half floats, or 8-bit codes.
+ * @typedef {Float32Array | Uint16Array | Uint8Array} Pixels
+ */
+
+/**
+ * Fields of producer.json.
+ * @typedef {{name?: string, version?: string, backend?: string, adapter?: string, driver?: string, precision?: Format,
+ *   subpixelBits?: number, subtexelBits?: number, source?: {revision: string, path: string, hash: string}}} Description
+ */
+
+/**
+ * What a web engine's module exports. Its rows run from the top, unless it says `bottomUp`.
+ * @typedef {object} EngineModule
+ * @property {(task: Task, format: Format) => Pixels | Promise<Pixels>} draw
+ * @property {boolean} [bottomUp]
+ * @property {(task: Task) => string | undefined} [whyUnsupported]
+ * @property {Description} [description]
+ */
+
+/**
+ * A renderer, running. Its rows run from the top.
+ * @typedef {object} Session
+ * @property {Description} description
+ * @property {(task: Task) => Promise<string | undefined>} whyUnsupported
+ * @property {(task: Task, format: Format) => Promise<Pixels>} draw
+ * @property {() => Promise<void>} close
+ */
+
+export {};

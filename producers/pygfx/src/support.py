@@ -1,0 +1,23 @@
+"""Holds a task to what pygfx can draw, so that nothing in a scene is silently left out."""
+
+from typing import Any
+
+# An object of job.json. docs/producers.md and docs/cases.md give the fields.
+Json = dict[str, Any]
+
+
+def why_unsupported(task: Json) -> str | None:
+    scene = task["scene"]
+    camera = scene["camera"]
+    if scene.get("skybox") or scene.get("overlay") or any(light.get("atmosphere") for light in scene["lights"]):
+        return "this producer draws no sky or overlay"
+    if camera.get("antialias", "none") != "none" or camera.get("bloom"):
+        return "this producer draws no anti-aliasing or bloom"
+    for mesh in task["meshes"]:
+        if (kind := mesh["material"]["type"]) not in ("unlit", "lambert", "standard"):
+            return f"this producer draws no {kind} material"
+    if scene.get("fog"):
+        return f"pygfx has no {scene['fog'].get('kind', 'height')} fog"
+    if task["colorDomain"] != "linearHdr" and camera["tonemap"] != "none":
+        return f"pygfx has no {camera['tonemap']} tone curve"
+    return None
