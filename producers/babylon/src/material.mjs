@@ -78,7 +78,18 @@ function texture(slot, described, scene) {
   const sampling = slot.filter === "nearest" ? Constants.TEXTURE_NEAREST_NEAREST : Constants.TEXTURE_LINEAR_LINEAR;
   const [hasMipmaps, isFlipped, type] = [false, false, Constants.TEXTURETYPE_UNSIGNED_BYTE];
   // An sRGB buffer, as the glTF loader uses, is decoded before it is filtered.
-  const made = RawTexture.CreateRGBATexture(codes, width, height, scene, hasMipmaps, isFlipped, sampling, type, 0, isSrgb);
+  const made = RawTexture.CreateRGBATexture(
+    codes,
+    width,
+    height,
+    scene,
+    hasMipmaps,
+    isFlipped,
+    sampling,
+    type,
+    0,
+    isSrgb,
+  );
   made.gammaSpace = isSrgb;
   made.anisotropicFilteringLevel = 1;
   made.coordinatesIndex = slot.uvSet;

@@ -36,7 +36,8 @@ fn main() -> ExitCode {
 
 fn produce(job_file: &Path) -> Result<ExitCode> {
     let text = fs::read(job_file).map_err(|cause| format!("cannot read {}: {cause}", job_file.display()))?;
-    let job: Job = serde_json::from_slice(&text).map_err(|cause| format!("{} is no job: {cause}", job_file.display()))?;
+    let job: Job =
+        serde_json::from_slice(&text).map_err(|cause| format!("{} is no job: {cause}", job_file.display()))?;
     let mut renderer = Renderer::open()?;
 
     let unsupported: BTreeMap<&str, String> =
@@ -46,7 +47,9 @@ fn produce(job_file: &Path) -> Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     for task in job.cases.iter().filter(|task| !unsupported.contains_key(task.case_id.as_str())) {
         match renderer.draw(task) {
-            Ok(frame) => fs::write(job_file.with_file_name("").join(&task.image).with_extension("npy"), npy::encode(&frame))?,
+            Ok(frame) => {
+                fs::write(job_file.with_file_name("").join(&task.image).with_extension("npy"), npy::encode(&frame))?
+            }
             Err(error) => {
                 eprintln!("{}: {error}", task.case_id);
                 status = ExitCode::FAILURE;
@@ -60,7 +63,8 @@ fn describe(renderer: &Renderer, unsupported: &BTreeMap<&str, String>) -> serde_
     let adapter = renderer.adapter();
     let version = locked("bevy_pbr", "version");
     // A crate that `[patch]` replaces has no checksum, so it cannot pass for the release.
-    let source = locked("bevy_pbr", "checksum").map(|hash| json!({ "revision": version, "path": "bevy_pbr", "hash": hash }));
+    let source =
+        locked("bevy_pbr", "checksum").map(|hash| json!({ "revision": version, "path": "bevy_pbr", "hash": hash }));
     json!({
         "name": "bevy",
         "version": version,

@@ -61,7 +61,8 @@ fn texture(slot: &Slot, scene: &job::Scene) -> Image {
     let found = scene.textures.iter().find(|texture| texture.name == slot.name);
     let rows = &found.expect("a job's slots name its textures").rows;
     let codes: Vec<u8> = rows.iter().flat_map(|row| row.split_whitespace()).flat_map(texel).collect();
-    let size = Extent3d { width: (codes.len() / 4 / rows.len()) as u32, height: rows.len() as u32, depth_or_array_layers: 1 };
+    let size =
+        Extent3d { width: (codes.len() / 4 / rows.len()) as u32, height: rows.len() as u32, depth_or_array_layers: 1 };
     let format = if slot.color_space == "srgb" { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
     let filtering =
         if slot.filter == "nearest" { ImageSamplerDescriptor::nearest() } else { ImageSamplerDescriptor::linear() };

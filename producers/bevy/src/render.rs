@@ -1,9 +1,9 @@
 //! A Bevy app with no window, stepped by hand.
 
-use std::panic;
+use std::{io, panic};
 
 use bevy::app::PluginsState;
-use bevy::log::{Level, LogPlugin};
+use bevy::log::{BoxedFmtLayer, Level, LogPlugin, tracing_subscriber};
 use bevy::prelude::*;
 use bevy::render::error_handler::{RenderErrorHandler, RenderErrorPolicy};
 use bevy::render::gpu_readback::{Readback, ReadbackComplete};
@@ -71,7 +71,11 @@ impl Renderer {
         self.app.world_mut().despawn(spawned.root);
 
         let row = width as usize * if is_half_float { 8 } else { 4 };
-        let rgba = padded?.chunks(RenderDevice::align_copy_bytes_per_row(row)).flat_map(|line| &line[..row]).copied().collect();
+        let rgba = padded?
+            .chunks(RenderDevice::align_copy_bytes_per_row(row))
+            .flat_map(|line| &line[..row])
+            .copied()
+            .collect();
         Ok(Frame { width, height, is_half_float, rgba })
     }
 
@@ -92,7 +96,8 @@ impl Renderer {
     }
 
     fn read(&mut self, target: &Handle<Image>) -> Result<Vec<u8>> {
-        let keep = |read: On<ReadbackComplete>, mut commands: Commands| commands.insert_resource(ReadBytes(read.data.clone()));
+        let keep =
+            |read: On<ReadbackComplete>, mut commands: Commands| commands.insert_resource(ReadBytes(read.data.clone()));
         let reader = self.app.world_mut().spawn(Readback::texture(target.clone())).observe(keep).id();
         for _ in 0..MOST_TRIES {
             self.step()?;
@@ -128,11 +133,16 @@ impl Renderer {
     }
 }
 
+/// The log is kept in a file, so it has no colours.
+fn plain_log(_: &mut App) -> Option<BoxedFmtLayer> {
+    Some(Box::new(tracing_subscriber::fmt::layer().with_ansi(false).without_time().with_writer(io::stderr)))
+}
+
 fn start() -> App {
     let plugins = DefaultPlugins
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
         .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
-        .set(LogPlugin { level: Level::WARN, ..default() });
+        .set(LogPlugin { level: Level::WARN, fmt_layer: plain_log, ..default() });
     let mut app = App::new();
     app.add_plugins((plugins, order::plugin));
     while app.plugins_state() == PluginsState::Adding {

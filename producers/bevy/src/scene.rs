@@ -35,7 +35,8 @@ pub fn spawn(world: &mut World, task: &Task, target: &Handle<Image>) -> Spawned 
     }
     let meshes = task.meshes.iter().map(|mesh| {
         let surface = material::build(world, &mesh.material, &task.scene);
-        let parts = (Mesh3d(world.add_asset(geometry(mesh))), MeshMaterial3d::<StandardMaterial>(world.add_asset(surface)));
+        let parts =
+            (Mesh3d(world.add_asset(geometry(mesh))), MeshMaterial3d::<StandardMaterial>(world.add_asset(surface)));
         world.spawn((parts, ChildOf(root))).id()
     });
     Spawned { root, meshes: meshes.collect() }
@@ -80,7 +81,8 @@ fn camera(task: &Task) -> impl Bundle {
         Camera3d::default(),
         Camera { clear_color: background.into(), ..default() },
         projection(described),
-        Transform::from_translation(described.position.into()).looking_at(described.target.into(), Vec3::from(described.up)),
+        Transform::from_translation(described.position.into())
+            .looking_at(described.target.into(), Vec3::from(described.up)),
         Hdr,
         Msaa::Off,
         DebandDither::Disabled,

@@ -1,5 +1,6 @@
 //! Holds a task to what Bevy can draw, so that nothing in a scene is silently left out.
 
+use bevy::math::Vec3;
 use bevy::pbr::MAX_DIRECTIONAL_LIGHTS;
 
 use crate::job::{ColorDomain, Material, Task};
@@ -9,7 +10,8 @@ use crate::scene::{fog_falloff, tone_curve};
 pub fn first_lack(task: &Task) -> Option<String> {
     let scene = &task.scene;
     let camera = &scene.camera;
-    if scene.skybox.is_some() || scene.overlay.is_some() || scene.lights.iter().any(|light| light.atmosphere.is_some()) {
+    if scene.skybox.is_some() || scene.overlay.is_some() || scene.lights.iter().any(|light| light.atmosphere.is_some())
+    {
         return Some("this producer draws no sky or overlay".into());
     }
     if camera.antialias.as_ref().is_some_and(|method| method != "none") || camera.bloom.is_some() {
@@ -27,7 +29,20 @@ pub fn first_lack(task: &Task) -> Option<String> {
     if scene.lights.iter().filter(|light| light.kind == "directional").count() > MAX_DIRECTIONAL_LIGHTS {
         return Some(format!("Bevy draws at most {MAX_DIRECTIONAL_LIGHTS} directional lights"));
     }
+    if camera.kind == "perspective" && reaches_past_far(task) {
+        return Some("Bevy's perspective projection has no far plane".into());
+    }
     task.meshes.iter().find_map(|mesh| material_lack(&mesh.material))
+}
+
+fn reaches_past_far(task: &Task) -> bool {
+    let camera = &task.scene.camera;
+    let eye = Vec3::from(camera.position);
+    let forward = (Vec3::from(camera.target) - eye).normalize();
+    task.meshes
+        .iter()
+        .flat_map(|mesh| &mesh.positions)
+        .any(|&point| (Vec3::from(point) - eye).dot(forward) > camera.far)
 }
 
 fn material_lack(material: &Material) -> Option<String> {

@@ -67,7 +67,9 @@ function launch(webgpu) {
   const { chromium } = createRequire(import.meta.url)(findPackage("playwright-core"));
   const executablePath = findChromium();
   if (!executablePath || !existsSync(executablePath)) {
-    throw new Error("Chromium was not found. Install it (sudo apt-get install chromium), or set FORGE_PARITY_CHROMIUM.");
+    throw new Error(
+      "Chromium was not found. Install it (sudo apt-get install chromium), or set FORGE_PARITY_CHROMIUM.",
+    );
   }
   return chromium.launch({ executablePath, args: webgpu ? [...FLAGS, ...WEBGPU_FLAGS] : FLAGS });
 }

@@ -6,7 +6,8 @@ import { parseArgs } from "node:util";
 import { openInBrowser } from "./browser.mjs";
 import { produce } from "./run.mjs";
 
-const USAGE = "usage: node draw.mjs MODULE [--import NAME=PATH]... [--import-map FILE] [--serve FOLDER]... [--webgpu] JOB";
+const USAGE =
+  "usage: node draw.mjs MODULE [--import NAME=PATH]... [--import-map FILE] [--serve FOLDER]... [--webgpu] JOB";
 
 function readArguments() {
   try {
@@ -45,7 +46,9 @@ function importEntries(argument) {
   if (statSync(path).isFile()) return [[name, path]];
 
   const manifest = join(path, "package.json");
-  const { module, main } = existsSync(manifest) ? JSON.parse(readFileSync(manifest, "utf8")) : { module: "index.js", main: undefined };
+  const { module, main } = existsSync(manifest)
+    ? JSON.parse(readFileSync(manifest, "utf8"))
+    : { module: "index.js", main: undefined };
   return [
     [name, join(path, module ?? main ?? "index.js")],
     [`${name}/`, path],

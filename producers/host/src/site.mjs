@@ -16,7 +16,10 @@ export class Site {
    */
   constructor(folders, imports) {
     this.folders = [HOST_FOLDER, ...folders].map((folder) => resolve(folder));
-    const entries = Object.entries(imports).map(([name, path]) => [name, urlOf(path) + (name.endsWith("/") ? "/" : "")]);
+    const entries = Object.entries(imports).map(([name, path]) => [
+      name,
+      urlOf(path) + (name.endsWith("/") ? "/" : ""),
+    ]);
     this.page = `<!doctype html><link rel="icon" href="data:,">
       <script type="importmap">${JSON.stringify({ imports: Object.fromEntries(entries) })}</script><body></body>`;
   }

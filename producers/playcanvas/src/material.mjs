@@ -69,7 +69,15 @@ function setAlpha(made, { mode, opacity, cutoff }) {
     // BLEND_ADDITIVEALPHA also adds to the target's alpha.
     const add = pc.BLENDEQUATION_ADD;
     const { BLENDMODE_ONE, BLENDMODE_SRC_ALPHA, BLENDMODE_ZERO } = pc;
-    made.blendState = new pc.BlendState(true, add, BLENDMODE_SRC_ALPHA, BLENDMODE_ONE, add, BLENDMODE_ZERO, BLENDMODE_ONE);
+    made.blendState = new pc.BlendState(
+      true,
+      add,
+      BLENDMODE_SRC_ALPHA,
+      BLENDMODE_ONE,
+      add,
+      BLENDMODE_ZERO,
+      BLENDMODE_ONE,
+    );
   }
 }
 
@@ -103,7 +111,7 @@ function texture(slot, scene, device) {
     width,
     height,
     format: isSrgb ? pc.PIXELFORMAT_SRGBA8 : pc.PIXELFORMAT_RGBA32F,
-    levels: [isSrgb ? codes : Float32Array.from(codes, (code) => code / 255)],
+    levels: isSrgb ? [codes] : [Float32Array.from(codes, (code) => code / 255)],
     mipmaps: false,
     minFilter: filter,
     magFilter: filter,

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pygfx as gfx
+from numpy.typing import NDArray
 from support import Json
 
 WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
@@ -60,9 +61,9 @@ def build_map(slot: Json, scene: Json) -> gfx.TextureMap:
     return texture_map
 
 
-def uv_matrix(slot: Json) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]:
+def uv_matrix(slot: Json) -> NDArray[np.float64]:
     angle = math.radians(slot["rotationDeg"])
     cos, sin = math.cos(angle), math.sin(angle)
     offset_u, offset_v = slot["offset"]
     placement = np.array([[cos, sin, offset_u], [-sin, cos, offset_v], [0, 0, 1]])
-    return np.diag([*slot["physicalUvScale"], 1]) @ placement @ np.diag([*slot["scale"], 1])
+    return np.asarray(np.diag([*slot["physicalUvScale"], 1]) @ placement @ np.diag([*slot["scale"], 1]))

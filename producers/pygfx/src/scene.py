@@ -7,11 +7,14 @@ import pygfx as gfx
 from material import build_material
 from support import Json
 
+# An opaque material would write an alpha of 1.
+REPLACE = {"method": "blended", "color_src": "one", "color_dst": "zero", "alpha_src": "one", "alpha_dst": "zero"}
+
 
 def build_scene(task: Json) -> gfx.Scene:
     scene = gfx.Scene()
     background = gfx.Color.from_physical(*task["scene"]["background"])
-    scene.add(gfx.Background(None, gfx.BackgroundMaterial(background, alpha_mode="solid")))
+    scene.add(gfx.Background(None, gfx.BackgroundMaterial(background, alpha_config=REPLACE, render_queue=1000)))
     for light in task["scene"]["lights"]:
         scene.add(build_light(light))
     for order, mesh in enumerate(task["meshes"]):

@@ -5,6 +5,9 @@ from typing import Any
 # An object of job.json. docs/producers.md and docs/cases.md give the fields.
 Json = dict[str, Any]
 
+# pygfx gives every point light 24 MiB of shadow map, in one texture, even if it casts none. This many fill 2 GiB.
+MOST_POINT_LIGHTS = 85
+
 
 def why_unsupported(task: Json) -> str | None:
     scene = task["scene"]
@@ -20,4 +23,6 @@ def why_unsupported(task: Json) -> str | None:
         return f"pygfx has no {scene['fog'].get('kind', 'height')} fog"
     if task["colorDomain"] != "linearHdr" and camera["tonemap"] != "none":
         return f"pygfx has no {camera['tonemap']} tone curve"
+    if sum(light["type"] == "point" for light in scene["lights"]) > MOST_POINT_LIGHTS:
+        return f"pygfx's shadow maps for over {MOST_POINT_LIGHTS} point lights take more than 2 GiB"
     return None

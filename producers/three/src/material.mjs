@@ -23,10 +23,10 @@ function texture(slot, scene) {
   image.matrixAutoUpdate = false;
   image.matrix
     .identity()
-    .scale(...scale)
-    .rotate(THREE.MathUtils.degToRad(rotationDeg))
-    .translate(...offset)
-    .scale(...physicalUvScale);
+    .premultiply(new THREE.Matrix3().makeScale(...scale))
+    .premultiply(new THREE.Matrix3().makeRotation(-THREE.MathUtils.degToRad(rotationDeg)))
+    .premultiply(new THREE.Matrix3().makeTranslation(...offset))
+    .premultiply(new THREE.Matrix3().makeScale(...physicalUvScale));
   image.needsUpdate = true;
   return image;
 }

@@ -13,7 +13,11 @@ const FALLOFF_SOURCE = "src/nodes/lighting/LightUtils.js";
 const OLDEST_RELEASE = 160;
 const OLDEST_WEBGPU_RELEASE = 184;
 
-const BUILT = { three: "build/three.module.js", "three/webgpu": "build/three.webgpu.js", "three/tsl": "build/three.tsl.js" };
+const BUILT = {
+  three: "build/three.module.js",
+  "three/webgpu": "build/three.webgpu.js",
+  "three/tsl": "build/three.tsl.js",
+};
 const SOURCE = { three: "src/Three.js", "three/webgpu": "src/Three.WebGPU.js", "three/tsl": "src/Three.TSL.js" };
 
 /** @param {Engine} three */
@@ -29,7 +33,9 @@ export function describeThree(three) {
   }
   if (!isPinned) return { version, source: describeSource(three) };
 
-  const hash = createHash("sha256").update(readFileSync(join(folder, FALLOFF_SOURCE))).digest("hex");
+  const hash = createHash("sha256")
+    .update(readFileSync(join(folder, FALLOFF_SOURCE)))
+    .digest("hex");
   return { version, source: { revision: String(release(three)), path: FALLOFF_SOURCE, hash } };
 }
 
@@ -50,7 +56,9 @@ export function importMap({ folder }) {
 export async function redirectImports(three) {
   if (three.isPinned) return;
   if (release(three) < OLDEST_WEBGPU_RELEASE) {
-    throw new Error(`three-webgpu needs three.js 0.${OLDEST_WEBGPU_RELEASE}.0 or later. Use three-webgl for ${three.version}.`);
+    throw new Error(
+      `three-webgpu needs three.js 0.${OLDEST_WEBGPU_RELEASE}.0 or later. Use three-webgl for ${three.version}.`,
+    );
   }
   const { register } = await import("node:module");
   if (!register) throw new Error("Another copy of three.js needs Node.js 20.6 or later. Install that.");

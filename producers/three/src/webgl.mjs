@@ -11,7 +11,8 @@ import { build, outputSettings, textureType } from "./scene.mjs";
 const renderer = new THREE.WebGLRenderer({ premultipliedAlpha: false });
 const output = new OutputPass();
 renderer.debug.onShaderError = (gl, program, _vertex, fragment) => {
-  throw new Error(`${gl.getProgramInfoLog(program)} ${gl.getShaderInfoLog(fragment)}`);
+  // three's types give this its own class of that name, but it is WebGL's.
+  throw new Error(`${gl.getProgramInfoLog(/** @type {WebGLProgram} */ (program))} ${gl.getShaderInfoLog(fragment)}`);
 };
 
 export { whyUnsupported } from "./scene.mjs";
