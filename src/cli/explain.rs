@@ -7,7 +7,7 @@ use forge_case::text::word;
 use forge_judge::capture::{Format, Store};
 use forge_judge::judge::{self, Chain, Channels, Pixel};
 use forge_oracle::scene::Antialias;
-use forge_oracle::{ToneMapper, srgb};
+use forge_oracle::Estimate;
 
 use super::Console;
 use super::explanation::{Accepted, Account, Stage};
@@ -78,22 +78,18 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
 fn account(case: &Case, Named { name, choices: convention }: Named, pixel: Pixel, format: Format) -> Account {
     let oracle = judge::oracle(case, convention);
     let terms = oracle.explain(pixel.x, pixel.y);
-    let (mut expected, mut overlay) = (terms.radiance, None);
-    oracle.scan(pixel.y, pixel.x..pixel.x + 1, |_, candidates| overlay = candidates[0].overlay);
-    let advance = |&domain: &ColorDomain| {
-        let [red, green, blue, alpha] = expected;
-        let [red, green, blue] = match domain {
-            ColorDomain::LinearLdr => ToneMapper::new(&case.scene.camera, convention).apply([red, green, blue]),
-            ColorDomain::DisplayEncoded => [red, green, blue].map(srgb::encode),
-            _ => [red, green, blue],
-        };
-        expected = [red, green, blue, alpha];
-        if let (ColorDomain::LinearLdr, Some(overlay)) = (domain, overlay) {
-            expected = std::array::from_fn(|channel| overlay[channel] + expected[channel] * (1.0 - overlay[3]));
-        }
-        Stage { domain, value: expected }
+    let mut central = None;
+    oracle.scan(pixel.y, pixel.x..pixel.x + 1, |_, candidates| central = Some(candidates[0]));
+    let mut central = central.expect("every pixel has a candidate");
+    let [red, green, blue, alpha] = terms.radiance;
+    central.radiance = Estimate::new([red, green, blue], [red, green, blue], [red, green, blue]);
+    central.alpha = [alpha; 3];
+    let exact = |&domain: &ColorDomain| {
+        let chain = Chain { oracle: &oracle, domain, stores: &[], channels: Channels::Rgba };
+        Stage { domain, value: chain.carry(&central).value }
     };
-    let stages = case.color_domain.chain().iter().map(advance).collect();
+    let stages = Vec::from_iter(case.color_domain.chain().iter().map(exact));
+    let expected = stages[stages.len() - 1].value;
 
     let stores = Store::throughout(case.color_domain, format);
     let (chain, mut accepted) =

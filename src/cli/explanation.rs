@@ -59,9 +59,15 @@ impl Account {
         text.extend(terms.lights.iter().enumerate().map(|(index, terms)| format!("lights[{index}]\n{}", light(terms))));
         if let Some(fog) = &terms.fog {
             text += "fog\n";
-            text += &line("ray length", number(fog.distance) + " m");
-            text += &line("heights", format!("{} m to {} m", number(fog.start_height), number(fog.end_height)));
-            text += &line("optical depth", number(fog.optical_depth));
+            if let Some(stock) = &fog.stock {
+                text += &line("kind", format!("{}, mixed in at the {} stage", word(&stock.kind), word(&stock.stage)));
+                text += &line("distance", format!("{} m, {}", number(fog.distance), word(&stock.measure)));
+                text += &line("transmittance", format!("{} to the power {}", number(stock.transmittance), stock.power));
+            } else {
+                text += &line("ray length", number(fog.distance) + " m");
+                text += &line("heights", format!("{} m to {} m", number(fog.start_height), number(fog.end_height)));
+                text += &line("optical depth", number(fog.optical_depth));
+            }
             text += &line("opacity", number(fog.opacity));
             text += &line("colour", numbers(fog.color));
         }
@@ -90,6 +96,7 @@ fn light(terms: &LightTerms) -> String {
     let mut text = line("strength", numbers(terms.strength)) + &line("toward the light", numbers(terms.toward_light));
     if let Some(distance) = terms.distance {
         text += &line("distance", number(distance) + " m");
+        text.extend(terms.decay.map(|decay| line("decay", number(decay))));
         for (name, factor) in [("falloff", terms.falloff), ("range window", terms.window), ("cone", terms.cone)] {
             text += &line(name, number(factor));
         }

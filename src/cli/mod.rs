@@ -5,6 +5,7 @@ mod calibrate;
 mod compare;
 mod completions;
 mod conclusion;
+mod conventions;
 mod diff;
 mod explain;
 mod explanation;
@@ -67,10 +68,12 @@ enum Command {
     Explain(explain::Arguments),
     /// Plant faults in the engine, to prove that the cases catch and name them
     Falsify(falsify::Arguments),
-    /// Record the calibration again from real three.js, or check it for drift
+    /// Record the calibration again from a real engine, or check it for drift
     Calibrate(calibrate::Arguments),
     /// List cases
     List(list::Arguments),
+    /// List the built-in conventions, and what each chooses
+    Conventions(conventions::Arguments),
     /// List graphics adapters, best first
     Adapters,
     /// Print the JSON Schema of a file format
@@ -163,6 +166,7 @@ pub fn run(command_line: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Validate(arguments) => validate::execute(arguments, console),
         Command::Explain(arguments) => explain::execute(arguments, console),
         Command::List(arguments) => list::execute(arguments, console),
+        Command::Conventions(arguments) => conventions::execute(arguments, console),
         Command::Schema(arguments) => schema::execute(arguments, console),
         Command::Merge(arguments) => merge::execute(arguments, Invocation::new(console, &words)),
         Command::Diff(arguments) => diff::execute(arguments, console),

@@ -51,7 +51,7 @@ fn strangers() -> [Plant; 3] {
 
 fn controls() -> [Plant; 4] {
     let by_reciprocal =
-        "return range_window(distance_squared, inverse_range) * (1.0 / falloff_divisor(distance_squared));";
+        "return range_window(distance_squared, inverse_range) * (1.0 / falloff_divisor(distance_squared, decay));";
     let textbook_spread = "
         let n_dot_h = max(dot(normal, halfway), 0.0);
         return n_dot_h * n_dot_h * (alpha_squared - 1.0) + 1.0;";

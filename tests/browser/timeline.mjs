@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
-import { findChromium } from "../../producers/three/src/chromium.mjs";
+import { findChromium } from "../../producers/host/src/chromium.mjs";
 
-const { chromium } = createRequire(new URL("../../producers/three/", import.meta.url))("playwright-core");
+const { chromium } = createRequire(new URL("../../producers/host/", import.meta.url))("playwright-core");
 const browser = await chromium.launch({ executablePath: findChromium() });
 const page = await browser.newPage();
 await page.goto(pathToFileURL(process.argv[2]).href);

@@ -27,7 +27,7 @@ fn warp_is_software_under_the_names_that_dawn_and_angle_give_it() {
         "import { adapterClass } from './adapter.mjs'; console.log(...process.argv.slice(1).map(adapterClass))";
     let names = ["microsoft-basic-render-driver", "ANGLE (Microsoft, Microsoft Basic Render Driver)", "nvidia-h200"];
     let mut node = std::process::Command::new("node");
-    node.current_dir(project("producers/three/src")).args(["--input-type=module", "--eval", script]).args(names);
+    node.current_dir(project("producers/host/src")).args(["--input-type=module", "--eval", script]).args(names);
     assert_eq!(finish(&mut node).exits(0).stdout, "software software hardware\n");
 }
 

@@ -95,7 +95,7 @@ pub fn finish(command: &mut Command) -> Ended {
     Ended { status: output.status.code().unwrap_or(-1), stdout, stderr }
 }
 
-/// Runs a script of tests/browser. It needs `npm ci` in producers/three, which scripts/test runs.
+/// Runs a script of tests/browser. It needs `npm ci` in producers/host, which scripts/test runs.
 pub fn browse(script: &str, page: &Path) {
     finish(Command::new("node").arg(project(&format!("tests/browser/{script}.mjs"))).arg(page)).exits(0);
 }

@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use forge_oracle::{AcesFit, ConeCurve, Convention, Diffuse, Fresnel, Multiscatter, RangeWindow};
+use forge_oracle::{AcesFit, AlbedoSource, ConeCurve, Convention, CurvatureSpace, Diffuse, DiffuseWeight, Encoding, F90, FacingAway, Falloff, FogDistance, FogStage, Fresnel, Multiscatter, RangeWindow, SmithVisibility};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::document::{self, Document, Flaw, Schema};
 use crate::error::{Error, Result, nearest};
@@ -18,31 +19,92 @@ pub struct Named {
     pub choices: Convention,
 }
 
-/// A forge-parity convention: a built-in one, with some of its choices changed.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct ConventionFile {
-    /// Where an editor finds this schema.
-    #[serde(rename = "$schema")]
-    editor_schema: Option<String>,
-    /// The version of the format: 1.
-    schema_version: Option<u32>,
-    /// What reports call it; by default, the file's name.
-    name: Option<String>,
-    /// The convention that gives every other choice: three-webgpu (the default), three-webgl or gltf.
-    base: Option<String>,
-    range_window: Option<RangeWindow>,
-    cone: Option<ConeCurve>,
+/// Declares the file's fields, and what is done with each choice in turn.
+macro_rules! choices {
+    ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {
+        /// A forge-parity convention: a built-in one, with some of its choices changed.
+        #[derive(Serialize, Deserialize, JsonSchema)]
+        #[serde(rename_all = "camelCase", deny_unknown_fields)]
+        pub struct ConventionFile {
+            /// Where an editor finds this schema.
+            #[serde(rename = "$schema")]
+            editor_schema: Option<String>,
+            /// The version of the format: 1.
+            schema_version: Option<u32>,
+            /// What reports call it; by default, the file's name.
+            name: Option<String>,
+            /// The built-in convention that gives every other choice; by default, three-webgpu.
+            base: Option<String>,
+            $($(#[$doc])* $field: Option<$type>,)*
+        }
+
+        impl ConventionFile {
+            fn choices(&self) -> Option<Convention> {
+                let mut choices = Named::built_in(self.base.as_deref().unwrap_or(AUTHORITY))?.choices;
+                $(choices.$field = self.$field.unwrap_or(choices.$field);)*
+                Some(choices)
+            }
+        }
+
+        /// Every choice of `source`, each with what `base` becomes if it takes that one alone.
+        pub fn each_choice(source: &Convention, base: &Convention) -> Vec<Choice> {
+            vec![$({
+                let mut taken = *base;
+                taken.$field = source.$field;
+                Choice { name: camel_case(stringify!($field)), value: json!(source.$field), taken }
+            }),*]
+        }
+    };
+}
+
+choices! {
+    falloff: Falloff,
     /// Metres within which a light grows no brighter.
-    near_clamp: Option<f64>,
-    diffuse: Option<Diffuse>,
-    fresnel: Option<Fresnel>,
-    multiscatter: Option<Multiscatter>,
+    near_clamp: f64,
+    range_window: RangeWindow,
+    cone: ConeCurve,
+    /// The least difference of cosines across which a squared cone fades.
+    least_penumbra: f64,
+    diffuse: Diffuse,
+    diffuse_weight: DiffuseWeight,
+    visibility: SmithVisibility,
+    fresnel: Fresnel,
+    f90: F90,
+    multiscatter: Multiscatter,
+    albedo: AlbedoSource,
     /// The least perceptual roughness.
-    roughness_floor: Option<f64>,
+    roughness_floor: f64,
+    /// The least of GGX's α.
+    alpha_floor: f64,
+    /// What is added to GGX's α.
+    alpha_offset: f64,
+    /// Metres. Over a light's distance, it is added to roughness.
+    light_radius: f64,
     /// Whether a surface that turns quickly on screen is made rougher.
-    curvature_roughness: Option<bool>,
-    aces: Option<AcesFit>,
+    curvature_roughness: bool,
+    curvature_space: CurvatureSpace,
+    least_n_dot_l: f64,
+    least_n_dot_v: f64,
+    facing_away: FacingAway,
+    fog_distance: FogDistance,
+    fog_stage: FogStage,
+    /// The power to which the share that stock fog lets through is raised.
+    fog_power: f64,
+    aces: AcesFit,
+    encoding: Encoding,
+}
+
+pub struct Choice {
+    /// As in a convention file.
+    pub name: String,
+    pub value: Value,
+    pub taken: Convention,
+}
+
+fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
 }
 
 impl Document for ConventionFile {
@@ -66,34 +128,8 @@ impl Document for ConventionFile {
     }
 }
 
-impl ConventionFile {
-    fn choices(&self) -> Option<Convention> {
-        let mut choices = Named::built_in(self.base.as_deref().unwrap_or(AUTHORITY))?.choices;
-        macro_rules! overridden {
-            ($($field:ident),*) => { $(choices.$field = self.$field.unwrap_or(choices.$field);)* };
-        }
-        overridden!(
-            range_window,
-            cone,
-            near_clamp,
-            diffuse,
-            fresnel,
-            multiscatter,
-            roughness_floor,
-            curvature_roughness,
-            aces
-        );
-        Some(choices)
-    }
-}
-
 pub fn check_choices(choices: &Convention) -> Result<(), Flaw> {
-    for (field, value) in [("nearClamp", choices.near_clamp), ("roughnessFloor", choices.roughness_floor)] {
-        if !(1e-3..=1.0).contains(&value) {
-            return Err(Flaw::value(field, value, "a number from 0.001 to 1", "at 0, f32 shading has no right answer"));
-        }
-    }
-    Ok(())
+    choices.validate().map_err(|error| Flaw::value(&error.field, error.actual, error.allowed, error.hint))
 }
 
 fn built_in_names() -> String {
@@ -139,4 +175,12 @@ impl Named {
             }
         }
     }
+}
+
+#[test]
+fn a_file_can_set_every_choice_of_a_convention() {
+    let listed = each_choice(&Convention::BEVY, &Convention::BEVY).into_iter().map(|choice| choice.name);
+    let schema = Schema::of::<Convention>();
+    let all = schema.root()["properties"].as_object().unwrap().keys().cloned();
+    assert_eq!(std::collections::BTreeSet::from_iter(listed), all.collect());
 }

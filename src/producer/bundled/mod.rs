@@ -76,12 +76,12 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
         ProducerKind::ThreeWebgpu | ProducerKind::ThreeWebgl => three(kind, version),
         ProducerKind::Babylon => Row {
             launch: node!("babylon", "$CARGO_MANIFEST_DIR/producers/babylon/src", "@babylonjs/core", "Babylon.js"),
-            features: surfaces_and(&[BABYLON]),
+            features: surfaces_and(&[StandardMaterial, ManyLights, LinearFog, ExpFog, Exp2Fog, ToneLinear, ToneAcesFilmic, ToneAcesHill, ToneNeutral, ToneExponential]),
             convention: "babylon",
         },
         ProducerKind::Playcanvas => Row {
             launch: node!("playcanvas", "$CARGO_MANIFEST_DIR/producers/playcanvas/src", "playcanvas", "PlayCanvas"),
-            features: surfaces_and(&[PLAYCANVAS]),
+            features: surfaces_and(&[ManyLights, LinearLdr, LinearFog, ExpFog, Exp2Fog, ToneLinear, ToneAcesFilmic, ToneAcesHill, ToneAgx, ToneNeutral, ToneAcesNarkowicz, ToneHable, ToneHejl]),
             convention: "playcanvas",
         },
         ProducerKind::Pygfx => Row {
@@ -90,7 +90,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 sources: include_dir!("$CARGO_MANIFEST_DIR/producers/pygfx/src"),
                 requirements: include_str!("../../../producers/pygfx/requirements.txt"),
             })),
-            features: surfaces_and(&[PYGFX]),
+            features: surfaces_and(&[StandardMaterial, LinearLdr, LightDecay]),
             convention: "pygfx",
         },
         ProducerKind::Bevy => Row {
@@ -100,7 +100,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 manifest: include_str!(env!("BEVY_MANIFEST")),
                 lockfile: include_str!(concat!(env!("BEVY_PRODUCER"), "/Cargo.lock")),
             })),
-            features: surfaces_and(&[BEVY]),
+            features: surfaces_and(&[StandardMaterial, ManyLights, LinearLdr, LinearFog, ExpFog, Exp2Fog, ToneLinear, ToneReinhard, ToneAcesFilmic, ToneAcesHill, ToneNeutral, ToneReinhardLuminance, ToneSomewhatBoring]),
             convention: "bevy",
         },
     }
@@ -108,14 +108,14 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
 
 fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
     let revision = version.and_then(Version::minor).unwrap_or(184);
-    let is_webgl = kind == ProducerKind::ThreeWebgl;
-    let convention = match (revision, is_webgl) {
-        (186.., true) => "three-r188",
-        (186.., false) => "three-r188-webgpu",
-        (_, true) => "three-webgl",
-        (_, false) => "three-webgpu",
+    let convention = match revision {
+        186.. => "three-r188",
+        // r181 began to restore the energy that direct light loses.
+        ..181 => "three-r160",
+        _ if kind == ProducerKind::ThreeWebgl => "three-webgl",
+        _ => "three-webgpu",
     };
-    let mut features = surfaces_and(&[THREE]);
+    let mut features = surfaces_and(&[StandardMaterial, ManyLights, LinearLdr, LightDecay, HeightFog, SmoothstepFog, Exp2Fog, ToneLinear, ToneReinhard, ToneCineon, ToneAcesFilmic, ToneAcesHill, ToneAgx, ToneNeutral]);
     if revision < 162 {
         features.remove(&ToneNeutral);
     }
@@ -128,7 +128,7 @@ fn without(features: &[Feature], lacking: &[Feature]) -> Features {
 
 /// What every bundled engine draws, and `more`.
 fn surfaces_and(more: &[Feature]) -> Features {
-    [Textures, Masking, Blending, AdditiveBlending].iter().chain(more).copied().collect()
+    [Textures, Masking, Blending, AdditiveBlending, Particles, TranslucentBackground, DisplayEncoded].iter().chain(more).copied().collect()
 }
 
 /// A package that has been fetched.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use forge_oracle::scene::{AlphaMode, FogKind, Light, Material, Scene, TextureSlot};
+use forge_oracle::scene::{AlphaMode, FogKind, Light, Material, Scene};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -41,8 +41,6 @@ features! {
         /// The gradient, which stands for a custom shader.
         CustomMaterial,
         Textures,
-        /// A texture that is stretched unevenly after it is turned.
-        TextureShear,
         Masking,
         Blending,
         AdditiveBlending,
@@ -168,14 +166,11 @@ fn of_scene(scene: &Scene) -> Features {
 }
 
 fn of_material(material: &Material) -> Features {
-    let slots = || material.textures().into_iter().flatten();
-    let is_sheared = |slot: &TextureSlot| slot.rotation_deg != 0.0 && slot.physical_uv_scale[0] != slot.physical_uv_scale[1];
     let mode = material.alpha().mode;
     those_that_hold([
         (Feature::StandardMaterial, matches!(material, Material::Standard { .. })),
         (Feature::CustomMaterial, matches!(material, Material::Gradient { .. })),
-        (Feature::Textures, slots().next().is_some()),
-        (Feature::TextureShear, slots().any(is_sheared)),
+        (Feature::Textures, material.textures().iter().any(Option::is_some)),
         (Feature::Masking, mode == AlphaMode::Mask),
         (Feature::Blending, mode == AlphaMode::Blend),
         (Feature::AdditiveBlending, mode == AlphaMode::Additive),

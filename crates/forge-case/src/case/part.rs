@@ -98,6 +98,9 @@ fn patched_fog(mut fog: Fog, set: &Map<String, Value>) -> Result<Fog, Flaw> {
             _ => not_finite(value).map_or(value.clone(), |_| 0.into()),
         }
     }
+    if let Some(name) = ["kind", "near", "far"].into_iter().find(|name| set.contains_key(*name)) {
+        return Err(Flaw::value(name, "given", "left out of an edit", "a sequence has only height fog"));
+    }
     let typed = patched(&Fog::default(), &set.iter().map(|(name, value)| (name.clone(), zeroed(value))).collect())?;
     for (name, value) in set {
         match &**name {

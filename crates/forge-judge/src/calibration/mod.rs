@@ -1,6 +1,7 @@
 //! What ties the oracle to real three.js: an authority file, and captures paired with cases.
 
 mod authority;
+mod preset;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use include_dir::{Dir, include_dir};
 use crate::capture::exr;
 use crate::judge::Judge;
 pub use authority::{Authority, LitSamples, PairedCapture, PixelSample, ToneSamples};
+pub use preset::PresetCaptures;
 
 static BUNDLED: Dir = include_dir!("$BUNDLED_CALIBRATION");
 

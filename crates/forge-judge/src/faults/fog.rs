@@ -1,11 +1,11 @@
 //! Faults of fog that touch every surface alike.
 
 use forge_case::case::{Case, ColorDomain};
-use forge_oracle::scene::Fog;
+use forge_oracle::scene::{Fog, FogKind};
 use forge_oracle::{Fault, srgb};
 use serde_json::json;
 
-use super::{Model, Patch, Plant, Record};
+use super::{Context, Model, Patch, Plant, Record};
 
 const THROUGH_FOG: &str = "1.0 - fog_opacity(point.surface.position, ray_to(point.surface.position))";
 
@@ -29,6 +29,9 @@ pub(super) fn records() -> Vec<Record> {
         Record::new("fog-squared", "the optical depth is squared, as in three.js's FogExp2")
             .drawn_as(Fault::FogSquared)
             .planted(Plant::hook("fog", "transmittance", "return original(optical_depth * optical_depth);")),
+        // Our engine has one kind of fog, so this cannot be planted in it.
+        Record::new("fog-other-kind", "the fog's kind does not reach the shader; three.js's Fog is smoothstep, and not linear")
+            .models(other_kinds),
         Record::new("fog-height-ignored", "heightFalloff does not reach the shader")
             .drawn_as(Fault::FogHeightIgnored)
             .planted(Plant::in_scene(|case| edit_fog(case, |fog| fog.height_falloff = 0.0))),
@@ -50,6 +53,17 @@ pub(super) fn records() -> Vec<Record> {
             .models(|context| context.is_tone_mapped().then(|| Model::of(Fault::FogAfterTone)))
             .planted(Plant::hooks_for(fog_after_tone)),
     ]
+}
+
+/// `exp2` in place of `exp` is `fog-squared`.
+fn other_kinds(context: &Context) -> Option<Model> {
+    let other = match context.case.scene.fog?.kind {
+        FogKind::Linear => FogKind::Smoothstep,
+        FogKind::Smoothstep => FogKind::Linear,
+        FogKind::Exp2 => FogKind::Exp,
+        _ => return None,
+    };
+    Some(Model::of(Fault::FogKind(other)).form(json!({ "kind": other })))
 }
 
 fn edit_fog(case: &mut Case, edit: fn(&mut Fog)) {

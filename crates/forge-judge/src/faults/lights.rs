@@ -1,12 +1,12 @@
 //! Faults of lights: which are drawn, where they point, and how they fade.
 
-use forge_case::case::Case;
+use forge_case::case::{Case, Feature};
 use forge_case::text::word;
 use forge_oracle::scene::Light;
 use forge_oracle::{Aimed, ConeCurve, Fault, RangeWindow};
 use serde_json::json;
 
-use super::{Model, Patch, Plant, Record, Step};
+use super::{Context, Model, Patch, Plant, Record, Step};
 
 pub(super) fn all_kinds() -> Vec<Record> {
     let aimed = |fault: fn(Aimed) -> Fault| {
@@ -31,8 +31,8 @@ pub(super) fn all_kinds() -> Vec<Record> {
 
 pub(super) fn falloff() -> Vec<Record> {
     let unsquared = "return sqrt(original(distance_squared, inverse_range));";
-    let in_half = "return quantizeToF16(original(distance_squared, inverse_range));";
-    let cut_off = "let share = original(distance_squared, inverse_range); return select(share, 0.0, share < 0.001);";
+    let in_half = "return quantizeToF16(original(distance_squared, inverse_range, decay));";
+    let cut_off = "let share = original(distance_squared, inverse_range, decay); return select(share, 0.0, share < 0.001);";
     let mut records = vec![
         Record::new("window-unsquared", "matches glTF's recommended curve; this convention squares it")
             .drawn_as(Fault::Window(RangeWindow::Unsquared))
@@ -40,14 +40,17 @@ pub(super) fn falloff() -> Vec<Record> {
         Record::new("window-missing", "the light's range is ignored")
             .drawn_as(Fault::Window(RangeWindow::None))
             .planted(Plant::in_scene(forget_ranges)),
+        Record::new("decay-ignored", "the light's decay does not reach the shader")
+            .drawn_as(Fault::DecayIgnored)
+            .planted(Plant::hook("light", "falloff_divisor", "return original(distance_squared, 2.0);").only(has_decay)),
         Record::new("decay", "light falls off by the wrong power of distance; the default is the inverse square")
-            .models(|_| [decay()])
-            .planted(Plant::hook("light", "falloff_divisor", "return original(sqrt(distance_squared));")),
+            .models(|context| [decay(context)])
+            .planted(Plant::hook("light", "falloff_divisor", "return original(distance_squared, 1.0);")),
         Record::hinting("near-clamp-missing", |convention| {
             format!("under this convention a light grows no brighter within {} m", convention.near_clamp)
         })
         .drawn_as(Fault::NearClampMissing)
-        .planted(Plant::hook("light", "falloff_divisor", "return distance_squared;")),
+        .planted(Plant::hook("light", "falloff_divisor", "return pow(distance_squared, decay / 2.0);")),
     ];
     records.extend(clusters());
     records.extend([
@@ -66,9 +69,22 @@ pub(super) fn falloff() -> Vec<Record> {
 const CUTOFFS: [f64; 13] =
     [1e-3, 1e-2, 1e-4, 1.0 / 256.0, 1e-5, 0.1, 5e-3, 5e-2, 5e-4, 2e-3, 2e-2, 2e-4, 1.0 / 16384.0];
 
-fn decay() -> Model {
+/// An exponent near to what a light asks for would fit many small errors. One near 2 is `decay-ignored`.
+fn decay(context: &Context) -> Model {
+    let asked = Vec::from_iter(context.case.scene.lights.iter().filter_map(|light| match *light {
+        Light::Point { decay, .. } | Light::Spot { decay, .. } => Some(decay),
+        _ => None,
+    }));
+    let is_far = |exponent: f64, from: f64| (exponent - from).abs() >= 0.05;
     Model::fitted(&["exponent"], [[2.0], [1.0], [0.0], [3.0]], |exponent| Step::Render(Fault::Decay(exponent[0])))
-        .only(|exponent| (exponent[0] - 2.0).abs() >= 0.05 && (0.0..=4.0).contains(&exponent[0]))
+        .only(move |fitted| {
+            let exponent = fitted[0];
+            (0.0..=4.0).contains(&exponent) && is_far(exponent, 2.0) && asked.iter().any(|&own| is_far(exponent, own))
+        })
+}
+
+fn has_decay(case: &Case) -> bool {
+    case.needs().contains(&Feature::LightDecay)
 }
 
 fn half_precision((truncates, flushes): (bool, bool)) -> Model {

@@ -59,11 +59,11 @@ pub fn plants() -> Vec<Plant> {
 }
 
 #[test]
-fn every_fault_is_planted_and_no_two_plants_share_an_id() {
+fn every_fault_that_the_engine_can_have_is_planted_and_no_two_plants_share_an_id() {
     let plants = plants();
     let records = AREAS.iter().flat_map(|(_, records)| records());
-    let unplanted = records.map(|record| record.id).find(|id| plants.iter().all(|plant| plant.cause != *id));
-    assert_eq!(unplanted, None);
+    let unplanted = records.map(|record| record.id).filter(|id| plants.iter().all(|plant| plant.cause != *id));
+    assert_eq!(Vec::from_iter(unplanted), ["fog-other-kind"]);
     let ids: std::collections::HashSet<_> = plants.iter().map(|plant| plant.id).collect();
     assert_eq!(ids.len(), plants.len());
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::Step;
 
+type Condition = Box<dyn Fn(&[f64]) -> bool + Sync>;
 type StepOf = Box<dyn Fn(&[f64]) -> Step + Sync>;
 
 pub struct Model {
@@ -17,9 +18,11 @@ pub struct Model {
     /// Values to try before any decimal, each with a hint of its own.
     pub famous: &'static [(f64, &'static str)],
     /// Numbers too near to the right ones would fit many small errors that are not this fault.
-    pub is_plausible: fn(&[f64]) -> bool,
+    pub is_plausible: Condition,
     /// A fault of which this is a more general form.
     pub implied_by: Option<&'static str>,
+    /// It is not tried once a fault with no fitted number has been named, since that one says more.
+    pub is_generic: bool,
     pub may_pair: bool,
     /// It mostly widens intervals, so it would absorb any small error.
     pub is_vague: bool,
@@ -45,8 +48,9 @@ impl Model {
             names,
             starts: starts.into_iter().map(Vec::from).collect(),
             famous: &[],
-            is_plausible: |_| true,
+            is_plausible: Box::new(|_| true),
             implied_by: None,
+            is_generic: false,
             may_pair: true,
             is_vague: false,
             step: Box::new(step),
@@ -57,8 +61,8 @@ impl Model {
         Self { form, ..self }
     }
 
-    pub(super) fn only(self, is_plausible: fn(&[f64]) -> bool) -> Self {
-        Self { is_plausible, ..self }
+    pub(super) fn only(self, is_plausible: impl Fn(&[f64]) -> bool + Sync + 'static) -> Self {
+        Self { is_plausible: Box::new(is_plausible), ..self }
     }
 
     /// It is never named as one of a pair.

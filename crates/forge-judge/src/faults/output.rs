@@ -34,8 +34,8 @@ fn exposure() -> Model {
 }
 
 fn other_curves(context: &Context) -> Vec<Model> {
-    use ToneCurve::{AcesFilmic, Agx, Cineon, Linear, Neutral, Reinhard, ReinhardExtended};
-    let curves = [ToneCurve::None, Linear, Reinhard, Cineon, AcesFilmic, Agx, Neutral, ReinhardExtended];
+    use ToneCurve::*;
+    let curves = [None, Linear, Reinhard, Cineon, AcesFilmic, Agx, Neutral, ReinhardExtended, AcesHill, AcesNarkowicz, Exponential, Hable, Hejl, ReinhardLuminance, SomewhatBoring];
     let others = curves.into_iter().filter(|&curve| curve != context.case.scene.camera.tonemap);
     others.map(|curve| Model::of(Fault::ToneCurve(curve)).form(json!({ "curve": curve }))).collect()
 }
@@ -50,7 +50,7 @@ pub(super) fn encoding() -> Vec<Record> {
     let if_encoded = move |fault| move |context: &Context| is_encoded(context).then(|| Model::of(fault));
     let gamma = "return select(vec3f(0.0), pow(max(color, vec3f(1e-30)), vec3f(1.0 / 2.2)), color > vec3f(0.0));";
     vec![
-        Record::new("gamma-2.2", "sRGB is a power of 1/2.4 with a linear toe")
+        Record::new("gamma-2.2", "this convention encodes as sRGB, which is a power of 1/2.4 with a linear toe")
             .models(if_encoded(Fault::Gamma22))
             .planted(Plant::hook("encode_pass", "encode_srgb", gamma)),
         Record::new("srgb-missing", "the image is still linear")

@@ -1,6 +1,8 @@
 //! Faults of the standard material's lobes, and the choices of another convention.
 
-use forge_oracle::{Convention, Fault, Fresnel, Multiscatter};
+use forge_case::convention::{Choice, each_choice};
+use forge_case::text::word;
+use forge_oracle::{Convention, Diffuse, Fault, FogStage, Fresnel, Multiscatter, SmithVisibility};
 use serde_json::json;
 
 use super::{Context, Model, Patch, Plant, Record, Step};
@@ -27,7 +29,7 @@ pub(super) fn records() -> Vec<Record> {
         Record::new("fresnel-schlick", "this convention uses Karis's exponential, and not the fifth power")
             .drawn_as(Fault::Fresnel(Fresnel::Schlick))
             .planted(Plant::hook("brdf", "fresnel_weight", "return pow(max(1.0 - v_dot_h, 1e-7), 5.0);")),
-        Record::new("diffuse-fresnel", "this convention does not dim the diffuse term by 1 − F")
+        Record::hinting("diffuse-fresnel", |convention| format!("the diffuse term is dimmed by the specular lobe's 1 − F; this convention's weight is {}", word(&convention.diffuse_weight)))
             .drawn_as(Fault::DiffuseFresnel)
             .planted(Plant::hook("shading/lobes", "diffuse_lobe", dimmed)),
         Record::new("smith-separable", "masking and shadowing should be height-correlated")
@@ -40,7 +42,7 @@ pub(super) fn records() -> Vec<Record> {
             .drawn_as(Fault::OrthoViewFromEye)
             .planted(Plant::hook("shading/lobes", "direction_to_eye", "return -normalize(position);")),
         Record::hinting("roughness-floor", |convention| {
-            format!("this convention's least roughness is {}", convention.roughness_floor)
+            format!("this convention's least roughness is {}", convention.roughness_floor.max(convention.alpha_floor.sqrt()) as f32)
         })
         .models(|_| [roughness_floor()])
         .planted(Plant::hook("mesh", "floored_roughness", "return max(roughness, 0.089);")),
@@ -54,6 +56,7 @@ fn roughness_floor() -> Model {
 }
 
 pub(super) fn conventions() -> Vec<Record> {
+    let hammon = "return 0.5 / max(mix(2.0 * n_dot_l * n_dot_v, n_dot_l + n_dot_v, sqrt(alpha_squared)), 1e-6);";
     let webgl = vec![
         Patch::new("brdf", "bounce_ratio", "return trapped * mean_fresnel;"),
         Patch::new("tone", "aces_denominator", "return x * (0.983729 * x + 0.4329510) + 0.238081;"),
@@ -65,10 +68,34 @@ pub(super) fn conventions() -> Vec<Record> {
         )
         .models(other_conventions)
         .planted(Plant::hooks(webgl)),
+        Record::new("other-choice", "it is right but for this one choice; if you mean it, set it in a convention file")
+            .models(other_choices)
+            .planted(Plant::hook("brdf", "smith", hammon)),
     ]
 }
 
 fn other_conventions(context: &Context) -> Vec<Model> {
     let others = Convention::ALL.iter().filter(|(_, other)| *other != context.convention);
     others.map(|&(name, other)| Model::of(Fault::Convention(other)).form(json!({ "convention": name }))).collect()
+}
+
+/// The convention in force, with one choice of another.
+fn other_choices(Context { convention, .. }: &Context) -> Vec<Model> {
+    // No preset makes these.
+    let mut others = *convention;
+    others.visibility = SmithVisibility::Hammon;
+    others.diffuse = Diffuse::Burley;
+    others.fog_stage = FogStage::Display;
+
+    let sources = Convention::ALL.iter().map(|(_, preset)| preset).chain([&others]);
+    let mut tried = vec![*convention];
+    let mut models = Vec::new();
+    for Choice { name, value, taken } in sources.flat_map(|source| each_choice(source, convention)) {
+        if !tried.contains(&taken) {
+            tried.push(taken);
+            let model = Model::of(Fault::Convention(taken)).form(json!({ "choice": name, "value": value })).alone();
+            models.push(Model { is_generic: true, ..model });
+        }
+    }
+    models
 }

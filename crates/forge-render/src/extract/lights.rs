@@ -18,6 +18,7 @@ pub(crate) struct Light {
     /// The unit direction of travel.
     pub direction: DVec3,
     pub range: Option<f64>,
+    pub decay: f32,
     /// Cosines of a spot's inner and outer angles.
     pub cone: Option<(f64, f64)>,
 }
@@ -67,12 +68,14 @@ impl Lights {
 impl Light {
     fn new(check: Checker, color: Vec3, intensity: f32) -> Result<Self, RenderError> {
         let strength = check.color("light color", color)? * check.amount("light intensity", intensity)?;
-        Ok(Self { strength, position: DVec3::ZERO, direction: DVec3::ZERO, range: None, cone: None })
+        Ok(Self { strength, position: DVec3::ZERO, direction: DVec3::ZERO, range: None, decay: 2.0, cone: None })
     }
 
     fn local(check: Checker, world: &World, light: PointLight) -> Result<Self, RenderError> {
         let range = light.range.filter(|&range| range != 0.0 && range != f32::INFINITY);
+        check.require((0.0..=4.0).contains(&light.decay), "light decay", &light.decay, "from 0 to 4")?;
         Ok(Self {
+            decay: light.decay,
             position: check.placement(world)?.model.translation,
             range: range.map(|range| check.amount("light range", range)).transpose()?.map(f64::from),
             ..Self::new(check, light.color, light.intensity)?
@@ -80,7 +83,7 @@ impl Light {
     }
 
     fn spot(check: Checker, world: &World, light: SpotLight) -> Result<Self, RenderError> {
-        let SpotLight { color, intensity, range, direction, inner_cone_deg: inner, outer_cone_deg: outer } = light;
+        let SpotLight { color, intensity, range, decay, direction, inner_cone_deg: inner, outer_cone_deg: outer } = light;
         check.require(outer > 0.0 && outer <= 90.0, "SpotLight.outer_cone_deg", &outer, "above 0 and at most 90")?;
         check.require(
             (0.0..=outer).contains(&inner),
@@ -92,7 +95,7 @@ impl Light {
         Ok(Self {
             direction: check.unit("SpotLight.direction", direction)?,
             cone: Some((cosine(inner), cosine(outer))),
-            ..Self::local(check, world, PointLight { color, intensity, range })?
+            ..Self::local(check, world, PointLight { color, intensity, range, decay })?
         })
     }
 }

@@ -58,7 +58,7 @@ impl Prepared {
         let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
         let views = [(); 2].map(|()| gpu.buffer("view", size_of::<ViewUniform>() as u64, usage));
         let (lights, albedo) = (
-            gpu.buffer("lights", (size_of::<LightUniform>() * LightUniform::SLOTS) as u64, usage),
+            gpu.buffer("lights", LightUniform::BUFFER_BYTES as u64, usage),
             albedo_table::upload(gpu),
         );
         let held = |view: &wgpu::Buffer| -> [_; Self::BINDINGS.len()] {
@@ -90,6 +90,8 @@ impl Prepared {
             gpu.queue.write_buffer(view, 0, bytemuck::bytes_of(&ViewUniform::new(snapshot, settings, jitter)));
         }
         gpu.queue.write_buffer(&self.lights, 0, bytemuck::cast_slice(&LightUniform::all(snapshot)));
+        let decays = Vec::from_iter(snapshot.lights.local.iter().map(|light| light.decay));
+        gpu.queue.write_buffer(&self.lights, LightUniform::DECAYS_AT as u64, bytemuck::cast_slice(&decays));
 
         let has_gpu_lane = snapshot.lane == GpuSceneState::Resident;
         let frustum = (!has_gpu_lane).then(|| Frustum::new(&snapshot.view, [settings.width, settings.height]));

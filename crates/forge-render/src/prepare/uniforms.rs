@@ -102,7 +102,10 @@ pub(crate) struct LightUniform {
 }
 
 impl LightUniform {
-    pub const SLOTS: usize = MAX_LOCAL_LIGHTS + MAX_DIRECTIONAL_LIGHTS;
+    const SLOTS: usize = MAX_LOCAL_LIGHTS + MAX_DIRECTIONAL_LIGHTS;
+    /// Where the decays of the local lights follow the slots.
+    pub const DECAYS_AT: usize = size_of::<Self>() * Self::SLOTS;
+    pub const BUFFER_BYTES: usize = Self::DECAYS_AT + size_of::<f32>() * MAX_LOCAL_LIGHTS;
 
     /// Local lights, then directional ones, in view space.
     pub(super) fn all(snapshot: &Snapshot) -> Vec<Self> {

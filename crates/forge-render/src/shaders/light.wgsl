@@ -16,6 +16,8 @@ struct Light {
 // Point and spot lights come first, then directional ones.
 struct Lights {
     slots: array<Light, 320>,
+    // Of the point and spot lights, four to an element. A larger `Light` would not fit in 16 KiB.
+    decays: array<vec4f, 64>,
 }
 
 @group(0) @binding(1) var<uniform> lights: Lights;
@@ -41,13 +43,16 @@ fn range_window(distance_squared: f32, inverse_range: f32) -> f32 {
     return window * window;
 }
 
-// The inverse square law, held within 10 cm.
-fn falloff_divisor(distance_squared: f32) -> f32 {
-    return max(distance_squared, 0.01);
+// The distance to the power of the decay, and at least what the inverse square has at 10 cm.
+fn falloff_divisor(distance_squared: f32, decay: f32) -> f32 {
+    if decay == 2.0 {
+        return max(distance_squared, 0.01);
+    }
+    return max(pow(max(distance_squared, 1e-30), decay / 2.0), 0.01);
 }
 
-fn attenuation(distance_squared: f32, inverse_range: f32) -> f32 {
-    return range_window(distance_squared, inverse_range) / falloff_divisor(distance_squared);
+fn attenuation(distance_squared: f32, inverse_range: f32, decay: f32) -> f32 {
+    return range_window(distance_squared, inverse_range) / falloff_divisor(distance_squared, decay);
 }
 
 // Smoothstep, with `t` from 0 at the outer cone to 1 at the inner.
@@ -64,6 +69,7 @@ fn local_light(index: u32, position: vec3f) -> Incoming {
     let offset = light.position - position;
     let distance_squared = dot(offset, offset);
     let toward_light = offset / sqrt(max(distance_squared, 1e-30));
-    let share = attenuation(distance_squared, light.inverse_range) * cone(light, toward_light);
+    let decay = lights.decays[index / 4u][index % 4u];
+    let share = attenuation(distance_squared, light.inverse_range, decay) * cone(light, toward_light);
     return Incoming(toward_light, light.strength * share);
 }

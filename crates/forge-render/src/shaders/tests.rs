@@ -62,7 +62,7 @@ fn rust_and_wgsl_agree_on_every_field_offset() {
     assert_eq!(wgsl_layout("material", "Slot"), rust_layout!(SlotUniform: u, uv_set, v));
     assert_eq!(wgsl_layout("cull_pass", "Cull"), rust_layout!(CullUniform: planes, mode));
     assert_eq!(wgsl_layout("cull_pass", "Draw").1, 4 * crate::Culling::DRAW_WORDS);
-    assert_eq!(wgsl_layout("light", "Lights").1, size_of::<LightUniform>() * LightUniform::SLOTS);
+    assert_eq!(wgsl_layout("light", "Lights").1, LightUniform::BUFFER_BYTES);
 }
 
 #[test]

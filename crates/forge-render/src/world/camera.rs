@@ -12,7 +12,7 @@ pub enum Projection {
     Orthographic(f32),
 }
 
-/// The curve from scene radiance to display light. All but the last are three.js r184's.
+/// The curve from scene radiance to display light. Those up to `Neutral` are three.js r184's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ToneCurve {
@@ -33,6 +33,20 @@ pub enum ToneCurve {
     Neutral = 6,
     /// Reinhard on luminance, reaching 1 at [`Camera::white_point`].
     ReinhardExtended = 7,
+    /// The fit of `AcesFilmic`, with no gain ahead of it.
+    AcesHill = 8,
+    /// Narkowicz's fit to ACES.
+    AcesNarkowicz = 9,
+    /// Babylon.js's standard curve.
+    Exponential = 10,
+    /// Hable's filmic curve, with white at 11.2.
+    Hable = 11,
+    /// PlayCanvas's Hejl.
+    Hejl = 12,
+    /// c / (1 + luminance).
+    ReinhardLuminance = 13,
+    /// Stachowiak's Somewhat Boring Display Transform.
+    SomewhatBoring = 14,
 }
 
 /// The order in which transparent surfaces are drawn: ascending by [`Layer`](crate::Layer), then a key, then material.

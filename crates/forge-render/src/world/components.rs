@@ -104,12 +104,14 @@ pub struct PointLight {
     pub intensity: f32,
     /// The distance at which it fades out. None, 0 and infinity mean never.
     pub range: Option<f32>,
+    /// The power of distance by which it fades, from 0 to 4; 2 by default.
+    pub decay: f32,
 }
 
 impl PointLight {
     /// A light of `intensity` candela, with no range.
     pub fn new(color: Vec3, intensity: f32) -> Self {
-        Self { color, intensity, range: None }
+        Self { color, intensity, range: None, decay: 2.0 }
     }
 }
 
@@ -123,6 +125,8 @@ pub struct SpotLight {
     pub intensity: f32,
     /// The distance at which it fades out. None, 0 and infinity mean never.
     pub range: Option<f32>,
+    /// The power of distance by which it fades, from 0 to 4; 2 by default.
+    pub decay: f32,
     /// The cone's axis, in world space, of any length.
     pub direction: Vec3,
     /// Degrees from the axis at which it starts to fade; 0 by default.
@@ -134,7 +138,7 @@ pub struct SpotLight {
 impl SpotLight {
     /// A light of `intensity` candela along `direction`, with no range.
     pub fn new(color: Vec3, intensity: f32, direction: Vec3) -> Self {
-        Self { color, intensity, range: None, direction, inner_cone_deg: 0.0, outer_cone_deg: 45.0 }
+        Self { color, intensity, range: None, decay: 2.0, direction, inner_cone_deg: 0.0, outer_cone_deg: 45.0 }
     }
 }
 
