@@ -22,7 +22,7 @@ use crate::error::{Error, Result, Status, nearest};
 use crate::evidence::write_atomically;
 use crate::judge::{Cause, Judge};
 use crate::present::slug;
-use crate::producer::{AdapterRecord, Pipeline};
+use crate::producer::{AdapterRecord, Incident, Pipeline};
 use crate::suite::interrupted;
 pub use large::SIDE as LARGE_SIDE;
 use plants::Plant;
@@ -33,6 +33,9 @@ pub trait Subject {
     fn record(&self) -> &AdapterRecord;
 
     fn renders_f32(&self) -> bool;
+
+    /// Every loss of its device so far.
+    fn incidents(&self) -> &[Incident];
 
     /// `patches` replace any earlier ones. One whose text is not in its module is an error.
     fn draw(&mut self, case: &Case, way: (Pipeline, Format), patches: &[Patch]) -> Result<Capture>;
@@ -51,6 +54,9 @@ pub struct Falsification {
     /// A sample of those, each planted again in one case at 1024×1024.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub large: Vec<Outcome>,
+    /// Losses of the device. After each, the frame was drawn again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub incidents: Vec<Incident>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -205,6 +211,7 @@ impl Trial<'_> {
             cases: self.cases.len(),
             plants: outcomes,
             large,
+            incidents: subject.incidents().into(),
         })
     }
 

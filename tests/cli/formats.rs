@@ -17,6 +17,8 @@ fn an_independent_validator_accepts_our_files_and_rejects_an_unknown_field() {
         ("case", "cases/fog/fog-lit-surfaces.json"),
         ("manifest", "reports/v1/manifest.json"),
         ("report", "reports/v1/report.json"),
+        ("manifest", "reports/v2/manifest.json"),
+        ("report", "reports/v2/report.json"),
         ("authority", "calibration/three-r184-finite-range-authority.json"),
     ] {
         let schema = jsonschema::validator_for(&read(&project(&format!("schemas/{format}.schema.json")))).unwrap();
@@ -24,5 +26,14 @@ fn an_independent_validator_accepts_our_files_and_rejects_an_unknown_field() {
         schema.validate(&document).unwrap();
         document["surprise"] = 1.into();
         assert!(!schema.is_valid(&document), "{format}");
+    }
+}
+
+#[test]
+fn the_evidence_of_each_format_validates() {
+    for version in ["v1", "v2"] {
+        let desk = Desk::new();
+        desk.copy_in(&project("reports").join(version), "out");
+        desk.run("validate out").exits(0);
     }
 }

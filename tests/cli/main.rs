@@ -11,6 +11,10 @@ mod effects;
 mod falsify;
 mod formats;
 #[cfg(feature = "engine")]
+mod gaps;
+#[cfg(all(feature = "engine", target_os = "linux"))]
+mod loss;
+#[cfg(feature = "engine")]
 mod membership;
 #[cfg(feature = "engine")]
 mod merge;
