@@ -4,13 +4,16 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use crate::candidate::Candidate;
+use crate::convention::{FogDistance, FogStage};
 use crate::estimate::Estimate;
 use crate::footprint::Footprint;
 use crate::geometry::View;
 use crate::layers::Layer;
 use crate::number::{Color, Interval};
+use crate::scene::{FogKind, INVERSE_SQUARE};
 use crate::shading::brdf::Lobe;
-use crate::shading::light::ViewLight;
+use crate::shading::light::{Source, ViewLight};
+use crate::shading::stock_fog::StockCurve;
 use crate::shading::{Shader, Surface, SurfacePoint, fog};
 use crate::surface::{ShadingModel, SurfaceInputs};
 
@@ -96,7 +99,10 @@ pub struct LightTerms {
     pub distance: Option<f64>,
     /// Colour times intensity.
     pub strength: [f64; 3],
-    /// The inverse square of the distance.
+    /// The light's decay, unless that is 2.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decay: Option<f64>,
+    /// The fade with distance.
     pub falloff: f64,
     /// The fade towards the light's range.
     pub window: f64,
@@ -104,7 +110,7 @@ pub struct LightTerms {
     pub cone: f64,
     /// The clamped cosine of incidence.
     pub n_dot_l: f64,
-    /// The Lambert lobe, in 1/sr. All three lobes are 0 where no light arrives.
+    /// The diffuse lobe with its weight, in 1/sr. All three lobes are 0 where no light arrives.
     pub diffuse: [f64; 3],
     /// The GGX lobe, in 1/sr.
     pub specular: [f64; 3],
@@ -119,18 +125,38 @@ pub struct LightTerms {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct FogTerms {
-    /// Euclidean metres from the ray's start to the surface.
+    /// Stock fog's curve; none for height fog.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stock: Option<StockFogTerms>,
+    /// Metres to the surface: along the ray for height fog, and as the convention measures them for stock fog.
     pub distance: f64,
     /// The height at which the ray starts.
     pub start_height: f64,
     /// The height at which it ends.
     pub end_height: f64,
-    /// The integral of density along the ray.
+    /// The integral of density along the ray. For stock fog it is −ln(1 − opacity), and at most 708.4.
     pub optical_depth: f64,
     /// The share of fog colour in the result.
     pub opacity: f64,
     /// The fog's colour.
     pub color: [f64; 3],
+}
+
+/// Stock fog: `opacity = 1 − transmittance^power`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct StockFogTerms {
+    /// Which curve it is.
+    pub kind: FogKind,
+    /// How the distance was measured.
+    pub measure: FogDistance,
+    /// The share that the curve lets through at that distance.
+    pub transmittance: f64,
+    /// The convention's `fogPower`.
+    pub power: f64,
+    /// When it is mixed in. At `display`, radiance lacks it.
+    pub stage: FogStage,
 }
 
 impl Explanation {
@@ -196,6 +222,10 @@ fn light_terms(light: &ViewLight, surface: &Surface, point: SurfacePoint, shader
     let mut terms = LightTerms {
         toward_light: view.direction_to_world(factors.toward_light).into(),
         distance: light.distance(point.position),
+        decay: match light.source {
+            Source::Distant { .. } => None,
+            Source::Local { fading, .. } => (fading.decay != INVERSE_SQUARE).then_some(fading.decay),
+        },
         strength: light.strength.into(),
         falloff: factors.falloff,
         window: factors.window,
@@ -225,16 +255,28 @@ pub(crate) fn sky(radiance: DVec3, pixel: DVec2, shader: &Shader, view: &View) -
 }
 
 fn fog_terms(position: DVec3, shader: &Shader, view: &View) -> Option<FogTerms> {
-    shader.fog.map(|fog| {
-        let path = fog::Path::to(position, view);
-        let optical_depth = fog::optical_depth(&fog, &path);
-        FogTerms {
-            distance: path.length,
-            start_height: path.start_height,
-            end_height: path.end_height,
-            optical_depth,
-            opacity: fog::opacity(&fog, optical_depth),
-            color: fog.color,
-        }
+    let fog = shader.fog?;
+    let convention = &shader.terms.convention;
+    let path = (shader.terms.fog_path)(position, view);
+    let opacity = shader.fog_opacity(position, 0.0, view).value;
+    let stock = StockCurve::of(&fog).map(|curve| StockFogTerms {
+        kind: fog.kind,
+        measure: convention.fog_distance,
+        transmittance: curve.transmittance(path.length),
+        power: convention.fog_power,
+        stage: convention.fog_stage,
+    });
+    let optical_depth = match &stock {
+        Some(stock) => libm::log(libm::pow(stock.transmittance, stock.power).max(f64::MIN_POSITIVE)).abs(),
+        None => fog::optical_depth(&fog, &path),
+    };
+    Some(FogTerms {
+        stock,
+        distance: path.length,
+        start_height: path.start_height,
+        end_height: path.end_height,
+        optical_depth,
+        opacity,
+        color: fog.color,
     })
 }

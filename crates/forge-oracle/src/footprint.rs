@@ -140,7 +140,8 @@ impl<'a> Footprint<'a> {
         let is_cut = self.shader.lights.iter().any(|light| {
             let Source::Local { position, cone: Some(cone), .. } = &light.source else { return false };
             let (least, most) = polygon.extent(|point| (point - *position).normalize_or_zero().dot(cone.axis));
-            cone.share(most) - cone.share(least) > ABRUPT_CONE_CHANGE
+            let convention = &self.shader.terms.convention;
+            cone.share(most, convention) - cone.share(least, convention) > ABRUPT_CONE_CHANGE
         });
         let middle = polygon.centroid();
         let cone_blur = if is_cut { 2.0 * polygon.extent(|point| point.distance(middle)).1 } else { 0.0 };

@@ -1,6 +1,6 @@
 //! A scene description, and what a correct renderer draws for it.
 //!
-//! [`Oracle`] casts rays in f64 through three.js r184's lights and materials and through height fog.
+//! [`Oracle`] casts rays in f64 through lights, materials and fog, by the rules of a [`Convention`].
 //! For each pixel it gives the exact value, and the range that a correct f32 rasteriser may produce.
 //! Results are bit-identical on every machine. Nothing here needs a GPU.
 //!
@@ -44,7 +44,7 @@ mod tone;
 pub use candidate::{Candidate, Role};
 pub use convention::*;
 pub use estimate::Estimate;
-pub use explain::{Explanation, FogTerms, LayerTerms, LightTerms, Reflectance, SurfaceTerms};
+pub use explain::{Explanation, FogTerms, LayerTerms, LightTerms, Reflectance, StockFogTerms, SurfaceTerms};
 pub use fault::{Aimed, Fault};
 pub use motion::{Motion, Poses};
 pub use number::Interval;

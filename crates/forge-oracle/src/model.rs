@@ -4,14 +4,13 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use glam::DVec2;
 
-use crate::convention::Convention;
+use crate::convention::{Convention, Encoding, FogStage};
 use crate::geometry::View;
 use crate::number::{Color, Interval};
 use crate::paint::Binding;
-use crate::scene::{Camera, Fog, Light};
-use crate::shading::Shader;
+use crate::scene::{Camera, Fog, FogKind, Light};
 use crate::shading::terms::Terms;
-use crate::srgb;
+use crate::shading::{Shader, fog};
 use crate::tone::ToneMapper;
 
 /// What a model is made from.
@@ -27,8 +26,8 @@ pub(crate) struct Settings {
 
 pub(crate) type EncodingTerm =
     Box<dyn Fn(Interval<Color>) -> Interval<Color> + Send + Sync + RefUnwindSafe + UnwindSafe>;
-/// From a tone-mapped colour, and the fog's colour and opacity.
-pub(crate) type LateFogTerm = fn(Interval<Color>, Color, Interval) -> Interval<Color>;
+/// From a tone-mapped colour, the fog's colour and opacity, and the encoding that follows.
+pub(crate) type LateFogTerm = fn(Interval<Color>, Color, Interval, Encoding) -> Interval<Color>;
 
 /// The steps from a pixel to its colour, in order.
 pub(crate) struct Model {
@@ -46,14 +45,35 @@ pub(crate) struct Model {
 impl Model {
     pub fn new(settings: &Settings, view: &View) -> Self {
         let Settings { lights, fog, camera, convention, subtexel_step } = settings;
-        Self {
+        let encoding = convention.encoding;
+        let mut model = Self {
             pixel_offset: DVec2::ZERO,
             binding: Binding::AS_GIVEN,
-            shader: Shader::new(lights, *fog, camera.projection, Terms::new(*convention, *subtexel_step), view),
+            shader: Shader::new(lights, *fog, camera.projection, Terms::new(*convention, *fog, *subtexel_step), view),
             opaque_alpha: None,
             tone: ToneMapper::new(camera, *convention),
             late_fog: None,
-            encoding: Box::new(srgb::encode_interval),
+            encoding: Box::new(move |linear| encoding.carry(linear)),
+        };
+        if convention.fog_stage == FogStage::Display && fog.is_some_and(|fog| fog.kind != FogKind::Height) {
+            model.defer_fog(blend_encoded);
         }
+        model
     }
+
+    /// Leaves fog until after the tone curve, where `blend` mixes it in.
+    pub fn defer_fog(&mut self, blend: LateFogTerm) {
+        self.shader.defers_fog = true;
+        self.late_fog = Some(blend);
+    }
+}
+
+/// Mixes encoded values, and gives the linear colour that encodes to the result.
+fn blend_encoded(mapped: Interval<Color>, color: Color, opacity: Interval, encoding: Encoding) -> Interval<Color> {
+    let encoded = encoding.carry(Interval::exact(color));
+    let surface = encoding.carry(mapped);
+    let mut mixed = fog::blend(surface, encoded.value, opacity);
+    mixed.include(&fog::blend(surface, encoded.low, opacity));
+    mixed.include(&fog::blend(surface, encoded.high, opacity));
+    mixed.map(|color| color.map(|channel| encoding.decode(channel)))
 }

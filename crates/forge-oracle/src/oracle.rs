@@ -217,7 +217,9 @@ impl Oracle {
     pub fn map_tone(&self, radiance: Estimate, candidate: &Candidate) -> Estimate {
         let mapped = self.model.tone.map(radiance.0);
         Estimate(match (self.model.late_fog, self.model.shader.fog, candidate.late_fog) {
-            (Some(blend), Some(fog), Some(opacity)) => blend(mapped, fog.color.into(), opacity),
+            (Some(blend), Some(fog), Some(opacity)) => {
+                blend(mapped, fog.color.into(), opacity, self.model.shader.terms.convention.encoding)
+            }
             _ => mapped,
         })
     }
@@ -239,7 +241,10 @@ impl Oracle {
             held: [0.0; 4],
             overlay: None,
             clipped: None,
-            late_fog: self.model.late_fog.map(|_| footprint.fog_opacity()),
+            late_fog: self
+                .model
+                .late_fog
+                .map(|_| self.model.shader.deferred_fog(footprint.fog_opacity(), footprint.surface.medium)),
         }
     }
 

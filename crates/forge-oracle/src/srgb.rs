@@ -1,7 +1,8 @@
-//! The sRGB transfer function.
+//! The sRGB transfer function, and the power that some engines use in its place.
 
 use glam::DVec3;
 
+use crate::convention::Encoding;
 use crate::estimate::Estimate;
 use crate::number::Interval;
 use crate::rounding::{ABSOLUTE_ALLOWANCE, ROUNDING, pow_error};
@@ -9,9 +10,11 @@ use crate::rounding::{ABSOLUTE_ALLOWANCE, ROUNDING, pow_error};
 /// three.js rounds the standard's 1/2.4.
 const THREE_EXPONENT: f64 = 0.41666;
 const STANDARD_EXPONENT: f64 = 1.0 / 2.4;
+/// The linear value up to which the curve is a straight line.
+const TOE_END: f64 = 0.0031308;
 
 fn encode_with(linear: f64, exponent: f64) -> f64 {
-    if linear <= 0.0031308 { 12.92 * linear } else { 1.055 * libm::pow(linear, exponent) - 0.055 }
+    if linear <= TOE_END { 12.92 * linear } else { 1.055 * libm::pow(linear, exponent) - 0.055 }
 }
 
 /// Encodes one linear channel as three.js r184 does.
@@ -28,7 +31,7 @@ pub fn carry(linear: Estimate) -> Estimate {
     Estimate(encode_interval(linear.0))
 }
 
-pub(crate) fn encode_interval(linear: Interval<DVec3>) -> Interval<DVec3> {
+fn encode_interval(linear: Interval<DVec3>) -> Interval<DVec3> {
     let bound = |channel: f64, side: f64| {
         let by_three = encode(channel);
         let by_standard = encode_with(channel, STANDARD_EXPONENT);
@@ -45,12 +48,38 @@ pub(crate) fn encode_interval(linear: Interval<DVec3>) -> Interval<DVec3> {
 }
 
 /// The plain power of 1/2.2 that often stands in for sRGB.
-pub(crate) fn encode_power(linear: Interval<DVec3>) -> Interval<DVec3> {
-    let power = |channel: f64| libm::pow(channel.max(0.0), 1.0 / 2.2);
+fn encode_power(linear: Interval<DVec3>) -> Interval<DVec3> {
+    let power = |channel: f64| Encoding::Power22.encode(channel);
     let bound = |channel: f64, side: f64| power(channel) * (1.0 + side * pow_error(channel, 1.0 / 2.2));
     Interval {
         value: linear.value.map(power),
         low: linear.low.map(|low| bound(low, -1.0)),
         high: linear.high.map(|high| bound(high, 1.0)),
+    }
+}
+
+impl Encoding {
+    /// Encodes one linear channel.
+    pub fn encode(self, linear: f64) -> f64 {
+        match self {
+            Self::Srgb => encode(linear),
+            Self::Power22 => libm::pow(linear.max(0.0), 1.0 / 2.2),
+        }
+    }
+
+    /// The inverse of [`Self::encode`].
+    pub(crate) fn decode(self, encoded: f64) -> f64 {
+        match self {
+            Self::Srgb if encoded <= 12.92 * TOE_END => encoded / 12.92,
+            Self::Srgb => libm::pow((encoded + 0.055) / 1.055, 1.0 / THREE_EXPONENT),
+            Self::Power22 => libm::pow(encoded.max(0.0), 2.2),
+        }
+    }
+
+    pub(crate) fn carry(self, linear: Interval<DVec3>) -> Interval<DVec3> {
+        match self {
+            Self::Srgb => encode_interval(linear),
+            Self::Power22 => encode_power(linear),
+        }
     }
 }

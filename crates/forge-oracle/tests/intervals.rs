@@ -146,7 +146,10 @@ proptest! {
     ) {
         let low: [f64; 3] = stops.map(libm::exp2);
         let radiance = Estimate::new(low, low, low.map(|channel| channel * (1.0 + width)));
-        for curve in ["linear", "reinhard", "cineon", "aces-filmic", "agx", "neutral", "reinhard-extended"] {
+        for curve in [
+            "linear", "reinhard", "cineon", "aces-filmic", "agx", "neutral", "reinhard-extended", "aces-hill",
+            "aces-narkowicz", "exponential", "hable", "hejl", "reinhard-luminance", "somewhat-boring",
+        ] {
             let camera: Camera = serde_json::from_value(json!({ "position": [0, 0, 1], "tonemap": curve })).unwrap();
             let mapper = ToneMapper::new(&camera, Convention::THREE_WEBGPU);
             let range = mapper.carry(radiance);

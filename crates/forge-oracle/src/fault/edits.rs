@@ -3,8 +3,9 @@
 use glam::DVec3;
 
 use super::Fault;
+use crate::convention::{DiffuseWeight, Encoding};
 use crate::model::Settings;
-use crate::scene::{Fog, Light};
+use crate::scene::{Fog, FogKind, INVERSE_SQUARE, Light};
 use crate::srgb;
 
 pub(super) fn apply(fault: Fault, Settings { lights, fog, camera, convention, .. }: &mut Settings) {
@@ -15,7 +16,10 @@ pub(super) fn apply(fault: Fault, Settings { lights, fog, camera, convention, ..
         Fault::ConeAngle(factor) => reshape_cones(lights, |cone| cone.map(|angle| (angle * factor).clamp(0.0, 180.0))),
         Fault::PenumbraInverted => reshape_cones(lights, |[inner, outer]| [outer - inner, outer]),
         Fault::DirectionFlipped(aimed) => lights.iter_mut().filter(|light| aimed.includes(light)).for_each(flip),
-        Fault::FogMissing => edit_fog(|fog| fog.density = 0.0),
+        Fault::FogMissing => edit_fog(|fog| *fog = Fog::height(fog.color, 0.0, fog.height_falloff)),
+        Fault::FogKind(kind) => fog.iter_mut().for_each(|fog| change_kind(fog, kind)),
+        Fault::Decay(exponent) => lights.iter_mut().for_each(|light| *light = light.with_decay(exponent)),
+        Fault::DecayIgnored => lights.iter_mut().for_each(|light| *light = light.with_decay(INVERSE_SQUARE)),
         Fault::FogHeightIgnored => edit_fog(|fog| fog.height_falloff = 0.0),
         Fault::FogMaxOpacityIgnored => edit_fog(|fog| fog.max_opacity = 1.0),
         Fault::FogColorEncoded => edit_fog(|fog| fog.color = fog.color.map(srgb::encode)),
@@ -27,10 +31,29 @@ pub(super) fn apply(fault: Fault, Settings { lights, fog, camera, convention, ..
         Fault::Cone(curve) => convention.cone = curve,
         Fault::Multiscatter(form) => convention.multiscatter = form,
         Fault::Fresnel(form) => convention.fresnel = form,
-        Fault::RoughnessFloor(floor) => convention.roughness_floor = floor.clamp(1e-3, 1.0),
+        Fault::RoughnessFloor(floor) => {
+            let floor = floor.clamp(1e-3, 1.0);
+            if convention.alpha_floor > 0.0 {
+                convention.alpha_floor = floor * floor;
+            } else {
+                convention.roughness_floor = floor;
+            }
+        }
+        Fault::DiffuseWeight(weight) => convention.diffuse_weight = weight,
+        // Its replacement for the diffuse lobe has its own weight.
+        Fault::DiffuseFresnel => convention.diffuse_weight = DiffuseWeight::None,
+        Fault::Gamma22 => convention.encoding = Encoding::Power22,
+        Fault::Encoding(encoding) => convention.encoding = encoding,
         Fault::Convention(other) => *convention = other,
         // The rest are replacements.
         _ => {}
+    }
+}
+
+fn change_kind(fog: &mut Fog, kind: FogKind) {
+    let has_span = |kind| matches!(kind, FogKind::Linear | FogKind::Smoothstep);
+    if has_span(kind) == has_span(fog.kind) {
+        fog.kind = kind;
     }
 }
 

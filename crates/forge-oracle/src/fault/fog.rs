@@ -2,14 +2,11 @@
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
-use glam::DVec3;
-
-use crate::geometry::View;
 use crate::model::Model;
 use crate::number::{Interval, Real};
-use crate::scene::Medium;
+use crate::scene::{Fog, FogKind, Medium};
 use crate::shading::Shader;
-use crate::shading::fog::{Path, Thickness, blend};
+use crate::shading::fog::{Thickness, blend, opacity_along};
 
 /// f32's `exp` overflows or underflows past this.
 const LARGEST_EXPONENT: f64 = 87.0;
@@ -19,12 +16,16 @@ pub(super) fn stored(opacity: Interval) -> Interval {
     opacity.widened(1e-3)
 }
 
-pub(super) fn path_of_view_depth(point: DVec3, view: &View) -> Path {
-    Path { length: -point.z, ..Path::to(point, view) }
-}
-
 pub(super) fn square_depth(shader: &mut Shader) {
     let Some(fog) = shader.fog else { return };
+    match fog.kind {
+        FogKind::Height => square_height_fog(shader, fog),
+        FogKind::Exp => shader.fog = Some(Fog { kind: FogKind::Exp2, ..fog }),
+        FogKind::Exp2 | FogKind::Linear | FogKind::Smoothstep => {}
+    }
+}
+
+fn square_height_fog(shader: &mut Shader, fog: Fog) {
     shader.terms.fog_opacity = Some(Box::new(move |path, position_error| {
         let Thickness { optical_depth, relative_error } = Thickness::along(path, &fog, position_error);
         Thickness { optical_depth: optical_depth.square().min(f64::MAX), relative_error: 2.0 * relative_error }
@@ -35,13 +36,14 @@ pub(super) fn square_depth(shader: &mut Shader) {
 /// The textbook integral takes the density at the ray's start, and grows it along the ray.
 pub(super) fn overflow(shader: &mut Shader, share: f64) {
     let Some(fog) = shader.fog else { return };
+    let convention = shader.terms.convention;
     let before = shader.terms.fog_opacity.take();
     shader.terms.fog_opacity = Some(Box::new(move |path, position_error| {
         let exponent = fog.height_falloff * path.start_height.abs().max(path.start_height - path.end_height);
         match &before {
             _ if exponent > LARGEST_EXPONENT => Interval::exact(fog.max_opacity * share),
             Some(term) => term(path, position_error),
-            None => Thickness::along(path, &fog, position_error).opacity(&fog),
+            None => opacity_along(&fog, path, position_error, &convention),
         }
     }));
 }
@@ -60,6 +62,5 @@ pub(super) fn repeat(
 }
 
 pub(super) fn put_after_tone(model: &mut Model) {
-    model.shader.terms.fog_blend = Some(Box::new(|_, leaving, _, _| leaving));
-    model.late_fog = Some(|mapped, color, opacity| blend(mapped, color, stored(opacity)));
+    model.defer_fog(|mapped, color, opacity, _| blend(mapped, color, stored(opacity)));
 }

@@ -16,14 +16,6 @@ const LEAST_NORMAL_HALF: f64 = 1.0 / 16384.0;
 /// The bits of an f64's mantissa that an f16 lacks.
 const DROPPED_BITS: u32 = 42;
 
-pub(super) fn set_decay(shader: &mut Shader, exponent: f64) {
-    for light in &mut shader.lights {
-        if let Source::Local { fading, .. } = &mut light.source {
-            fading.decay = exponent;
-        }
-    }
-}
-
 pub(super) fn keep_lengths(shader: &mut Shader, given: &[Light], aimed: Aimed) {
     for (light, given) in shader.lights.iter_mut().zip(given).filter(|(_, given)| aimed.includes(given)) {
         let (Light::Directional { direction, .. } | Light::Spot { direction, .. }) = *given else { continue };

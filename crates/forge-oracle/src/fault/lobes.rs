@@ -1,25 +1,29 @@
 //! Wrong lobes.
 
-use crate::number::Real;
+use crate::number::{Color, Real, Rgb};
 use crate::shading::bounds::Microfacet;
-use crate::shading::brdf::{Lobe, surface_reflection};
-use crate::shading::microfacet::{f0, fresnel, masking};
+use crate::shading::brdf::{Lobe, alpha, surface_reflection};
+use crate::shading::microfacet::{f0, f90, fresnel, masking};
 use crate::shading::terms::{LobeTerm, Terms};
 
-/// Removes the lobe as it stands, for a replacement to call.
+/// Removes the lobe as it stands, for a replacement to call. It must not be one that reads the lobe before it.
 fn take(terms: &mut Terms, lobe: Lobe) -> LobeTerm {
     let Terms { convention, subtexel_step, .. } = *terms;
     match terms.lobes.iter().position(|(replaced, _)| *replaced == lobe) {
         Some(index) => terms.lobes.remove(index).1,
-        None => Box::new(move |inputs, angles| lobe.reflectance(inputs, angles, &convention, subtexel_step)),
+        None => Box::new(move |inputs, angles| {
+            let unread = Rgb::constant(Color::ZERO, inputs.roughness);
+            lobe.reflectance(inputs, angles, unread, &convention, subtexel_step)
+        }),
     }
 }
 
 pub(super) fn dim_diffuse(terms: &mut Terms) {
-    let form = terms.convention.fresnel;
+    let convention = terms.convention;
     let undimmed = take(terms, Lobe::Diffuse);
     let dimmed: LobeTerm = Box::new(move |inputs, angles| {
-        undimmed(inputs, angles) * fresnel(f0(inputs), Microfacet::grazing(angles.v_dot_h, form)).one_minus()
+        let grazing = Microfacet::grazing(angles.v_dot_h, convention.fresnel);
+        undimmed(inputs, angles) * fresnel(f0(inputs), f90(inputs, convention.f90), grazing).one_minus()
     });
     terms.lobes.push((Lobe::Diffuse, dimmed));
 }
@@ -32,7 +36,7 @@ fn separable<T: Real>(alpha_squared: T, n_dot_l: T, n_dot_v: T) -> T {
 pub(super) fn separate_masking(terms: &mut Terms) {
     let convention = terms.convention;
     let specular: LobeTerm = Box::new(move |inputs, angles| {
-        let alpha_squared = inputs.roughness.square().square();
+        let alpha_squared = alpha(inputs.roughness, angles, &convention).square();
         let visibility = alpha_squared.falling_in_all(angles.n_dot_l, angles.n_dot_v, separable);
         surface_reflection(inputs, angles, &convention, visibility)
     });

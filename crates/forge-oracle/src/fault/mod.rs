@@ -9,10 +9,12 @@ mod lights;
 mod lobes;
 mod replacements;
 
-use crate::convention::{ConeCurve, Convention, Fresnel, Multiscatter, RangeWindow};
+use crate::convention::{
+    ConeCurve, Convention, DiffuseWeight, Encoding, FogDistance, Fresnel, Multiscatter, RangeWindow,
+};
 use crate::geometry::View;
 use crate::model::{Model, Settings};
-use crate::scene::{Light, Medium, ToneCurve};
+use crate::scene::{FogKind, Light, Medium, ToneCurve};
 
 /// One departure from a convention. See [`Oracle::with_faults`](crate::Oracle::with_faults).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +53,7 @@ pub enum Fault {
     Multiscatter(Multiscatter),
     /// Fresnel's term has another form.
     Fresnel(Fresnel),
-    /// The diffuse lobe is dimmed by Fresnel's term.
+    /// The diffuse lobe is dimmed by the specular lobe's Fresnel term, in place of any other weight.
     DiffuseFresnel,
     /// Masking and shadowing are not height-correlated.
     SmithSeparable,
@@ -75,7 +77,7 @@ pub enum Fault {
     OtherUvSet,
     /// Fog follows view depth.
     FogViewDepth,
-    /// Optical depth is squared, as in three's `FogExp2`.
+    /// Optical depth is squared, as in three's `FogExp2`. Only `height` and `exp` fog change.
     FogSquared,
     /// Fog is uniform.
     FogHeightIgnored,
@@ -109,6 +111,16 @@ pub enum Fault {
     ClusterCount8Bit([u32; 3]),
     /// Lights whose range crosses the near plane are in no cluster.
     ClusterNearSlice,
+    /// Every light falls off as the inverse square, whatever its decay.
+    DecayIgnored,
+    /// The diffuse lobe has another weight.
+    DiffuseWeight(DiffuseWeight),
+    /// Display encoding is another.
+    Encoding(Encoding),
+    /// Fog of any kind follows another distance.
+    FogDistance(FogDistance),
+    /// Fog has another curve of the same fields: `linear` and `smoothstep` swap, as do the other three.
+    FogKind(FogKind),
 }
 
 /// Which lights with a direction a fault touches.

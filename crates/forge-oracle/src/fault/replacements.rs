@@ -3,18 +3,19 @@
 use std::sync::LazyLock;
 
 use super::{Fault, clusters, fog, lights, lobes};
+use crate::convention::FogDistance;
 use crate::geometry::View;
 use crate::model::{Model, Settings};
 use crate::number::Real;
 use crate::scene::{ColorSpace, Projection};
-use crate::srgb;
+use crate::shading::fog::Path;
 use crate::tone::matrices::{Matrices, Matrix};
 
 static TRANSPOSED: LazyLock<Matrices> = LazyLock::new(|| Matrices::PUBLISHED.map(Matrix::transposed));
 
 /// Whether it must come after any other fault in the same step, so that the order of a list does not matter.
 pub(super) fn is_outermost(fault: Fault) -> bool {
-    matches!(fault, Fault::RoughnessUnsquared | Fault::FogOverflow(_) | Fault::FogAfterTone | Fault::Encodings(_))
+    matches!(fault, Fault::RoughnessUnsquared | Fault::FogOverflow(_) | Fault::Encodings(_))
 }
 
 pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: &View) {
@@ -24,7 +25,6 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         Fault::SrgbTextureAsLinear => model.binding.color_space = |_| ColorSpace::Linear,
         Fault::OtherUvSet => model.binding.uv_set = |given| given ^ 1,
 
-        Fault::Decay(exponent) => lights::set_decay(shader, exponent),
         Fault::DirectionUnnormalised(aimed) => lights::keep_lengths(shader, &settings.lights, aimed),
         Fault::AttenuationCutoff(least) => lights::cut_off(shader, least),
         Fault::AttenuationHalf { truncates, flushes } => lights::hold_in_half(shader, truncates, flushes),
@@ -37,7 +37,8 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         Fault::SmithSeparable => lobes::separate_masking(&mut shader.terms),
         Fault::RoughnessUnsquared => lobes::leave_roughness_unsquared(&mut shader.terms),
 
-        Fault::FogViewDepth => shader.terms.fog_path = fog::path_of_view_depth,
+        Fault::FogViewDepth => shader.terms.fog_path = Path::measured(FogDistance::Planar),
+        Fault::FogDistance(distance) => shader.terms.fog_path = Path::measured(distance),
         Fault::FogSquared => fog::square_depth(shader),
         Fault::FogOverflow(share) => fog::overflow(shader, share),
         Fault::FogTwice => fog::repeat(shader, |_| 2),
@@ -47,7 +48,6 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
 
         Fault::MatrixTransposed => model.tone.matrices = &TRANSPOSED,
         Fault::ToneClampMissing => model.tone.clamp = |color| color,
-        Fault::Gamma22 => model.encoding = Box::new(srgb::encode_power),
         Fault::Encodings(count) => {
             let once = std::mem::replace(&mut model.encoding, Box::new(|color| color));
             model.encoding = Box::new(move |linear| (0..count).fold(linear, |color, _| once(color)));
@@ -70,6 +70,12 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         | Fault::Multiscatter(_)
         | Fault::Fresnel(_)
         | Fault::RoughnessFloor(_)
+        | Fault::Decay(_)
+        | Fault::DecayIgnored
+        | Fault::DiffuseWeight(_)
+        | Fault::Gamma22
+        | Fault::Encoding(_)
+        | Fault::FogKind(_)
         | Fault::Convention(_) => {}
     }
 }

@@ -1,8 +1,8 @@
 //! Scenes made in Rust. Whatever a constructor does not take is as a case file leaves it, and most is a public field.
 
 use super::{
-    Alpha, Camera, Cuboid, Fog, Light, Material, Mesh, Object, Projection, Quad, Scene, Sphere, default_far,
-    default_near, default_side, default_white_point, opaque_black, shape, white, world_up,
+    Alpha, Camera, Cuboid, Fog, FogKind, INVERSE_SQUARE, Light, Material, Mesh, Object, Projection, Quad, Scene,
+    Sphere, default_far, default_near, default_side, default_white_point, opaque_black, shape, white, world_up,
 };
 
 impl Scene {
@@ -66,7 +66,7 @@ impl Light {
 
     /// A white point light with no range.
     pub fn point(position: [f64; 3], candela: f64) -> Self {
-        Self::Point { color: white(), intensity: candela, position, range: None }
+        Self::Point { color: white(), intensity: candela, position, range: None, decay: INVERSE_SQUARE }
     }
 
     /// A white spot with no range. It fades from the inner angle to the outer, in degrees from its axis.
@@ -82,6 +82,7 @@ impl Light {
             position,
             direction,
             range: None,
+            decay: INVERSE_SQUARE,
             inner_cone_deg,
             outer_cone_deg,
         }
@@ -101,6 +102,16 @@ impl Light {
         match &mut self {
             Self::Directional { .. } => {}
             Self::Point { range, .. } | Self::Spot { range, .. } => *range = super::finite_range(metres),
+        }
+        self
+    }
+
+    /// The same light, fading by this power of distance. A directional light does not fade, and is unchanged.
+    #[must_use]
+    pub fn with_decay(mut self, exponent: f64) -> Self {
+        match &mut self {
+            Self::Directional { .. } => {}
+            Self::Point { decay, .. } | Self::Spot { decay, .. } => *decay = exponent,
         }
         self
     }
@@ -179,6 +190,26 @@ impl Fog {
     /// Height fog: `density` per metre at y = 0, which falls by `height_falloff` per metre of height.
     pub fn height(color: [f64; 3], density: f64, height_falloff: f64) -> Self {
         Self { color, density, height_falloff, ..Self::default() }
+    }
+
+    /// Stock fog that thickens evenly from `near` metres to `far`.
+    pub fn linear(color: [f64; 3], near: f64, far: f64) -> Self {
+        Self { kind: FogKind::Linear, color, near: Some(near), far: Some(far), ..Self::default() }
+    }
+
+    /// Stock fog that eases in at `near` metres and out at `far`.
+    pub fn smoothstep(color: [f64; 3], near: f64, far: f64) -> Self {
+        Self { kind: FogKind::Smoothstep, ..Self::linear(color, near, far) }
+    }
+
+    /// Stock fog that lets exp(−density · d) through.
+    pub fn exp(color: [f64; 3], density: f64) -> Self {
+        Self { kind: FogKind::Exp, color, density, ..Self::default() }
+    }
+
+    /// Stock fog that lets exp(−(density · d)²) through.
+    pub fn exp2(color: [f64; 3], density: f64) -> Self {
+        Self { kind: FogKind::Exp2, ..Self::exp(color, density) }
     }
 }
 

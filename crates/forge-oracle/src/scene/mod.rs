@@ -3,6 +3,7 @@
 mod constructors;
 mod effects;
 mod flat;
+mod fog;
 mod material;
 mod object;
 mod particles;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub use effects::{Antialias, Atmosphere, Bloom};
 pub use flat::{Sprite, Text, Tilemap};
+pub use fog::{Fog, FogKind};
 pub use material::{Alpha, AlphaMode, Material, NamedMaterial};
 pub use object::{Object, Visibility};
 pub use particles::{Particle, ParticlePath, Particles};
@@ -52,7 +54,7 @@ pub struct Scene {
     /// Direct lights. There is no ambient light and no shadow.
     #[serde(default)]
     pub lights: Vec<Light>,
-    /// Height fog, if any.
+    /// Fog, if any.
     #[serde(default)]
     pub fog: Option<Fog>,
     /// Images that materials and the skybox name.
@@ -171,7 +173,7 @@ pub enum Projection {
     Orthographic,
 }
 
-/// A tone curve. All but `reinhard-extended` are three.js r184's.
+/// A tone curve. Those up to `neutral` are three.js r184's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -193,6 +195,20 @@ pub enum ToneCurve {
     Neutral,
     /// Reinhard on luminance, with a white point.
     ReinhardExtended,
+    /// Hill's fit to ACES, without the gain of 1/0.6 that `aces-filmic` has.
+    AcesHill,
+    /// Narkowicz's fit to ACES, for each channel.
+    AcesNarkowicz,
+    /// 1 − 2^(−1.590579 c), which is Babylon.js's standard curve.
+    Exponential,
+    /// Hable's curve with white at 11.2, which is PlayCanvas's filmic. It does not clamp.
+    Hable,
+    /// PlayCanvas's Hejl. It does not clamp.
+    Hejl,
+    /// c / (1 + luminance), as in Bevy. It does not clamp.
+    ReinhardLuminance,
+    /// Stachowiak's Somewhat Boring Display Transform, as in Bevy.
+    SomewhatBoring,
 }
 
 /// A direct light. Intensity carries no factor of π.
@@ -230,6 +246,9 @@ pub enum Light {
         #[serde(default, deserialize_with = "cut_off")]
         #[schemars(extend("x-infinity-is-null" = true))]
         range: Option<f64>,
+        /// The power of distance by which it fades, 0 to 4.
+        #[serde(default = "inverse_square", skip_serializing_if = "is_inverse_square")]
+        decay: f64,
     },
     /// A point light limited to a cone.
     #[non_exhaustive]
@@ -248,6 +267,9 @@ pub enum Light {
         #[serde(default, deserialize_with = "cut_off")]
         #[schemars(extend("x-infinity-is-null" = true))]
         range: Option<f64>,
+        /// The power of distance by which it fades, 0 to 4.
+        #[serde(default = "inverse_square", skip_serializing_if = "is_inverse_square")]
+        decay: f64,
         /// Degrees from the axis at which it starts to fade.
         #[serde(default)]
         inner_cone_deg: f64,
@@ -257,33 +279,23 @@ pub enum Light {
     },
 }
 
-/// Fog whose density at height y is `density · exp(−heightFalloff · y)`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
-#[non_exhaustive]
-pub struct Fog {
-    /// Linear RGB; it may exceed 1.
-    pub color: [f64; 3],
-    /// Extinction per metre at y = 0.
-    pub density: f64,
-    /// Per metre of height; 0 is uniform fog.
-    pub height_falloff: f64,
-    /// The opacity of endless fog, 0 to 1.
-    pub max_opacity: f64,
-}
-
-impl Default for Fog {
-    fn default() -> Self {
-        Self { color: [0.5; 3], density: 0.01, height_falloff: 0.0, max_opacity: 1.0 }
-    }
-}
-
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
 fn ones() -> [f64; 2] {
     [1.0; 2]
+}
+
+/// The decay of light in clear air.
+pub(crate) const INVERSE_SQUARE: f64 = 2.0;
+
+fn inverse_square() -> f64 {
+    INVERSE_SQUARE
+}
+
+fn is_inverse_square(decay: &f64) -> bool {
+    *decay == INVERSE_SQUARE
 }
 
 fn default_side() -> u32 {

@@ -1,7 +1,9 @@
 //! How a light fades with distance, and towards the edge of its cone.
 
-use crate::convention::{ConeCurve, Convention, RangeWindow};
+use crate::convention::{ConeCurve, Convention, Falloff, RangeWindow};
 use crate::number::{Exact, Interval, Real};
+use crate::rounding::pow_error;
+use crate::scene::INVERSE_SQUARE;
 
 /// How one light fades with distance.
 #[derive(Clone, Copy)]
@@ -12,13 +14,18 @@ pub(crate) struct Fading {
     pub range: Option<f64>,
 }
 
-pub(super) const INVERSE_SQUARE: f64 = 2.0;
-
-/// The share that is left at `distance` metres, held to what the inverse square gives at the near clamp.
+/// The share that is left at `distance` metres.
 #[inline(always)]
-fn falloff<T: Real>(distance: T, decay: f64, near_clamp: f64) -> T {
-    let spread = if decay == INVERSE_SQUARE { distance.square() } else { distance.pow(decay) };
-    spread.at_least(near_clamp * near_clamp).recip()
+fn falloff<T: Real>(distance: T, decay: f64, convention: &Convention) -> T {
+    let spread = if decay == INVERSE_SQUARE {
+        distance.square()
+    } else {
+        distance.pow(decay).widened_by_share(pow_error(distance.value(), decay))
+    };
+    match convention.falloff {
+        Falloff::InversePower => spread.at_least(convention.near_clamp * convention.near_clamp).recip(),
+        Falloff::PlusOne => (spread + 1.0).recip(),
+    }
 }
 
 /// The share that is left at `fraction` of a light's range (Lagarde and de Rousiers 2014, eq. 26).
@@ -34,8 +41,9 @@ fn window<T: Real>(fraction: T, form: RangeWindow) -> T {
 
 /// The share that is left at `cosine` from a spot's axis. Equal angles give a hard edge.
 #[inline(always)]
-pub(super) fn cone<T: Real>(cosine: T, cos_inner: f64, cos_outer: f64, curve: ConeCurve) -> T {
-    let least_penumbra = if curve == ConeCurve::Squared { 0.001 } else { f64::MIN_POSITIVE };
+pub(super) fn cone<T: Real>(cosine: T, cos_inner: f64, cos_outer: f64, convention: &Convention) -> T {
+    let curve = convention.cone;
+    let least_penumbra = if curve == ConeCurve::Squared { convention.least_penumbra } else { f64::MIN_POSITIVE };
     let t = ((cosine - cos_outer) / (cos_inner - cos_outer).max(least_penumbra)).saturate();
     match curve {
         ConeCurve::Smoothstep => t.square() * (t * -2.0 + 3.0),
@@ -58,14 +66,14 @@ impl<T: Exact> Attenuation<T> {
             Some(range) => window(distance / range, convention.range_window),
             None => distance.constant(1.0),
         };
-        Self { falloff: falloff(distance, fading.decay, convention.near_clamp), window }
+        Self { falloff: falloff(distance, fading.decay, convention), window }
     }
 }
 
 impl Convention {
-    /// Inverse-square falloff at `distance` metres, held constant within the near clamp.
+    /// The falloff of a light whose decay is 2, at `distance` metres.
     pub fn distance_falloff(&self, distance: f64) -> f64 {
-        falloff(distance, INVERSE_SQUARE, self.near_clamp)
+        falloff(distance, INVERSE_SQUARE, self)
     }
 
     /// The share of a light that is left at `fraction` of its range (Lagarde and de Rousiers 2014, eq. 26).

@@ -2,16 +2,18 @@
 //!
 //! Each of these formulas names an argument more than once, and plain intervals would let each mention vary alone.
 
-use super::dfg;
 use super::microfacet::{self, bounce_series, mean_fresnel};
-use crate::convention::{Fresnel, Multiscatter};
+use super::{albedo, dfg};
+use crate::convention::{AlbedoSource, Fresnel, Multiscatter, SmithVisibility};
 use crate::number::{Color, Interval, PerPoint, Real, Rgb};
 
 /// A number that the specular lobes can be found in. Each function is the one of its name in [`microfacet`].
 pub(crate) trait Microfacet: Real {
     fn grazing(v_dot_h: Self, form: Fresnel) -> Self;
     fn ggx(alpha_squared: Self, sin_squared_h: Self) -> Self;
-    fn smith(alpha_squared: Self, n_dot_l: Self, n_dot_v: Self) -> Self;
+    fn smith(alpha_squared: Self, n_dot_l: Self, n_dot_v: Self, form: SmithVisibility) -> Self;
+    /// What a white metal reflects in one bounce.
+    fn albedo(roughness: Self, n_dot_v: Self, source: AlbedoSource, subtexel_step: f64) -> Self;
     /// With the table of directional albedo read at N·V and N·L.
     fn multiple_scattering(
         f0: Color,
@@ -31,8 +33,16 @@ impl Microfacet for f64 {
         microfacet::ggx(alpha_squared, sin_squared_h)
     }
 
-    fn smith(alpha_squared: f64, n_dot_l: f64, n_dot_v: f64) -> f64 {
-        microfacet::smith(alpha_squared, n_dot_l, n_dot_v)
+    fn smith(alpha_squared: f64, n_dot_l: f64, n_dot_v: f64, form: SmithVisibility) -> f64 {
+        microfacet::smith(alpha_squared, n_dot_l, n_dot_v, form)
+    }
+
+    fn albedo(roughness: f64, n_dot_v: f64, source: AlbedoSource, _: f64) -> f64 {
+        match source {
+            AlbedoSource::ThreeTable => filtered_albedo(roughness, n_dot_v, 0.0).value,
+            AlbedoSource::KarisFit => albedo::karis_fit(roughness, n_dot_v),
+            AlbedoSource::Integrated => albedo::integrated(roughness, n_dot_v),
+        }
     }
 
     fn multiple_scattering(f0: Color, roughness: f64, cosines: [f64; 2], form: Multiscatter, _: f64) -> Rgb<f64> {
@@ -67,13 +77,38 @@ impl<P: PerPoint> Microfacet for Interval<P> {
 
     /// Visibility falls as any of its arguments grows.
     #[inline(always)]
-    fn smith(alpha_squared: Self, n_dot_l: Self, n_dot_v: Self) -> Self {
+    fn smith(alpha_squared: Self, n_dot_l: Self, n_dot_v: Self, form: SmithVisibility) -> Self {
         alpha_squared.falling_in_all(
             n_dot_l,
             n_dot_v,
             #[inline(always)]
-            |alpha_squared, n_dot_l, n_dot_v| microfacet::smith(alpha_squared, n_dot_l, n_dot_v),
+            |alpha_squared, n_dot_l, n_dot_v| microfacet::smith(alpha_squared, n_dot_l, n_dot_v, form),
         )
+    }
+
+    /// Each table is linear between its knots, so a range of roughness is read at those and at its ends.
+    #[inline(always)]
+    fn albedo(roughness: Self, n_dot_v: Self, source: AlbedoSource, subtexel_step: f64) -> Self {
+        match source {
+            AlbedoSource::ThreeTable => {
+                let mut range = filtered_albedo(roughness.value, n_dot_v.value, subtexel_step);
+                if roughness.low.any_below(roughness.high) {
+                    for knot in dfg::knots(roughness.low.least(), roughness.high.greatest()) {
+                        let roughness = roughness.low.at_least(knot).min(roughness.high);
+                        range.include(&filtered_albedo(roughness, n_dot_v.value, subtexel_step));
+                    }
+                }
+                range
+            }
+            AlbedoSource::KarisFit => albedo::karis_fit(roughness, n_dot_v),
+            AlbedoSource::Integrated => {
+                let mut range = roughness;
+                for point in 0..P::COUNT {
+                    range.set(point, albedo::as_stored(roughness.get(point), n_dot_v.value.get(point)));
+                }
+                range
+            }
+        }
     }
 
     /// The table is linear between its knots, so a range of roughness is read at those and at its ends.
@@ -98,6 +133,13 @@ impl<P: PerPoint> Microfacet for Interval<P> {
         }
         range
     }
+}
+
+/// three.js's table at one roughness, widened by what texture filtering does to it.
+#[inline(always)]
+fn filtered_albedo<P: PerPoint>(roughness: P, n_dot_v: P, subtexel_step: f64) -> Interval<P> {
+    let dfg::Sample { albedo, error } = dfg::sample(roughness, n_dot_v, subtexel_step);
+    Interval::around(albedo.scale + albedo.bias, error.scale + error.bias)
 }
 
 /// Multiple scattering at one roughness, widened to first order by what texture filtering does to the table.

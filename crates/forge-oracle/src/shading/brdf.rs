@@ -3,34 +3,40 @@
 use std::f64::consts::FRAC_1_PI;
 
 use super::bounds::Microfacet;
-use super::microfacet::{f0, fresnel, schlick};
-use crate::convention::{Convention, Diffuse, Multiscatter};
+use super::microfacet::{DIELECTRIC_REFLECTANCE, f0, f90, fresnel, schlick};
+use crate::convention::{Convention, Diffuse, DiffuseWeight, FacingAway, Multiscatter};
 use crate::number::{Color, Real, Rgb};
 use crate::surface::{ShadingModel, SurfaceInputs};
+
+/// At α = 0, GGX is 0/0 in the mirror direction. This is far below what f32 can tell from it.
+const LEAST_ALPHA: f64 = 1e-9;
 
 /// One way in which a surface reflects a light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lobe {
-    /// The whole of a Lambert material, under every convention.
+    /// The whole of a Lambert material.
     Lambert,
     /// What a standard material's dielectric scatters from beneath its surface.
     Diffuse,
     /// One bounce off the microfacets.
     Specular,
-    /// The further bounces among them.
+    /// The further bounces among them. It follows [`Self::Specular`], of which it may be a multiple.
     Multiscatter,
 }
 
 /// The angles between the normal N and the directions to the light L, to the eye V, and halfway between those, H.
 ///
-/// Cosines are clamped to 0..1.
+/// Cosines are clamped to 0..1, but for N·H.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Angles<T> {
     pub n_dot_l: T,
     pub n_dot_v: T,
+    pub n_dot_h: T,
     pub v_dot_h: T,
     /// 1 − (N·H)².
     pub sin_squared_h: T,
+    /// The light's radius over its distance.
+    pub light_size: T,
 }
 
 impl ShadingModel {
@@ -52,21 +58,27 @@ impl ShadingModel {
 }
 
 impl Lobe {
-    /// `subtexel_step` is the texels by which a lookup in a table may be off.
+    /// `previous` is the reflectance of the lobe before it, and `subtexel_step` the texels by which a table lookup may be off.
     #[inline(always)]
     pub fn reflectance<T: Microfacet>(
         self,
         inputs: &SurfaceInputs<T>,
         angles: &Angles<T>,
+        previous: Rgb<T>,
         convention: &Convention,
         subtexel_step: f64,
     ) -> Rgb<T> {
         match self {
-            Self::Lambert => Rgb::constant(lambert(inputs.color), angles.n_dot_l),
+            Self::Lambert => Rgb::scaled(lambert(inputs.color), shape(convention.lambert_material, inputs, angles, convention)),
             Self::Diffuse => diffuse(inputs, angles, convention),
             Self::Specular => specular(inputs, angles, convention),
             Self::Multiscatter => match convention.multiscatter {
                 Multiscatter::None => Rgb::constant(Color::ZERO, angles.n_dot_l),
+                // Turquin 2019, equation 16.
+                Multiscatter::Gain => {
+                    let albedo = T::albedo(inputs.roughness, angles.n_dot_v, convention.albedo, subtexel_step);
+                    previous * Rgb::scaled(f0(inputs), albedo.recip() - 1.0)
+                }
                 form @ (Multiscatter::ThreeWebgpu | Multiscatter::ThreeWebgl) => {
                     let cosines = [angles.n_dot_v, angles.n_dot_l];
                     T::multiple_scattering(f0(inputs), inputs.roughness, cosines, form, subtexel_step)
@@ -81,15 +93,34 @@ pub(super) fn lambert(albedo: Color) -> Color {
     albedo * FRAC_1_PI
 }
 
-/// Fresnel's term does not dim it, as in three.js r184.
+/// GGX's α.
 #[inline(always)]
-fn diffuse<T: Real>(inputs: &SurfaceInputs<T>, angles: &Angles<T>, convention: &Convention) -> Rgb<T> {
-    let matte = lambert(inputs.color * (1.0 - inputs.metalness));
-    match convention.diffuse {
-        Diffuse::Lambert => Rgb::constant(matte, angles.n_dot_l),
-        Diffuse::Burley => Rgb::scaled(matte, burley(inputs.roughness, angles)),
-        Diffuse::BurleyAlpha => Rgb::scaled(matte, burley(inputs.roughness.square(), angles)),
+pub(crate) fn alpha<T: Real>(roughness: T, angles: &Angles<T>, convention: &Convention) -> T {
+    let roughness = (roughness + angles.light_size).at_most(1.0);
+    roughness.square().at_least(convention.alpha_floor.max(LEAST_ALPHA)) + convention.alpha_offset
+}
+
+/// A diffuse lobe over Lambert's.
+#[inline(always)]
+fn shape<T: Real>(form: Diffuse, inputs: &SurfaceInputs<T>, angles: &Angles<T>, convention: &Convention) -> T {
+    match form {
+        Diffuse::Lambert => angles.n_dot_l.constant(1.0),
+        Diffuse::Burley => burley(inputs.roughness, angles),
+        Diffuse::BurleyAlpha => burley(alpha(inputs.roughness, angles, convention), angles),
     }
+}
+
+#[inline(always)]
+fn diffuse<T: Microfacet>(inputs: &SurfaceInputs<T>, angles: &Angles<T>, convention: &Convention) -> Rgb<T> {
+    let shape = shape(convention.diffuse, inputs, angles, convention);
+    let weighted = match convention.diffuse_weight {
+        DiffuseWeight::None => shape,
+        DiffuseWeight::F0 => shape * (1.0 - DIELECTRIC_REFLECTANCE),
+        DiffuseWeight::Fresnel => {
+            shape * T::grazing(angles.v_dot_h, convention.fresnel).one_minus() * (1.0 - DIELECTRIC_REFLECTANCE)
+        }
+    };
+    Rgb::scaled(lambert(inputs.color * (1.0 - inputs.metalness)), weighted)
 }
 
 /// Burley 2012, section 5.3, over Lambert's lobe: a smooth surface's rim is darker, and a rough one's brighter.
@@ -104,7 +135,8 @@ fn burley<T: Real>(roughness: T, angles: &Angles<T>) -> T {
 /// Cook and Torrance's F · D · V.
 #[inline(always)]
 fn specular<T: Microfacet>(inputs: &SurfaceInputs<T>, angles: &Angles<T>, convention: &Convention) -> Rgb<T> {
-    let visibility = T::smith(inputs.roughness.square().square(), angles.n_dot_l, angles.n_dot_v);
+    let alpha_squared = alpha(inputs.roughness, angles, convention).square();
+    let visibility = T::smith(alpha_squared, angles.n_dot_l, angles.n_dot_v, convention.visibility);
     surface_reflection(inputs, angles, convention, visibility)
 }
 
@@ -116,6 +148,17 @@ pub(crate) fn surface_reflection<T: Microfacet>(
     convention: &Convention,
     visibility: T,
 ) -> Rgb<T> {
-    let distribution = T::ggx(inputs.roughness.square().square(), angles.sin_squared_h);
-    fresnel(f0(inputs), T::grazing(angles.v_dot_h, convention.fresnel)) * (distribution * visibility)
+    let ggx = T::ggx(alpha(inputs.roughness, angles, convention).square(), angles.sin_squared_h);
+    let distribution = match convention.facing_away {
+        FacingAway::Clamped | FacingAway::Absolute => ggx,
+        FacingAway::OneSided => angles.n_dot_h.piecewise(
+            0.0,
+            #[inline(always)]
+            || ggx.constant(0.0),
+            #[inline(always)]
+            || ggx,
+        ),
+    };
+    let grazing = T::grazing(angles.v_dot_h, convention.fresnel);
+    fresnel(f0(inputs), f90(inputs, convention.f90), grazing) * (distribution * visibility)
 }

@@ -9,6 +9,7 @@ use glam::{DVec2, dvec2};
 use half::f16;
 
 use super::microfacet::{DirectionalAlbedo, schlick, smith};
+use crate::convention::SmithVisibility;
 use crate::number::{PerPoint, zero_lanes};
 
 const SIDE: usize = 16;
@@ -50,7 +51,11 @@ fn integrate<P: PerPoint>(zero: P, roughness: f64, n_dot_v: f64, [azimuths, heig
         let v_dot_h = n_dot_h.square().one_minus().sqrt() * sin_v * azimuth + n_dot_h * n_dot_v;
         let n_dot_l = v_dot_h * 2.0 * n_dot_h - n_dot_v;
         let grazing = schlick(v_dot_h);
-        let weight = smith(alpha_squared, n_dot_l, zero.constant(n_dot_v)) * 4.0 * v_dot_h * n_dot_l / n_dot_h;
+        let weight = smith(alpha_squared, n_dot_l, zero.constant(n_dot_v), SmithVisibility::Correlated)
+            * 4.0
+            * v_dot_h
+            * n_dot_l
+            / n_dot_h;
         for point in (0..P::COUNT).filter(|&point| n_dot_l.get(point) > 0.0) {
             sum += dvec2(1.0 - grazing.get(point), grazing.get(point)) * weight.get(point);
         }

@@ -1,11 +1,14 @@
-//! Exponential height fog, integrated along the view ray.
+//! The opacity of fog. Height fog is integrated along the view ray, and `stock_fog` has the other kinds.
 
 use glam::DVec3;
 
+use super::errors::LENGTH_ERROR;
+use super::stock_fog::StockCurve;
+use crate::convention::{Convention, FogDistance};
 use crate::geometry::View;
 use crate::number::{Interval, Real};
-use crate::rounding::ROUNDING;
-use crate::scene::Fog;
+use crate::rounding::{ROUNDING, pow_error};
+use crate::scene::{Fog, FogKind};
 
 /// An allowance for the absolute f32 error of `1 − exp(−τ)`. The stable form of the integral was measured within 8e-7.
 const OPACITY_ALLOWANCE: f64 = 16.0 * ROUNDING;
@@ -14,19 +17,65 @@ const OPACITY_ALLOWANCE: f64 = 16.0 * ROUNDING;
 pub(crate) struct Path<T = f64> {
     pub start_height: T,
     pub end_height: T,
-    /// Euclidean metres, not view depth.
+    /// Metres, as the fog counts them.
     pub length: T,
+    /// How far `length` moves for each metre by which the end is misplaced.
+    pub length_sensitivity: f64,
 }
 
 impl Path {
-    pub fn to(point: DVec3, view: &View) -> Self {
+    /// The function that gives the path to a point in view space.
+    pub fn finder(kind: FogKind, distance: FogDistance) -> fn(DVec3, &View) -> Self {
+        match kind {
+            FogKind::Height => Self::to,
+            FogKind::Linear | FogKind::Smoothstep | FogKind::Exp | FogKind::Exp2 => Self::measured(distance),
+        }
+    }
+
+    pub fn measured(distance: FogDistance) -> fn(DVec3, &View) -> Self {
+        match distance {
+            FogDistance::Planar => |point, view| Self { length: -point.z, ..Self::to(point, view) },
+            FogDistance::Radial => |point, view| Self { length: point.length(), ..Self::to(point, view) },
+            FogDistance::Window => Self::by_window_depth,
+        }
+    }
+
+    /// With the Euclidean length of the view ray.
+    fn to(point: DVec3, view: &View) -> Self {
         let origin = view.ray_origin(point);
         Self {
             start_height: view.world_height(origin),
             end_height: view.world_height(point),
             length: origin.distance(point),
+            length_sensitivity: 1.0,
         }
     }
+
+    /// Buffer depth times clip w. The buffer's own error adds at most one more position error.
+    fn by_window_depth(point: DVec3, view: &View) -> Self {
+        let depth = -point.z;
+        Self {
+            length: if view.is_perspective { view.buffer_depth(depth) * depth } else { depth },
+            length_sensitivity: view.far / (view.far - view.near) + 1.0,
+            ..Self::to(point, view)
+        }
+    }
+}
+
+/// The share of the fog's colour in what is seen along `path`, whose end may be misplaced by `position_error` metres.
+pub(crate) fn opacity_along(fog: &Fog, path: &Path, position_error: f64, convention: &Convention) -> Interval {
+    let Some(curve) = StockCurve::of(fog) else { return Thickness::along(path, fog, position_error).opacity(fog) };
+    let error =
+        position_error * path.length_sensitivity + path.length.abs() * LENGTH_ERROR + curve.rounding(path.length);
+    let transmittance = Interval::around(path.length, error).through(|distance| curve.transmittance(distance));
+    let transmittance = transmittance.widened(OPACITY_ALLOWANCE);
+    if convention.fog_power == 1.0 {
+        return transmittance.one_minus();
+    }
+    transmittance
+        .pow(convention.fog_power)
+        .widened_by_share(pow_error(transmittance.value, convention.fog_power))
+        .one_minus()
 }
 
 /// The mean of exp(−x) for x from 0 to `span`.
@@ -36,8 +85,7 @@ fn mean_of_decay<T: Real>(span: T) -> T {
 
 /// The integral of density along `path`, measured from its denser end so that nothing cancels.
 pub(crate) fn optical_depth<T: Real>(fog: &Fog, path: &Path<T>) -> T {
-    // Every field is named, so that a new kind of fog cannot compile until it is handled here.
-    let Fog { density, height_falloff, color: _, max_opacity: _ } = *fog;
+    let Fog { density, height_falloff, .. } = *fog;
     let lowest = path.start_height.min(path.end_height);
     // Far below y = 0 the exponential overflows, and zero times it must still be zero.
     let growth = (lowest * -height_falloff).rising(libm::exp).at_most(f64::MAX);
@@ -46,7 +94,7 @@ pub(crate) fn optical_depth<T: Real>(fog: &Fog, path: &Path<T>) -> T {
     (densest * path.length * mean_of_decay(span)).at_most(f64::MAX)
 }
 
-pub(crate) fn opacity<T: Real>(fog: &Fog, optical_depth: T) -> T {
+fn opacity<T: Real>(fog: &Fog, optical_depth: T) -> T {
     -(-optical_depth).rising(libm::expm1) * fog.max_opacity
 }
 
@@ -113,7 +161,7 @@ mod tests {
             length in 0.01..100.0,
         ) {
             let fog = Fog { density, height_falloff, ..Fog::default() };
-            let path = Path { start_height, end_height: start_height + rise * length, length };
+            let path = Path { start_height, end_height: start_height + rise * length, length, length_sensitivity: 1.0 };
             prop_assert!((optical_depth(&fog, &path) / simpson(&fog, &path) - 1.0).abs() < 1e-8);
         }
 
@@ -128,7 +176,7 @@ mod tests {
             surface in 0.0..4.0,
         ) {
             let fog = Fog { density, height_falloff, max_opacity: 0.9, ..Fog::default() };
-            let path = Path { start_height, end_height: start_height + rise * length, length };
+            let path = Path { start_height, end_height: start_height + rise * length, length, length_sensitivity: 1.0 };
             let opacities = Thickness::along(&path, &fog, 1e-5).opacity(&fog);
             let range = blend(Interval::exact(DVec3::splat(surface)), fog.color.into(), opacities);
 
@@ -140,7 +188,7 @@ mod tests {
 
     #[test]
     fn overflowing_density_is_opaque_unless_it_is_zero() {
-        let path = Path { start_height: -1e4, end_height: -1e4, length: 5.0 };
+        let path = Path { start_height: -1e4, end_height: -1e4, length: 5.0, length_sensitivity: 1.0 };
         let shade = |density| {
             let fog = Fog { density, height_falloff: 1.0, ..Fog::default() };
             blend(Interval::exact(DVec3::ONE), fog.color.into(), Thickness::along(&path, &fog, 1e-3).opacity(&fog))

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::attenuation::{self, Attenuation, Fading, INVERSE_SQUARE};
+use super::attenuation::{self, Attenuation, Fading};
 use super::errors::{COSINE_ERROR, DIRECTION_ERROR, LENGTH_ERROR};
 use super::{Surface, Terms};
-use crate::convention::{ConeCurve, Convention, RangeWindow};
+use crate::convention::{Convention, RangeWindow};
 use crate::geometry::View;
 use crate::number::{Exact, Interval, PerPoint, Real, Triple};
 use crate::rounding::ROUNDING;
@@ -27,7 +27,6 @@ pub(crate) struct Cone {
     pub axis: DVec3,
     cos_inner: f64,
     cos_outer: f64,
-    curve: ConeCurve,
 }
 
 /// The light that arrives at each point, as factors of its strength.
@@ -35,6 +34,8 @@ pub(super) struct Incoming<P> {
     pub toward_light: Triple<P>,
     /// Radians that the point's own uncertainty adds to `toward_light`.
     pub direction_error: P,
+    /// Per metre. A distant light counts as 1 m away.
+    pub inverse_distance: P,
     pub attenuation: Attenuation<P>,
     pub cone: Interval<P>,
 }
@@ -42,12 +43,9 @@ pub(super) struct Incoming<P> {
 impl ViewLight {
     pub fn new(light: &Light, view: &View, convention: &Convention) -> Self {
         let unit = |direction: [f64; 3]| view.direction_to_view(DVec3::from(direction).normalize());
-        let local = |position: [f64; 3], range: Option<f64>, cone| Source::Local {
+        let local = |position: [f64; 3], decay: f64, range: Option<f64>, cone| Source::Local {
             position: view.point_to_view(position.into()),
-            fading: Fading {
-                decay: INVERSE_SQUARE,
-                range: range.filter(|_| convention.range_window != RangeWindow::None),
-            },
+            fading: Fading { decay, range: range.filter(|_| convention.range_window != RangeWindow::None) },
             cone,
         };
         let shining =
@@ -56,17 +54,16 @@ impl ViewLight {
             Light::Directional { color, intensity, direction, atmosphere: _ } => {
                 shining(color, intensity, Source::Distant { toward_light: -unit(direction) })
             }
-            Light::Point { color, intensity, position, range } => {
-                shining(color, intensity, local(position, range, None))
+            Light::Point { color, intensity, position, range, decay } => {
+                shining(color, intensity, local(position, decay, range, None))
             }
-            Light::Spot { color, intensity, position, direction, range, inner_cone_deg, outer_cone_deg } => {
+            Light::Spot { color, intensity, position, direction, range, decay, inner_cone_deg, outer_cone_deg } => {
                 let cone = Cone {
                     axis: unit(direction),
                     cos_inner: libm::cos(inner_cone_deg.to_radians()),
                     cos_outer: libm::cos(outer_cone_deg.to_radians()),
-                    curve: convention.cone,
                 };
-                shining(color, intensity, local(position, range, Some(cone)))
+                shining(color, intensity, local(position, decay, range, Some(cone)))
             }
         }
     }
@@ -107,6 +104,7 @@ impl ViewLight {
             &Source::Distant { toward_light } => Incoming {
                 toward_light: Triple::constant(toward_light, like),
                 direction_error: like.constant(0.0),
+                inverse_distance: like.constant(1.0),
                 attenuation: Attenuation { falloff: one, window: one },
                 cone: one,
             },
@@ -122,9 +120,10 @@ impl ViewLight {
                 Incoming {
                     toward_light,
                     direction_error,
+                    inverse_distance,
                     attenuation: terms.attenuation(distance, *fading),
                     cone: match cone {
-                        Some(cone) => cone.toward(toward_light, turn),
+                        Some(cone) => cone.toward(toward_light, turn, &terms.convention),
                         None => one,
                     },
                 }
@@ -136,19 +135,19 @@ impl ViewLight {
 impl Cone {
     /// The share of the light that leaves at `cosine` from the axis.
     #[inline(always)]
-    pub fn share<T: Real>(&self, cosine: T) -> T {
-        attenuation::cone(cosine, self.cos_inner, self.cos_outer, self.curve)
+    pub fn share<T: Real>(&self, cosine: T, convention: &Convention) -> T {
+        attenuation::cone(cosine, self.cos_inner, self.cos_outer, convention)
     }
 
     /// The share that reaches a point, whose direction to the light may be off by `turn` radians.
     #[inline(always)]
-    fn toward<P: Exact>(&self, toward_light: Triple<P>, turn: P) -> Interval<P> {
+    fn toward<P: Exact>(&self, toward_light: Triple<P>, turn: P, convention: &Convention) -> Interval<P> {
         let axis = Triple::constant(self.axis, turn);
         // The cone's own cosines are rounded too.
         let error = axis.cross(toward_light).length() * turn + (COSINE_ERROR + ROUNDING) * self.axis.length();
         Interval::around(-toward_light.dot(axis), error).through(
             #[inline(always)]
-            |cosine| self.share(cosine),
+            |cosine| self.share(cosine, convention),
         )
     }
 }

@@ -6,6 +6,7 @@ use super::brdf::{Angles, Lobe, lambert};
 use super::errors::{DIRECTION_ERROR, SINE_SQUARED_ERROR};
 use super::light::{Incoming, ViewLight};
 use super::{Shader, Surface, SurfacePoint};
+use crate::convention::{Convention, Diffuse, FacingAway};
 use crate::number::{Color, Exact, Interval, PerPoint, Real, Rgb, Triple};
 use crate::scene::Projection;
 
@@ -61,16 +62,22 @@ impl<P: PerPoint> Points<P> {
     }
 
     #[inline(always)]
-    fn angles(&self, incidence: &Incidence<P>) -> Angles<Interval<P>> {
+    fn angles(&self, incidence: &Incidence<P>, convention: &Convention) -> Angles<Interval<P>> {
         let error = incidence.angle_error;
         let sum = incidence.incoming.toward_light + self.toward_eye;
         let length = sum.length().max(error);
         let sin_squared_h = (self.normal.dot(sum) / length).saturate().square().one_minus();
         // Radians by which H may be off. It grows as L comes to oppose V.
         let half_error = error * 2.0 / length;
+        let n_dot_v = match convention.facing_away {
+            FacingAway::Clamped => self.normal.dot(self.toward_eye),
+            FacingAway::Absolute | FacingAway::OneSided => self.normal.dot(self.toward_eye).abs(),
+        };
         Angles {
+            n_dot_h: Interval::around(self.normal.dot(sum) / length, half_error),
+            light_size: Interval::exact(incidence.incoming.inverse_distance * convention.light_radius),
             n_dot_l: incidence.n_dot_l,
-            n_dot_v: Interval::around(self.normal.dot(self.toward_eye).saturate(), error).saturate(),
+            n_dot_v: Interval::around(n_dot_v.saturate(), error).at_least(convention.least_n_dot_v).at_most(1.0),
             // It is half the length of L + V, which nothing magnifies, so the allowance for arithmetic covers it.
             v_dot_h: Interval::exact((self.toward_eye.dot(sum) / length).saturate()),
             sin_squared_h: Interval::around(
@@ -129,7 +136,8 @@ impl Shader {
     fn incidence<P: PerPoint>(&self, light: &ViewLight, surface: &Surface, points: &Points<P>) -> Incidence<P> {
         let incoming = light.incoming(points.position, surface, &self.terms);
         let angle_error = incoming.direction_error + DIRECTION_ERROR;
-        let n_dot_l = Interval::around(points.normal.dot(incoming.toward_light), angle_error).saturate();
+        let n_dot_l = Interval::around(points.normal.dot(incoming.toward_light), angle_error);
+        let n_dot_l = n_dot_l.at_least(self.terms.convention.least_n_dot_l).at_most(1.0);
         let share = incoming.attenuation.falloff.times(incoming.attenuation.window).times(incoming.cone).times(n_dot_l);
         Incidence { incoming, angle_error, n_dot_l, share }
     }
@@ -146,14 +154,18 @@ impl Shader {
         let share = incidence.share;
         let reflectance = match surface.model.lobes() {
             // The angles would take longer than all the rest.
-            [Lobe::Lambert] => Rgb::constant(lambert(surface.inputs.color), share),
+            [Lobe::Lambert] if self.terms.convention.lambert_material == Diffuse::Lambert => Rgb::constant(lambert(surface.inputs.color), share),
             lobes => {
                 let inputs = surface.inputs.with_roughness(points.roughness);
-                let angles = points.angles(incidence);
+                let angles = points.angles(incidence, &self.terms.convention);
                 let mut sum = Rgb::constant(Color::ZERO, share);
-                for &lobe in lobes {
-                    sum = sum + self.terms.reflectance(lobe, &inputs, &angles);
-                }
+                self.terms.for_each_lobe(
+                    lobes,
+                    &inputs,
+                    &angles,
+                    #[inline(always)]
+                    |_, reflectance| sum = sum + reflectance,
+                );
                 sum
             }
         };
@@ -164,10 +176,13 @@ impl Shader {
         let points = Points::new(0.0, &[point], self.projection);
         let incidence = self.incidence(light, surface, &points);
         let inputs = surface.inputs.with_roughness(point.roughness);
-        let angles = points.angles(&incidence);
-        let lobes = surface.model.lobes().iter().filter(|_| incidence.is_lit());
-        let lobes =
-            Vec::from_iter(lobes.map(|&lobe| (lobe, self.terms.reflectance(lobe, &inputs, &angles).get(0).value)));
+        let angles = points.angles(&incidence, &self.terms.convention);
+        let mut lobes = Vec::new();
+        if incidence.is_lit() {
+            self.terms.for_each_lobe(surface.model.lobes(), &inputs, &angles, |lobe, reflectance| {
+                lobes.push((lobe, reflectance.get(0).value))
+            });
+        }
         let reflectance: Color = lobes.iter().map(|(_, reflectance)| reflectance).sum();
         let Incoming { toward_light, attenuation, cone, .. } = incidence.incoming;
         LightFactors {

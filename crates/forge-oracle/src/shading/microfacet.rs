@@ -1,17 +1,27 @@
-//! The terms of three.js r184's specular lobes.
+//! The terms of the specular lobes.
 
 use std::f64::consts::PI;
 
-use crate::convention::{Fresnel, Multiscatter};
+use crate::convention::{F90, Fresnel, Multiscatter, SmithVisibility};
 use crate::number::{Color, Real, Rgb};
 use crate::surface::SurfaceInputs;
 
-const DIELECTRIC_REFLECTANCE: f64 = 0.04;
+pub(super) const DIELECTRIC_REFLECTANCE: f64 = 0.04;
 
 /// Reflectance at normal incidence.
 #[inline(always)]
 pub(crate) fn f0<T>(inputs: &SurfaceInputs<T>) -> Color {
     inputs.color * inputs.metalness + DIELECTRIC_REFLECTANCE * (1.0 - inputs.metalness)
+}
+
+/// Reflectance at a grazing angle. No real material has an F0 below 0.02, so some engines take that for a cavity.
+#[inline(always)]
+pub(crate) fn f90<T>(inputs: &SurfaceInputs<T>, form: F90) -> f64 {
+    match form {
+        F90::One => 1.0,
+        F90::FromF0 => (16.5 * f0(inputs).element_sum()).min(1.0),
+        F90::FromF0OrMetalness => (16.5 * f0(inputs).element_sum()).max(inputs.metalness).min(1.0),
+    }
 }
 
 /// Schlick 1994's (1 − cosine)⁵.
@@ -20,7 +30,7 @@ pub(super) fn schlick<T: Real>(cosine: T) -> T {
     cosine.one_minus().square().square() * cosine.one_minus()
 }
 
-/// How far Fresnel's term has gone from F0 towards 1.
+/// How far Fresnel's term has gone from F0 towards F90.
 #[inline(always)]
 pub(super) fn grazing<T: Real>(v_dot_h: T, form: Fresnel) -> T {
     match form {
@@ -31,8 +41,8 @@ pub(super) fn grazing<T: Real>(v_dot_h: T, form: Fresnel) -> T {
 }
 
 #[inline(always)]
-pub(crate) fn fresnel<T: Real>(f0: Color, grazing: T) -> Rgb<T> {
-    Rgb::constant(f0, grazing) + Rgb::scaled(1.0 - f0, grazing)
+pub(crate) fn fresnel<T: Real>(f0: Color, f90: f64, grazing: T) -> Rgb<T> {
+    Rgb::constant(f0, grazing) + Rgb::scaled(f90 - f0, grazing)
 }
 
 /// The density of microfacet normals (Walter et al. 2007), in 1/sr.
@@ -48,12 +58,19 @@ pub(crate) fn masking<T: Real>(alpha_squared: T, cosine: T) -> T {
     (alpha_squared + alpha_squared.one_minus() * cosine * cosine).sqrt()
 }
 
-/// Height-correlated masking and shadowing (Heitz 2014), over 4 (N·L)(N·V).
+/// Height-correlated masking and shadowing (Heitz 2014) or Hammon 2017's fit to it, over 4 (N·L)(N·V).
 #[inline(always)]
-pub(super) fn smith<T: Real>(alpha_squared: T, n_dot_l: T, n_dot_v: T) -> T {
-    let masked = n_dot_l * masking(alpha_squared, n_dot_v);
-    let shadowed = n_dot_v * masking(alpha_squared, n_dot_l);
-    (masked + shadowed).at_least(1e-6).recip() * 0.5
+pub(super) fn smith<T: Real>(alpha_squared: T, n_dot_l: T, n_dot_v: T, form: SmithVisibility) -> T {
+    let denominator = match form {
+        SmithVisibility::Correlated => {
+            n_dot_l * masking(alpha_squared, n_dot_v) + n_dot_v * masking(alpha_squared, n_dot_l)
+        }
+        SmithVisibility::Hammon => {
+            let alpha = alpha_squared.sqrt();
+            n_dot_l * n_dot_v * alpha.one_minus() * 2.0 + (n_dot_l + n_dot_v) * alpha
+        }
+    };
+    denominator.at_least(1e-6).recip() * 0.5
 }
 
 /// What one bounce reflects of light from one direction is `f0 · scale + bias` (Karis 2013).
@@ -88,7 +105,7 @@ pub(super) fn bounce_series<T: Real>(f0: Color, trapped: T, form: Multiscatter) 
     let kept = match form {
         Multiscatter::ThreeWebgpu => mean_fresnel(f0) * mean_fresnel(f0),
         Multiscatter::ThreeWebgl => mean_fresnel(f0),
-        Multiscatter::None => Color::ZERO,
+        Multiscatter::None | Multiscatter::Gain => Color::ZERO,
     };
     Rgb::constant(Color::ONE, trapped) / (Rgb::scaled(kept, trapped).one_minus() + trapped.constant(1e-6))
 }

@@ -1,7 +1,9 @@
 //! The radiance of points of a surface, and how far f32 arithmetic may move it.
 //!
-//! `brdf`, `microfacet`, `attenuation` and `fog` hold the formulas. `light` and `lighting` give them intervals.
+//! `brdf`, `microfacet`, `albedo`, `attenuation`, `fog` and `stock_fog` hold the formulas.
+//! `light`, `lighting` and `bounds` give them intervals.
 
+mod albedo;
 pub(crate) mod attenuation;
 pub(crate) mod bounds;
 pub(crate) mod brdf;
@@ -12,6 +14,7 @@ pub(crate) mod light;
 mod lighting;
 pub(crate) mod microfacet;
 pub(crate) mod roughness;
+pub(crate) mod stock_fog;
 pub(crate) mod terms;
 #[cfg(test)]
 mod tests;
@@ -52,6 +55,8 @@ pub(crate) struct SurfacePoint {
 pub(crate) struct Shader {
     pub lights: Vec<ViewLight>,
     pub fog: Option<Fog>,
+    /// Whether fog is left for a step after the tone curve.
+    pub defers_fog: bool,
     pub terms: Terms,
     /// It gives the direction to the eye.
     pub projection: Projection,
@@ -61,7 +66,7 @@ pub(crate) struct Shader {
 impl Shader {
     pub fn new(lights: &[Light], fog: Option<Fog>, projection: Projection, terms: Terms, view: &View) -> Self {
         let lights = lights.iter().map(|light| ViewLight::new(light, view, &terms.convention)).collect();
-        Self { lights, fog, terms, projection, instructions: Level::new() }
+        Self { lights, fog, defers_fog: false, terms, projection, instructions: Level::new() }
     }
 
     /// Writes the radiance that reaches the camera from each point.
@@ -95,7 +100,7 @@ impl Shader {
         let path = (self.terms.fog_path)(position, view);
         match &self.terms.fog_opacity {
             Some(replacement) => replacement(&path, position_error),
-            None => fog::Thickness::along(&path, fog, position_error).opacity(fog),
+            None => fog::opacity_along(fog, &path, position_error, &self.terms.convention),
         }
     }
 
@@ -107,8 +112,16 @@ impl Shader {
         medium: Medium,
         is_additive: bool,
     ) -> Interval<DVec3> {
-        let Some(fog) = &self.fog else { return leaving };
-        let color = if is_additive { DVec3::ZERO } else { fog.color.into() };
+        let Some(fog) = self.fog.filter(|_| !self.defers_fog) else { return leaving };
+        self.blend_fog(leaving, if is_additive { DVec3::ZERO } else { fog.color.into() }, opacity, medium)
+    }
+
+    /// The share of the fog's colour that a later step mixes in, if one does.
+    pub fn deferred_fog(&self, opacity: Interval, medium: Medium) -> Interval {
+        self.blend_fog(Interval::exact(DVec3::ZERO), DVec3::ONE, opacity, medium).map(|share| share.x)
+    }
+
+    fn blend_fog(&self, leaving: Interval<DVec3>, color: DVec3, opacity: Interval, medium: Medium) -> Interval<DVec3> {
         match &self.terms.fog_blend {
             Some(replacement) => replacement(medium, leaving, color, opacity),
             None => fog::blend(leaving, color, opacity),

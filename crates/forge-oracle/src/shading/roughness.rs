@@ -1,8 +1,8 @@
-//! The roughness that three.js adds where a surface curves quickly across the screen.
+//! The roughness that three.js and pygfx add where a surface curves quickly across the screen.
 
 use glam::{DVec2, DVec3, dvec2};
 
-use crate::convention::Convention;
+use crate::convention::{Convention, CurvatureSpace};
 use crate::geometry::{Body, Facet, View};
 use crate::number::{Interval, Real};
 use crate::surface::ShadingModel;
@@ -21,7 +21,7 @@ pub(crate) fn at_pixel(
         ShadingModel::Standard => {}
     }
     let added = if body.is_smooth() && convention.curvature_roughness {
-        curvature(facet, body, view, pixel)
+        curvature(facet, body, view, pixel, convention.curvature_space)
     } else {
         Interval::exact(0.0)
     };
@@ -32,9 +32,12 @@ pub(crate) fn at_pixel(
 ///
 /// A driver takes each difference along either side of the 2×2 quad that holds the pixel, with
 /// the other three pixels extrapolated on this facet.
-fn curvature(facet: &Facet, body: &Body, view: &View, pixel: DVec2) -> Interval {
+fn curvature(facet: &Facet, body: &Body, view: &View, pixel: DVec2, space: CurvatureSpace) -> Interval {
     let normal = |pixel: DVec2| facet.cast(body, view, pixel).map(|point| facet.shading_normal(body, point));
-    let change = |from: DVec3, to: DVec3| (from - to).abs().max_element();
+    let change = |from: DVec3, to: DVec3| match space {
+        CurvatureSpace::View => (from - to).abs().max_element(),
+        CurvatureSpace::World => view.direction_to_world(from - to).abs().max_element(),
+    };
     let in_quad = |toward: DVec2| {
         let (here, opposite) = (normal(pixel)?, normal(pixel + toward)?);
         let (beside, above) = (normal(pixel + toward.with_y(0.0))?, normal(pixel + toward.with_x(0.0))?);

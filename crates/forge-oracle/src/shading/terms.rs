@@ -10,7 +10,7 @@ use super::fog::Path;
 use crate::convention::Convention;
 use crate::geometry::View;
 use crate::number::{Color, Interval, PerPoint, Rgb};
-use crate::scene::Medium;
+use crate::scene::{Fog, Medium};
 use crate::surface::SurfaceInputs;
 
 /// From the distance to a light, and how it fades.
@@ -43,14 +43,14 @@ pub(crate) struct Terms {
 
 impl Terms {
     /// With nothing replaced.
-    pub fn new(convention: Convention, subtexel_step: f64) -> Self {
+    pub fn new(convention: Convention, fog: Option<Fog>, subtexel_step: f64) -> Self {
         Self {
             convention,
             subtexel_step,
             attenuation: None,
             lobes: Vec::new(),
             light_list: None,
-            fog_path: Path::to,
+            fog_path: Path::finder(fog.unwrap_or_default().kind, convention.fog_distance),
             fog_opacity: None,
             fog_blend: None,
         }
@@ -68,21 +68,38 @@ impl Terms {
         all
     }
 
+    /// Calls `visit` with each of `lobes` and its reflectance, in order.
     #[inline(always)]
-    pub fn reflectance<P: PerPoint>(
+    pub fn for_each_lobe<P: PerPoint>(
         &self,
-        lobe: Lobe,
+        lobes: &[Lobe],
+        inputs: &SurfaceInputs<Interval<P>>,
+        angles: &Angles<Interval<P>>,
+        mut visit: impl FnMut(Lobe, Rgb<Interval<P>>),
+    ) {
+        let mut previous = Rgb::constant(Color::ZERO, inputs.roughness);
+        for &lobe in lobes {
+            previous = match self.lobes.iter().find(|(replaced, _)| *replaced == lobe) {
+                None => lobe.reflectance(inputs, angles, previous, &self.convention, self.subtexel_step),
+                Some((_, replacement)) => Self::point_by_point(replacement, inputs, angles),
+            };
+            visit(lobe, previous);
+        }
+    }
+
+    #[inline(always)]
+    fn point_by_point<P: PerPoint>(
+        replacement: &LobeTerm,
         inputs: &SurfaceInputs<Interval<P>>,
         angles: &Angles<Interval<P>>,
     ) -> Rgb<Interval<P>> {
-        let Some((_, replacement)) = self.lobes.iter().find(|(replaced, _)| *replaced == lobe) else {
-            return lobe.reflectance(inputs, angles, &self.convention, self.subtexel_step);
-        };
         let mut all = Rgb::constant(Color::ZERO, inputs.roughness);
         for point in 0..P::COUNT {
             let angles = Angles {
                 n_dot_l: angles.n_dot_l.get(point),
                 n_dot_v: angles.n_dot_v.get(point),
+                n_dot_h: angles.n_dot_h.get(point),
+                light_size: angles.light_size.get(point),
                 v_dot_h: angles.v_dot_h.get(point),
                 sin_squared_h: angles.sin_squared_h.get(point),
             };

@@ -1,14 +1,13 @@
-use std::ops::Add;
-
 use fearless_simd::Level;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
+use super::bounds::Microfacet;
 use super::brdf::{Angles, Lobe};
-use crate::number::{Color, Interval, Real};
+use crate::number::{Color, Interval, Real, Rgb};
 use crate::surface::{ShadingModel, SurfaceInputs};
-use crate::{Convention, Oracle};
+use crate::{Convention, Diffuse, Oracle, SmithVisibility};
 
 /// A range within 0..1, and a number in it.
 fn range(least: f64, widest: f64) -> impl Strategy<Value = (Interval, f64)> {
@@ -16,6 +15,21 @@ fn range(least: f64, widest: f64) -> impl Strategy<Value = (Interval, f64)> {
         let range = Interval::around(value, error).at_least(least).at_most(1.0);
         (range, range.low + (range.high - range.low) * share)
     })
+}
+
+fn sum<T: Microfacet>(
+    lobes: &[Lobe],
+    inputs: &SurfaceInputs<T>,
+    angles: &Angles<T>,
+    convention: &Convention,
+) -> Rgb<T> {
+    let mut previous = Rgb::constant(Color::ZERO, inputs.roughness);
+    let mut sum = previous;
+    for lobe in lobes {
+        previous = lobe.reflectance(inputs, angles, previous, convention, 1.0 / 256.0);
+        sum = sum + previous;
+    }
+    sum
 }
 
 proptest! {
@@ -28,15 +42,29 @@ proptest! {
         metalness in 0.0..1.0,
     ) {
         let inputs = SurfaceInputs { color: Color::new(0.9, 0.5, 0.01), alpha: 1.0, metalness, roughness: roughness.1 };
-        let ranges = Angles { n_dot_l: n_dot_l.0, n_dot_v: n_dot_v.0, v_dot_h: v_dot_h.0, sin_squared_h: sin_squared_h.0 };
-        let inside = Angles { n_dot_l: n_dot_l.1, n_dot_v: n_dot_v.1, v_dot_h: v_dot_h.1, sin_squared_h: sin_squared_h.1 };
-        for (name, convention) in Convention::ALL {
+        let n_dot_h = sin_squared_h.0.one_minus().sqrt();
+        let ranges = Angles {
+            n_dot_l: n_dot_l.0,
+            n_dot_v: n_dot_v.0,
+            n_dot_h,
+            v_dot_h: v_dot_h.0,
+            sin_squared_h: sin_squared_h.0,
+            light_size: Interval::exact(1e-4),
+        };
+        let inside = Angles {
+            n_dot_l: n_dot_l.1,
+            n_dot_v: n_dot_v.1,
+            n_dot_h: (1.0 - sin_squared_h.1).sqrt(),
+            v_dot_h: v_dot_h.1,
+            sin_squared_h: sin_squared_h.1,
+            light_size: 1e-4,
+        };
+        let others = Convention { diffuse: Diffuse::Burley, visibility: SmithVisibility::Hammon, ..Convention::BEVY };
+        for (name, convention) in Convention::ALL.iter().chain(&[("others", others)]) {
             // Multiple scattering may bulge between the table's knots, so its bound holds only beside the specular lobe's.
             for lobes in [&[Lobe::Diffuse][..], &[Lobe::Specular], ShadingModel::Standard.lobes()] {
-                let uncertain = inputs.with_roughness(roughness.0);
-                let bounds = lobes.iter().map(|lobe| lobe.reflectance(&uncertain, &ranges, convention, 1.0 / 256.0));
-                let plain = lobes.iter().map(|lobe| lobe.reflectance(&inputs, &inside, convention, 0.0));
-                for (bound, plain) in bounds.reduce(Add::add).unwrap().0.into_iter().zip(plain.reduce(Add::add).unwrap().0) {
+                let bounds = sum(lobes, &inputs.with_roughness(roughness.0), &ranges, convention);
+                for (bound, plain) in bounds.0.into_iter().zip(sum(lobes, &inputs, &inside, convention).0) {
                     let bound = bound.widened_by_share(1e-12);
                     prop_assert!((bound.low..=bound.high).contains(&plain), "{name} {lobes:?}: {plain} is outside {bound:?}");
                 }

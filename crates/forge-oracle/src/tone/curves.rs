@@ -1,5 +1,7 @@
 //! Each tone curve at one exact colour, with a bound on its f32 arithmetic error.
 
+use std::f64::consts::LN_2;
+
 use glam::{DVec3, dvec3};
 
 use super::matrices::Matrices;
@@ -9,6 +11,8 @@ use crate::rounding::{ROUNDING, pow_error};
 
 /// Relative error of up to eleven products and sums of like sign, and one division, to which WGSL allows 2.5 ULP.
 const SHORT_FORMULA: f64 = (11.0 + 5.0) * ROUNDING;
+
+const REC709: Color = dvec3(0.2126, 0.7152, 0.0722);
 
 pub(super) fn rounded(value: Color) -> Interval<Color> {
     Interval::around(value, value.abs() * SHORT_FORMULA)
@@ -86,7 +90,69 @@ pub(super) fn neutral(color: Color) -> Interval<Color> {
 
 /// Reinhard et al. 2002, equation 4, on Rec. 709 luminance. It does not clamp.
 pub(super) fn reinhard_extended(color: Color, white_point: f64) -> Interval<Color> {
-    let luminance = dvec3(0.2126, 0.7152, 0.0722).dot(color).max(0.0);
+    let luminance = REC709.dot(color).max(0.0);
     let mapped = luminance * (1.0 + luminance / (white_point * white_point)) / (1.0 + luminance);
     rounded(color * mapped / luminance.max(1e-5))
+}
+
+/// Reinhard on Rec. 709 luminance, with no white point. A shader finds the new luminance, and then scales by it.
+pub(super) fn reinhard_luminance(color: Color) -> Interval<Color> {
+    rounded(color / (1.0 + REC709.dot(color).max(0.0))).widened_by_share(DVec3::splat(SHORT_FORMULA))
+}
+
+/// Narkowicz 2016's fit to ACES.
+pub(super) fn narkowicz<T: Real>(x: T) -> T {
+    let x = x.at_least(0.0);
+    x * (x * 2.51 + 0.03) / (x * (x * 2.43 + 0.59) + 0.14)
+}
+
+/// 1 − exp(−x).
+///
+/// WGSL lets `exp` be off by 3 + 2x ULP and x has four roundings, which is (6 + 8x) exp(−x) of them, and 6.3 at most.
+fn saturation<T: Real>(x: T) -> T {
+    (-(-x).rising(libm::expm1)).widened(x.value().constant((6.3 + 1.0) * ROUNDING))
+}
+
+/// Babylon.js's standard curve.
+pub(super) fn exponential<T: Real>(x: T) -> T {
+    saturation(x * (1.590579 * LN_2))
+}
+
+/// Hable 2010's rational curve, with his constants A to F. Its two terms cancel at black.
+fn filmic(x: Color, [a, b, c, d, e, f]: [f64; 6]) -> Interval<Color> {
+    let x = x.at_least(0.0);
+    rounded((x * (a * x + c * b) + d * e) / (x * (a * x + b) + d * f)) - rounded(DVec3::splat(e / f))
+}
+
+pub(super) fn hable(color: Color) -> Interval<Color> {
+    const CONSTANTS: [f64; 6] = [0.15, 0.5, 0.1, 0.2, 0.02, 0.3];
+    const WHITE: Color = DVec3::splat(11.2);
+
+    // A shader divides once and multiplies once.
+    (filmic(color, CONSTANTS) / filmic(WHITE, CONSTANTS)).widened_by_share(DVec3::splat((5.0 + 1.0) * ROUNDING))
+}
+
+/// The curve that PlayCanvas calls Hejl's. Its own cancellation is far more than that of the toe.
+pub(super) fn hejl(color: Color) -> Interval<Color> {
+    filmic(color - 0.004, [0.22, 0.3, 0.1, 0.2, 0.01, 0.3]) * 1.25
+}
+
+/// Tomasz Stachowiak's curve, as Bevy has it: the more colourful the light, the more each channel saturates alone.
+pub(super) fn somewhat_boring(color: Color) -> Interval<Color> {
+    let color = color.at_least(0.0);
+    // Each term has a rounded constant, the exposure, a product and two sums, whatever cancels.
+    let weighted = |weights: DVec3| {
+        Interval::around(DVec3::splat(weights.dot(color)), DVec3::splat(5.0 * ROUNDING * weights.abs().dot(color)))
+    };
+    let luminance = weighted(REC709);
+    let chroma =
+        (weighted(dvec3(-0.1146, -0.3854, 0.5)).square() + weighted(dvec3(0.5, -0.4542, -0.0458)).square()).sqrt();
+    let color = Interval::exact(color);
+
+    let colorfulness = saturation(chroma.widened_by_share(DVec3::splat(SHORT_FORMULA)) * 2.4);
+    let desaturation = ((colorfulness - 0.7) * 0.8).at_least(0.0).square();
+    let by_luminance = color * (saturation(luminance) / luminance.at_least(1e-5)).at_least(0.0);
+    let by_channel = saturation(color + (luminance - color) * desaturation);
+    let share = colorfulness.square();
+    ((by_luminance * share.one_minus() + by_channel * share) * 0.97).widened_by_share(DVec3::splat(SHORT_FORMULA))
 }

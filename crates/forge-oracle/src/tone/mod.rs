@@ -10,7 +10,6 @@ use crate::estimate::Estimate;
 use crate::number::{Color, Interval, overshoot};
 use crate::rounding::ABSOLUTE_ALLOWANCE;
 use crate::scene::{Camera, ToneCurve};
-use curves::{aces, agx, cineon, neutral, reinhard, reinhard_extended, rounded};
 use matrices::Matrices;
 
 /// Across a box this narrow, relative to its brightest channel, a curve bends by less than f32 rounds.
@@ -65,7 +64,14 @@ impl ToneMapper {
             let takes_high = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
             mapped.include(&self.evaluate(DVec3::select(takes_high, high, low)));
         }
-        let may_turn = matches!(self.curve, ToneCurve::AcesFilmic | ToneCurve::Agx | ToneCurve::Neutral);
+        let may_turn = matches!(
+            self.curve,
+            ToneCurve::AcesFilmic
+                | ToneCurve::AcesHill
+                | ToneCurve::Agx
+                | ToneCurve::Neutral
+                | ToneCurve::SomewhatBoring
+        );
         if may_turn && (high - low).max_element() > NARROW_BOX * high.max_element() + 1e-6 {
             self.include_interior(low.max(DVec3::ZERO), high, MAX_SPLITS, &mut mapped);
         }
@@ -104,13 +110,26 @@ impl ToneMapper {
         let clamp = self.clamp;
         match self.curve {
             ToneCurve::None => Interval::exact(radiance),
-            ToneCurve::Linear => clamp(rounded(exposed)),
-            ToneCurve::Reinhard => clamp(rounded(reinhard(exposed))),
-            ToneCurve::Cineon => cineon(exposed),
-            ToneCurve::AcesFilmic => clamp(aces(exposed / 0.6, self.convention.aces, self.matrices)),
-            ToneCurve::Agx => clamp(agx(exposed, self.matrices)),
-            ToneCurve::Neutral => neutral(exposed),
-            ToneCurve::ReinhardExtended => reinhard_extended(exposed, self.white_point),
+            ToneCurve::Linear => clamp(curves::rounded(exposed)),
+            ToneCurve::Reinhard => clamp(curves::rounded(curves::reinhard(exposed))),
+            ToneCurve::Cineon => curves::cineon(exposed),
+            ToneCurve::AcesFilmic => clamp(curves::aces(exposed / 0.6, self.convention.aces, self.matrices)),
+            ToneCurve::Agx => clamp(curves::agx(exposed, self.matrices)),
+            ToneCurve::Neutral => curves::neutral(exposed),
+            ToneCurve::ReinhardExtended => curves::reinhard_extended(exposed, self.white_point),
+            ToneCurve::AcesHill => clamp(curves::aces(exposed, self.convention.aces, self.matrices)),
+            ToneCurve::AcesNarkowicz => {
+                // Narkowicz clamps it, and PlayCanvas leaves that to the display.
+                let unclamped = curves::rounded(curves::narkowicz(exposed));
+                let mut either = clamp(unclamped);
+                either.include(&unclamped);
+                either
+            }
+            ToneCurve::Exponential => curves::exponential(Interval::exact(exposed)),
+            ToneCurve::Hable => curves::hable(exposed),
+            ToneCurve::Hejl => curves::hejl(exposed),
+            ToneCurve::ReinhardLuminance => curves::reinhard_luminance(exposed),
+            ToneCurve::SomewhatBoring => curves::somewhat_boring(exposed),
         }
     }
 }

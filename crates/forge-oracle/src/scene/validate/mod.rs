@@ -1,5 +1,6 @@
 //! Refuses scenes that have no single right image, or that exceed a limit.
 
+mod fog;
 mod materials;
 mod objects;
 
@@ -7,7 +8,7 @@ use std::fmt::Debug;
 
 use glam::DVec3;
 
-use super::{Camera, Fog, Light, Projection, Scene};
+use super::{Camera, Light, Projection, Scene};
 
 pub(super) const MAX_SIDE: u32 = 8192;
 const MAX_LIGHTS: usize = 1024;
@@ -141,7 +142,7 @@ impl Scene {
         let skies = self.lights.iter().filter_map(Light::atmosphere).count() + usize::from(self.skybox.is_some());
         let (found, allowed) = (format_args!("the suns of {skies} skies, with any skybox"), "those of at most one");
         fields.require(skies <= 1, "lights", &found, allowed, "keep one atmosphere, or the skybox")?;
-        self.fog.as_ref().map_or(Ok(()), check_fog)
+        self.fog.as_ref().map_or(Ok(()), |fog| fog::check(fog, skies > 0))
     }
 }
 
@@ -210,8 +211,9 @@ fn check_light(light: &Light, fields: &Fields) -> Checked {
             "it is in radians, and the real sun's is 0.004675",
         )?;
     }
-    if let Light::Point { position, range, .. } | Light::Spot { position, range, .. } = *light {
+    if let Light::Point { position, range, decay, .. } | Light::Spot { position, range, decay, .. } = *light {
         fields.point("position", position)?;
+        fields.within("decay", decay, 0.0, 4.0, "2 is the inverse square, and 0 does not fade")?;
         if let Some(range) = range {
             fields.within("range", range, MIN_SIZE, MAX_INTENSITY, "use null, 0 or Infinity for no cut-off")?;
         }
@@ -229,12 +231,4 @@ fn check_light(light: &Light, fields: &Fields) -> Checked {
         )?;
     }
     Ok(())
-}
-
-fn check_fog(fog: &Fog) -> Checked {
-    let fields = Fields("fog".into());
-    fields.color("color", fog.color, MAX_MAGNITUDE)?;
-    fields.within("density", fog.density, 0.0, MAX_MAGNITUDE, "use 0 for no fog")?;
-    fields.within("heightFalloff", fog.height_falloff, 0.0, MAX_MAGNITUDE, "use 0 for uniform fog")?;
-    fields.within("maxOpacity", fog.max_opacity, 0.0, 1.0, "use 1 for fog that can hide everything")
 }
