@@ -70,9 +70,18 @@ fn record(arguments: &Arguments, console: Console) -> Result<Box<dyn Recording>>
     let is_authority = arguments.producer.is_none();
     if !is_authority && convention::is_of_three(row.convention) {
         let detail = format!("{} has no preset but the authority's", word(&producer));
-        return Err(Error::input("usage-invalid", detail, "an engine with a preset of its own", "leave out --producer"));
+        return Err(Error::input(
+            "usage-invalid",
+            detail,
+            "an engine with a preset of its own",
+            "leave out --producer",
+        ));
     }
-    let cases = if is_authority { AuthorityRecording::cases(&arguments.cases)? } else { PresetRecording::cases(&row.features)? };
+    let cases = if is_authority {
+        AuthorityRecording::cases(&arguments.cases)?
+    } else {
+        PresetRecording::cases(&row.features)?
+    };
     let mut manifest = Manifest::new(producer, cases, None);
     manifest.formats = vec![Format::F32];
     manifest.producer_version.clone_from(&arguments.producer_version);

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use forge_case::case::{Feature, Features};
 use forge_case::document;
-use forge_case::text::word;
 use forge_case::error::{Error, Result, Status};
+use forge_case::text::word;
 use forge_evidence::report::Manifest;
 use forge_judge::capture::{self, Format};
 
@@ -73,7 +73,8 @@ pub fn execute(arguments: Arguments, invocation: Invocation) -> Result<Status> {
                 None if arguments.image.is_some() => Feature::ALL.iter().copied().collect(),
                 None => Features::new(),
             };
-            let features = FeaturesFlag { features: shown.iter().map(word).chain(arguments.features.features).collect() };
+            let features =
+                FeaturesFlag { features: shown.iter().map(word).chain(arguments.features.features).collect() };
             let plan = Plan::external(arguments.cases, None, arguments.convention, features);
             let selected = plan.manifest(None, false, invocation.console)?;
             let base = job.as_ref().map_or(&selected, |job| &job.manifest).clone();

@@ -6,8 +6,8 @@ use forge_case::error::{Error, Result, Status};
 use forge_case::text::word;
 use forge_judge::capture::{Format, Store};
 use forge_judge::judge::{self, Chain, Channels, Pixel};
-use forge_oracle::scene::Antialias;
 use forge_oracle::Estimate;
+use forge_oracle::scene::Antialias;
 
 use super::Console;
 use super::explanation::{Accepted, Account, Stage};

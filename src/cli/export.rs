@@ -29,7 +29,10 @@ pub struct Arguments {
     features: FeaturesFlag,
 }
 
-pub fn execute(Arguments { cases, output, format, convention, features }: Arguments, console: Console) -> Result<Status> {
+pub fn execute(
+    Arguments { cases, output, format, convention, features }: Arguments,
+    console: Console,
+) -> Result<Status> {
     let manifest = Plan::external(cases, format, convention, features).manifest(None, false, console)?;
     let (sequences, plain): (Vec<_>, Vec<_>) = manifest.cases.iter().partition(|declared| declared.case.is_sequence());
     if plain.is_empty() {
@@ -47,8 +50,11 @@ pub fn execute(Arguments { cases, output, format, convention, features }: Argume
     console.show(&json!({ "job": file, "cases": plain.len(), "notTried": manifest.not_tried }), || {
         let next = command_line(["forge-parity", "compare", "--captures", &output.to_string_lossy()]);
         let left_out = not_tried::sentence(&manifest.not_tried).map_or(String::new(), |sentence| sentence + "\n");
-        let text =
-            format!("wrote {} to {}\n{left_out}render them, then: {next}\n", counted(plain.len(), "case"), printable(&file));
+        let text = format!(
+            "wrote {} to {}\n{left_out}render them, then: {next}\n",
+            counted(plain.len(), "case"),
+            printable(&file)
+        );
         if console.quiet { String::new() } else { text }
     })?;
     Ok(Status::Pass)

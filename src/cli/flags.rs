@@ -49,10 +49,16 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub const FLAGS: [&str; 9] = ["cases", "repeat", "producer", "producer_version", "features", "pipeline", "format", "profile", "convention"];
+    pub const FLAGS: [&str; 9] =
+        ["cases", "repeat", "producer", "producer_version", "features", "pipeline", "format", "profile", "convention"];
 
     /// For a renderer that is not ours to run.
-    pub fn external(cases: Vec<String>, format: Option<Format>, convention: ConventionFlag, features: FeaturesFlag) -> Self {
+    pub fn external(
+        cases: Vec<String>,
+        format: Option<Format>,
+        convention: ConventionFlag,
+        features: FeaturesFlag,
+    ) -> Self {
         Self {
             cases,
             features,

@@ -40,6 +40,8 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
     let (cases, file) =
         (counted(manifest.cases.len(), "case") + matrix, printable(&arguments.output.to_string_lossy()));
     let left_out = not_tried::sentence(&manifest.not_tried).map_or(String::new(), |sentence| sentence + "\n");
-    console.show(&manifest, || if console.quiet { String::new() } else { format!("declared {cases} in {file}\n{left_out}") })?;
+    console.show(&manifest, || {
+        if console.quiet { String::new() } else { format!("declared {cases} in {file}\n{left_out}") }
+    })?;
     Ok(Status::Pass)
 }

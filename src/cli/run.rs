@@ -80,7 +80,7 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
         }
         (Launch::Command, Some(command)) => {
             let words = Words { words: split(command)?, engine: None };
-let share = share();
+            let share = share();
             invocation.judge(&manifest, source, destination, |stop| {
                 repeated(&manifest, || Program::run(&words, &share, limit, stop))
             })

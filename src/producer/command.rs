@@ -43,7 +43,12 @@ struct Run {
 }
 
 impl Program {
-    pub fn run(Words { words, engine }: &Words, manifest: &Manifest, limit: Duration, stop: &AtomicBool) -> Result<Self> {
+    pub fn run(
+        Words { words, engine }: &Words,
+        manifest: &Manifest,
+        limit: Duration,
+        stop: &AtomicBool,
+    ) -> Result<Self> {
         let (mut runs, mut log) = (Vec::new(), Vec::new());
         for format in manifest.declared_formats() {
             // A new folder holds no earlier run's images.

@@ -10,7 +10,9 @@ use forge_evidence::adapter::SourceRecord;
 use forge_evidence::folder::replace_ours;
 use forge_evidence::problem::Problem;
 use forge_evidence::report::Manifest;
-use forge_judge::calibration::{AUTHORITY_FILE, Authority, Backing, Calibration, CalibrationStore, LitSamples, PixelSample, Standing, ToneSamples};
+use forge_judge::calibration::{
+    AUTHORITY_FILE, Authority, Backing, Calibration, CalibrationStore, LitSamples, PixelSample, Standing, ToneSamples,
+};
 use forge_judge::capture::Capture;
 use forge_judge::judge::{self, Judge};
 use forge_oracle::Convention;
@@ -48,7 +50,8 @@ impl AuthorityRecording {
         let SourceRecord { revision, path, hash } = adapter.source.clone().unwrap_or_default();
         let version = adapter.producer_version.clone();
         let mut authority = Authority::of(version, revision, path.unwrap_or_default(), hash.unwrap_or_default());
-        let mut frames = Frames::draw(manifest, three, "frames".into(), |case, capture| sample(&mut authority, case, capture))?;
+        let mut frames =
+            Frames::draw(manifest, three, "frames".into(), |case, capture| sample(&mut authority, case, capture))?;
         authority.captures = frames.pairs.clone();
         let objection = authority.objection();
         frames.objections.extend(objection.map(|objection| Problem::new("authority-not-ready", "three.js", objection)));
@@ -56,28 +59,28 @@ impl AuthorityRecording {
     }
 }
 
-    fn sample(authority: &mut Authority, case: &Case, capture: &Capture) {
-        if !case.tags.iter().any(|tag| tag == SAMPLED_TAG) {
-            return;
-        }
-        // The shortest decimal that is this f32, rather than all the digits of its f64.
-        let drawn = |x: u32, y: u32| {
-            [0, 1, 2].map(|channel| {
-                capture.pixels[(y * capture.width + x) as usize][channel].to_string().parse().unwrap_or(f64::MAX)
-            })
-        };
-        let (width, height) = (capture.width, capture.height);
-        let places = (0..16).map(|at| ((at % 4 * 4 + 1 + at / 4 % 2 * 2) * width / 16, (at / 4 * 2 + 1) * height / 8));
-        if case.color_domain == ColorDomain::LinearHdr {
-            let pixels = places.map(|(x, y)| PixelSample { x, y, expected: drawn(x, y) }).collect();
-            authority.lit_samples.push(LitSamples { scene: case.scene.clone(), pixels });
-        } else {
-            let oracle = judge::oracle(case, Convention::THREE_WEBGPU);
-            let colors =
-                places.map(|(x, y)| [[0, 1, 2].map(|channel| oracle.radiance(x, y)[channel]), drawn(x, y)]).collect();
-            authority.tone_samples.push(ToneSamples { camera: case.scene.camera.clone(), colors });
-        }
+fn sample(authority: &mut Authority, case: &Case, capture: &Capture) {
+    if !case.tags.iter().any(|tag| tag == SAMPLED_TAG) {
+        return;
     }
+    // The shortest decimal that is this f32, rather than all the digits of its f64.
+    let drawn = |x: u32, y: u32| {
+        [0, 1, 2].map(|channel| {
+            capture.pixels[(y * capture.width + x) as usize][channel].to_string().parse().unwrap_or(f64::MAX)
+        })
+    };
+    let (width, height) = (capture.width, capture.height);
+    let places = (0..16).map(|at| ((at % 4 * 4 + 1 + at / 4 % 2 * 2) * width / 16, (at / 4 * 2 + 1) * height / 8));
+    if case.color_domain == ColorDomain::LinearHdr {
+        let pixels = places.map(|(x, y)| PixelSample { x, y, expected: drawn(x, y) }).collect();
+        authority.lit_samples.push(LitSamples { scene: case.scene.clone(), pixels });
+    } else {
+        let oracle = judge::oracle(case, Convention::THREE_WEBGPU);
+        let colors =
+            places.map(|(x, y)| [[0, 1, 2].map(|channel| oracle.radiance(x, y)[channel]), drawn(x, y)]).collect();
+        authority.tone_samples.push(ToneSamples { camera: case.scene.camera.clone(), colors });
+    }
+}
 
 impl Recording for AuthorityRecording {
     fn frames(&self) -> &Frames {
@@ -86,17 +89,16 @@ impl Recording for AuthorityRecording {
 
     fn drift_of(&self, store: &CalibrationStore) -> Vec<Problem> {
         let stored = Calibration::new(store.read(AUTHORITY_FILE).as_deref(), &store.name_of(AUTHORITY_FILE));
-        let unbacked = |case: &Case| match stored.back(
-            &Judge::new(case),
-            Standing { producer: "", is_bound: true },
-            |pair| store.read(&pair.path),
-        ) {
-            Backing::Missing(reason) if reason.code.starts_with("authority") => {
-                Some(Problem::new(&reason.code, AUTHORITY_FILE, reason.detail))
-            }
-            Backing::Missing(reason) => Some(Problem::new(&reason.code, &case.case_id, reason.detail)),
-            _ => None,
-        };
+        let unbacked =
+            |case: &Case| match stored
+                .back(&Judge::new(case), Standing { producer: "", is_bound: true }, |pair| store.read(&pair.path))
+            {
+                Backing::Missing(reason) if reason.code.starts_with("authority") => {
+                    Some(Problem::new(&reason.code, AUTHORITY_FILE, reason.detail))
+                }
+                Backing::Missing(reason) => Some(Problem::new(&reason.code, &case.case_id, reason.detail)),
+                _ => None,
+            };
         let mut drift: Vec<Problem> = self.frames.cases().filter_map(unbacked).collect();
         drift.dedup();
         if stored.authority().is_some_and(|stored| stored.source != self.authority.source) {

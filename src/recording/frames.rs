@@ -72,7 +72,12 @@ impl Frames {
     }
 
     /// Frames are named for their contents, so `write_index` is the one step that switches from `earlier` to these.
-    pub fn write(&self, root: &Path, earlier: &[PairedCapture], write_index: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn write(
+        &self,
+        root: &Path,
+        earlier: &[PairedCapture],
+        write_index: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         for (pair, (_, contents)) in self.pairs.iter().zip(&self.files) {
             let frame = root.join(&pair.path);
             write_atomically(&frame, contents).map_err(|cause| Error::unwritable(&frame, cause))?;

@@ -45,7 +45,12 @@ impl PresetRecording {
     pub fn new(manifest: &Manifest, producer: &mut dyn Producer) -> Result<Self> {
         let frames = Frames::draw(manifest, producer, PresetCaptures::folder(&manifest.convention), |_, _| ())?;
         let adapter = producer.adapter().clone();
-        let index = PresetCaptures::new(manifest.convention.clone(), adapter.producer, adapter.producer_version, frames.pairs.clone());
+        let index = PresetCaptures::new(
+            manifest.convention.clone(),
+            adapter.producer,
+            adapter.producer_version,
+            frames.pairs.clone(),
+        );
         Ok(Self { index, convention: manifest.convention(), frames })
     }
 }
@@ -70,6 +75,8 @@ impl Recording for PresetRecording {
         let name = &self.index.convention;
         let earlier = PresetCaptures::read(&CalibrationStore(Some(folder.into())), name);
         let earlier = earlier.map_or(Vec::new(), |earlier| earlier.captures);
-        self.frames.write(folder, &earlier, || replace_ours(&folder.join(PresetCaptures::file(name)), &self.index, self.index.kind))
+        self.frames.write(folder, &earlier, || {
+            replace_ours(&folder.join(PresetCaptures::file(name)), &self.index, self.index.kind)
+        })
     }
 }

@@ -3,7 +3,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use forge_oracle::{AcesFit, AlbedoSource, ConeCurve, Convention, CurvatureSpace, Diffuse, DiffuseWeight, Encoding, F90, FacingAway, Falloff, FogDistance, FogStage, Fresnel, Multiscatter, RangeWindow, SmithVisibility};
+use forge_oracle::{
+    AcesFit, AlbedoSource, ConeCurve, Convention, CurvatureSpace, Diffuse, DiffuseWeight, Encoding, F90, FacingAway,
+    Falloff, FogDistance, FogStage, Fresnel, Multiscatter, RangeWindow, SmithVisibility,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -66,6 +69,8 @@ choices! {
     /// The least difference of cosines across which a squared cone fades.
     least_penumbra: f64,
     diffuse: Diffuse,
+    /// The lobe of a Lambert material, for an engine that has no Lambert lobe.
+    lambert_material: Diffuse,
     diffuse_weight: DiffuseWeight,
     visibility: SmithVisibility,
     fresnel: Fresnel,

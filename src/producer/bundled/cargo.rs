@@ -40,9 +40,14 @@ impl Package {
         let target = cache.folder(&format!("{engine}-target"), self.lockfile.as_bytes());
         // Bevy asks for the newest Rust, and often builds on the one before.
         let mut build = Command::new("cargo");
-        build.args(["install", "--quiet", "--debug", "--force", "--locked", "--ignore-rust-version", "--path", "."]).current_dir(&home);
+        build
+            .args(["install", "--quiet", "--debug", "--force", "--locked", "--ignore-rust-version", "--path", "."])
+            .current_dir(&home);
         build.arg("--root").arg(&home).arg("--target-dir").arg(target);
-        let hint = format!("update Rust with `rustup update`, or see all of the error: cargo build --manifest-path {:?}", home.join("Cargo.toml"));
+        let hint = format!(
+            "update Rust with `rustup update`, or see all of the error: cargo build --manifest-path {:?}",
+            home.join("Cargo.toml")
+        );
         cache.run(build, &format!("build the {engine} producer"), &hint)?;
         let program = home.join(format!("bin/forge-parity-{engine}{EXE_SUFFIX}"));
         Ok(Installed { program: vec![program.into()], engine: None })

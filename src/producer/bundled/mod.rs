@@ -76,12 +76,37 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
         ProducerKind::ThreeWebgpu | ProducerKind::ThreeWebgl => three(kind, version),
         ProducerKind::Babylon => Row {
             launch: node!("babylon", "$CARGO_MANIFEST_DIR/producers/babylon/src", "@babylonjs/core", "Babylon.js"),
-            features: surfaces_and(&[StandardMaterial, ManyLights, LinearFog, ExpFog, Exp2Fog, ToneLinear, ToneAcesFilmic, ToneAcesHill, ToneNeutral, ToneExponential]),
+            features: surfaces_and(&[
+                StandardMaterial,
+                ManyLights,
+                LinearFog,
+                ExpFog,
+                Exp2Fog,
+                ToneLinear,
+                ToneAcesFilmic,
+                ToneAcesHill,
+                ToneNeutral,
+                ToneExponential,
+            ]),
             convention: "babylon",
         },
         ProducerKind::Playcanvas => Row {
             launch: node!("playcanvas", "$CARGO_MANIFEST_DIR/producers/playcanvas/src", "playcanvas", "PlayCanvas"),
-            features: surfaces_and(&[ManyLights, LinearLdr, LinearFog, ExpFog, Exp2Fog, ToneLinear, ToneAcesFilmic, ToneAcesHill, ToneAgx, ToneNeutral, ToneAcesNarkowicz, ToneHable, ToneHejl]),
+            features: surfaces_and(&[
+                ManyLights,
+                LinearLdr,
+                LinearFog,
+                ExpFog,
+                Exp2Fog,
+                ToneLinear,
+                ToneAcesFilmic,
+                ToneAcesHill,
+                ToneAgx,
+                ToneNeutral,
+                ToneAcesNarkowicz,
+                ToneHable,
+                ToneHejl,
+            ]),
             convention: "playcanvas",
         },
         ProducerKind::Pygfx => Row {
@@ -100,7 +125,21 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 manifest: include_str!(env!("BEVY_MANIFEST")),
                 lockfile: include_str!(concat!(env!("BEVY_PRODUCER"), "/Cargo.lock")),
             })),
-            features: surfaces_and(&[StandardMaterial, ManyLights, LinearLdr, LinearFog, ExpFog, Exp2Fog, ToneLinear, ToneReinhard, ToneAcesFilmic, ToneAcesHill, ToneNeutral, ToneReinhardLuminance, ToneSomewhatBoring]),
+            features: surfaces_and(&[
+                StandardMaterial,
+                ManyLights,
+                LinearLdr,
+                LinearFog,
+                ExpFog,
+                Exp2Fog,
+                ToneLinear,
+                ToneReinhard,
+                ToneAcesFilmic,
+                ToneAcesHill,
+                ToneNeutral,
+                ToneReinhardLuminance,
+                ToneSomewhatBoring,
+            ]),
             convention: "bevy",
         },
     }
@@ -115,7 +154,22 @@ fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
         _ if kind == ProducerKind::ThreeWebgl => "three-webgl",
         _ => "three-webgpu",
     };
-    let mut features = surfaces_and(&[StandardMaterial, ManyLights, LinearLdr, LightDecay, HeightFog, SmoothstepFog, Exp2Fog, ToneLinear, ToneReinhard, ToneCineon, ToneAcesFilmic, ToneAcesHill, ToneAgx, ToneNeutral]);
+    let mut features = surfaces_and(&[
+        StandardMaterial,
+        ManyLights,
+        LinearLdr,
+        LightDecay,
+        HeightFog,
+        SmoothstepFog,
+        Exp2Fog,
+        ToneLinear,
+        ToneReinhard,
+        ToneCineon,
+        ToneAcesFilmic,
+        ToneAcesHill,
+        ToneAgx,
+        ToneNeutral,
+    ]);
     if revision < 162 {
         features.remove(&ToneNeutral);
     }
@@ -128,7 +182,11 @@ fn without(features: &[Feature], lacking: &[Feature]) -> Features {
 
 /// What every bundled engine draws, and `more`.
 fn surfaces_and(more: &[Feature]) -> Features {
-    [Textures, Masking, Blending, AdditiveBlending, Particles, TranslucentBackground, DisplayEncoded].iter().chain(more).copied().collect()
+    [Textures, Masking, Blending, AdditiveBlending, Particles, TranslucentBackground, DisplayEncoded]
+        .iter()
+        .chain(more)
+        .copied()
+        .collect()
 }
 
 /// A package that has been fetched.
@@ -141,7 +199,8 @@ struct Installed {
 /// Draws the cases of a manifest with its bundled producer. `announce` is told of a download or a build.
 pub fn run(manifest: &Manifest, limit: Duration, stop: &AtomicBool, announce: &dyn Fn(&str)) -> Result<Program> {
     let name = word(&manifest.producer);
-    let version = manifest.producer_version.as_deref().map(|text| Version::parse(text, manifest.producer)).transpose()?;
+    let version =
+        manifest.producer_version.as_deref().map(|text| Version::parse(text, manifest.producer)).transpose()?;
     let Launch::Package(package) = row(manifest.producer, version.as_ref()).launch else {
         let detail = format!("the producer {name} is not a bundled engine");
         return Err(Error::input("usage-invalid", detail, "a bundled engine", "name one, such as three-webgl"));

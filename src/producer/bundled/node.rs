@@ -33,7 +33,11 @@ impl Package {
             cache.announce(&format!("fetching {} with npm", self.title), &home);
             write(&draft.join("package.json"), self.package_json)?;
             write(&draft.join("package-lock.json"), self.lockfile)?;
-            cache.run(npm(draft, &["ci"]), &format!("fetch {}", self.title), "check that npm can reach its registry: npm ping")
+            cache.run(
+                npm(draft, &["ci"]),
+                &format!("fetch {}", self.title),
+                "check that npm can reach its registry: npm ping",
+            )
         })?;
         let own = format!("{}/src", self.folder);
         let scripts = unpack(&home, &[("host/src", &HOST), (&own, &self.sources)])?;
@@ -42,7 +46,10 @@ impl Package {
             Some(Version::Checkout(folder)) => Some(folder),
             None => None,
         };
-        Ok(Installed { program: vec!["node".into(), scripts.join(own).join("produce.mjs").into(), producer.into()], engine })
+        Ok(Installed {
+            program: vec!["node".into(), scripts.join(own).join("produce.mjs").into(), producer.into()],
+            engine,
+        })
     }
 
     fn fetch(&self, number: &str, cache: &Cache) -> Result<PathBuf> {
@@ -59,10 +66,14 @@ impl Package {
 
     fn check_node(&self) -> Result<()> {
         let title = self.title;
-        let hint = format!("install Node.js {LEAST_NODE} or later, with npm: sudo apt-get install nodejs npm, or from https://nodejs.org");
+        let hint = format!(
+            "install Node.js {LEAST_NODE} or later, with npm: sudo apt-get install nodejs npm, or from https://nodejs.org"
+        );
         match version_of("node").as_deref() {
             Some([major, ..]) if *major >= LEAST_NODE => Ok(()),
-            Some([major, ..]) => Err(unavailable(format!("Node.js {major} is too old for the {title} producer"), &hint)),
+            Some([major, ..]) => {
+                Err(unavailable(format!("Node.js {major} is too old for the {title} producer"), &hint))
+            }
             _ => Err(unavailable(format!("{title} needs Node.js, and there is no `node` on PATH"), &hint)),
         }
     }

@@ -24,7 +24,10 @@ impl Version {
             [revision] if is_three && is_number(revision) => Ok(Self::Release(format!("0.{revision}.0"))),
             [major, minor] if is_number(major) && is_number(minor) => Ok(Self::Release(format!("{number}.0"))),
             [major, minor, rest]
-                if is_plain && is_number(major) && is_number(minor) && rest.starts_with(|first: char| first.is_ascii_digit()) =>
+                if is_plain
+                    && is_number(major)
+                    && is_number(minor)
+                    && rest.starts_with(|first: char| first.is_ascii_digit()) =>
             {
                 Ok(Self::Release(number.into()))
             }
@@ -45,7 +48,8 @@ impl Version {
         let number = match self {
             Self::Release(number) => number.clone(),
             Self::Checkout(folder) => {
-                let package: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.join("package.json")).ok()?).ok()?;
+                let package: serde_json::Value =
+                    serde_json::from_slice(&std::fs::read(folder.join("package.json")).ok()?).ok()?;
                 package["version"].as_str()?.into()
             }
         };

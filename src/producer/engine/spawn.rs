@@ -137,13 +137,13 @@ fn camera(described: &scene::Camera, background: [f64; 4]) -> Camera {
         scene::ToneCurve::Agx => ToneCurve::Agx,
         scene::ToneCurve::Neutral => ToneCurve::Neutral,
         scene::ToneCurve::ReinhardExtended => ToneCurve::ReinhardExtended,
-scene::ToneCurve::AcesHill => ToneCurve::AcesHill,
-scene::ToneCurve::AcesNarkowicz => ToneCurve::AcesNarkowicz,
-scene::ToneCurve::Exponential => ToneCurve::Exponential,
-scene::ToneCurve::Hable => ToneCurve::Hable,
-scene::ToneCurve::Hejl => ToneCurve::Hejl,
-scene::ToneCurve::ReinhardLuminance => ToneCurve::ReinhardLuminance,
-scene::ToneCurve::SomewhatBoring => ToneCurve::SomewhatBoring,
+        scene::ToneCurve::AcesHill => ToneCurve::AcesHill,
+        scene::ToneCurve::AcesNarkowicz => ToneCurve::AcesNarkowicz,
+        scene::ToneCurve::Exponential => ToneCurve::Exponential,
+        scene::ToneCurve::Hable => ToneCurve::Hable,
+        scene::ToneCurve::Hejl => ToneCurve::Hejl,
+        scene::ToneCurve::ReinhardLuminance => ToneCurve::ReinhardLuminance,
+        scene::ToneCurve::SomewhatBoring => ToneCurve::SomewhatBoring,
         _ => unreachable!("{SAME_VERSION}"),
     };
     camera
@@ -165,13 +165,23 @@ fn insert_light(world: &mut World, entity: Entity, light: scene::Light) -> Resul
         scene::Light::Point { color, intensity, position, range, decay, .. } => {
             let mut light = PointLight::new(vector(color), intensity as f32);
             light.range = range.map(|range| range as f32);
-light.decay = decay as f32;
+            light.decay = decay as f32;
             world.insert(entity, light).and(world.insert(entity, Transform::at(vector(position))))
         }
-        scene::Light::Spot { color, intensity, position, direction, range, decay, inner_cone_deg, outer_cone_deg, .. } => {
+        scene::Light::Spot {
+            color,
+            intensity,
+            position,
+            direction,
+            range,
+            decay,
+            inner_cone_deg,
+            outer_cone_deg,
+            ..
+        } => {
             let mut light = SpotLight::new(vector(color), intensity as f32, vector(direction));
             light.range = range.map(|range| range as f32);
-light.decay = decay as f32;
+            light.decay = decay as f32;
             (light.inner_cone_deg, light.outer_cone_deg) = (inner_cone_deg as f32, outer_cone_deg as f32);
             world.insert(entity, light).and(world.insert(entity, Transform::at(vector(position))))
         }

@@ -143,7 +143,8 @@ impl Case {
 }
 
 fn of_scene(scene: &Scene) -> Features {
-    let decays = |light: &Light| matches!(light, Light::Point { decay, .. } | Light::Spot { decay, .. } if *decay != 2.0);
+    let decays =
+        |light: &Light| matches!(light, Light::Point { decay, .. } | Light::Spot { decay, .. } if *decay != 2.0);
     let has_sky = scene.skybox.is_some() || scene.lights.iter().any(|light| light.atmosphere().is_some());
     let mut needs = those_that_hold([
         (Feature::Particles, scene.objects.iter().any(|object| object.particles.is_some())),

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use forge_case::text::word;
 use forge_case::case;
+use forge_case::text::word;
 use forge_oracle::Convention;
 
 use super::command_line;

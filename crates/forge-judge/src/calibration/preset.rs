@@ -46,7 +46,14 @@ impl Document for PresetCaptures {
 
 impl PresetCaptures {
     pub fn new(convention: String, producer: String, version: String, captures: Vec<PairedCapture>) -> Self {
-        Self { kind: PresetKind::PresetCaptures, schema_version: SCHEMA_VERSION, convention, producer, version, captures }
+        Self {
+            kind: PresetKind::PresetCaptures,
+            schema_version: SCHEMA_VERSION,
+            convention,
+            producer,
+            version,
+            captures,
+        }
     }
 
     /// From the calibration folder.
@@ -60,7 +67,8 @@ impl PresetCaptures {
 
     pub fn read(store: &CalibrationStore, convention: &str) -> Result<Self> {
         let name = store.name_of(&Self::file(convention));
-        let bytes = store.read(&Self::file(convention)).ok_or_else(|| Error::unreadable(name.as_ref(), "it is missing"))?;
+        let bytes =
+            store.read(&Self::file(convention)).ok_or_else(|| Error::unreadable(name.as_ref(), "it is missing"))?;
         document::parse(&bytes, &name)
     }
 
@@ -96,7 +104,9 @@ mod tests {
         for (own, recorded) in recorded() {
             assert!(recorded.captures.len() >= 5, "{}", recorded.convention);
             for &(name, preset) in Convention::ALL {
-                let backs = |pair: &PairedCapture| recorded.backs(&Case::bundled(&pair.case_id), preset, &CalibrationStore(None));
+                let backs = |pair: &PairedCapture| {
+                    recorded.backs(&Case::bundled(&pair.case_id), preset, &CalibrationStore(None))
+                };
                 assert_eq!(recorded.captures.iter().all(backs), preset == own, "{} as {name}", recorded.convention);
             }
         }
@@ -112,7 +122,8 @@ mod tests {
 
     #[test]
     fn linear_fog_in_place_of_smoothstep_is_named() {
-        let causes = causes_in_babylon("linear-fog-ground", &Case::bundled("smoothstep-fog-ground"), Convention::BABYLON);
+        let causes =
+            causes_in_babylon("linear-fog-ground", &Case::bundled("smoothstep-fog-ground"), Convention::BABYLON);
         assert_eq!(Vec::from_iter(causes.iter().map(crate::wording::label)), ["fog-other-kind (kind linear)"]);
     }
 }

@@ -30,8 +30,11 @@ pub(super) fn records() -> Vec<Record> {
             .drawn_as(Fault::FogSquared)
             .planted(Plant::hook("fog", "transmittance", "return original(optical_depth * optical_depth);")),
         // Our engine has one kind of fog, so this cannot be planted in it.
-        Record::new("fog-other-kind", "the fog's kind does not reach the shader; three.js's Fog is smoothstep, and not linear")
-            .models(other_kinds),
+        Record::new(
+            "fog-other-kind",
+            "the fog's kind does not reach the shader; three.js's Fog is smoothstep, and not linear",
+        )
+        .models(other_kinds),
         Record::new("fog-height-ignored", "heightFalloff does not reach the shader")
             .drawn_as(Fault::FogHeightIgnored)
             .planted(Plant::in_scene(|case| edit_fog(case, |fog| fog.height_falloff = 0.0))),

@@ -32,7 +32,8 @@ pub(super) fn all_kinds() -> Vec<Record> {
 pub(super) fn falloff() -> Vec<Record> {
     let unsquared = "return sqrt(original(distance_squared, inverse_range));";
     let in_half = "return quantizeToF16(original(distance_squared, inverse_range, decay));";
-    let cut_off = "let share = original(distance_squared, inverse_range, decay); return select(share, 0.0, share < 0.001);";
+    let cut_off =
+        "let share = original(distance_squared, inverse_range, decay); return select(share, 0.0, share < 0.001);";
     let mut records = vec![
         Record::new("window-unsquared", "matches glTF's recommended curve; this convention squares it")
             .drawn_as(Fault::Window(RangeWindow::Unsquared))
@@ -42,7 +43,9 @@ pub(super) fn falloff() -> Vec<Record> {
             .planted(Plant::in_scene(forget_ranges)),
         Record::new("decay-ignored", "the light's decay does not reach the shader")
             .drawn_as(Fault::DecayIgnored)
-            .planted(Plant::hook("light", "falloff_divisor", "return original(distance_squared, 2.0);").only(has_decay)),
+            .planted(
+                Plant::hook("light", "falloff_divisor", "return original(distance_squared, 2.0);").only(has_decay),
+            ),
         Record::new("decay", "light falls off by the wrong power of distance; the default is the inverse square")
             .models(|context| [decay(context)])
             .planted(Plant::hook("light", "falloff_divisor", "return original(distance_squared, 1.0);")),
@@ -76,11 +79,12 @@ fn decay(context: &Context) -> Model {
         _ => None,
     }));
     let is_far = |exponent: f64, from: f64| (exponent - from).abs() >= 0.05;
-    Model::fitted(&["exponent"], [[2.0], [1.0], [0.0], [3.0]], |exponent| Step::Render(Fault::Decay(exponent[0])))
-        .only(move |fitted| {
+    Model::fitted(&["exponent"], [[2.0], [1.0], [0.0], [3.0]], |exponent| Step::Render(Fault::Decay(exponent[0]))).only(
+        move |fitted| {
             let exponent = fitted[0];
             (0.0..=4.0).contains(&exponent) && is_far(exponent, 2.0) && asked.iter().any(|&own| is_far(exponent, own))
-        })
+        },
+    )
 }
 
 fn has_decay(case: &Case) -> bool {

@@ -35,7 +35,23 @@ fn exposure() -> Model {
 
 fn other_curves(context: &Context) -> Vec<Model> {
     use ToneCurve::*;
-    let curves = [None, Linear, Reinhard, Cineon, AcesFilmic, Agx, Neutral, ReinhardExtended, AcesHill, AcesNarkowicz, Exponential, Hable, Hejl, ReinhardLuminance, SomewhatBoring];
+    let curves = [
+        None,
+        Linear,
+        Reinhard,
+        Cineon,
+        AcesFilmic,
+        Agx,
+        Neutral,
+        ReinhardExtended,
+        AcesHill,
+        AcesNarkowicz,
+        Exponential,
+        Hable,
+        Hejl,
+        ReinhardLuminance,
+        SomewhatBoring,
+    ];
     let others = curves.into_iter().filter(|&curve| curve != context.case.scene.camera.tonemap);
     others.map(|curve| Model::of(Fault::ToneCurve(curve)).form(json!({ "curve": curve }))).collect()
 }

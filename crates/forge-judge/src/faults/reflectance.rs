@@ -29,9 +29,14 @@ pub(super) fn records() -> Vec<Record> {
         Record::new("fresnel-schlick", "this convention uses Karis's exponential, and not the fifth power")
             .drawn_as(Fault::Fresnel(Fresnel::Schlick))
             .planted(Plant::hook("brdf", "fresnel_weight", "return pow(max(1.0 - v_dot_h, 1e-7), 5.0);")),
-        Record::hinting("diffuse-fresnel", |convention| format!("the diffuse term is dimmed by the specular lobe's 1 − F; this convention's weight is {}", word(&convention.diffuse_weight)))
-            .drawn_as(Fault::DiffuseFresnel)
-            .planted(Plant::hook("shading/lobes", "diffuse_lobe", dimmed)),
+        Record::hinting("diffuse-fresnel", |convention| {
+            format!(
+                "the diffuse term is dimmed by the specular lobe's 1 − F; this convention's weight is {}",
+                word(&convention.diffuse_weight)
+            )
+        })
+        .drawn_as(Fault::DiffuseFresnel)
+        .planted(Plant::hook("shading/lobes", "diffuse_lobe", dimmed)),
         Record::new("smith-separable", "masking and shadowing should be height-correlated")
             .drawn_as(Fault::SmithSeparable)
             .planted(Plant::hook("brdf", "smith", separable)),
@@ -42,7 +47,10 @@ pub(super) fn records() -> Vec<Record> {
             .drawn_as(Fault::OrthoViewFromEye)
             .planted(Plant::hook("shading/lobes", "direction_to_eye", "return -normalize(position);")),
         Record::hinting("roughness-floor", |convention| {
-            format!("this convention's least roughness is {}", convention.roughness_floor.max(convention.alpha_floor.sqrt()) as f32)
+            format!(
+                "this convention's least roughness is {}",
+                convention.roughness_floor.max(convention.alpha_floor.sqrt()) as f32
+            )
         })
         .models(|_| [roughness_floor()])
         .planted(Plant::hook("mesh", "floored_roughness", "return max(roughness, 0.089);")),

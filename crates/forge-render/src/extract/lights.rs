@@ -83,7 +83,8 @@ impl Light {
     }
 
     fn spot(check: Checker, world: &World, light: SpotLight) -> Result<Self, RenderError> {
-        let SpotLight { color, intensity, range, decay, direction, inner_cone_deg: inner, outer_cone_deg: outer } = light;
+        let SpotLight { color, intensity, range, decay, direction, inner_cone_deg: inner, outer_cone_deg: outer } =
+            light;
         check.require(outer > 0.0 && outer <= 90.0, "SpotLight.outer_cone_deg", &outer, "above 0 and at most 90")?;
         check.require(
             (0.0..=outer).contains(&inner),

@@ -57,10 +57,8 @@ impl Prepared {
     pub fn new(gpu: &Gpu) -> Self {
         let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
         let views = [(); 2].map(|()| gpu.buffer("view", size_of::<ViewUniform>() as u64, usage));
-        let (lights, albedo) = (
-            gpu.buffer("lights", LightUniform::BUFFER_BYTES as u64, usage),
-            albedo_table::upload(gpu),
-        );
+        let (lights, albedo) =
+            (gpu.buffer("lights", LightUniform::BUFFER_BYTES as u64, usage), albedo_table::upload(gpu));
         let held = |view: &wgpu::Buffer| -> [_; Self::BINDINGS.len()] {
             [Held::Buffer(view.clone()), Held::Buffer(lights.clone()), Held::Texture(albedo.clone())]
         };

@@ -45,7 +45,10 @@ impl Failure<'_> {
         let mut not_ruled_out = None;
         for suspect in &suspects {
             let is_named = |id: &str| proven.iter().any(|theory| theory.suspects[0].id == id);
-            if is_named(suspect.id) || suspect.model.implied_by.is_some_and(is_named) || suspect.model.is_generic && proven.iter().any(|theory| theory.numbers.is_empty()) {
+            if is_named(suspect.id)
+                || suspect.model.implied_by.is_some_and(is_named)
+                || suspect.model.is_generic && proven.iter().any(|theory| theory.numbers.is_empty())
+            {
                 continue;
             }
             let (cost, theory) = inquiry.best_fit(Theory::default(), suspect);
