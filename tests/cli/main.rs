@@ -8,7 +8,9 @@ mod commands;
 mod compare;
 #[cfg(feature = "engine")]
 mod effects;
+mod engines;
 mod falsify;
+mod features;
 mod formats;
 #[cfg(feature = "engine")]
 mod gaps;

@@ -34,18 +34,14 @@ fn warp_is_software_under_the_names_that_dawn_and_angle_give_it() {
 #[test]
 fn three_webgl_passes_every_case_that_it_can_draw_and_is_paired_with_the_other_renderer() {
     let desk = Desk::new();
-    let report = desk.run("run --producer three-webgl --json").exits(3).json();
+    let report = desk.run("run --producer three-webgl --json").exits(0).json();
+    assert!(report["results"].as_array().unwrap().len() > 150);
     for result in report["results"].as_array().unwrap() {
-        let id = result["caseId"].as_str().unwrap();
-        let is_beyond_it = ["reinhard-extended", "sky", "overlay", "custom"].iter().any(|part| id.contains(part));
-        assert!(
-            if is_beyond_it { result["reason"]["code"] == "case-unsupported" } else { result["parity"] == true },
-            "{result:#}"
-        );
+        assert_eq!(result["parity"], true, "{result:#}");
     }
     let adapter = &report["adapters"][0];
     assert_eq!((&adapter["backend"], &adapter["source"]["revision"]), (&json!("webgl"), &json!("184")));
-    desk.run("validate").exits(3);
+    desk.run("validate").exits(0);
 }
 
 #[test]
