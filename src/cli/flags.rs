@@ -133,7 +133,7 @@ fn leave_out(entries: &mut Vec<Entry>, features: &Features) -> Result<Vec<NotTri
     entries.retain(|Entry { case, group, .. }| {
         let lacks = if group.is_some() { case.lacks(features) } else { Features::new() };
         let is_tried = lacks.is_empty();
-        not_tried.extend((!is_tried).then(|| NotTried { case_id: case.case_id.clone(), lacks }));
+        not_tried.extend((!is_tried).then(|| NotTried { case_id: case.case_id.clone(), lacks: Vec::from_iter(lacks) }));
         is_tried
     });
     if !entries.is_empty() {

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::sync::LazyLock;
 
 use forge_case::case::blobs::PACKED_VERSION;
-use forge_case::case::{Case, Features, Pipeline};
+use forge_case::case::{Case, Feature, Pipeline};
 use forge_case::convention::{self, Named};
 use forge_case::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use forge_judge::calibration::Standing;
@@ -81,7 +81,7 @@ pub struct Declared {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct NotTried {
     pub case_id: String,
-    pub lacks: Features,
+    pub lacks: Vec<Feature>,
 }
 
 impl Manifest {
