@@ -58,7 +58,7 @@ proptest! {
         for (curve, drawn) in [
             (ToneCurve::AcesHill, hill(x)),
             (ToneCurve::AcesNarkowicz, narkowicz),
-            (ToneCurve::AcesNarkowicz, narkowicz.min(Vec3::ONE)),
+            (ToneCurve::Linear, x),
             (ToneCurve::Exponential, 1.0 - (-1.590579 * x).map(f32::exp2)),
             (ToneCurve::Hable, hable(x) * (1.0 / hable(Vec3::splat(11.2)))),
             (ToneCurve::Hejl, hejl(x)),
@@ -70,8 +70,7 @@ proptest! {
             let range = ToneMapper::new(&camera, Convention::BEVY).carry(exactly(radiance));
             prop_assert!(holds(&range, drawn), "{curve:?}: {drawn} is outside {range:?}");
             let width = (DVec3::from(range.high()) - DVec3::from(range.low())).max_element();
-            let may_clamp = curve == ToneCurve::AcesNarkowicz && narkowicz.max_element() > 1.0;
-            prop_assert!(may_clamp || width < 5e-4, "{curve:?}: {range:?}");
+            prop_assert!(width < 5e-4, "{curve:?}: {range:?}");
         }
     }
 
@@ -82,4 +81,14 @@ proptest! {
         prop_assert!(holds(&range, Vec3::splat(linear.powf(1.0 / 2.2))));
         prop_assert!(!holds(&range, Vec3::splat(forge_oracle::srgb::encode(linear.into()) as f32)));
     }
+}
+
+#[test]
+fn narkowiczs_curve_passes_one_only_where_the_display_clamps() {
+    let mut camera = Camera::perspective([0.0, 0.0, 1.0], [0.0; 3], 40.0);
+    camera.tonemap = ToneCurve::AcesNarkowicz;
+    let [clamped, ..] = ToneMapper::new(&camera, Convention::THREE_WEBGPU).apply([1e6; 3]);
+    let [unclamped, ..] = ToneMapper::new(&camera, Convention::PLAYCANVAS).apply([1e6; 3]);
+    assert_eq!(clamped, 1.0);
+    approx::assert_relative_eq!(unclamped, 2.51 / 2.43, max_relative = 1e-6);
 }

@@ -46,8 +46,11 @@ fn albedo(roughness: f64, n_dot_v: f64, convention: Convention) -> f64 {
         // The lobe is mirrored in y, and narrowest round the mirror direction, where the steps are finest.
         let root = (f64::from(index % STEPS) + 0.5) / f64::from(STEPS);
         let azimuth = PI * root * root;
-        let solid_angle = 2.0 * polar.sin() * FRAC_PI_2 * 2.0 * PI * root / f64::from(STEPS * STEPS);
-        Light::directional([polar.sin() * azimuth.cos(), polar.sin() * azimuth.sin(), -polar.cos()], solid_angle)
+        let solid_angle = 2.0 * libm::sin(polar) * FRAC_PI_2 * 2.0 * PI * root / f64::from(STEPS * STEPS);
+        Light::directional(
+            [libm::sin(polar) * libm::cos(azimuth), libm::sin(polar) * libm::sin(azimuth), -libm::cos(polar)],
+            solid_angle,
+        )
     };
     let sky = Vec::from_iter((0..STEPS * STEPS).map(light));
     lit(Material::standard([1.0; 3], 1.0, roughness), n_dot_v, &sky, convention)

@@ -141,10 +141,12 @@ proptest! {
     }
 
     #[test]
-    fn no_preset_accepts_a_gain_of_one_percent(point in point(0.2, 0.6)) {
+    fn no_preset_accepts_a_gain_of_one_percent_but_on_babylons_metals(point in point(0.2, 0.6)) {
         for &(engine, convention) in Convention::ALL {
             let range = accepted(&oracle(&point, convention));
-            for gain in [0.99, 1.01] {
+            // A metal's gain is in doubt by the 8-bit table that it comes from: 2.4% at most, when it is white and rough.
+            let error = if engine == "babylon" && point.metalness > 0.0 { 0.03 } else { 0.01 };
+            for gain in [1.0 - error, 1.0 + error] {
                 prop_assert!(!holds(&range, DVec3::from(range.value()) * gain), "{engine} accepts {gain} in {range:?}");
             }
         }

@@ -12,7 +12,7 @@ const WHITE: [f64; 3] = [1.0; 3];
 /// A black wall at `depth` metres. The right-hand pixel sees it 5/4 as far along its ray, and shows the fog's opacity.
 fn wall(fog: Fog, depth: f64, convention: Convention) -> Oracle {
     let mut scene =
-        Scene::new(Camera::perspective([0.0; 3], [0.0, 0.0, -1.0], 2.0 * (0.75_f64 / 4095.0).atan().to_degrees()));
+        Scene::new(Camera::perspective([0.0; 3], [0.0, 0.0, -1.0], 2.0 * libm::atan(0.75 / 4095.0).to_degrees()));
     (scene.width, scene.height) = (4096, 1);
     (scene.camera.near, scene.camera.far) = (1.0, 101.0);
     scene.objects.push(Object::quad(
@@ -41,18 +41,18 @@ fn each_kind_has_its_curve_of_the_conventions_distance() {
     for (fog, convention, expected) in [
         (linear, Convention::THREE_WEBGPU, 0.25),
         (Fog::smoothstep(WHITE, 2.0, 10.0), Convention::THREE_R188, 0.15625),
-        (Fog::exp(WHITE, 0.5), Convention::THREE_R188, 1.0 - (-2.0_f64).exp()),
-        (Fog::exp2(WHITE, 0.125), Convention::THREE_R188, 1.0 - (-0.25_f64).exp()),
+        (Fog::exp(WHITE, 0.5), Convention::THREE_R188, 1.0 - libm::exp(-2.0)),
+        (Fog::exp2(WHITE, 0.125), Convention::THREE_R188, 1.0 - libm::exp(-0.25)),
         (linear, Convention::BEVY, 0.375),
-        (linear, Convention::BABYLON, 1.0 - 0.625_f64.powf(2.2)),
+        (linear, Convention::BABYLON, 1.0 - libm::pow(0.625, 2.2)),
         (linear, Convention::PLAYCANVAS, (3.03 - 2.0) / 8.0),
-        (Fog::height(WHITE, 0.2, 0.0), Convention::BABYLON, 1.0 - (-1.0_f64).exp()),
+        (Fog::height(WHITE, 0.2, 0.0), Convention::BABYLON, 1.0 - libm::exp(-1.0)),
     ] {
         let oracle = wall(fog, 4.0, convention);
         assert_relative_eq!(opacity(&oracle), expected, max_relative = 1e-9);
         let terms = oracle.explain(4095, 0).fog.unwrap();
         assert_relative_eq!(terms.opacity, expected, max_relative = 1e-9);
-        assert_relative_eq!(1.0 - (-terms.optical_depth).exp(), expected, max_relative = 1e-9);
+        assert_relative_eq!(1.0 - libm::exp(-terms.optical_depth), expected, max_relative = 1e-9);
     }
 }
 
@@ -65,7 +65,7 @@ fn faults_in_fog_apply_to_stock_fog() {
         (linear, Convention::THREE_R188, Fault::FogKind(FogKind::Smoothstep), 0.15625),
         (linear, Convention::THREE_R188, Fault::FogTwice, 0.4375),
         (linear, Convention::BABYLON, Fault::FogMissing, 0.0),
-        (Fog::exp(WHITE, 0.125), Convention::THREE_R188, Fault::FogSquared, 1.0 - (-0.25_f64).exp()),
+        (Fog::exp(WHITE, 0.125), Convention::THREE_R188, Fault::FogSquared, 1.0 - libm::exp(-0.25)),
     ] {
         assert_relative_eq!(opacity(&wall(fog, 4.0, convention).with_faults(&[fault])), expected, max_relative = 1e-9);
     }

@@ -75,6 +75,12 @@ pub struct Convention {
     /// What is done where the shading normal faces away from the eye.
     #[serde(default, skip_serializing_if = "is_default")]
     pub facing_away: FacingAway,
+    /// Whose constants AgX's matrices have.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub agx: AgxMatrices,
+    /// What clamps the result of the curves `linear` and `aces-narkowicz`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tone_clamp: ToneClamp,
     /// The step from `linearLdr` to `displayEncoded`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub encoding: Encoding,
@@ -278,6 +284,30 @@ pub enum FacingAway {
     OneSided,
 }
 
+/// The constants of AgX's change to Rec. 2020 and back.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum AgxMatrices {
+    /// Rounded to four places, as in three.js.
+    #[default]
+    Three,
+    /// To ten places, as in PlayCanvas.
+    Playcanvas,
+}
+
+/// What clamps the result of the curves `linear` and `aces-narkowicz`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ToneClamp {
+    /// The curve itself, as in three.js.
+    #[default]
+    Curve,
+    /// Only the display, as in Bevy and PlayCanvas. A float target holds what is over 1.
+    Display,
+}
+
 /// The step from `linearLdr` to `displayEncoded`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -343,6 +373,8 @@ impl Convention {
         least_n_dot_l: 0.0,
         least_n_dot_v: 0.0,
         facing_away: FacingAway::Clamped,
+        agx: AgxMatrices::Three,
+        tone_clamp: ToneClamp::Curve,
         encoding: Encoding::Srgb,
         fog_distance: FogDistance::Planar,
         fog_stage: FogStage::Linear,

@@ -56,6 +56,7 @@ impl Convention {
         alpha_floor: 0.007921,
         least_n_dot_v: 1e-4,
         facing_away: FacingAway::Clamped,
+        tone_clamp: ToneClamp::Display,
         fog_distance: FogDistance::Radial,
         ..Self::GLTF_SPEC
     };
@@ -69,6 +70,8 @@ impl Convention {
         range_window: RangeWindow::Squared,
         cone: ConeCurve::Smoothstep,
         diffuse_weight: DiffuseWeight::None,
+        agx: AgxMatrices::Playcanvas,
+        tone_clamp: ToneClamp::Display,
         fog_distance: FogDistance::Window,
         ..Self::GLTF_SPEC
     };

@@ -1,9 +1,9 @@
 //! Faults that no scene or convention can express. Each replaces one step of the model.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use super::{Fault, clusters, fog, lights, lobes};
-use crate::convention::FogDistance;
+use crate::convention::{AgxMatrices, FogDistance};
 use crate::geometry::View;
 use crate::model::{Model, Settings};
 use crate::number::Real;
@@ -11,7 +11,15 @@ use crate::scene::{ColorSpace, Projection};
 use crate::shading::fog::Path;
 use crate::tone::matrices::{Matrices, Matrix};
 
-static TRANSPOSED: LazyLock<Matrices> = LazyLock::new(|| Matrices::PUBLISHED.map(Matrix::transposed));
+fn transposed(agx: AgxMatrices) -> &'static Matrices {
+    static THREE: OnceLock<Matrices> = OnceLock::new();
+    static PLAYCANVAS: OnceLock<Matrices> = OnceLock::new();
+    let made = match agx {
+        AgxMatrices::Three => &THREE,
+        AgxMatrices::Playcanvas => &PLAYCANVAS,
+    };
+    made.get_or_init(|| Matrices::of(agx).map(Matrix::transposed))
+}
 
 /// Whether it must come after any other fault in the same step, so that the order of a list does not matter.
 pub(super) fn is_outermost(fault: Fault) -> bool {
@@ -46,7 +54,7 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         Fault::FogAltersAlpha => model.opaque_alpha = Some(|opacity| fog::stored(opacity).one_minus()),
         Fault::FogAfterTone => fog::put_after_tone(model),
 
-        Fault::MatrixTransposed => model.tone.matrices = &TRANSPOSED,
+        Fault::MatrixTransposed => model.tone.matrices = transposed(settings.convention.agx),
         Fault::ToneClampMissing => model.tone.clamp = |color| color,
         Fault::Encodings(count) => {
             let once = std::mem::replace(&mut model.encoding, Box::new(|color| color));

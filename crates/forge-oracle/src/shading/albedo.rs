@@ -16,7 +16,7 @@ const AZIMUTH_STEPS: u32 = 16;
 
 /// Codes by which rounding to 8 bits moves a texel.
 const STORED_ROUNDING: f64 = 0.5;
-/// An allowance in codes for the noise of the samples that a table was made from. Babylon.js's needs 0.93.
+/// An allowance in codes for the noise of the samples that a table was made from, and for truncating them.
 const TABLE_NOISE_ALLOWANCE: f64 = 1.0;
 /// Only samples that lose light are noisy, so the allowance shrinks where less than this share is lost.
 const NOISY_LOSS: f64 = 0.03;

@@ -69,7 +69,9 @@ impl Lobe {
         subtexel_step: f64,
     ) -> Rgb<T> {
         match self {
-            Self::Lambert => Rgb::scaled(lambert(inputs.color), shape(convention.lambert_material, inputs, angles, convention)),
+            Self::Lambert => {
+                Rgb::scaled(lambert(inputs.color), shape(convention.lambert_material, inputs, angles, convention))
+            }
             Self::Diffuse => diffuse(inputs, angles, convention),
             Self::Specular => specular(inputs, angles, convention),
             Self::Multiscatter => match convention.multiscatter {

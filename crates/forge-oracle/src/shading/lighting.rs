@@ -154,7 +154,9 @@ impl Shader {
         let share = incidence.share;
         let reflectance = match surface.model.lobes() {
             // The angles would take longer than all the rest.
-            [Lobe::Lambert] if self.terms.convention.lambert_material == Diffuse::Lambert => Rgb::constant(lambert(surface.inputs.color), share),
+            [Lobe::Lambert] if self.terms.convention.lambert_material == Diffuse::Lambert => {
+                Rgb::constant(lambert(surface.inputs.color), share)
+            }
             lobes => {
                 let inputs = surface.inputs.with_roughness(points.roughness);
                 let angles = points.angles(incidence, &self.terms.convention);

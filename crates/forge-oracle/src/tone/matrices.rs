@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::convention::AgxMatrices;
 use crate::number::{Color, Interval};
 use crate::rounding::ROUNDING;
 
@@ -36,8 +37,30 @@ impl Matrix {
 }
 
 impl Matrices {
-    /// As three.js r184 has them.
-    pub const PUBLISHED: Self = Self {
+    pub fn of(agx: AgxMatrices) -> &'static Self {
+        match agx {
+            AgxMatrices::Three => &Self::THREE,
+            AgxMatrices::Playcanvas => &Self::PLAYCANVAS,
+        }
+    }
+
+    /// Its inset has the change to Rec. 2020 multiplied in.
+    const PLAYCANVAS: Self = Self {
+        to_rec2020: Matrix([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]),
+        agx_inset: Matrix([
+            [0.5449046634, 0.3737799450, 0.0813857278],
+            [0.1404396285, 0.7541105648, 0.1054334821],
+            [0.0888268956, 0.1788773492, 0.7322502399],
+        ]),
+        to_srgb: Matrix([
+            [1.6602133532, -0.5875643107, -0.0728275822],
+            [-0.1245520386, 1.1329461928, -0.0083483300],
+            [-0.0181550265, -0.1006047909, 1.1188316722],
+        ]),
+        ..Self::THREE
+    };
+
+    const THREE: Self = Self {
         aces_input: Matrix([[0.59719, 0.35458, 0.04823], [0.07600, 0.90834, 0.01566], [0.02840, 0.13383, 0.83777]]),
         aces_output: Matrix([
             [1.60475, -0.53108, -0.07367],

@@ -5,7 +5,7 @@ pub(crate) mod matrices;
 
 use glam::{BVec3, DVec3, dvec3};
 
-use crate::convention::Convention;
+use crate::convention::{Convention, ToneClamp};
 use crate::estimate::Estimate;
 use crate::number::{Color, Interval, overshoot};
 use crate::rounding::ABSOLUTE_ALLOWANCE;
@@ -36,7 +36,7 @@ impl ToneMapper {
             exposure: camera.exposure,
             white_point: camera.white_point,
             convention,
-            matrices: &Matrices::PUBLISHED,
+            matrices: Matrices::of(convention.agx),
             clamp: curves::clamp,
         }
     }
@@ -108,9 +108,13 @@ impl ToneMapper {
     fn evaluate(&self, radiance: Color) -> Interval<Color> {
         let exposed = radiance * self.exposure;
         let clamp = self.clamp;
+        let by_convention = |color| match self.convention.tone_clamp {
+            ToneClamp::Curve => clamp(color),
+            ToneClamp::Display => color,
+        };
         match self.curve {
             ToneCurve::None => Interval::exact(radiance),
-            ToneCurve::Linear => clamp(curves::rounded(exposed)),
+            ToneCurve::Linear => by_convention(curves::rounded(exposed)),
             ToneCurve::Reinhard => clamp(curves::rounded(curves::reinhard(exposed))),
             ToneCurve::Cineon => curves::cineon(exposed),
             ToneCurve::AcesFilmic => clamp(curves::aces(exposed / 0.6, self.convention.aces, self.matrices)),
@@ -118,13 +122,7 @@ impl ToneMapper {
             ToneCurve::Neutral => curves::neutral(exposed),
             ToneCurve::ReinhardExtended => curves::reinhard_extended(exposed, self.white_point),
             ToneCurve::AcesHill => clamp(curves::aces(exposed, self.convention.aces, self.matrices)),
-            ToneCurve::AcesNarkowicz => {
-                // Narkowicz clamps it, and PlayCanvas leaves that to the display.
-                let unclamped = curves::rounded(curves::narkowicz(exposed));
-                let mut either = clamp(unclamped);
-                either.include(&unclamped);
-                either
-            }
+            ToneCurve::AcesNarkowicz => by_convention(curves::rounded(curves::narkowicz(exposed))),
             ToneCurve::Exponential => curves::exponential(Interval::exact(exposed)),
             ToneCurve::Hable => curves::hable(exposed),
             ToneCurve::Hejl => curves::hejl(exposed),
