@@ -2,10 +2,10 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use forge_case::error::{Result, Status};
 use serde_json::json;
 
 use super::Console;
-use crate::error::{Result, Status};
 
 #[derive(clap::Args)]
 pub struct Arguments {

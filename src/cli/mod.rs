@@ -5,9 +5,12 @@ mod calibrate;
 mod compare;
 mod completions;
 mod conclusion;
+mod conventions;
 mod diff;
 mod explain;
+mod explanation;
 mod export;
+mod falsification;
 mod falsify;
 mod flags;
 mod generate_manifest;
@@ -23,12 +26,12 @@ use std::io::{ErrorKind, Write, stderr, stdout};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use forge_case::error::{Error, Result, Status};
+use forge_case::{case, document};
+use forge_evidence::present::{self, github};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::error::{Error, Result, Status};
-use crate::present::github;
-use crate::{case, document, present};
 use judging::Invocation;
 
 /// Checks that a renderer's lighting, fog and tone mapping are numerically right.
@@ -65,10 +68,12 @@ enum Command {
     Explain(explain::Arguments),
     /// Plant faults in the engine, to prove that the cases catch and name them
     Falsify(falsify::Arguments),
-    /// Record the calibration again from real three.js, or check it for drift
+    /// Record the calibration again from a real engine, or check it for drift
     Calibrate(calibrate::Arguments),
     /// List cases
     List(list::Arguments),
+    /// List the built-in conventions, and what each chooses
+    Conventions(conventions::Arguments),
     /// List graphics adapters, best first
     Adapters,
     /// Print the JSON Schema of a file format
@@ -122,7 +127,7 @@ impl Console {
     }
 
     fn remark(self, note: &str) {
-        self.complain(&format!("note: {}\n", present::printable(note)));
+        self.complain(&format!("note: {}\n", forge_case::text::printable(note)));
     }
 
     fn fail(self, error: &Error) -> Status {
@@ -161,6 +166,7 @@ pub fn run(command_line: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Validate(arguments) => validate::execute(arguments, console),
         Command::Explain(arguments) => explain::execute(arguments, console),
         Command::List(arguments) => list::execute(arguments, console),
+        Command::Conventions(arguments) => conventions::execute(arguments, console),
         Command::Schema(arguments) => schema::execute(arguments, console),
         Command::Merge(arguments) => merge::execute(arguments, Invocation::new(console, &words)),
         Command::Diff(arguments) => diff::execute(arguments, console),

@@ -3,12 +3,15 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use forge_case::error::{Error, Result, Status};
+use forge_case::text::word;
+use forge_evidence::adapter::ProducerKind;
+use forge_evidence::report::{Manifest, Source};
+
 use super::flags::{Plan, SourceHeadFlag, TimeLimit, Where, distinct};
 use super::judging::{Destination, Invocation};
-use crate::error::{Error, Result, Status};
-use crate::evidence::{Manifest, Source};
-use crate::present::word;
-use crate::producer::{AdapterChoice, EngineOptions, Producer, ProducerKind, Program, engine, three};
+use crate::producer::bundled::{self, Launch};
+use crate::producer::{AdapterChoice, EngineOptions, Producer, Program, Words, engine};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -54,8 +57,8 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
     let options = EngineOptions { wait_limit: Some(limit), lose_device_at: arguments.lose_device_at };
     let (kind, destination) = (manifest.producer, arguments.destination);
     let share = || manifest.share(destination.shard);
-    match (kind, &arguments.producer_cmd) {
-        (ProducerKind::Engine, None) => {
+    match (bundled::row(kind, None).launch, &arguments.producer_cmd) {
+        (Launch::Engine, None) => {
             let producers = match &arguments.manifest {
                 // A shard may run on just one of the adapters. `merge` requires them all.
                 Some(_) if destination.shard.is_some() && choice != AdapterChoice::default() => {
@@ -75,20 +78,21 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
         _ if choice != AdapterChoice::default() || !options.lose_device_at.is_empty() => {
             misused("--backend, --adapter and --lose-device-at are only for the engine".into(), "leave them out")
         }
-        (ProducerKind::External, Some(command)) => {
-            let (words, share) = (split(command)?, share());
+        (Launch::Command, Some(command)) => {
+            let words = Words { words: split(command)?, engine: None };
+            let share = share();
             invocation.judge(&manifest, source, destination, |stop| {
                 repeated(&manifest, || Program::run(&words, &share, limit, stop))
             })
         }
-        (ProducerKind::External, None) => misused("an external producer needs a command".into(), "add --producer-cmd"),
+        (Launch::Command, None) => misused("an external producer needs a command".into(), "add --producer-cmd"),
         (_, Some(_)) => {
             misused(format!("the manifest is for the producer {}", word(&kind)), "generate it with --producer external")
         }
-        (_, None) => {
+        (Launch::Package(_), None) => {
             let share = share();
             invocation.judge(&manifest, source, destination, |stop| {
-                repeated(&manifest, || three::run(&share, limit, stop, |text| console.complain(text)))
+                repeated(&manifest, || bundled::run(&share, limit, stop, &|text| console.complain(text)))
             })
         }
     }

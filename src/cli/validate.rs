@@ -2,14 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_case::error::{Error, Reason, Result, Status};
+use forge_case::text::counted;
+use forge_evidence::membership::Gate;
+use forge_evidence::present::{self, results};
+use forge_evidence::problem::Problem;
+use forge_evidence::report::{Manifest, Report, Shard};
+use forge_evidence::validate::coverage::absent_adapters;
+use forge_evidence::validate::{Demands, Valid, validate};
 use serde_json::json;
 
 use super::conclusion::{Conclusion, ExpectationsFlag};
 use super::{Console, error_json};
-use crate::error::{Error, Reason, Result, Status};
-use crate::evidence::{Demands, Manifest, Problem, Report, Shard, Valid, absent_adapters, validate};
-use crate::membership::Gate;
-use crate::present::{self, counted, results};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -81,7 +85,7 @@ fn unmet(gate: Gate, report: &Report) -> Option<Error> {
         ),
         None => ("the report has no timing matrix".into(), "run --case membership-timing"),
     };
-    let detail = format!("the required gate {} does not hold: {reasons}", present::word(&gate));
+    let detail = format!("the required gate {} does not hold: {reasons}", forge_case::text::word(&gate));
     Some(Reason::new("gate-not-ready", detail, "a gate that holds", hint).ending(Status::Blocked))
 }
 

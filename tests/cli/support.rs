@@ -58,7 +58,11 @@ impl Desk {
     }
 
     pub fn copy_in(&self, folder: &Path, to: &str) {
-        for (path, contents) in files(folder) {
+        self.write_all(files(folder), to);
+    }
+
+    pub fn write_all(&self, files: impl IntoIterator<Item = (PathBuf, Vec<u8>)>, to: &str) {
+        for (path, contents) in files {
             let file = self.path(to).join(path);
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, contents).unwrap();
@@ -91,7 +95,7 @@ pub fn finish(command: &mut Command) -> Ended {
     Ended { status: output.status.code().unwrap_or(-1), stdout, stderr }
 }
 
-/// Runs a script of tests/browser. It needs `npm ci` in producers/three, which scripts/test runs.
+/// Runs a script of tests/browser. It needs `npm ci` in producers/host, which scripts/test runs.
 pub fn browse(script: &str, page: &Path) {
     finish(Command::new("node").arg(project(&format!("tests/browser/{script}.mjs"))).arg(page)).exits(0);
 }

@@ -3,11 +3,19 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
+use crate::candidate::Candidate;
+use crate::convention::{FogDistance, FogStage};
+use crate::estimate::Estimate;
 use crate::footprint::Footprint;
 use crate::geometry::View;
 use crate::layers::Layer;
-use crate::shading::{Shader, fog};
-use crate::{Candidate, Estimate, Reflectance};
+use crate::number::{Color, Interval};
+use crate::scene::{FogKind, INVERSE_SQUARE};
+use crate::shading::brdf::Lobe;
+use crate::shading::light::{Source, ViewLight};
+use crate::shading::stock_fog::StockCurve;
+use crate::shading::{Shader, Surface, SurfacePoint, fog};
+use crate::surface::{ShadingModel, SurfaceInputs};
 
 /// What the central ray of a pixel sees, and why. Vectors are in world space.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -66,6 +74,20 @@ pub struct SurfaceTerms {
     pub radiance: [f64; 3],
 }
 
+/// How one point of a surface reflects light, once its textures are read.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is as in a material")]
+pub enum Reflectance {
+    #[non_exhaustive]
+    Unlit { color: [f64; 3] },
+    #[non_exhaustive]
+    Lambert { color: [f64; 3] },
+    #[non_exhaustive]
+    Standard { base_color: [f64; 3], metalness: f64, roughness: f64 },
+}
+
 /// One light: `radiance = strength · falloff · window · cone · nDotL · (diffuse + specular + multiscatter)`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -77,7 +99,10 @@ pub struct LightTerms {
     pub distance: Option<f64>,
     /// Colour times intensity.
     pub strength: [f64; 3],
-    /// The inverse square of the distance.
+    /// The light's decay, unless that is 2.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decay: Option<f64>,
+    /// The fade with distance.
     pub falloff: f64,
     /// The fade towards the light's range.
     pub window: f64,
@@ -85,7 +110,7 @@ pub struct LightTerms {
     pub cone: f64,
     /// The clamped cosine of incidence.
     pub n_dot_l: f64,
-    /// The Lambert lobe, in 1/sr. All three lobes are 0 where no light arrives.
+    /// The diffuse lobe with its weight, in 1/sr. All three lobes are 0 where no light arrives.
     pub diffuse: [f64; 3],
     /// The GGX lobe, in 1/sr.
     pub specular: [f64; 3],
@@ -100,18 +125,38 @@ pub struct LightTerms {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct FogTerms {
-    /// Euclidean metres from the ray's start to the surface.
+    /// Stock fog's curve; none for height fog.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stock: Option<StockFogTerms>,
+    /// Metres to the surface: along the ray for height fog, and as the convention measures them for stock fog.
     pub distance: f64,
     /// The height at which the ray starts.
     pub start_height: f64,
     /// The height at which it ends.
     pub end_height: f64,
-    /// The integral of density along the ray.
+    /// The integral of density along the ray. For stock fog it is −ln(1 − opacity), and at most 708.4.
     pub optical_depth: f64,
     /// The share of fog colour in the result.
     pub opacity: f64,
     /// The fog's colour.
     pub color: [f64; 3],
+}
+
+/// Stock fog: `opacity = 1 − transmittance^power`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct StockFogTerms {
+    /// Which curve it is.
+    pub kind: FogKind,
+    /// How the distance was measured.
+    pub measure: FogDistance,
+    /// The share that the curve lets through at that distance.
+    pub transmittance: f64,
+    /// The convention's `fogPower`.
+    pub power: f64,
+    /// When it is mixed in. At `display`, radiance lacks it.
+    pub stage: FogStage,
 }
 
 impl Explanation {
@@ -123,14 +168,14 @@ impl Explanation {
     pub(crate) fn lay(&mut self, layer: &Layer, blank: Candidate) {
         let [red, green, blue, alpha] = self.radiance;
         let blended = layer.over(&Candidate {
-            radiance: Estimate::point(DVec3::new(red, green, blue)),
+            radiance: Estimate(Interval::exact(DVec3::new(red, green, blue))),
             alpha: [alpha; 3],
             ..blank
         });
-        self.radiance = blended.radiance.value.extend(blended.alpha[0]).into();
+        self.radiance = blended.radiance.0.value.extend(blended.alpha[0]).into();
         self.layers.push(LayerTerms {
             object: layer.object,
-            color: layer.color.value(),
+            color: layer.color.value.into(),
             alpha: layer.alpha.value,
             is_additive: layer.is_additive,
         });
@@ -138,20 +183,22 @@ impl Explanation {
 }
 
 pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, view: &View) -> Explanation {
-    let (point, surface, mut leaving) = (footprint.point(position), &footprint.surface, [Estimate::ZERO]);
-    let lamps = if matches!(surface.material, Reflectance::Unlit { .. }) { &[] } else { &shader.lamps[..] };
-    let lights = lamps.iter().map(|lamp| shader.terms(lamp, surface, point, view));
-    shader.leaving(surface, &[point], view, &mut leaving);
+    let point = footprint.point(position);
+    let surface = &footprint.surface;
+    let lights = if surface.model.lobes().is_empty() { &[] } else { &shader.lights[..] };
+    let lights = lights.iter().map(|light| light_terms(light, surface, point, shader, view));
+    let mut leaving = [Interval::exact(Color::ZERO)];
+    shader.leaving(surface, &[point], &mut leaving);
     Explanation {
         surface: Some(SurfaceTerms {
             object: footprint.object(),
-            material: surface.material,
+            material: reflectance(surface),
             position: (view.eye + view.direction_to_world(position)).into(),
             normal: view.direction_to_world(point.normal).into(),
             toward_eye: view.direction_to_world(view.toward_eye(position)).into(),
             view_depth: -position.z,
-            roughness: matches!(surface.material, Reflectance::Standard { .. }).then_some(point.roughness.value),
-            radiance: leaving[0].value(),
+            roughness: (surface.model == ShadingModel::Standard).then_some(point.roughness.value),
+            radiance: leaving[0].value.into(),
         }),
         lights: lights.collect(),
         fog: fog_terms(position, shader, view),
@@ -159,6 +206,44 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
         layers: Vec::new(),
         radiance: footprint.shade(position).value.extend(1.0).into(),
     }
+}
+
+fn reflectance(surface: &Surface) -> Reflectance {
+    let SurfaceInputs { color, metalness, roughness, .. } = surface.inputs;
+    match surface.model {
+        ShadingModel::Unlit => Reflectance::Unlit { color: color.into() },
+        ShadingModel::Lambert => Reflectance::Lambert { color: color.into() },
+        ShadingModel::Standard => Reflectance::Standard { base_color: color.into(), metalness, roughness },
+    }
+}
+
+fn light_terms(light: &ViewLight, surface: &Surface, point: SurfacePoint, shader: &Shader, view: &View) -> LightTerms {
+    let factors = shader.light_factors(light, surface, point);
+    let mut terms = LightTerms {
+        toward_light: view.direction_to_world(factors.toward_light).into(),
+        distance: light.distance(point.position),
+        decay: match light.source {
+            Source::Distant { .. } => None,
+            Source::Local { fading, .. } => (fading.decay != INVERSE_SQUARE).then_some(fading.decay),
+        },
+        strength: light.strength.into(),
+        falloff: factors.falloff,
+        window: factors.window,
+        cone: factors.cone,
+        n_dot_l: factors.n_dot_l,
+        diffuse: [0.0; 3],
+        specular: [0.0; 3],
+        multiscatter: [0.0; 3],
+        radiance: factors.radiance.into(),
+    };
+    for (lobe, reflectance) in factors.lobes {
+        match lobe {
+            Lobe::Lambert | Lobe::Diffuse => terms.diffuse = reflectance.into(),
+            Lobe::Specular => terms.specular = reflectance.into(),
+            Lobe::Multiscatter => terms.multiscatter = reflectance.into(),
+        }
+    }
+    terms
 }
 
 pub(crate) fn sky(radiance: DVec3, pixel: DVec2, shader: &Shader, view: &View) -> Explanation {
@@ -170,16 +255,28 @@ pub(crate) fn sky(radiance: DVec3, pixel: DVec2, shader: &Shader, view: &View) -
 }
 
 fn fog_terms(position: DVec3, shader: &Shader, view: &View) -> Option<FogTerms> {
-    shader.model.fog.map(|fog| {
-        let path = fog::Path::to(position, view);
-        let optical_depth = fog::optical_depth(&fog, &path);
-        FogTerms {
-            distance: path.length,
-            start_height: path.start_height,
-            end_height: path.end_height,
-            optical_depth,
-            opacity: fog::opacity(&fog, optical_depth),
-            color: fog.color,
-        }
+    let fog = shader.fog?;
+    let convention = &shader.terms.convention;
+    let path = (shader.terms.fog_path)(position, view);
+    let opacity = shader.fog_opacity(position, 0.0, view).value;
+    let stock = StockCurve::of(&fog).map(|curve| StockFogTerms {
+        kind: fog.kind,
+        measure: convention.fog_distance,
+        transmittance: curve.transmittance(path.length),
+        power: convention.fog_power,
+        stage: convention.fog_stage,
+    });
+    let optical_depth = match &stock {
+        Some(stock) => libm::log(libm::pow(stock.transmittance, stock.power).max(f64::MIN_POSITIVE)).abs(),
+        None => fog::optical_depth(&fog, &path),
+    };
+    Some(FogTerms {
+        stock,
+        distance: path.length,
+        start_height: path.start_height,
+        end_height: path.end_height,
+        optical_depth,
+        opacity,
+        color: fog.color,
     })
 }

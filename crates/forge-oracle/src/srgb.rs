@@ -1,13 +1,20 @@
-//! The sRGB transfer function.
+//! The sRGB transfer function, and the power that some engines use in its place.
 
-use crate::estimate::{ABSOLUTE_ERROR, Estimate, ROUNDING, pow_error};
+use glam::DVec3;
+
+use crate::convention::Encoding;
+use crate::estimate::Estimate;
+use crate::number::Interval;
+use crate::rounding::{ABSOLUTE_ALLOWANCE, ROUNDING, pow_error};
 
 /// three.js rounds the standard's 1/2.4.
 const THREE_EXPONENT: f64 = 0.41666;
 const STANDARD_EXPONENT: f64 = 1.0 / 2.4;
+/// The linear value up to which the curve is a straight line.
+const TOE_END: f64 = 0.0031308;
 
 fn encode_with(linear: f64, exponent: f64) -> f64 {
-    if linear <= 0.0031308 { 12.92 * linear } else { 1.055 * libm::pow(linear, exponent) - 0.055 }
+    if linear <= TOE_END { 12.92 * linear } else { 1.055 * libm::pow(linear, exponent) - 0.055 }
 }
 
 /// Encodes one linear channel as three.js r184 does.
@@ -21,27 +28,58 @@ pub(crate) fn decode(encoded: f64) -> f64 {
 
 /// Encodes a colour and its interval, accepting either three's exponent or the standard's.
 pub fn carry(linear: Estimate) -> Estimate {
+    Estimate(encode_interval(linear.0))
+}
+
+fn encode_interval(linear: Interval<DVec3>) -> Interval<DVec3> {
     let bound = |channel: f64, side: f64| {
-        let (three, standard) = (encode(channel), encode_with(channel, STANDARD_EXPONENT));
-        let outermost = side * (side * three).max(side * standard);
+        let by_three = encode(channel);
+        let by_standard = encode_with(channel, STANDARD_EXPONENT);
+        let outermost = side * (side * by_three).max(side * by_standard);
         // The power is 0.055 above the result, which is never more than 2.4 times the result.
         let error = 2.4 * outermost.abs() * (pow_error(channel, STANDARD_EXPONENT) + 4.0 * ROUNDING);
-        outermost + side * error.max(ABSOLUTE_ERROR)
+        outermost + side * error.max(ABSOLUTE_ALLOWANCE)
     };
-    Estimate {
+    Interval {
         value: linear.value.map(encode),
         low: linear.low.map(|channel| bound(channel, -1.0)),
         high: linear.high.map(|channel| bound(channel, 1.0)),
     }
 }
 
-/// The plain power that is often mistaken for sRGB.
-pub(crate) fn carry_gamma_22(linear: Estimate) -> Estimate {
-    let power = |channel: f64| libm::pow(channel.max(0.0), 1.0 / 2.2);
+/// The plain power of 1/2.2 that often stands in for sRGB.
+fn encode_power(linear: Interval<DVec3>) -> Interval<DVec3> {
+    let power = |channel: f64| Encoding::Power22.encode(channel);
     let bound = |channel: f64, side: f64| power(channel) * (1.0 + side * pow_error(channel, 1.0 / 2.2));
-    Estimate {
+    Interval {
         value: linear.value.map(power),
         low: linear.low.map(|low| bound(low, -1.0)),
         high: linear.high.map(|high| bound(high, 1.0)),
+    }
+}
+
+impl Encoding {
+    /// Encodes one linear channel.
+    pub fn encode(self, linear: f64) -> f64 {
+        match self {
+            Self::Srgb => encode(linear),
+            Self::Power22 => libm::pow(linear.max(0.0), 1.0 / 2.2),
+        }
+    }
+
+    /// The inverse of [`Self::encode`].
+    pub(crate) fn decode(self, encoded: f64) -> f64 {
+        match self {
+            Self::Srgb if encoded <= 12.92 * TOE_END => encoded / 12.92,
+            Self::Srgb => libm::pow((encoded + 0.055) / 1.055, 1.0 / THREE_EXPONENT),
+            Self::Power22 => libm::pow(encoded.max(0.0), 2.2),
+        }
+    }
+
+    pub(crate) fn carry(self, linear: Interval<DVec3>) -> Interval<DVec3> {
+        match self {
+            Self::Srgb => encode_interval(linear),
+            Self::Power22 => encode_power(linear),
+        }
     }
 }

@@ -12,14 +12,16 @@ mod rig;
 mod sequence;
 mod spawn;
 
+use forge_case::case::{Case, ColorDomain, Lane, Pipeline};
+use forge_case::error::{Reason, Result};
+use forge_case::text::word;
+use forge_evidence::adapter::{AdapterRecord, Incident, ProducerKind};
+use forge_evidence::report::Key;
+use forge_judge::capture::{Capture, Format};
 use forge_render::{self as render, FrameSettings, Owners, RecoveryPolicy, RenderError, Renderer};
 
-use super::{AdapterChoice, AdapterRecord, EngineOptions, Incident, Pipeline, Player, Produced, Producer};
-use crate::capture::{Capture, Format};
-use crate::case::{Case, ColorDomain, Lane};
-use crate::error::{Reason, Result};
-use crate::evidence::Key;
-use crate::membership::Rig;
+use super::{AdapterChoice, EngineOptions, Player, Produced, Producer, bundled};
+use crate::matrix::Rig;
 pub use adapter::adapters;
 use incidents::MAX_ATTEMPTS;
 pub use patched::subject;
@@ -94,13 +96,14 @@ impl Producer for Engine {
     }
 
     fn produce(&mut self, case: &Case, key: &Key) -> Result<Produced, Reason> {
+        refuse_unless_drawn(case)?;
         let (pipeline, format) = way(key);
         self.surviving(|engine| engine.capture(case, pipeline, format))
     }
 
     fn player(&mut self) -> Result<Box<dyn Player>, Reason> {
         self.renderer().map_err(reason)?;
-        Ok(Box::new(sequence::Venue { adapter: self.adapter.clone(), policy: self.policy }))
+        Ok(Box::new(sequence::SequencePlayer { adapter: self.adapter.clone(), policy: self.policy }))
     }
 
     fn take_incidents(&mut self) -> Vec<Incident> {
@@ -117,6 +120,13 @@ impl Producer for Engine {
     fn rig(&self) -> Option<&dyn Rig> {
         Some(self)
     }
+}
+
+fn refuse_unless_drawn(case: &Case) -> Result<(), Reason> {
+    let lacks = case.lacks(&bundled::row(ProducerKind::Engine, None).features);
+    let Some(feature) = lacks.first() else { return Ok(()) };
+    let detail = format!("the engine has no {}", word(feature));
+    Err(Reason::new("case-unsupported", detail, "a case that the producer can draw", "choose another --producer"))
 }
 
 fn way(key: &Key) -> (Pipeline, Format) {
@@ -149,7 +159,7 @@ fn domain(domain: ColorDomain) -> render::ColorDomain {
     match domain {
         ColorDomain::LinearHdr => render::ColorDomain::LinearHdr,
         ColorDomain::LinearLdr => render::ColorDomain::LinearLdr,
-        ColorDomain::DisplayEncoded => render::ColorDomain::DisplayEncoded,
+        _ => render::ColorDomain::DisplayEncoded,
     }
 }
 

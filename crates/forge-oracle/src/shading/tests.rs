@@ -1,15 +1,75 @@
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::json;
 
-use super::lanes::{Lanes, exp2};
-use crate::{Convention, Oracle};
+use super::bounds::Microfacet;
+use super::brdf::{Angles, Lobe};
+use crate::number::{Color, Interval, Real, Rgb};
+use crate::surface::{ShadingModel, SurfaceInputs};
+use crate::{Convention, Diffuse, Oracle, SmithVisibility};
 
-#[test]
-fn the_series_for_a_power_of_two_is_as_close_as_it_says() {
-    for power in (0..=1300).map(|hundredths| f64::from(-hundredths) / 100.0) {
-        let found = dispatch!(Level::new(), simd => exp2(Lanes::splat(simd, power))[0]);
-        assert!((found / libm::exp2(power) - 1.0).abs() < 1e-13, "{power}");
+/// A range within 0..1, and a number in it.
+fn range(least: f64, widest: f64) -> impl Strategy<Value = (Interval, f64)> {
+    (least..1.0, 0.0..widest, 0.0..1.0).prop_map(move |(value, error, share)| {
+        let range = Interval::around(value, error).at_least(least).at_most(1.0);
+        (range, range.low + (range.high - range.low) * share)
+    })
+}
+
+fn sum<T: Microfacet>(
+    lobes: &[Lobe],
+    inputs: &SurfaceInputs<T>,
+    angles: &Angles<T>,
+    convention: &Convention,
+) -> Rgb<T> {
+    let mut previous = Rgb::constant(Color::ZERO, inputs.roughness);
+    let mut sum = previous;
+    for lobe in lobes {
+        previous = lobe.reflectance(inputs, angles, previous, convention, 1.0 / 256.0);
+        sum = sum + previous;
+    }
+    sum
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_bound_of_each_lobe_holds_its_plain_formula(
+        [n_dot_l, n_dot_v, v_dot_h, sin_squared_h] in [range(0.0, 1e-5), range(0.0, 1e-5), range(0.0, 0.01), range(0.0, 0.1)],
+        roughness in range(0.03, 0.2),
+        metalness in 0.0..1.0,
+    ) {
+        let inputs = SurfaceInputs { color: Color::new(0.9, 0.5, 0.01), alpha: 1.0, metalness, roughness: roughness.1 };
+        let n_dot_h = sin_squared_h.0.one_minus().sqrt();
+        let ranges = Angles {
+            n_dot_l: n_dot_l.0,
+            n_dot_v: n_dot_v.0,
+            n_dot_h,
+            v_dot_h: v_dot_h.0,
+            sin_squared_h: sin_squared_h.0,
+            light_size: Interval::exact(1e-4),
+        };
+        let inside = Angles {
+            n_dot_l: n_dot_l.1,
+            n_dot_v: n_dot_v.1,
+            n_dot_h: (1.0 - sin_squared_h.1).sqrt(),
+            v_dot_h: v_dot_h.1,
+            sin_squared_h: sin_squared_h.1,
+            light_size: 1e-4,
+        };
+        let others = Convention { diffuse: Diffuse::Burley, visibility: SmithVisibility::Hammon, ..Convention::BEVY };
+        for (name, convention) in Convention::ALL.iter().chain(&[("others", others)]) {
+            // Multiple scattering may bulge between the table's knots, so its bound holds only beside the specular lobe's.
+            for lobes in [&[Lobe::Diffuse][..], &[Lobe::Specular], ShadingModel::Standard.lobes()] {
+                let bounds = sum(lobes, &inputs.with_roughness(roughness.0), &ranges, convention);
+                for (bound, plain) in bounds.0.into_iter().zip(sum(lobes, &inputs, &inside, convention).0) {
+                    let bound = bound.widened_by_share(1e-12);
+                    prop_assert!((bound.low..=bound.high).contains(&plain), "{name} {lobes:?}: {plain} is outside {bound:?}");
+                }
+            }
+        }
     }
 }
 
@@ -28,7 +88,7 @@ fn the_plainest_instructions_give_the_same_bits_as_the_widest() {
     let candidates = |instructions| {
         let mut oracle =
             Oracle::new(&serde_json::from_value(scene.clone()).unwrap(), Convention::THREE_WEBGPU).unwrap();
-        oracle.shader.instructions = instructions;
+        oracle.model.shader.instructions = instructions;
         let mut all = Vec::new();
         (0..24).for_each(|y| oracle.scan(y, 0..24, |_, found| all.extend_from_slice(found)));
         all

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use crate::extract::Checker;
-use crate::material::Resolved;
-use crate::world::Ancestry;
-use crate::{Entity, Handle, Instances, Material, Mesh, MeshRenderer, RenderError, World};
+use super::Resolved;
+use crate::world::{Ancestry, Checker, Drawable};
+use crate::{Entity, Instances, Material, Mesh, MeshRenderer, RenderError, World};
 
 /// One submesh of one entity, wherever that is placed.
 #[derive(Clone, Debug)]
@@ -23,20 +22,13 @@ pub(crate) struct Draw {
     pub material_rank: usize,
 }
 
-/// A mesh and its overrides, whichever component they come from.
-pub(crate) struct Drawable {
-    pub mesh: Arc<Mesh>,
-    pub overrides: Vec<Option<Handle<Material>>>,
-    pub drop_to_foot: f32,
-}
-
 /// One world's materials, each resolved once, by rank.
 #[derive(Default)]
-pub(super) struct Palette(pub HashMap<usize, Arc<Resolved>>);
+pub(super) struct MaterialCache(pub HashMap<usize, Arc<Resolved>>);
 
 pub(super) fn is_drawable(world: &World, entity: Entity) -> bool {
     #[cfg(feature = "authoring")]
-    if crate::authoring::is_on(world, entity) {
+    if crate::world::authoring::is_on(world, entity) {
         return true;
     }
     world.has::<MeshRenderer>(entity)
@@ -53,7 +45,7 @@ pub(super) fn models(world: &World, ancestry: &Ancestry) -> Result<Vec<DAffine3>
 pub(super) fn of(
     world: &World,
     entity: Entity,
-    palette: &mut Palette,
+    material_cache: &mut MaterialCache,
     warnings: &mut Vec<RenderError>,
 ) -> Result<Vec<Draw>, RenderError> {
     let mut draws = Vec::new();
@@ -64,7 +56,7 @@ pub(super) fn of(
         Ok(Drawable { mesh: Arc::clone(mesh), overrides, drop_to_foot: 0.0 })
     });
     #[cfg(feature = "authoring")]
-    let of_renderer = of_renderer.chain(crate::authoring::drawables(world, entity));
+    let of_renderer = of_renderer.chain(crate::world::authoring::drawables(world, entity));
 
     for drawable in of_renderer {
         let Drawable { mesh, overrides, drop_to_foot } = drawable?;
@@ -83,14 +75,14 @@ pub(super) fn of(
                 warnings.push(RenderError::MaterialOverrideInvalid { entity, slot_index, handle });
             }
             let (material_rank, material) = match chosen.or(default.as_ref()) {
-                None => palette.get(usize::MAX, || Resolved::new(&Material::neutral(), world))?,
+                None => material_cache.get(usize::MAX, || Resolved::new(&Material::neutral(), world))?,
                 Some(chosen) => {
                     let not_ready = || {
                         let mesh = handle.clone().expect("only a stored mesh has defaults");
                         RenderError::MeshDefaultMaterialNotReady { mesh, slot_index, material: chosen.clone() }
                     };
                     let material = world.materials.get(chosen).ok_or_else(not_ready)?;
-                    palette.get(chosen.index, || Resolved::new(material, world))?
+                    material_cache.get(chosen.index, || Resolved::new(material, world))?
                 }
             };
             if let Some(slot) = material.textures.iter().flatten().find(|slot| !mesh.has_uv_set[slot.uv_set as usize]) {
@@ -108,7 +100,7 @@ pub(super) fn of(
     Ok(draws)
 }
 
-impl Palette {
+impl MaterialCache {
     fn get(
         &mut self,
         rank: usize,

@@ -4,6 +4,7 @@ mod albedo_table;
 mod geometry;
 mod materials;
 mod resident;
+mod stream;
 mod tables;
 mod uniforms;
 
@@ -14,14 +15,14 @@ use wgpu::{BufferUsages, ShaderStages};
 
 use crate::extract::Snapshot;
 use crate::gpu::{Gpu, Held};
-use crate::graph::MeshSet;
 use crate::persistent::Frustum;
 use crate::{FrameSettings, GpuSceneState, PersistentInspection};
-pub(crate) use geometry::{Batch, Geometry};
+pub(crate) use geometry::{Batch, Geometry, MeshSet};
 pub(crate) use materials::Variant;
 #[cfg(test)]
 pub(crate) use materials::{SlotUniform, StateUniform};
 use resident::Resident;
+pub(crate) use stream::Stream;
 use tables::DeviceTables;
 pub(crate) use tables::TABLES;
 pub(crate) use uniforms::{LightUniform, ViewUniform};
@@ -56,10 +57,8 @@ impl Prepared {
     pub fn new(gpu: &Gpu) -> Self {
         let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
         let views = [(); 2].map(|()| gpu.buffer("view", size_of::<ViewUniform>() as u64, usage));
-        let (lights, albedo) = (
-            gpu.buffer("lights", (size_of::<LightUniform>() * LightUniform::SLOTS) as u64, usage),
-            albedo_table::upload(gpu),
-        );
+        let (lights, albedo) =
+            (gpu.buffer("lights", LightUniform::BUFFER_BYTES as u64, usage), albedo_table::upload(gpu));
         let held = |view: &wgpu::Buffer| -> [_; Self::BINDINGS.len()] {
             [Held::Buffer(view.clone()), Held::Buffer(lights.clone()), Held::Texture(albedo.clone())]
         };
@@ -89,6 +88,8 @@ impl Prepared {
             gpu.queue.write_buffer(view, 0, bytemuck::bytes_of(&ViewUniform::new(snapshot, settings, jitter)));
         }
         gpu.queue.write_buffer(&self.lights, 0, bytemuck::cast_slice(&LightUniform::all(snapshot)));
+        let decays = Vec::from_iter(snapshot.lights.local.iter().map(|light| light.decay));
+        gpu.queue.write_buffer(&self.lights, LightUniform::DECAYS_AT as u64, bytemuck::cast_slice(&decays));
 
         let has_gpu_lane = snapshot.lane == GpuSceneState::Resident;
         let frustum = (!has_gpu_lane).then(|| Frustum::new(&snapshot.view, [settings.width, settings.height]));

@@ -1,0 +1,74 @@
+//! The numbers behind a result's pictures, on a grid of pixels that is small enough for a web page.
+
+use rayon::prelude::*;
+
+use super::choice::Choice;
+use super::given::Given;
+use super::reference::Reference;
+use super::{Accepted, Chain, Pixel};
+use crate::capture::Capture;
+
+const MAX_SIDE: u32 = 256;
+
+pub struct PreviewGrid {
+    /// The grid is every `step`th pixel from `first`, which puts the worst pixel on it.
+    pub first: Pixel,
+    pub step: u32,
+    pub columns: usize,
+    /// Row by row.
+    pub pixels: Vec<GridPixel>,
+}
+
+pub struct GridPixel {
+    /// What the ray through its centre sees.
+    pub expected: [f64; 4],
+    /// The one that it was held to, which may be of another surface.
+    pub interval: Accepted,
+    pub observed: [f32; 4],
+}
+
+impl GridPixel {
+    fn new(choices: &[Choice], observed: [f32; 4]) -> Self {
+        let interval = Choice::best(choices, observed.map(f64::from)).interval;
+        Self { expected: choices[0].interval.value, interval, observed }
+    }
+}
+
+impl PreviewGrid {
+    pub(super) fn new(reference: &Reference, chain: &Chain, capture: &Capture, worst: Pixel) -> Self {
+        let Self { first, step, .. } = Self::grid(capture, worst);
+        let columns = (first.x..capture.width).step_by(step as usize);
+        let row = |y: u32| {
+            let mut pixels = Vec::new();
+            let mut keep = |x: u32, candidates: &[_]| {
+                let observed = capture.pixels[y as usize * capture.width as usize + x as usize];
+                if x % step == first.x {
+                    let choices = Vec::from_iter(candidates.iter().map(|candidate| Choice::new(chain, candidate)));
+                    pixels.push(GridPixel::new(&choices, observed));
+                }
+            };
+            if reference.is_kept() {
+                reference.scan(y, keep);
+            } else {
+                columns.clone().for_each(|x| chain.oracle.scan(y, x..x + 1, &mut keep));
+            }
+            pixels
+        };
+        let pixels = (first.y..capture.height).into_par_iter().step_by(step as usize).flat_map_iter(row).collect();
+        Self { pixels, ..Self::grid(capture, worst) }
+    }
+
+    pub(super) fn of_given(given: &Given, capture: &Capture, worst: Pixel) -> Self {
+        let grid @ Self { first, step, .. } = Self::grid(capture, worst);
+        let row =
+            |y: u32| (first.x..capture.width).step_by(step as usize).map(move |x| (y * capture.width + x) as usize);
+        let pixel = |at: usize| GridPixel::new(&given.pixels[at], capture.pixels[at]);
+        Self { pixels: (first.y..capture.height).step_by(step as usize).flat_map(row).map(pixel).collect(), ..grid }
+    }
+
+    fn grid(capture: &Capture, worst: Pixel) -> Self {
+        let step = capture.width.max(capture.height).div_ceil(MAX_SIDE);
+        let first = Pixel { x: worst.x % step, y: worst.y % step };
+        Self { first, step, columns: (capture.width - first.x).div_ceil(step) as usize, pixels: Vec::new() }
+    }
+}
