@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use forge_oracle::{
-    AcesFit, AlbedoSource, ConeCurve, Convention, CurvatureSpace, Diffuse, DiffuseWeight, Encoding, F90, FacingAway,
-    Falloff, FogDistance, FogStage, Fresnel, Multiscatter, RangeWindow, SmithVisibility,
+    AcesFit, AgxMatrices, AlbedoSource, ConeCurve, Convention, CurvatureSpace, Diffuse, DiffuseWeight, Encoding, F90,
+    FacingAway, Falloff, FogDistance, FogStage, Fresnel, Multiscatter, RangeWindow, SmithVisibility, ToneClamp,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -96,6 +96,8 @@ choices! {
     /// The power to which the share that stock fog lets through is raised.
     fog_power: f64,
     aces: AcesFit,
+    agx: AgxMatrices,
+    tone_clamp: ToneClamp,
     encoding: Encoding,
 }
 
