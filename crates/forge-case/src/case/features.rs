@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use forge_oracle::scene::{AlphaMode, FogKind, Light, Material, Scene};
+use forge_oracle::scene::{AlphaMode, FogKind, Light, Material, MipFilter, Object, Scene};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -80,6 +80,24 @@ features! {
         ToneHejl,
         ToneReinhardLuminance,
         ToneSomewhatBoring,
+        /// A texture that is a PNG, JPEG or WebP file.
+        ImageFiles,
+        /// A minifying filter of its own, with or without generated levels.
+        Mipmaps,
+        /// A texture that has its own levels.
+        GivenMipmaps,
+        Anisotropy,
+        NormalMaps,
+        Emission,
+        Occlusion,
+        VertexColors,
+        DoubleSided,
+        /// A pose's scale, or a matrix.
+        Scale,
+        Skins,
+        MorphTargets,
+        /// No case needs this. It marks one that glTF cannot express, in a run that draws from glTF.
+        BeyondGltf,
     }
 }
 
@@ -87,8 +105,13 @@ impl Feature {
     /// The kinds of fog that engines have of their own.
     pub const STOCK_FOG: &[Self] = &[Self::LinearFog, Self::SmoothstepFog, Self::ExpFog, Self::Exp2Fog];
 
+    /// What glTF has, and so what an engine's own loader draws.
+    pub const GLTF: &[Self] = &[
+        Self::StandardMaterial, Self::Textures, Self::Masking, Self::Blending, Self::ImageFiles, Self::Mipmaps, Self::NormalMaps, Self::Emission, Self::Occlusion, Self::VertexColors, Self::DoubleSided, Self::Scale, Self::Skins, Self::MorphTargets,
+    ];
+
     /// Words for several features at once.
-    const SETS: [(&str, &[Self]); 2] = [("all", Self::ALL), ("stock-fog", Self::STOCK_FOG)];
+    const SETS: [(&str, &[Self]); 3] = [("all", Self::ALL), ("gltf", Self::GLTF), ("stock-fog", Self::STOCK_FOG)];
 
     fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|feature| word(feature) == name)
@@ -112,7 +135,7 @@ pub fn edited(mut features: Features, words: &[String]) -> Result<Features> {
 
 fn unknown(name: &str) -> Error {
     let mut names = Vec::from_iter(Feature::ALL.iter().map(word));
-    names.extend(["stock-fog", "all", "none"].map(String::from));
+    names.extend(["stock-fog", "gltf", "all", "none"].map(String::from));
     let hint = match nearest(name, names.iter().map(String::as_str)).first() {
         Some(near) => format!("did you mean {near}?"),
         None => "`forge-parity list` shows what each case needs".into(),
@@ -145,14 +168,21 @@ impl Case {
 fn of_scene(scene: &Scene) -> Features {
     let decays =
         |light: &Light| matches!(light, Light::Point { decay, .. } | Light::Spot { decay, .. } if *decay != 2.0);
+    let any_object = |is_it: fn(&Object) -> bool| scene.objects.iter().any(is_it);
     let has_sky = scene.skybox.is_some() || scene.lights.iter().any(|light| light.atmosphere().is_some());
     let mut needs = those_that_hold([
-        (Feature::Particles, scene.objects.iter().any(|object| object.particles.is_some())),
+        (Feature::Particles, any_object(|object| object.particles.is_some())),
         (Feature::TranslucentBackground, scene.background[3] < 1.0),
         (Feature::Sky, has_sky),
         (Feature::Overlay, scene.overlay.is_some()),
         (Feature::ManyLights, scene.lights.len() > FEW_LIGHTS),
         (Feature::LightDecay, scene.lights.iter().any(decays)),
+        (Feature::ImageFiles, scene.textures.iter().any(|texture| texture.data.is_some())),
+        (Feature::GivenMipmaps, scene.textures.iter().any(|texture| !texture.levels.is_empty())),
+        (Feature::VertexColors, any_object(|object| object.mesh.as_ref().is_some_and(|mesh| mesh.colors.is_some()))),
+        (Feature::Scale, any_object(|object| object.pose.scale != [1.0; 3] || object.matrix.is_some())),
+        (Feature::Skins, any_object(|object| !object.skin.is_empty())),
+        (Feature::MorphTargets, any_object(|object| !object.morph_weights.is_empty())),
     ]);
     needs.extend(scene.fog.map(|fog| match fog.kind {
         FogKind::Linear => Feature::LinearFog,
@@ -167,11 +197,19 @@ fn of_scene(scene: &Scene) -> Features {
 }
 
 fn of_material(material: &Material) -> Features {
+    let slots = || material.slots().into_iter().flatten();
+    let [_, _, _, normal, occlusion] = material.slots();
     let mode = material.alpha().mode;
     those_that_hold([
         (Feature::StandardMaterial, matches!(material, Material::Standard { .. })),
         (Feature::CustomMaterial, matches!(material, Material::Gradient { .. })),
-        (Feature::Textures, material.textures().iter().any(Option::is_some)),
+        (Feature::Textures, slots().next().is_some()),
+        (Feature::Mipmaps, slots().any(|slot| slot.min_filter.is_some() || slot.mip_filter != MipFilter::None)),
+        (Feature::Anisotropy, slots().any(|slot| slot.anisotropy > 1)),
+        (Feature::NormalMaps, normal.is_some()),
+        (Feature::Occlusion, occlusion.is_some()),
+        (Feature::Emission, matches!(material, Material::Standard { emissive, .. } if *emissive != [0.0; 3])),
+        (Feature::DoubleSided, material.is_double_sided()),
         (Feature::Masking, mode == AlphaMode::Mask),
         (Feature::Blending, mode == AlphaMode::Blend),
         (Feature::AdditiveBlending, mode == AlphaMode::Additive),
@@ -212,12 +250,12 @@ mod tests {
     #[test]
     fn every_feature_has_a_bundled_case() {
         let needed = Features::from_iter(bundled().unwrap().iter().flat_map(|entry| entry.case.needs()));
-        assert_eq!(needed, Feature::ALL.iter().copied().collect());
+        assert_eq!(needed, Feature::ALL.iter().copied().filter(|&feature| feature != BeyondGltf).collect());
     }
 
     #[test]
     fn the_groups_and_tags_of_the_first_release_need_only_its_features() {
-        let later_groups = ["decay", "engine-curves", "stock-fog"];
+        let later_groups = ["decay", "engine-curves", "stock-fog", "surfaces", "textures", "transforms"];
         let first_tags = ["lambert-only", "fog-once", "authority"];
         for entry in bundled().unwrap() {
             let is_old = !later_groups.contains(&entry.group.unwrap())

@@ -5,7 +5,9 @@ mod contract;
 pub mod features;
 mod forgeax;
 mod gltf;
+pub mod import;
 mod load;
+mod lower;
 mod part;
 pub mod phase;
 pub mod script;
@@ -23,13 +25,14 @@ use std::sync::LazyLock;
 use forge_oracle::scene::{Overlay, Scene, ToneCurve};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
-use crate::error::Result;
+use crate::error::{Reason, Result};
 pub use contract::{Counters, Facts, Reset};
 pub use features::{Feature, Features};
 pub use forgeax::scenes as forgeax_scenes;
+pub use gltf::scene_to_glb;
 pub use part::Part;
 pub use select::{Entry, bundled, known, select};
 pub use stage::Stage;
@@ -90,6 +93,9 @@ pub struct Case {
     /// Changes over time, which make the case a sequence. Only the engine draws one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub phases: Vec<phase::Phase>,
+    /// Written by forge-parity: the model that the scene was taken from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub import: Option<import::Import>,
     /// Written by forge-parity: the files whose meshes and textures join the case as it is read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blobs: Option<blobs::Blobs>,
@@ -154,11 +160,31 @@ impl ColorDomain {
 impl Case {
     /// The hash of the whole case.
     pub fn hash(&self) -> String {
-        document::canonical_hash(Self::schema(), &document::to_value(self))
+        document::canonical_hash(Self::schema(), &self.to_hashed_value())
+    }
+
+    /// An imported model may have millions of numbers, so each of its meshes and files counts by its own hash.
+    pub fn to_hashed_value(&self) -> Value {
+        if self.import.is_some() { document::to_value(&blobs::digested(self)) } else { document::to_value(self) }
+    }
+
+    /// Why it cannot be drawn at all, if it is a model that was refused.
+    pub fn refusal(&self) -> Option<&Reason> {
+        self.import.as_ref()?.refusal.as_ref()
+    }
+
+    /// The imported model's own data, for an engine's loader.
+    pub fn model_file(&self) -> Option<&import::ModelFile> {
+        self.import.as_ref()?.for_loader.as_ref()
     }
 
     /// The hash of all that decides the image, so that rewording a case keeps its paired capture.
     pub fn scene_hash(&self) -> String {
+        if self.import.is_some() {
+            let Self { scene, phases, blobs, .. } = blobs::digested(&Self { import: None, ..self.clone() });
+            let decisive = json!({ "colorDomain": self.color_domain, "scene": scene, "phases": phases, "blobs": blobs });
+            return document::canonical_hash(Self::schema(), &decisive);
+        }
         let phases = Some(&self.phases).filter(|phases| !phases.is_empty());
         document::canonical_hash(
             Self::schema(),

@@ -9,10 +9,10 @@ use include_dir::{Dir, File, include_dir};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::load::{has_ending, load};
+use super::load::{self, has_ending, is_model, load};
 use super::workload::{self, ProfileName};
-use super::{Case, gltf};
-use crate::document;
+use super::{Case, Feature};
+use crate::document::{self, Document};
 use crate::error::{Error, Result, nearest};
 use crate::layout::is_evidence;
 
@@ -49,11 +49,15 @@ pub fn bundled() -> Result<&'static [Entry]> {
 }
 
 fn read_bundled(file: &File<'static>) -> Result<Entry> {
-    let (path, group) = (Path::new("cases").join(file.path()), file.path().parent().unwrap_or(Path::new("")));
-    let read = |model: &Path| Ok(BUNDLED.get_file(model).map(|model| model.contents().into()).unwrap_or_default());
-    let expand = |case: &mut _| gltf::expand(case, group, read, &mut Vec::new()).map(drop);
-    let case = document::parse_with(file.contents(), &path.display().to_string(), expand)?;
-    Ok(Entry { case, group: group.to_str(), file: path, notes: Vec::new() })
+    let read = |path: &Path| BUNDLED.get_file(path).map(|file| file.contents().into()).ok_or_else(|| Error::unreadable(path, "it is not bundled"));
+    let path = Path::new("cases").join(file.path());
+    let mut case = load::parse(file.contents(), file.path(), &read)?;
+    if case.import.is_some() {
+        // Its group is one of the first release.
+        case.lower_to(&Feature::FIRST_RELEASE.iter().copied().collect());
+        case.import = None;
+    }
+    Ok(Entry { case, group: file.path().parent().and_then(Path::to_str), file: path, notes: Vec::new() })
 }
 
 /// The bundled cases, and those of the timing workload.
@@ -69,18 +73,42 @@ pub fn select(selectors: &[String], profile: ProfileName) -> Result<Vec<Entry>> 
         return bundled().map(Vec::from);
     }
     let bundled = known(profile)?;
-    let (mut selected, mut index_of) = (Vec::<Entry>::new(), HashMap::new());
+    let mut entries = Vec::new();
     for selector in selectors {
-        for entry in resolve(selector, &bundled)? {
-            let index = *index_of.entry(entry.case.case_id.clone()).or_insert(selected.len());
-            match selected.get(index) {
-                None => selected.push(entry),
-                Some(first) if first.case == entry.case => {}
-                Some(first) => return Err(repeated_id(first, &entry)),
-            }
+        entries.extend(resolve(selector, &bundled, selectors.len() == 1)?);
+    }
+    name_models_apart(&mut entries);
+    let (mut selected, mut index_of) = (Vec::<Entry>::new(), HashMap::new());
+    for entry in entries {
+        let index = *index_of.entry(entry.case.case_id.clone()).or_insert(selected.len());
+        match selected.get(index) {
+            None => selected.push(entry),
+            Some(first) if first.case == entry.case => {}
+            Some(first) => return Err(repeated_id(first, &entry)),
         }
     }
     Ok(selected)
+}
+
+/// A model is named for its file. Where that is not enough, its id takes as much of its path as is.
+fn name_models_apart(entries: &mut [Entry]) {
+    let whole = |entry: &Entry| entry.file.canonicalize().unwrap_or(entry.file.clone());
+    let mut namesakes = HashMap::<String, BTreeSet<PathBuf>>::new();
+    for entry in entries.iter() {
+        namesakes.entry(entry.case.case_id.to_lowercase()).or_default().insert(whole(entry));
+    }
+    for entry in entries.iter_mut().filter(|entry| is_model(&entry.file)) {
+        let own = whole(entry);
+        let files = &namesakes[&entry.case.case_id.to_lowercase()];
+        let tail = |file: &Path, parts: usize| {
+            let names = Vec::from_iter(file.iter().map(|name| name.to_string_lossy()));
+            names[names.len().saturating_sub(parts)..].join("/")
+        };
+        let tells_apart = |&parts: &usize| files.iter().all(|other| *other == own || tail(other, parts) != tail(&own, parts));
+        if let Some(parts) = (1..=own.iter().count()).find(tells_apart).filter(|_| files.len() > 1) {
+            entry.case.case_id = tail(&own, parts);
+        }
+    }
 }
 
 fn repeated_id(first: &Entry, second: &Entry) -> Error {
@@ -90,7 +118,9 @@ fn repeated_id(first: &Entry, second: &Entry) -> Error {
 }
 
 /// A bundled name comes before a path, so that a command means the same in every folder.
-fn resolve(selector: &str, bundled: &[Entry]) -> Result<Vec<Entry>> {
+///
+/// A model that cannot be read ends the command only if it is all that was asked for.
+fn resolve(selector: &str, bundled: &[Entry], is_alone: bool) -> Result<Vec<Entry>> {
     let glob = selector.contains(GLOB_CHARACTERS).then(|| compile(selector)).flatten();
     let is_named = |entry: &&Entry| {
         entry.names().any(|name| name.eq_ignore_ascii_case(selector))
@@ -102,7 +132,7 @@ fn resolve(selector: &str, bundled: &[Entry]) -> Result<Vec<Entry>> {
     }
     let path = Path::new(selector);
     let files = match &glob {
-        _ if path.is_dir() => files_under(path, usize::MAX)?.into_iter().filter(|file| is_case_file(file)).collect(),
+        _ if path.is_dir() => cases_or_else_models(files_under(path, usize::MAX)?),
         _ if path.exists() => vec![path.into()],
         Some(glob) => files_matching(path, glob)?,
         None => Vec::new(),
@@ -110,7 +140,25 @@ fn resolve(selector: &str, bundled: &[Entry]) -> Result<Vec<Entry>> {
     if files.is_empty() {
         return Err(nothing_selected(selector, bundled));
     }
-    Ok(files.iter().map(|file| load(file)).collect::<Result<Vec<_>>>()?.concat())
+    let mut entries = Vec::new();
+    for file in &files {
+        match load(file) {
+            Ok(loaded) => entries.extend(loaded),
+            Err(error) if is_model(file) && !(is_alone && file == path) => entries.push(load::refused(file, error)),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(entries)
+}
+
+/// The models beside case files are those cases' own. Folders of models often hold JSON of other kinds.
+fn cases_or_else_models(files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let (models, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_model(file));
+    let may_be_case = |file: &PathBuf| {
+        let value = document::read_limited(file, Case::MAX_MIB << 20).and_then(|bytes| document::untyped::<Case>(&bytes, ""));
+        value.map_or(true, |value| ["caseId", "scene", "gltf", "cases"].iter().any(|field| value.get(field).is_some()))
+    };
+    if models.is_empty() || others.iter().any(may_be_case) { others } else { models }
 }
 
 fn compile(pattern: &str) -> Option<GlobMatcher> {
@@ -129,7 +177,7 @@ fn files_under(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
         |found: &walkdir::DirEntry| found.file_name().as_encoded_bytes().starts_with(b".") || is_evidence(found.path());
     for found in walk.filter_entry(|found| found.depth() == 0 || !is_skipped(found)) {
         let found = found.map_err(|cause| Error::unreadable(folder, cause))?;
-        if found.file_type().is_file() && (is_case_file(found.path()) || has_ending(found.path(), &["gltf", "glb"])) {
+        if found.file_type().is_file() && (is_case_file(found.path()) || is_model(found.path())) {
             files.push(found.into_path());
         }
     }
@@ -153,8 +201,8 @@ fn files_matching(pattern: &Path, glob: &GlobMatcher) -> Result<Vec<PathBuf>> {
 fn nothing_selected(selector: &str, bundled: &[Entry]) -> Error {
     let expected = "a group, case id, tag, glob, case file or folder of case files";
     if Path::new(selector).is_dir() {
-        let detail = format!("the folder {selector:?} holds no case file");
-        return Error::input("selection-empty", detail, expected, "case files end in .json");
+        let detail = format!("the folder {selector:?} holds no case file and no model");
+        return Error::input("selection-empty", detail, expected, "case files end in .json, and models in .gltf or .glb");
     }
     let names: BTreeSet<&str> = bundled.iter().flat_map(Entry::names).collect();
     let hint = match nearest(selector, names)[..] {

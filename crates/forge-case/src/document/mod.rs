@@ -120,7 +120,11 @@ pub fn read<T: Document>(path: &Path) -> Result<T> {
 
 /// A file that may be of any version, or damaged in any way but its syntax.
 pub fn read_untyped<T: Document>(path: &Path) -> Result<Value> {
-    syntax::parse(&decode(&read_limited(path, T::MAX_MIB << 20)?, T::KIND)?, T::KIND, &path.display().to_string())
+    untyped::<T>(&read_limited(path, T::MAX_MIB << 20)?, &path.display().to_string())
+}
+
+pub fn untyped<T: Document>(bytes: &[u8], name: &str) -> Result<Value> {
+    syntax::parse(&decode(bytes, T::KIND).map_err(|error| error.at(name))?, T::KIND, name)
 }
 
 /// `name` is what errors call the file.

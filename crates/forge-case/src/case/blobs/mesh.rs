@@ -1,7 +1,10 @@
 //! A `.mesh` file: a signature, the lengths of five lists, then the lists. All is little-endian.
+//!
+//! Any further lists follow, each as its count of numbers and then those numbers: colours, tangents, joints, weights, and the
+//! positions, normals and tangents of each morph target.
 
 use anyhow::{Context, Result, ensure};
-use forge_oracle::scene::Mesh;
+use forge_oracle::scene::{Mesh, MorphTarget};
 
 const SIGNATURE: &[u8; 8] = b"FPMESH01";
 /// Of one position, normal, UV of set 0, UV of set 1 and triangle, which is their order in the file.
@@ -26,7 +29,22 @@ fn total_bytes(lengths: [u32; 5]) -> u64 {
 }
 
 pub(super) fn bytes_in_memory(mesh: &Mesh) -> u64 {
-    total_bytes(lengths(mesh))
+    let vertex_lists = [mesh.colors.is_some(), mesh.tangents.is_some(), mesh.joints.is_some(), mesh.weights.is_some()];
+    let target_lists = mesh.morph_targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents]);
+    let numbers = 4 * vertex_lists.into_iter().filter(|&is_there| is_there).count() + 3 * target_lists.flatten().count();
+    total_bytes(lengths(mesh)) + 8 * (numbers * mesh.positions.len()) as u64
+}
+
+fn take_further(mesh: &mut Mesh) -> Vec<Vec<f64>> {
+    fn flat<const AXES: usize>(list: Option<Vec<[f64; AXES]>>) -> Vec<f64> {
+        list.unwrap_or_default().into_flattened()
+    }
+    let joints = mesh.joints.take().unwrap_or_default().into_iter().flatten().map(f64::from).collect();
+    let mut lists = vec![flat(mesh.colors.take()), flat(mesh.tangents.take()), joints, flat(mesh.weights.take())];
+    for target in std::mem::take(&mut mesh.morph_targets) {
+        lists.extend([target.positions, target.normals, target.tangents].map(flat));
+    }
+    if lists.len() == 4 && lists.iter().all(Vec::is_empty) { Vec::new() } else { lists }
 }
 
 /// Its submeshes stay, since they hold materials.
@@ -38,19 +56,30 @@ pub(super) fn take(mesh: &mut Mesh) -> Vec<u8> {
     let uvs = [mesh.uvs.take(), mesh.uvs1.take()].into_iter().flat_map(Option::unwrap_or_default);
     file.extend(uvs.flatten().flat_map(f64::to_le_bytes));
     file.extend(mesh.indices.take().unwrap_or_default().into_iter().flatten().flat_map(u32::to_le_bytes));
+    for list in take_further(mesh) {
+        file.extend((list.len() as u32).to_le_bytes());
+        file.extend(list.into_iter().flat_map(f64::to_le_bytes));
+    }
     file
 }
 
 /// The bytes of each list.
-fn split(file: &[u8]) -> Result<[&[u8]; 5]> {
+fn split(file: &[u8]) -> Result<Vec<&[u8]>> {
     let rest = file.strip_prefix(SIGNATURE).context("it does not start as a mesh does")?;
     let (header, mut body) = rest.split_first_chunk::<20>().context("its header is cut short")?;
     let lengths = std::array::from_fn(|list| u32::from_le_bytes(header.as_chunks().0[list]));
     let stated = total_bytes(lengths);
-    ensure!(stated == body.len() as u64, "its header promises {stated} bytes, and {} follow", body.len());
-    Ok(std::array::from_fn(|list| {
-        body.split_off(..lengths[list] as usize * ITEM_BYTES[list] as usize).unwrap_or_default()
-    }))
+    ensure!(stated <= body.len() as u64, "its header promises {stated} bytes, and {} follow", body.len());
+    let sizes = lengths.into_iter().zip(ITEM_BYTES).map(|(length, bytes)| length as usize * bytes as usize);
+    let mut lists = Vec::from_iter(sizes.map(|size| body.split_off(..size).unwrap_or_default()));
+    while !body.is_empty() {
+        let (count, rest) = body.split_first_chunk().context("it has bytes that its header does not promise")?;
+        let list;
+        (list, body) = rest.split_at_checked(8 * u32::from_le_bytes(*count) as usize).context("a list is cut short")?;
+        lists.push(list);
+    }
+    ensure!(lists.len() == 5 || lists.len() >= 9 && lists.len() % 3 == 0, "it has bytes that its header does not promise");
+    Ok(lists)
 }
 
 pub(super) fn bytes_to_fill(file: &[u8]) -> Result<u64> {
@@ -58,12 +87,23 @@ pub(super) fn bytes_to_fill(file: &[u8]) -> Result<u64> {
 }
 
 pub(super) fn fill(mesh: &mut Mesh, file: &[u8]) -> Result<()> {
-    let [positions, normals, uvs, uvs1, indices] = split(file)?;
+    let lists = split(file)?;
+    let (&[positions, normals, uvs, uvs1, indices], further) = lists.split_first_chunk().context("it has too few lists")?;
     mesh.positions = list(positions, f64::from_le_bytes).unwrap_or_default();
     mesh.normals = list(normals, f64::from_le_bytes);
     mesh.uvs = list(uvs, f64::from_le_bytes);
     mesh.uvs1 = list(uvs1, f64::from_le_bytes);
     mesh.indices = list(indices, u32::from_le_bytes);
+    let Some((&[colors, tangents, joints, weights], targets)) = further.split_first_chunk() else { return Ok(()) };
+    mesh.colors = list(colors, f64::from_le_bytes);
+    mesh.tangents = list(tangents, f64::from_le_bytes);
+    mesh.joints = list(joints, |bytes| f64::from_le_bytes(bytes) as u32);
+    mesh.weights = list(weights, f64::from_le_bytes);
+    for lists in targets.as_chunks::<3>().0 {
+        let mut target = MorphTarget::default();
+        [target.positions, target.normals, target.tangents] = lists.map(|bytes| list(bytes, f64::from_le_bytes));
+        mesh.morph_targets.push(target);
+    }
     Ok(())
 }
 

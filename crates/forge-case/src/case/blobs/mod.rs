@@ -5,15 +5,16 @@ mod mesh;
 mod tests;
 mod texture;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::path::Path;
 
-use forge_oracle::scene::{Mesh, Texture};
+use forge_oracle::scene::{EncodedImage, Mesh, Texture};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Case;
+use super::import::Bytes;
 use super::phase::Step;
 use crate::document::{self, SCHEMA_VERSION, sha256};
 use crate::error::{Error, Result};
@@ -41,14 +42,17 @@ pub struct Blobs {
 struct Blob {
     /// The mesh or texture whose lists are left empty, such as `scene.objects[0].mesh`.
     field: String,
-    /// The SHA-256 of its contents, then `.mesh` or `.png`.
+    /// The SHA-256 of its contents, then `.mesh`, `.png`, `.image` or `.glb`.
     file: String,
 }
 
 /// A part of a case that can be a blob.
 enum Asset<'a> {
     Mesh(&'a mut Mesh),
+    /// Its rows.
     Texture(&'a mut Texture),
+    Image(&'a mut Option<EncodedImage>),
+    Model(&'a mut Option<Bytes>),
 }
 
 impl Asset<'_> {
@@ -56,6 +60,8 @@ impl Asset<'_> {
         match self {
             Self::Mesh(_) => "mesh",
             Self::Texture(_) => "png",
+            Self::Image(_) => "image",
+            Self::Model(_) => "glb",
         }
     }
 
@@ -63,6 +69,8 @@ impl Asset<'_> {
         match self {
             Self::Mesh(mesh) => mesh::bytes_in_memory(mesh),
             Self::Texture(texture) => texture::bytes_in_memory(texture),
+Self::Image(image) => image.as_ref().map_or(0, |image| image.bytes().len() as u64),
+Self::Model(model) => model.as_ref().map_or(0, |Bytes(file)| file.len() as u64),
         }
     }
 
@@ -71,6 +79,8 @@ impl Asset<'_> {
         match self {
             Self::Mesh(mesh) => Some(mesh::take(mesh)),
             Self::Texture(texture) => texture::take(texture),
+Self::Image(image) => image.take().map(|image| image.bytes().to_vec()),
+Self::Model(model) => model.take().map(|Bytes(file)| file.to_vec()),
         }
     }
 
@@ -79,19 +89,24 @@ impl Asset<'_> {
         match self {
             Self::Mesh(_) => mesh::bytes_to_fill(file),
             Self::Texture(_) => texture::bytes_to_fill(file),
+Self::Image(_) | Self::Model(_) => Ok(file.len() as u64),
         }
     }
 
     fn fill(&mut self, file: &[u8]) -> anyhow::Result<()> {
         match self {
-            Self::Mesh(mesh) => mesh::fill(mesh, file),
-            Self::Texture(texture) => texture::fill(texture, file),
+            Self::Mesh(mesh) => mesh::fill(mesh, file)?,
+            Self::Texture(texture) => texture::fill(texture, file)?,
+            Self::Image(image) => **image = Some(EncodedImage::new(file.into())),
+            Self::Model(model) => **model = Some(file.to_vec().into()),
         }
+        Ok(())
     }
 }
 
 /// Each with its field's path.
-fn assets(case: &mut Case) -> Vec<(String, Asset<'_>)> {
+fn assets<'a>(case: &'a mut Case, stored: &[Blob]) -> Vec<(String, Asset<'a>)> {
+    let stored_as_files = HashSet::<&String>::from_iter(stored.iter().map(|blob| &blob.field));
     let mut objects = Vec::new();
     for (index, object) in case.scene.objects.iter_mut().enumerate() {
         objects.push((format!("scene.objects[{index}]"), object));
@@ -110,8 +125,13 @@ fn assets(case: &mut Case) -> Vec<(String, Asset<'_>)> {
         assets.extend(of_particles.map(|mesh| (format!("{at}.particles.mesh"), Asset::Mesh(mesh))));
     }
     for (index, texture) in case.scene.textures.iter_mut().enumerate() {
-        assets.push((format!("scene.textures[{index}]"), Asset::Texture(texture)));
+        let at = format!("scene.textures[{index}]");
+        // Once it is emptied, only its blob says which of the two a texture had.
+        let is_file = texture.data.is_some() || stored_as_files.contains(&format!("{at}.data"));
+        assets.push(if is_file { (format!("{at}.data"), Asset::Image(&mut texture.data)) } else { (at, Asset::Texture(texture)) });
     }
+    let for_loader = case.import.as_mut().and_then(|import| import.for_loader.as_mut());
+    assets.extend(for_loader.map(|file| ("import.forLoader.glb".into(), Asset::Model(&mut file.glb))));
     assets
 }
 
@@ -145,13 +165,13 @@ pub fn pack<'a>(
 ) -> Result<()> {
     let mut budget = MemoryBudget::default();
     for case in cases {
-        let bytes = assets(case).iter().map(|(_, asset)| asset.bytes_in_memory()).sum();
+        let bytes = assets(case, &[]).iter().map(|(_, asset)| asset.bytes_in_memory()).sum();
         if bytes <= INLINE_BYTES {
             continue;
         }
         budget.spend(&case.case_id, bytes)?;
         let mut files = Vec::new();
-        for (field, mut asset) in assets(case) {
+        for (field, mut asset) in assets(case, &[]) {
             let Some(contents) = asset.take() else { continue };
             let file = format!("{}.{}", sha256(&contents), asset.ending());
             store(format!("{folder}/{file}"), &contents)?;
@@ -165,6 +185,15 @@ pub fn pack<'a>(
     Ok(())
 }
 
+/// The case with each mesh and file named by its hash. Rows stay, since an encoder's bytes may change between releases.
+pub(super) fn digested(case: &Case) -> Case {
+    let mut case = case.clone();
+    let assets = assets(&mut case, &[]).into_iter().filter(|(_, asset)| !matches!(asset, Asset::Texture(_)));
+    let files = assets.filter_map(|(field, mut asset)| Some(Blob { field, file: sha256(&asset.take()?) })).collect();
+    case.blobs = Some(Blobs { folder: String::new(), files });
+    case
+}
+
 /// The reverse of [`pack`]. `read` is given each blob's path, from the folder of the file that names it.
 pub fn unpack<'a>(cases: impl IntoIterator<Item = &'a mut Case>, read: impl Fn(&str) -> Result<Vec<u8>>) -> Result<()> {
     let mut budget = MemoryBudget::default();
@@ -176,7 +205,7 @@ pub fn unpack<'a>(cases: impl IntoIterator<Item = &'a mut Case>, read: impl Fn(&
         let Some(Blobs { folder, files }) = case.blobs.take() else { continue };
         let case_id = case.case_id.clone();
         let mut empty: HashMap<String, Asset> =
-            assets(case).into_iter().filter(|(_, asset)| asset.bytes_in_memory() == 0).collect();
+            assets(case, &files).into_iter().filter(|(_, asset)| asset.bytes_in_memory() == 0).collect();
         let mut bytes = 0;
         for blob in files {
             let asset = empty.remove(&blob.field).ok_or_else(|| blob.misplaced(&case_id))?;

@@ -7,7 +7,7 @@ use forge_oracle::scene::Texture;
 use image::codecs::png::{PngDecoder, PngEncoder};
 use image::{ColorType, ImageDecoder, ImageEncoder, Limits};
 
-const MAX_SIDE: u32 = 2048;
+const MAX_SIDE: u32 = 4096;
 
 pub(super) fn bytes_in_memory(texture: &Texture) -> u64 {
     texture.rows.iter().map(|row| row.len() as u64).sum()

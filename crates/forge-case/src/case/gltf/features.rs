@@ -1,16 +1,14 @@
-//! What a model uses that would change its picture, and that the oracle does not draw.
+//! What a model uses that would change its picture: whether it can be judged, and whether the case leaves it out.
 
-use anyhow::{Result, ensure};
-use gltf::json::camera::Type;
-use gltf::json::validation::Checked;
-use gltf::{Node, Primitive, Semantic};
+use std::collections::BTreeMap;
 
-use super::MAX_BYTES;
+use super::json::Extensions;
 use crate::document::{Flaw, suggest};
 
 /// What a case may leave out, apart from extensions.
-const NAMES: [&str; 9] = [
+const NAMES: [&str; 10] = [
     "emission",
+    "further-joints",
     "further-uv-sets",
     "large-textures",
     "morph-targets",
@@ -20,6 +18,24 @@ const NAMES: [&str; 9] = [
     "textures",
     "vertex-colors",
 ];
+
+/// The extensions that are read.
+const READ: [&str; 11] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_transform",
+];
+
+/// Extensions that hold no part of a picture.
+const METADATA: [&str; 4] = ["EXT_mesh_features", "EXT_structural_metadata", "KHR_xmp", "KHR_xmp_json_ld"];
 
 pub(super) fn check_names(left_out: &[String]) -> Result<(), Flaw> {
     // An extension's name starts with its vendor and an underscore.
@@ -32,65 +48,43 @@ pub(super) fn check_names(left_out: &[String]) -> Result<(), Flaw> {
     Err(Flaw::value(&format!("leaveOut[{at}]"), format!("{:?}", left_out[at]), allowed, hint))
 }
 
-pub(super) fn is_known_extension(name: &str) -> bool {
-    matches!(name, "KHR_lights_punctual" | "KHR_materials_unlit" | "KHR_texture_transform")
+pub(super) fn is_understood(extension: &str) -> bool {
+    READ.contains(&extension) || METADATA.contains(&extension)
 }
 
-/// What the library would panic on, in its own validation or after it.
-pub(super) fn check_structure(root: &gltf::json::Root) -> Result<()> {
-    let attributes =
-        root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
-    for accessor in attributes {
-        ensure!(accessor.value() < root.accessors.len(), "a mesh names accessor {accessor}, which does not exist");
+/// Each feature that the scene goes without, with where it was first met.
+pub(super) struct Omissions<'a> {
+    asked: &'a [String],
+    /// What is being read, as messages name it.
+    pub place: String,
+    pub met: BTreeMap<String, String>,
+}
+
+impl<'a> Omissions<'a> {
+    pub fn new(asked: &'a [String]) -> Self {
+        Self { asked, place: "the scene".into(), met: BTreeMap::new() }
     }
-    for image in &root.images {
-        let is_placed = image.uri.is_some() || image.buffer_view.is_some() && image.mime_type.is_some();
-        ensure!(is_placed, "an image has neither a URI, nor a buffer view and a type");
+
+    /// Notes a feature that cannot be judged.
+    pub fn lack(&mut self, feature: &str) {
+        self.met.entry(feature.into()).or_insert_with(|| self.place.clone());
     }
-    for camera in &root.cameras {
-        let lens = if camera.type_ == Checked::Valid(Type::Perspective) {
-            camera.perspective.is_some()
-        } else {
-            camera.orthographic.is_some()
-        };
-        ensure!(lens, "a camera lacks the fields of its type");
+
+    /// Whether a feature that can be judged, and that is in use here, is to be drawn.
+    pub fn keeps(&mut self, feature: &str) -> bool {
+        let is_left_out = self.asked.iter().any(|asked| asked == feature);
+        if is_left_out {
+            self.lack(feature);
+        }
+        !is_left_out
     }
-    let views = root.buffer_views.iter().flat_map(|view| [view.byte_offset, Some(view.byte_length)]);
-    let mut offsets = root.accessors.iter().map(|accessor| accessor.byte_offset).chain(views).flatten();
-    ensure!(
-        offsets.all(|offset| offset.0 <= MAX_BYTES),
-        "an offset or length is past the limit of {} MiB",
-        MAX_BYTES >> 20
-    );
-    Ok(())
-}
 
-pub(super) fn of_node(node: &Node) -> Vec<String> {
-    let weights = node.weights().or(node.mesh().and_then(|mesh| mesh.weights())).unwrap_or_default();
-    let used = [(node.skin().is_some(), "skins"), (weights.iter().any(|&weight| weight != 0.0), "morph-targets")];
-    named(used, node.extensions())
-}
+    pub fn lack_unknown(&mut self, extensions: &Extensions) {
+        extensions.keys().filter(|name| !is_understood(name)).for_each(|name| self.lack(name));
+    }
 
-pub(super) fn of_scene(scene: &gltf::Scene) -> Vec<String> {
-    named([], scene.extensions())
-}
-
-pub(super) fn of_primitive(primitive: &Primitive) -> Vec<String> {
-    let material = primitive.material();
-    // Occlusion dims only indirect light, of which there is none.
-    let used = [
-        (material.normal_texture().is_some() && !material.unlit(), "normal-maps"),
-        (primitive.get(&Semantic::Colors(0)).is_some(), "vertex-colors"),
-        (material.emissive_factor() != [0.0; 3] && !material.unlit(), "emission"),
-    ];
-    [named(used, material.extensions()), named([], primitive.extensions())].concat()
-}
-
-fn named<const N: usize>(
-    used: [(bool, &str); N],
-    extensions: Option<&serde_json::Map<String, serde_json::Value>>,
-) -> Vec<String> {
-    let extensions =
-        extensions.into_iter().flat_map(|extensions| extensions.keys()).filter(|name| !is_known_extension(name));
-    used.into_iter().filter(|feature| feature.0).map(|feature| feature.1.into()).chain(extensions.cloned()).collect()
+    /// Those that the case did not ask to leave out.
+    pub fn unasked(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.met.iter().filter(|(feature, _)| !self.asked.contains(feature))
+    }
 }

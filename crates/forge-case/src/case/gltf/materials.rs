@@ -2,135 +2,177 @@
 
 use std::collections::BTreeMap;
 use std::io::Cursor;
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use base64::Engine;
-use gltf::image::Source;
-use gltf::material::AlphaMode;
-use gltf::texture::{Info, MagFilter, MinFilter, WrappingMode};
-use gltf::{Material, buffer};
+use anyhow::{Context, Result, bail};
+use forge_oracle::scene::{Material, Texture};
 use serde_json::{Value, json};
 
-use super::MAX_BYTES;
-use super::mesh::short;
-use crate::document::read_limited;
+use super::data::Data;
+use super::features::Omissions;
+use super::json::{self, Sampler, TextureInfo, TextureTransform, extension, item};
 
-/// A resolved case must still be a case file, at nine bytes a texel.
-const MAX_TEXELS: u64 = 1_400_000;
-const MAX_SIDE: u32 = 2048;
+const MAX_SIDE: u32 = 4096;
+
+// The specification's names for OpenGL's constants.
+pub(super) const NEAREST: u32 = 9728;
+pub(super) const LINEAR: u32 = 9729;
+pub(super) const CLAMP_TO_EDGE: u32 = 33071;
+pub(super) const MIRRORED_REPEAT: u32 = 33648;
+pub(super) const REPEAT: u32 = 10497;
+/// Each minifying filter, as a slot's `minFilter` and `mipFilter`.
+pub(super) const MINIFYING: [(u32, &str, &str); 6] = [
+    (NEAREST, "nearest", "none"),
+    (LINEAR, "linear", "none"),
+    (9984, "nearest", "nearest"),
+    (9985, "linear", "nearest"),
+    (9986, "nearest", "linear"),
+    (9987, "linear", "linear"),
+];
 
 pub(super) struct Materials<'a> {
-    buffers: &'a [buffer::Data],
-    folder: &'a Path,
-    left_out: &'a [String],
-    /// By the index of the image.
-    pub textures: BTreeMap<usize, Value>,
-    texels: u64,
-    pub wants_mipmaps: bool,
+    data: &'a Data<'a>,
+    /// By the index of the image. None is too large.
+    textures: BTreeMap<usize, Option<Texture>>,
+}
+
+pub(super) struct Imported {
+    pub material: Material,
+    /// The model's UV sets that its slots read, which it knows as 0 and 1.
+    pub uv_sets: Vec<u32>,
+    pub has_normal_map: bool,
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(buffers: &'a [buffer::Data], folder: &'a Path, left_out: &'a [String]) -> Self {
-        Self { buffers, folder, left_out, textures: BTreeMap::new(), texels: 0, wants_mipmaps: false }
+    pub fn new(data: &'a Data) -> Self {
+        Self { data, textures: BTreeMap::new() }
     }
 
-    /// Features that it must go without are added to `unjudged`.
-    pub fn describe(&mut self, material: &Material, unjudged: &mut Vec<String>) -> Result<Value> {
-        let pbr = material.pbr_metallic_roughness();
-        let [red, green, blue, opacity] = pbr.base_color_factor().map(short);
-        let mut described = match material.unlit() {
-            true => json!({ "type": "unlit", "color": [red, green, blue] }),
-            false => {
-                json!({ "type": "standard", "baseColor": [red, green, blue], "metalness": short(pbr.metallic_factor()), "roughness": short(pbr.roughness_factor()) })
+    pub fn into_textures(self) -> Vec<Texture> {
+        self.textures.into_values().flatten().collect()
+    }
+
+    /// With no index, it is the specification's default material.
+    pub fn import(&mut self, index: Option<usize>, omissions: &mut Omissions) -> Result<Imported> {
+        let default = json::Material::default();
+        let material = index.map_or(Ok(&default), |index| item(&self.data.root.materials, index, "material"))?;
+        omissions.lack_unknown(&material.extensions);
+        let pbr = &material.pbr_metallic_roughness;
+        let [red, green, blue, opacity] = pbr.base_color_factor.unwrap_or([1.0; 4]);
+        let mut slots = vec![("texture", &pbr.base_color_texture, "srgb")];
+
+        let mut described = json!({ "type": "unlit", "color": [red, green, blue] });
+        if !material.extensions.contains_key("KHR_materials_unlit") {
+            described = json!({
+                "type": "standard",
+                "baseColor": [red, green, blue],
+                "metalness": pbr.metallic_factor.unwrap_or(1.0),
+                "roughness": pbr.roughness_factor.unwrap_or(1.0),
+            });
+            slots.push(("metalnessRoughnessTexture", &pbr.metallic_roughness_texture, "linear"));
+            if material.normal_texture.is_some() && omissions.keeps("normal-maps") {
+                slots.push(("normalTexture", &material.normal_texture, "linear"));
             }
+            if material.emissive_factor != [0.0; 3] && omissions.keeps("emission") {
+                let strength = emissive_strength(material, omissions);
+                described["emissive"] = json!(material.emissive_factor.map(|channel| channel * strength));
+                slots.push(("emissiveTexture", &material.emissive_texture, "srgb"));
+            }
+            slots.push(("occlusionTexture", &material.occlusion_texture, "linear"));
+        }
+        described["doubleSided"] = json!(material.double_sided);
+        described["alpha"] = match material.alpha_mode.as_deref() {
+            None | Some("OPAQUE") => json!({}),
+            Some("MASK") => json!({ "mode": "mask", "opacity": opacity, "cutoff": material.alpha_cutoff.unwrap_or(0.5) }),
+            Some("BLEND") => json!({ "mode": "blend", "opacity": opacity }),
+            Some(other) => bail!("{other:.20} is not an alpha mode"),
         };
-        match material.alpha_mode() {
-            AlphaMode::Opaque => {}
-            AlphaMode::Mask => {
-                described["alpha"] = json!({ "mode": "mask", "opacity": opacity, "cutoff": short(material.alpha_cutoff().unwrap_or(0.5)) })
+
+        let mut uv_sets = Vec::new();
+        for (field, info, color_space) in slots {
+            let Some(info) = info else { continue };
+            // Occlusion dims only indirect light, of which there is none, so nothing is lost if it cannot be read.
+            let mut unheeded = Omissions::new(&[]);
+            let omissions = if field == "occlusionTexture" && omissions.keeps("textures") { &mut unheeded } else { &mut *omissions };
+            let Some(mut slot) = self.slot(info, &mut uv_sets, omissions)? else { continue };
+            slot["colorSpace"] = json!(color_space);
+            described[field] = slot;
+            match field {
+                "normalTexture" => described["normalScale"] = json!(info.scale.unwrap_or(1.0)),
+                "occlusionTexture" => described["occlusionStrength"] = json!(info.strength.unwrap_or(1.0)),
+                _ => {}
             }
-            AlphaMode::Blend => described["alpha"] = json!({ "mode": "blend", "opacity": opacity }),
         }
-        let finish = pbr.metallic_roughness_texture().filter(|_| !material.unlit());
-        for (field, info, color_space) in
-            [("texture", pbr.base_color_texture(), "srgb"), ("metalnessRoughnessTexture", finish, "linear")]
-        {
-            match info.map(|info| self.slot(&info, color_space)).transpose()? {
-                Some(Ok(slot)) => described[field] = slot,
-                Some(Err(feature)) => unjudged.push(feature.into()),
-                None => {}
-            }
-        }
-        Ok(described)
+        let has_normal_map = described.get("normalTexture").is_some();
+        Ok(Imported { material: serde_json::from_value(described)?, uv_sets, has_normal_map })
     }
 
-    /// Or else the feature that stands in its way.
-    fn slot(&mut self, info: &Info, color_space: &str) -> Result<Result<Value, &'static str>> {
-        let (sampler, transform) = (info.texture().sampler(), info.texture_transform());
-        let uv_set = transform.as_ref().and_then(|transform| transform.tex_coord()).unwrap_or(info.tex_coord());
-        match () {
-            () if self.left_out.iter().any(|feature| feature == "textures") => return Ok(Err("textures")),
-            () if uv_set > 1 => return Ok(Err("further-uv-sets")),
-            () => {}
-        }
-        let image = info.texture().source();
-        let index = image.index();
-        if !self.textures.contains_key(&index) {
-            let Some(rows) = self.rows(image.source()).with_context(|| format!("cannot read image {index}"))? else {
-                return Ok(Err("large-textures"));
-            };
-            self.textures.insert(index, json!({ "name": format!("image-{index}"), "rows": rows }));
-        }
-        let is_nearest = sampler.mag_filter() == Some(MagFilter::Nearest);
-        self.wants_mipmaps |=
-            sampler.min_filter() != Some(if is_nearest { MinFilter::Nearest } else { MinFilter::Linear });
-        let [wrap_u, wrap_v] = [sampler.wrap_s(), sampler.wrap_t()].map(|wrap| match wrap {
-            WrappingMode::Repeat => "repeat",
-            WrappingMode::ClampToEdge => "clamp",
-            WrappingMode::MirroredRepeat => "mirror",
-        });
-        let filter = if is_nearest { "nearest" } else { "linear" };
-        let mut slot = json!({ "name": format!("image-{index}"), "colorSpace": color_space, "uvSet": uv_set, "filter": filter, "wrapU": wrap_u, "wrapV": wrap_v });
-        if let Some(transform) = transform {
-            (slot["offset"], slot["scale"]) =
-                (json!(transform.offset().map(short)), json!(transform.scale().map(short)));
-            slot["rotationDeg"] = json!(short(transform.rotation()).to_degrees());
-        }
-        Ok(Ok(slot))
-    }
-
-    /// None if it is too large, which its header shows.
-    fn rows(&mut self, source: Source) -> Result<Option<Vec<String>>> {
-        let file = match source {
-            Source::View { view, .. } => {
-                let buffer = self
-                    .buffers
-                    .get(view.buffer().index())
-                    .and_then(|data| data.get(view.offset()..view.offset() + view.length()));
-                buffer.context("it is outside its buffer")?.to_vec()
-            }
-            Source::Uri { uri, .. } => match uri.strip_prefix("data:").and_then(|data| data.split_once(";base64,")) {
-                Some((_, data)) => base64::prelude::BASE64_STANDARD.decode(data)?,
-                None => {
-                    ensure!(!uri.contains("://"), "{uri:.60} is not a file beside the model");
-                    read_limited(&self.folder.join(&*urlencoding::decode(uri)?), MAX_BYTES)?
-                }
-            },
-        };
-        let reader = || image::ImageReader::new(Cursor::new(&file)).with_guessed_format();
-        let (width, height) = reader()?.into_dimensions()?;
-        let texels = self.texels + u64::from(width) * u64::from(height);
-        if texels > MAX_TEXELS || width.max(height) > MAX_SIDE {
+    /// None if it is omitted.
+    fn slot(&mut self, info: &TextureInfo, uv_sets: &mut Vec<u32>, omissions: &mut Omissions) -> Result<Option<Value>> {
+        if !omissions.keeps("textures") {
             return Ok(None);
         }
-        self.texels = texels;
-        let image = reader()?.decode()?.into_rgba8();
-        Ok(Some(
-            image
-                .chunks(4 * width as usize)
-                .map(|row| Vec::from_iter(row.chunks(4).map(hex::encode)).join(" "))
-                .collect(),
-        ))
+        let root = self.data.root;
+        let texture = item(&root.textures, info.index, "texture")?;
+        let webp = texture.extensions.get("EXT_texture_webp").and_then(|webp| webp["source"].as_u64());
+        let Some(image) = webp.map(|index| index as usize).or(texture.source) else {
+            omissions.lack_unknown(&texture.extensions);
+            return Ok(None);
+        };
+        let transform: TextureTransform = extension(&info.extensions, "KHR_texture_transform")?.unwrap_or_default();
+        let set = transform.tex_coord.unwrap_or(info.tex_coord);
+        let own_set = uv_sets.iter().position(|&known| known == set).unwrap_or(uv_sets.len());
+        if own_set > 1 {
+            omissions.lack("further-uv-sets");
+            return Ok(None);
+        }
+        let Some(name) = self.texture_name(image)? else {
+            omissions.lack("large-textures");
+            return Ok(None);
+        };
+        if own_set == uv_sets.len() {
+            uv_sets.push(set);
+        }
+        let mut slot = match texture.sampler {
+            Some(index) => filtering(item(&root.samplers, index, "sampler")?),
+            None => filtering(&Sampler::default()),
+        };
+        slot["name"] = json!(name);
+        slot["uvSet"] = json!(own_set);
+        slot["offset"] = json!(transform.offset);
+        slot["scale"] = json!(transform.scale.unwrap_or([1.0; 2]));
+        slot["rotationDeg"] = json!(transform.rotation.to_degrees());
+        Ok(Some(slot))
     }
+
+    /// None if the image is too large, which its header shows.
+    fn texture_name(&mut self, index: usize) -> Result<Option<String>> {
+        if !self.textures.contains_key(&index) {
+            let file = self.data.image(index)?;
+            let reader = image::ImageReader::new(Cursor::new(&file)).with_guessed_format()?;
+            let (width, height) = reader.into_dimensions().with_context(|| format!("cannot read image {index}"))?;
+            let fits = width.max(height) <= MAX_SIDE;
+            self.textures.insert(index, fits.then(|| Texture::encoded(format!("image-{index}"), file)));
+        }
+        Ok(self.textures[&index].as_ref().map(|texture| texture.name.clone()))
+    }
+}
+
+fn emissive_strength(material: &json::Material, omissions: &mut Omissions) -> f64 {
+    const NAME: &str = "KHR_materials_emissive_strength";
+    let strength = material.extensions.get(NAME).and_then(|own| own["emissiveStrength"].as_f64());
+    strength.filter(|_| omissions.keeps(NAME)).unwrap_or(1.0)
+}
+
+/// The specification leaves unstated filters to the viewer. Viewers choose trilinear filtering.
+fn filtering(sampler: &Sampler) -> Value {
+    let filter = if sampler.mag_filter == Some(NEAREST) { "nearest" } else { "linear" };
+    let stated = MINIFYING.into_iter().find(|(code, ..)| sampler.min_filter == Some(*code));
+    let (_, min_filter, mip_filter) = stated.unwrap_or(MINIFYING[5]);
+    let [wrap_u, wrap_v] = [sampler.wrap_s, sampler.wrap_t].map(|wrap| match wrap {
+        Some(CLAMP_TO_EDGE) => "clamp",
+        Some(MIRRORED_REPEAT) => "mirror",
+        _ => "repeat",
+    });
+    let min_filter = (min_filter != filter).then_some(min_filter);
+    json!({ "filter": filter, "minFilter": min_filter, "mipFilter": mip_filter, "wrapU": wrap_u, "wrapV": wrap_v })
 }

@@ -1,119 +1,144 @@
-//! A glTF primitive as triangles in world space.
+//! A glTF primitive as a mesh in its node's space.
 
-use anyhow::{Context, Result, ensure};
-use glam::{DAffine3, DVec3};
-use gltf::accessor::{DataType, Dimensions};
-use gltf::mesh::Mode;
-use gltf::{Accessor, Primitive, Semantic, buffer};
-use serde_json::{Value, json};
+use anyhow::{Result, ensure};
+use forge_oracle::scene::{Mesh, MorphTarget};
 
-/// A resolved case must still be a case file, which holds about this many.
-pub(super) const MAX_TRIANGLES: usize = 100_000;
+use super::compression::DracoMesh;
+use super::data::Data;
+use super::json::{Attributes, Draco, Primitive, Root, extension, item};
 
-pub(super) struct Triangles {
-    pub positions: Vec<DVec3>,
-    normals: Option<Vec<DVec3>>,
-    pub indices: Vec<[u32; 3]>,
-    uvs: [Option<Vec<[f64; 2]>>; 2],
+const TRIANGLES: u32 = 4;
+const TRIANGLE_STRIP: u32 = 5;
+const TRIANGLE_FAN: u32 = 6;
+
+/// What a primitive's node and material use of it. The rest is not read.
+pub(super) struct Usage<'a> {
+    /// The primitive's UV sets that become sets 0 and 1.
+    pub uv_sets: &'a [u32],
+    pub has_colors: bool,
+    pub has_tangents: bool,
+    pub is_skinned: bool,
+    /// The morph targets whose weight is not 0.
+    pub targets: &'a [usize],
 }
 
-impl Triangles {
-    /// None for points and lines.
-    pub fn read(primitive: &Primitive, buffers: &[buffer::Data], to_world: DAffine3) -> Result<Option<Self>> {
-        let vectors = [Semantic::Positions, Semantic::Normals].map(|semantic| primitive.get(&semantic));
-        for accessor in vectors.iter().flatten() {
-            check(accessor, &[DataType::F32], Dimensions::Vec3)?;
-        }
-        primitive.indices().map_or(Ok(()), |indices| {
-            check(&indices, &[DataType::U8, DataType::U16, DataType::U32], Dimensions::Scalar)
-        })?;
-        let uv_sets = [0, 1].map(|set| primitive.get(&Semantic::TexCoords(set)));
-        uv_sets
-            .iter()
-            .flatten()
-            .try_for_each(|uvs| check(uvs, &[DataType::F32, DataType::U8, DataType::U16], Dimensions::Vec2))?;
-        let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(|data| &data[..]));
-        let widen = |vector: [f32; 3]| DVec3::from(vector.map(f64::from));
-        let positions: Vec<DVec3> = reader
-            .read_positions()
-            .context("a mesh's positions are outside their buffer")?
-            .map(|position| to_world.transform_point3(widen(position)))
-            .collect();
-        let normal_matrix = to_world.matrix3.inverse().transpose();
-        let normals = vectors[1]
-            .as_ref()
-            .map(|_| reader.read_normals().context("a mesh's normals are outside their buffer"))
-            .transpose()?;
-        // A flattened mesh has only the normal of its plane.
-        let normals = normals
-            .filter(|_| normal_matrix.is_finite())
-            .map(|normals| normals.map(|normal| (normal_matrix * widen(normal)).normalize_or_zero()).collect());
-
-        let corners: Vec<u32> = match primitive.indices() {
-            Some(_) => reader.read_indices().context("a mesh's indices are outside their buffer")?.into_u32().collect(),
-            None => (0..positions.len() as u32).collect(),
-        };
-        ensure!(
-            corners.iter().all(|&corner| (corner as usize) < positions.len()),
-            "a mesh's indices name a vertex that it lacks"
-        );
-        let runs = corners.windows(3);
-        let mut indices: Vec<[u32; 3]> = match primitive.mode() {
-            Mode::Triangles => corners.as_chunks().0.to_vec(),
-            Mode::TriangleStrip => {
-                runs.enumerate().map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect()
-            }
-            Mode::TriangleFan => runs.map(|run| [corners[0], run[1], run[2]]).collect(),
-            _ => return Ok(None),
-        };
-        if to_world.matrix3.determinant() < 0.0 {
-            indices.iter_mut().for_each(|corners| corners.reverse());
-        }
-        let uvs = [0, 1].map(|set| Some(reader.read_tex_coords(set)?.into_f32().map(|uv| uv.map(short)).collect()));
-        Ok(Some(Self { positions, normals, indices, uvs }))
+impl Primitive {
+    pub fn is_triangles(&self) -> bool {
+        matches!(self.mode, None | Some(TRIANGLES | TRIANGLE_STRIP | TRIANGLE_FAN))
     }
 
-    /// The other side, which a double-sided material also shows.
-    pub fn back(&self) -> Self {
-        Self {
-            positions: self.positions.clone(),
-            uvs: self.uvs.clone(),
-            normals: self.normals.as_ref().map(|normals| normals.iter().map(|normal| -*normal).collect()),
-            indices: self.indices.iter().map(|&[a, b, c]| [c, b, a]).collect(),
+    /// As its accessors state it, so that nothing need be read.
+    pub fn triangle_count(&self, root: &Root) -> u64 {
+        let accessor = self.indices.or(self.attributes.get("POSITION").copied());
+        let corners = accessor.and_then(|index| root.accessors.get(index)).map_or(0, |accessor| accessor.count as u64);
+        match self.mode.unwrap_or(TRIANGLES) {
+            TRIANGLES => corners / 3,
+            TRIANGLE_STRIP | TRIANGLE_FAN => corners.saturating_sub(2),
+            _ => 0,
         }
-    }
-
-    /// Vectors are rounded to f32, as they were in the file and will be in a renderer.
-    pub fn to_json(&self, has_uvs: bool) -> Value {
-        let list = |vectors: &[DVec3]| {
-            Value::from_iter(vectors.iter().map(|vector| json!(vector.to_array().map(|axis| short(axis as f32)))))
-        };
-        let [uvs, uvs1] = self.uvs.each_ref().map(|set| set.as_ref().filter(|_| has_uvs));
-        json!({ "uvs": uvs, "uvs1": uvs1, "positions": list(&self.positions), "normals": self.normals.as_deref().map(list), "indices": self.indices })
     }
 }
 
-/// The shortest decimal that is this f32.
-pub(super) fn short(value: f32) -> f64 {
-    value.to_string().parse().unwrap_or(f64::NAN)
+struct Reader<'a> {
+    data: &'a Data<'a>,
+    attributes: &'a Attributes,
+    draco: Option<(Draco, DracoMesh)>,
 }
 
-/// The library's readers panic on these, or allocate whatever the file states.
-fn check(accessor: &Accessor, types: &[DataType], dimensions: Dimensions) -> Result<()> {
-    let (index, count) = (accessor.index(), accessor.count());
-    ensure!(
-        types.contains(&accessor.data_type()) && accessor.dimensions() == dimensions,
-        "accessor {index} is not of the type that its use needs"
-    );
-    ensure!(
-        count > 0 && accessor.sparse().is_none_or(|sparse| (1..=count).contains(&sparse.count())),
-        "accessor {index} is empty"
-    );
-    ensure!(
-        count <= 3 * MAX_TRIANGLES,
-        "accessor {index} has {count} elements, and the limit is {MAX_TRIANGLES} triangles"
-    );
-    let stride = accessor.view().and_then(|view| view.stride());
-    ensure!(stride.is_none_or(|stride| stride >= accessor.size()), "the elements of accessor {index} overlap");
+impl Reader<'_> {
+    /// An attribute's numbers, and how many each vertex has.
+    fn numbers(&self, name: &str) -> Result<Option<(Vec<f64>, usize)>> {
+        let Some(&index) = self.attributes.get(name) else { return Ok(None) };
+        let accessor = item(&self.data.root.accessors, index, "accessor")?;
+        let width = accessor.width()?;
+        let compressed = self.draco.as_ref().and_then(|(draco, mesh)| Some((*draco.attributes.get(name)?, mesh)));
+        let Some((id, mesh)) = compressed else { return Ok(Some((self.data.numbers(index)?, width))) };
+        let mut numbers = mesh.attribute(id, width)?;
+        accessor.normalize(&mut numbers)?;
+        Ok(Some((numbers, width)))
+    }
+
+    fn get<const WIDTH: usize>(&self, name: &str) -> Result<Option<Vec<[f64; WIDTH]>>> {
+        let Some((numbers, width)) = self.numbers(name)? else { return Ok(None) };
+        ensure!(width == WIDTH, "its {name} has {width} components, and must have {WIDTH}");
+        Ok(Some(numbers.as_chunks().0.to_vec()))
+    }
+
+    fn colors(&self) -> Result<Option<Vec<[f64; 4]>>> {
+        let Some((numbers, width)) = self.numbers("COLOR_0")? else { return Ok(None) };
+        ensure!(matches!(width, 3 | 4), "its COLOR_0 has {width} components, and must have 3 or 4");
+        Ok(Some(numbers.chunks(width).map(|color| [color[0], color[1], color[2], *color.get(3).unwrap_or(&1.0)]).collect()))
+    }
+}
+
+/// None if it has no position or no triangle, and so draws nothing.
+pub(super) fn read(primitive: &Primitive, usage: &Usage, data: &Data) -> Result<Option<Mesh>> {
+    let draco = extension::<Draco>(&primitive.extensions, "KHR_draco_mesh_compression")?;
+    let draco = draco.map(|draco| DracoMesh::decode(data.view(draco.buffer_view)?).map(|mesh| (draco, mesh))).transpose()?;
+    let reader = Reader { data, attributes: &primitive.attributes, draco };
+    let Some(positions) = reader.get("POSITION")? else { return Ok(None) };
+    let count = positions.len();
+
+    let mut mesh = Mesh::new(positions);
+    let triangles = triangles(primitive, &reader, count)?;
+    if triangles.is_empty() {
+        return Ok(None);
+    }
+    mesh.indices = Some(triangles);
+    mesh.normals = reader.get("NORMAL")?;
+    // The specification has tangents ignored where there are no normals.
+    if usage.has_tangents && mesh.normals.is_some() {
+        mesh.tangents = reader.get("TANGENT")?;
+    }
+    if usage.has_colors {
+        mesh.colors = reader.colors()?;
+    }
+    for (own, set) in [&mut mesh.uvs, &mut mesh.uvs1].into_iter().zip(usage.uv_sets) {
+        // A GPU reads an attribute that is not there as zeros.
+        *own = Some(reader.get(&format!("TEXCOORD_{set}"))?.unwrap_or_else(|| vec![[0.0; 2]; count]));
+    }
+    if usage.is_skinned {
+        read_influences(&mut mesh, &reader)?;
+    }
+    for &index in usage.targets {
+        let displacements = Reader { data, attributes: &primitive.targets[index], draco: None };
+        let mut target = MorphTarget::default();
+        target.positions = displacements.get("POSITION")?;
+        target.normals = displacements.get("NORMAL")?.filter(|_| mesh.normals.is_some());
+        target.tangents = displacements.get("TANGENT")?.filter(|_| mesh.tangents.is_some());
+        mesh.morph_targets.push(target);
+    }
+    Ok(Some(mesh))
+}
+
+fn triangles(primitive: &Primitive, reader: &Reader, vertex_count: usize) -> Result<Vec<[u32; 3]>> {
+    if let Some((_, mesh)) = &reader.draco {
+        return Ok(mesh.corners().as_chunks().0.to_vec());
+    }
+    let corners: Vec<u32> = match primitive.indices {
+        Some(indices) => reader.data.elements::<1>(indices)?.into_iter().map(|[corner]| corner as u32).collect(),
+        None => (0..vertex_count as u32).collect(),
+    };
+    ensure!(corners.iter().all(|&corner| (corner as usize) < vertex_count), "its indices name a vertex that it lacks");
+    let runs = corners.windows(3);
+    Ok(match primitive.mode {
+        Some(TRIANGLE_STRIP) => runs.enumerate().map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect(),
+        Some(TRIANGLE_FAN) => runs.map(|run| [corners[0], run[1], run[2]]).collect(),
+        _ => corners.as_chunks().0.to_vec(),
+    })
+}
+
+/// Weights should sum to 1, and quantised ones only nearly do. Loaders scale them so that they do.
+fn read_influences(mesh: &mut Mesh, reader: &Reader) -> Result<()> {
+    let (Some(joints), Some(mut weights)) = (reader.get::<4>("JOINTS_0")?, reader.get::<4>("WEIGHTS_0")?) else {
+        return Ok(());
+    };
+    for own in &mut weights {
+        let sum: f64 = own.iter().sum();
+        *own = if sum > 0.0 { own.map(|weight| weight / sum) } else { [1.0, 0.0, 0.0, 0.0] };
+    }
+    let used = |(joints, weights): (&[f64; 4], &[f64; 4])| [0, 1, 2, 3].map(|at| if weights[at] == 0.0 { 0 } else { joints[at] as u32 });
+    mesh.joints = Some(joints.iter().zip(&weights).map(used).collect());
+    mesh.weights = Some(weights);
     Ok(())
 }

@@ -1,28 +1,44 @@
-//! Takes a case's camera, meshes, materials and lights from a glTF file.
+//! Takes a case's camera, meshes, materials and lights from a glTF file, and writes a case as one.
 
+mod animation;
+mod compression;
+mod container;
+mod data;
 mod features;
+mod json;
 mod materials;
 mod mesh;
 mod nodes;
+mod repack;
+mod staging;
 #[cfg(test)]
 mod tests;
+mod view;
+mod write;
 
+use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Context, bail, ensure};
-use gltf::Gltf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::document::{self, Document, Schema};
+use super::Case;
+use super::import::{Import, ModelFile, ModelRecord};
+use crate::document::{self, Document, Schema, sha256};
 use crate::error::{Error, Result};
+pub(super) use container::ReadFile;
+use data::Data;
+use features::Omissions;
+use json::{Root, Variants, extension};
 use nodes::Contents;
+use repack::Repacked;
+pub use write::scene_to_glb;
 
 const MAX_BYTES: u64 = 256 << 20;
-/// Pixels down, unless the case says.
-const HEIGHT: u32 = 128;
+const MAX_TRIANGLES: u64 = 2_000_000;
 
 /// A glTF model. A path alone may stand for this.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -31,11 +47,48 @@ const HEIGHT: u32 = 128;
 pub struct Model {
     /// A .gltf or .glb file, from the case's folder.
     file: String,
-    /// The name of a camera or of its node; by default, the first.
-    camera: Option<String>,
-    /// Features that cannot be judged, and that the scene is to be drawn without.
+    /// The name of a camera or of its node, or its place among the scene's cameras; by default, the first.
+    camera: Option<NameOrIndex>,
+    /// Seconds into its animations. By default they are not played.
+    time: Option<f64>,
+    /// The one animation to play; by default, all.
+    animation: Option<NameOrIndex>,
+    /// One of its material variants.
+    variant: Option<NameOrIndex>,
+    /// Features that the scene is to be drawn without.
     #[serde(default)]
     leave_out: Vec<String>,
+}
+
+/// A name, or a number counted from 0.
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[serde(untagged)]
+enum NameOrIndex {
+    Index(u32),
+    Name(String),
+}
+
+impl NameOrIndex {
+    fn is(&self, index: usize, name: Option<&str>) -> bool {
+        match self {
+            Self::Index(own) => *own as usize == index,
+            Self::Name(own) => name == Some(own),
+        }
+    }
+
+    /// `kind` is what messages call one of `names`.
+    fn among(&self, names: &[Option<&str>], kind: &str) -> anyhow::Result<usize> {
+        let label = |(index, name): (usize, &Option<&str>)| name.map_or(index.to_string(), |name| format!("{name:?}"));
+        (0..names.len()).find(|&index| self.is(index, names[index])).with_context(|| {
+            Unmatched(format!("it has no {kind} {self}; its {kind}s are [{}]", Vec::from_iter(names.iter().enumerate().map(label)).join(", ")))
+        })
+    }
+}
+
+impl Display for NameOrIndex {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}", json!(self))
+    }
 }
 
 impl Document for Model {
@@ -46,6 +99,53 @@ impl Document for Model {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Model>);
         &SCHEMA
     }
+}
+
+/// A valid model that is past a limit.
+#[derive(Debug, thiserror::Error)]
+#[error("it has {count} {what}, and the limit is {limit}")]
+struct TooLarge {
+    count: u64,
+    what: &'static str,
+    limit: u64,
+}
+
+impl TooLarge {
+    fn new(count: u64, what: &'static str, limit: u64) -> Self {
+        Self { count, what, limit }
+    }
+}
+
+/// The case asks for something that its model lacks.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Unmatched(String);
+
+/// A valid model that uses what cannot be judged: each feature, with where it was met.
+#[derive(Debug, thiserror::Error)]
+#[error("the model uses what cannot be judged: {}", .places.join(", "))]
+struct Unjudged {
+    places: Vec<String>,
+    /// All that a case would have to leave out.
+    features: Vec<String>,
+}
+
+/// Which of a model's many pictures is meant.
+struct Selection {
+    scene: usize,
+    animations: Vec<usize>,
+    time: f64,
+    variant: Option<usize>,
+}
+
+/// A model that has been read, and waits for its case to be.
+pub(super) struct Imported {
+    file: PathBuf,
+    contents: Contents,
+    import: Import,
+    repacked: Option<Repacked>,
+    /// How many of the case's lights, at the end, are the model's.
+    own_lights: usize,
 }
 
 /// Where a case's imported objects came from.
@@ -74,122 +174,123 @@ pub(super) fn from_disk(file: &Path) -> Result<Vec<u8>> {
     document::read_limited(file, MAX_BYTES)
 }
 
-/// Replaces a case's `gltf` field with what the model holds. The case's own fields come first, or win.
-pub(super) fn expand(
-    case: &mut Value,
-    folder: &Path,
-    read_model: impl Fn(&Path) -> Result<Vec<u8>>,
-    notes: &mut Vec<String>,
-) -> Result<Origins> {
-    let Some(field) = case.as_object_mut().and_then(|fields| fields.remove("gltf")) else {
-        return Ok(Origins::default());
-    };
-    let model: Model = document::from_value(if field.is_string() { json!({ "file": field }) } else { field })
-        .map_err(|flaw| flaw.within("gltf").into_error(Model::KIND))?;
-    features::check_names(&model.leave_out).map_err(|flaw| flaw.within("gltf").into_error(Model::KIND))?;
+/// Replaces a case's `gltf` field with the camera, size and lights of that model. The case's own fields win.
+pub(super) fn expand(case: &mut Value, folder: &Path, read: ReadFile) -> Result<Option<Imported>> {
+    let Some(field) = case.as_object_mut().and_then(|fields| fields.remove("gltf")) else { return Ok(None) };
+    let in_case = |flaw: document::Flaw| flaw.within("gltf").into_error(Model::KIND);
+    let model: Model = document::from_value(if field.is_string() { json!({ "file": field }) } else { field }).map_err(in_case)?;
+    features::check_names(&model.leave_out).map_err(in_case)?;
+    // The schema's check refuses any other.
+    if !(case["scene"].is_null() || case["scene"].is_object()) {
+        return Ok(None);
+    }
     let file = folder.join(model.file.replace('\\', "/"));
-    let invalid = |cause: anyhow::Error| {
-        let hint = "keep a model's files together, export it with no compression, and check it with the Khronos glTF validator";
-        Error::input("gltf-invalid", format!("{cause:#}"), "a glTF 2.0 file that can be read", hint).at(file.display())
-    };
-    let contents = read(&read_model(&file)?, &file, &model).map_err(invalid)?;
-
-    let (left_out, refused): (Vec<_>, Vec<_>) =
-        contents.unjudged.iter().partition(|(feature, _)| model.leave_out.contains(feature));
-    if !refused.is_empty() {
-        let named: Vec<String> = refused.iter().map(|(feature, place)| format!("{feature} ({place})")).collect();
-        let field = json!({ "file": model.file, "leaveOut": Vec::from_iter(contents.unjudged.keys()) });
-        let hint = format!("to judge the model without them, write a case with \"gltf\": {field}");
-        let detail = format!("the model uses what cannot be judged: {}", named.join(", "));
-        return Err(Error::input("gltf-unsupported", detail, "triangles, with colour, metalness and roughness", hint)
-            .at(file.display()));
-    }
+    let imported = import(&read(&file)?, &file, &model, &mut case["scene"], read).map_err(|cause| refusal(&cause, &model).at(file.display()))?;
+    let left_out = imported.import.model.left_out.join(", ");
     if !left_out.is_empty() {
-        let features = left_out.iter().map(|(feature, _)| feature.as_str()).collect::<Vec<_>>().join(", ");
-        notes.push(format!("the model is drawn without {features}"));
-        case["about"] =
-            json!(format!("{} Drawn without {features}.", case["about"].as_str().unwrap_or_default()).trim());
+        case["about"] = json!(format!("{} Drawn without {left_out}.", case["about"].as_str().unwrap_or_default()).trim());
     }
-    notes.extend(contents.notes.iter().cloned());
-    let first = case["scene"]["objects"].as_array().map_or(0, Vec::len);
-    let origins = Origins { file, first, nodes: contents.nodes.clone() };
-    if case["scene"].is_null() || case["scene"].is_object() {
-        merge(&mut case["scene"], contents, notes);
-    }
-    Ok(origins)
+    Ok(Some(imported))
 }
 
-fn read(bytes: &[u8], file: &Path, model: &Model) -> anyhow::Result<Contents> {
-    // The library's JSON reader takes no byte-order mark, and its GLB reader trusts the stated length.
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    if let [b'g', b'l', b'T', b'F', _, _, _, _, a, b, c, d, ..] = *bytes {
-        ensure!((20..=bytes.len()).contains(&(u32::from_le_bytes([a, b, c, d]) as usize)), "the file is cut short");
+fn refusal(cause: &anyhow::Error, model: &Model) -> Error {
+    let detail = format!("{cause:#}");
+    if let Some(Unjudged { features, .. }) = cause.downcast_ref() {
+        let field = json!({ "file": model.file, "leaveOut": features });
+        let hint = format!("to judge the model without them, write a case with \"gltf\": {field}");
+        Error::input("gltf-unsupported", detail, "only what docs/imports.md lists", hint)
+    } else if cause.is::<TooLarge>() {
+        Error::input("gltf-too-large", detail, "a model within the limits", "simplify it, or judge its parts one at a time")
+    } else if cause.is::<Unmatched>() {
+        Error::input("case-value-invalid", detail, "a name or number that the model has", "correct the case's gltf field")
+    } else {
+        let hint = "keep a model's files together, and check it with the Khronos glTF validator";
+        Error::input("gltf-invalid", detail, "a glTF 2.0 file that can be read", hint)
     }
-    let unchecked = Gltf::from_slice_without_validation(bytes)?;
-    if let Some(name) = unchecked.extensions_required().find(|name| !features::is_known_extension(name)) {
-        bail!("it cannot be read without {name}");
-    }
-    features::check_structure(unchecked.as_json())?;
-    let Gltf { document, blob } = Gltf::from_slice(bytes)?;
-    let stated = document.buffers().fold(0_u64, |total, buffer| total.saturating_add(buffer.length() as u64));
-    ensure!(stated <= MAX_BYTES, "its buffers hold {stated} bytes, and the limit is {} MiB", MAX_BYTES >> 20);
-    let buffers = gltf::import_buffers(&document, Some(&file.with_file_name("")), blob).with_context(|| {
-        let uris = document
-            .as_json()
-            .buffers
-            .iter()
-            .filter_map(|buffer| buffer.uri.as_deref())
-            .map(|uri| format!("{uri:.60}"));
-        format!("cannot read its buffers ({})", Vec::from_iter(uris).join(", "))
-    })?;
-    Contents::of(
-        &document,
-        &buffers,
-        materials::Materials::new(&buffers, &file.with_file_name(""), &model.leave_out),
-        model.camera.as_deref(),
-    )
 }
 
-fn merge(scene: &mut Value, mut contents: Contents, notes: &mut Vec<String>) {
-    let (mut camera, aspect) = contents.camera.take().unwrap_or_else(|| {
-        if scene["camera"]["position"].is_null() {
-            notes.push("the model has no camera, so one was placed to see all of it".into());
-        }
-        (contents.framing_camera(), 1.0)
-    });
-    if let Some(own) = scene["camera"].as_object() {
-        let kind = |kind: &Value| kind.as_str().map(document::letters);
-        if own.get("type").is_some_and(|own| kind(own) != kind(&camera["type"])) {
-            camera
-                .as_object_mut()
-                .into_iter()
-                .for_each(|fields| fields.retain(|name, _| name != "fovYDeg" && name != "halfHeight"));
-        }
-        own.iter().for_each(|(name, field)| camera[name] = field.clone());
+fn import(bytes: &[u8], file: &Path, model: &Model, scene: &mut Value, read: ReadFile) -> anyhow::Result<Imported> {
+    let (value, chunk) = container::split(bytes)?;
+    let root = Root::deserialize(&value).context("its JSON is not that of glTF 2.0")?;
+    check_version(&root)?;
+    let selection = select(&root, model)?;
+    let folder = file.with_file_name("");
+    let data = Data::new(&root, chunk, &folder, read)?;
+
+    let mut omissions = Omissions::new(&model.leave_out);
+    root.extensions_required.iter().filter(|name| !features::is_understood(name)).for_each(|name| omissions.lack(name));
+    let contents = nodes::gather(&data, &selection, &mut omissions)?;
+    let left_out = Vec::from_iter(omissions.met.keys().cloned());
+    let places = Vec::from_iter(omissions.unasked().map(|(feature, place)| format!("{feature} ({place})")));
+    ensure!(places.is_empty(), Unjudged { places, features: left_out });
+
+    let mut notes = notes(&root, model, &selection, &left_out);
+    let own_lights = staging::stage(scene, &root, &contents, model.camera.as_ref(), &mut notes)?;
+    let repacked = Repacked::new(value, &data, selection.scene, &left_out)?;
+    let name = file.file_name().unwrap_or_default().to_string_lossy().into();
+    let for_loader = ModelFile { glb: None, animations: selection.animations, time: selection.time, variant: selection.variant };
+    let import = Import { model: ModelRecord { file: name, sha256: sha256(bytes), notes, left_out }, for_loader: Some(for_loader), refusal: None };
+    Ok(Imported { file: file.into(), contents, import, repacked, own_lights })
+}
+
+/// A later minor version only adds to 2.0, unless it says that it needs to.
+fn check_version(root: &Root) -> anyhow::Result<()> {
+    let needed = root.asset.min_version.as_ref().filter(|least| *least != "2.0");
+    match needed.or(Some(&root.asset.version).filter(|version| version.split('.').next() != Some("2"))) {
+        Some(version) => bail!("it asks for glTF {:?}, and only 2.0 can be read", format!("{version:.20}")),
+        None => Ok(()),
     }
-    if contents.lights.is_empty() && scene["lights"].is_null() && contents.is_lit() {
-        notes.push("the model has no light, so a directional one was added".into());
-        contents.lights.push(json!({ "type": "directional", "direction": [-0.3, -0.6, -0.75], "intensity": 3 }));
-    }
-    let (width, height) = match (scene["width"].as_f64(), scene["height"].as_f64()) {
-        (Some(width), None) => (width, width / aspect),
-        (_, height) => (height.unwrap_or(HEIGHT.into()) * aspect, height.unwrap_or(HEIGHT.into())),
+}
+
+fn select(root: &Root, model: &Model) -> anyhow::Result<Selection> {
+    ensure!(!root.scenes.is_empty(), Unmatched("it has no scene, and so no picture".into()));
+    let names = Vec::from_iter(root.animations.iter().map(|animation| animation.name.as_deref()));
+    let animations = match (&model.animation, model.time) {
+        (Some(wanted), _) => vec![wanted.among(&names, "animation")?],
+        (None, Some(_)) if names.is_empty() => bail!(Unmatched("the case gives a time, and the model has no animation".into())),
+        (None, Some(_)) => (0..names.len()).collect(),
+        (None, None) => Vec::new(),
     };
-    for (name, side) in [("width", width), ("height", height)] {
-        if scene[name].is_null() {
-            scene[name] = json!(side.round().max(1.0));
-        }
+    let variants: Variants = extension(&root.extensions, "KHR_materials_variants")?.unwrap_or_default();
+    let names = Vec::from_iter(variants.variants.iter().map(|variant| Some(&*variant.name)));
+    let variant = model.variant.as_ref().map(|wanted| wanted.among(&names, "variant")).transpose()?;
+    Ok(Selection { scene: root.scene.unwrap_or(0), animations, time: model.time.unwrap_or(0.0), variant })
+}
+
+/// What else the file holds, which does not change this one picture.
+fn notes(root: &Root, model: &Model, selection: &Selection, left_out: &[String]) -> Vec<String> {
+    let mut notes = Vec::new();
+    if !left_out.is_empty() {
+        notes.push(format!("the model is drawn without {}", left_out.join(", ")));
     }
-    if scene["camera"].is_null() || scene["camera"].is_object() {
-        scene["camera"] = camera;
+    if root.scenes.len() > 1 {
+        notes.push(format!("of the model's scenes, only scene {} is drawn", selection.scene));
     }
-    for (name, imported) in
-        [("objects", contents.objects), ("lights", contents.lights), ("textures", contents.textures)]
-    {
-        match &mut scene[name] {
-            Value::Array(own) => own.extend(imported),
-            absent @ Value::Null => *absent = imported.into(),
-            _ => {}
-        }
+    if !root.animations.is_empty() && selection.animations.is_empty() {
+        notes.push("the model's animations are not played, since the case gives no time".into());
+    }
+    if root.extensions.contains_key("KHR_materials_variants") && model.variant.is_none() {
+        notes.push("the model has its default materials, since the case names no variant".into());
+    }
+    let unread = root.extensions_used.iter().filter(|name| !features::is_understood(name) && !left_out.contains(name));
+    notes.extend(unread.map(|name| format!("the model's {name} is not read")));
+    notes
+}
+
+impl Imported {
+    /// Adds the model's meshes and textures, after the case's own.
+    pub fn complete(self, case: &mut Case) -> Origins {
+        let Self { file, contents, mut import, repacked, own_lights } = self;
+        let scene = &mut case.scene;
+        let first = scene.objects.len();
+        let added_lights = &scene.lights[..scene.lights.len() - own_lights];
+        // A case's own objects are not in the model's file. Its camera may not be valid yet.
+        let is_whole = first == 0 && scene.skybox.is_none() && scene.overlay.is_none() && scene.validate().is_ok();
+        let glb = repacked.filter(|_| is_whole).and_then(|repacked| repacked.finish(scene, added_lights));
+        import.for_loader = import.for_loader.zip(glb).map(|(file, glb)| ModelFile { glb: Some(glb.into()), ..file });
+        scene.objects.extend(contents.objects);
+        scene.textures.extend(contents.textures);
+        case.import = Some(import);
+        Origins { file, first, nodes: contents.labels }
     }
 }
