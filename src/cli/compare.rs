@@ -74,7 +74,7 @@ pub fn execute(arguments: Arguments, invocation: Invocation) -> Result<Status> {
                 None => Features::new(),
             };
             let features =
-                FeaturesFlag { features: shown.iter().map(word).chain(arguments.features.features).collect() };
+                FeaturesFlag { features: shown.iter().map(word).chain(arguments.features.features).collect(), ..arguments.features };
             let plan = Plan::external(arguments.cases, None, arguments.convention, features);
             let selected = plan.manifest(None, false, invocation.console)?;
             let base = job.as_ref().map_or(&selected, |job| &job.manifest).clone();

@@ -12,7 +12,7 @@ use super::flags::Where;
 use super::judging::{progress_bar, stop_on_signal};
 use super::{Console, falsification};
 use crate::falsify::Trial;
-use crate::producer::{bundled, engine};
+use crate::producer::{bundled, engine, job};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,7 +39,7 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
     let mut cases: Vec<Case> =
         case::select(&arguments.cases, Default::default())?.into_iter().map(|entry| entry.case).collect();
     let features = bundled::row(ProducerKind::Engine, None).features;
-    cases.retain(|case| !case.is_sequence() && case.lacks(&features).is_empty());
+    cases.retain(|case| job::is_drawn(case) && case.lacks(&features).is_empty());
     let (frames, file) = (arguments.output.join("frames"), arguments.output.join("falsify.json"));
     let trial = Trial {
         cases: &cases,

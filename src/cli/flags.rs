@@ -5,13 +5,13 @@ use std::time::Duration;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueEnum};
 use forge_case::case::workload::{self, ProfileName};
-use forge_case::case::{self, Entry, Feature, Features, Pipeline, features};
+use forge_case::case::{self, Case, Entry, Feature, Features, Pipeline, features};
 use forge_case::convention::Named;
 use forge_case::error::{Error, Result};
 use forge_evidence::adapter::{Backend, ProducerKind};
 use forge_evidence::membership;
 use forge_evidence::present::not_tried;
-use forge_evidence::report::{MAX_REPEATS, Manifest, NotTried, Source};
+use forge_evidence::report::{MAX_REPEATS, Manifest, NotTried, SceneForm, Source};
 use forge_judge::capture::Format;
 
 use super::Console;
@@ -49,8 +49,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub const FLAGS: [&str; 9] =
-        ["cases", "repeat", "producer", "producer_version", "features", "pipeline", "format", "profile", "convention"];
+    pub const FLAGS: [&str; 10] =
+        ["cases", "repeat", "producer", "producer_version", "features", "scene", "pipeline", "format", "profile", "convention"];
 
     /// For a renderer that is not ours to run.
     pub fn external(
@@ -82,6 +82,10 @@ impl Plan {
         if version.is_some() && !matches!(row.launch, Launch::Package(_)) {
             return misused("--producer-version is only for a bundled engine, such as three-webgl", "leave it out");
         }
+        let form = self.features.scene;
+        if form == Some(SceneForm::Gltf) && !row.has_loader && producer != ProducerKind::External {
+            return misused("this producer has no glTF loader", "leave out --scene, or choose three-webgl, babylon or bevy");
+        }
         let can_time = producer == ProducerKind::Engine && self.pipeline != [Pipeline::Urp];
         let is_everything = self.cases.is_empty() && times_by_default && can_time;
         let is_timed =
@@ -93,12 +97,22 @@ impl Plan {
             );
         }
         let mut entries = if is_everything { case::known(profile)? } else { case::select(&self.cases, profile)? };
-        let mut features = features::edited(row.features, &self.features.features)?;
+        let mut features = features::edited(row.features.clone(), &self.features.features)?;
         if producer != ProducerKind::Engine {
             // A job cannot describe one.
             features.remove(&Feature::Sequences);
         }
-        let not_tried = leave_out(&mut entries, &features)?;
+        let with_loader = features.iter().chain(Feature::GLTF).copied().collect();
+        for Entry { case, notes, .. } in &mut entries {
+            let noted = case.import.as_ref().map_or(0, |import| import.model.notes.len());
+            case.fit_to(if row.loads(case, form) { &with_loader } else { &features });
+            notes.extend(case.import.iter().flat_map(|import| import.model.notes[noted..].to_vec()));
+        }
+        let not_tried = leave_out(&mut entries, |case| match row.loads(case, form) {
+            true if case.is_sequence() || case::scene_to_glb(&case.scene).is_some() => case.lacks(&with_loader),
+            true => [Feature::BeyondGltf].into(),
+            false => case.lacks(&features),
+        })?;
         let is_drawn = |entry: &Entry| {
             self.pipeline.is_empty() || self.pipeline.iter().any(|&pipeline| entry.case.runs_on(pipeline))
         };
@@ -114,6 +128,7 @@ impl Plan {
         let mut manifest = Manifest::new(producer, entries.into_iter().map(|entry| entry.case), source_head.clone());
         manifest.repeat = self.repeat.unwrap_or(1);
         manifest.membership = is_timed.then(|| membership::Plan::new(profile, source_head));
+        manifest.scene = form;
         manifest.not_tried = not_tried;
         manifest.producer_version = self.producer_version;
         manifest.set_convention(self.convention.get_or(row.convention)?);
@@ -127,11 +142,11 @@ impl Plan {
     }
 }
 
-/// Removes the bundled cases that need more than `features`. A user's own case stays, and is drawn or blocked.
-fn leave_out(entries: &mut Vec<Entry>, features: &Features) -> Result<Vec<NotTried>> {
+/// Removes the bundled cases that `lacks` finds anything for. A user's own case stays, and is drawn or blocked.
+fn leave_out(entries: &mut Vec<Entry>, lacks: impl Fn(&Case) -> Features) -> Result<Vec<NotTried>> {
     let mut not_tried = Vec::new();
     entries.retain(|Entry { case, group, .. }| {
-        let lacks = if group.is_some() { case.lacks(features) } else { Features::new() };
+        let lacks = if group.is_some() { lacks(case) } else { Features::new() };
         let is_tried = lacks.is_empty();
         not_tried.extend((!is_tried).then(|| NotTried { case_id: case.case_id.clone(), lacks: Vec::from_iter(lacks) }));
         is_tried
@@ -158,6 +173,9 @@ pub struct FeaturesFlag {
     /// Features to add to the producer's own, or with `-` to remove: such as stock-fog,-sky, or `all`
     #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
     pub features: Vec<String>,
+    /// What the producer draws from [default: gltf for a model, if it is a bundled engine with a loader]
+    #[arg(long, ignore_case = true)]
+    pub scene: Option<SceneForm>,
 }
 
 #[derive(Args, Default)]

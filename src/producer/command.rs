@@ -78,7 +78,7 @@ impl Program {
             }
             // A failure that left no image missing would otherwise go unseen.
             let is_accounted_for = |case: &Case| {
-                case.is_sequence()
+                !job::is_drawn(case)
                     || delivery.description.unsupported.contains_key(&case.case_id)
                     || !job::images_of(case, folder.path(), 0).is_empty()
             };

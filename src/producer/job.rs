@@ -2,26 +2,28 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::SystemTime;
 
-use forge_case::case::{Case, ColorDomain};
-use forge_case::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
+use forge_case::case::{Case, ColorDomain, scene_to_glb};
+use forge_case::case::import::{Bytes, ModelFile};
+use forge_case::document::{self, Document, Flaw, SCHEMA_VERSION, Schema, sha256};
 use forge_case::error::{Error, Result};
 use forge_case::text::{slug, word};
-use forge_evidence::adapter::{AdapterClass, AdapterRecord, Backend, SourceRecord};
-use forge_evidence::folder::replace_ours_with_text;
-use forge_evidence::report::Manifest;
+use forge_evidence::adapter::{AdapterClass, AdapterRecord, Backend, ProducerKind, SourceRecord};
+use forge_evidence::folder::{replace_ours_with_text, write_atomically};
+use forge_evidence::report::{Manifest, SceneForm};
 use forge_judge::capture::{ENDINGS, Format};
 use forge_oracle::scene::{Material, Part, Scene, Triangles};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::label;
+use super::{bundled, label};
 
 pub const JOB_FILE: &str = "job.json";
 pub const DESCRIPTION_FILE: &str = "producer.json";
 pub const IMAGE_FOLDER: &str = "images";
+const MODEL_FOLDER: &str = "models";
 
 /// A forge-parity job: scenes for another renderer to draw.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -61,6 +63,40 @@ struct Task {
     scene: Scene,
     /// All that is visible, in the order of drawing, with materials resolved and shapes turned into triangles.
     meshes: Vec<Mesh>,
+    /// The same geometry, camera and lights for an engine's own loader, wherever glTF can express them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    gltf: Option<GltfTask>,
+    /// `gltf` if the run asks for that. `meshes` is then empty, as are the scene's objects and textures.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    draw_from: Option<SceneForm>,
+}
+
+/// The camera is on the node named forge-parity-camera. The background, fog and tone curve are the scene's.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct GltfTask {
+    /// A .glb file, from the job's folder.
+    file: String,
+    /// The indices of the animations to play.
+    animations: Vec<usize>,
+    /// Seconds into them. Past its end, an animation holds still.
+    time: f64,
+    /// The index of the material variant, if any.
+    variant: Option<usize>,
+}
+
+/// A mesh before it is placed.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Local {
+    /// The three rows of the matrix that places it. Where that mirrors, fronts wind clockwise once they are placed.
+    matrix: [[f64; 4]; 3],
+    positions: Vec<[f64; 3]>,
+    normals: Vec<[f64; 3]>,
+    tangents: Vec<[f64; 4]>,
+    indices: Vec<[u32; 3]>,
+    uvs: [Vec<[f64; 2]>; 2],
+    tints: Vec<[f64; 4]>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -73,18 +109,30 @@ struct Mesh {
     /// In world space.
     positions: Vec<[f64; 3]>,
     normals: Vec<[f64; 3]>,
-    /// Fronts wind counter-clockwise, and backs are not drawn.
+    /// Fronts wind counter-clockwise, and backs are drawn only if the material is `doubleSided`.
     indices: Vec<[u32; 3]>,
     /// Sets 0 and 1. One that the material does not read is empty.
     uvs: [Vec<[f64; 2]>; 2],
-    /// For particles: RGBA at each position, which multiplies the material's. Otherwise empty.
+    /// For particles and vertex colours: RGBA at each position, which multiplies the material's. Otherwise empty.
     tints: Vec<[f64; 4]>,
+    /// As in glTF, if the mesh has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tangents: Vec<[f64; 4]>,
+    /// The same mesh with its matrix, if it has been moved, turned or scaled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    local: Option<Local>,
 }
 
 impl Mesh {
     fn of(scene: &Scene, part: Part) -> Self {
-        let Triangles { positions, normals, indices, uvs, tints, .. } = scene.triangles(&part);
-        Self { object: part.object, material: part.material, positions, normals, indices, uvs, tints }
+        const IDENTITY: [[f64; 4]; 3] = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
+        let matrix = part.matrix();
+        let local = (matrix != IDENTITY).then(|| {
+            let Triangles { positions, normals, indices, uvs, tints, tangents, .. } = scene.local_triangles(&part);
+            Local { matrix, positions, normals, tangents, indices, uvs, tints }
+        });
+        let Triangles { positions, normals, indices, uvs, tints, tangents, .. } = scene.triangles(&part);
+        Self { object: part.object, material: part.material, positions, normals, indices, uvs, tints, tangents, local }
     }
 }
 
@@ -131,19 +179,44 @@ pub fn stamp(file: &Path) -> String {
     since_epoch.unwrap_or_default().as_nanos().to_string()
 }
 
+/// A job has no sequence, and no model that was refused.
+pub fn is_drawn(case: &Case) -> bool {
+    !case.is_sequence() && case.refusal().is_none()
+}
+
 /// Writes the job, and returns its path.
 pub fn export(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Result<PathBuf> {
-    write(&document::to_text(&plan(manifest, format, folder)), folder)
+    let (mut job, models) = plan(manifest, format, folder);
+    if manifest.producer != ProducerKind::External {
+        // Only `compare` reads these, and a model's are large.
+        job.manifest = manifest.without_cases();
+    }
+    write(&document::to_text(&job), &models, folder)
 }
 
 /// The same, unless the job is too large for `compare` to read back.
 pub fn export_for_compare(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Result<PathBuf> {
     let hint = "export fewer cases to each folder, or use `run --producer-cmd`";
-    write(&document::to_readable_text(&plan(manifest, format, folder), "the job", hint)?, folder)
+    let (job, models) = plan(manifest, format, folder);
+    write(&document::to_readable_text(&job, "the job", hint)?, &models, folder)
 }
 
-fn plan(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Job {
-    let cases = || manifest.cases.iter().map(|declared| &declared.case).filter(|case| !case.is_sequence());
+/// The path and contents of each .glb file.
+type Models = Vec<(String, Arc<[u8]>)>;
+
+/// An imported model is its own data, and any other case is written as glTF.
+fn as_gltf(case: &Case) -> Option<(GltfTask, Arc<[u8]>)> {
+    let name = |glb: &[u8]| format!("{MODEL_FOLDER}/{}-{:.12}.glb", slug(&case.case_id), sha256(glb));
+    match case.model_file().cloned() {
+        Some(ModelFile { glb: Some(Bytes(glb)), animations, time, variant }) => {
+            Some((GltfTask { file: name(&glb), animations, time, variant }, glb))
+        }
+        _ => scene_to_glb(&case.scene).map(|glb| (GltfTask { file: name(&glb), animations: Vec::new(), time: 0.0, variant: None }, glb.into())),
+    }
+}
+
+fn plan(manifest: &Manifest, format: Option<Format>, folder: &Path) -> (Job, Models) {
+    let cases = || manifest.cases.iter().map(|declared| &declared.case).filter(|case| is_drawn(case));
     // A copy of the folder loses the files' times, so an earlier job's images must not have this one's names.
     let is_taken = |round, case| {
         ENDINGS.iter().any(|ending| folder.join(format!("{}.{ending}", image_stem(case, round))).exists())
@@ -152,14 +225,28 @@ fn plan(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Job {
     let present = cases()
         .flat_map(|case| images_of(case, folder, round))
         .chain(folder.join(DESCRIPTION_FILE).exists().then(|| DESCRIPTION_FILE.into()));
-    let task = |case: &Case| Task {
-        case_id: case.case_id.clone(),
-        color_domain: case.color_domain,
-        image: format!("{}.exr", image_stem(case, round)),
-        scene: case.scene.clone(),
-        meshes: case.scene.parts().into_iter().map(|part| Mesh::of(&case.scene, part)).collect(),
+    let row = bundled::row(manifest.producer, None);
+    let mut models = Models::new();
+    let task = |case: &Case| {
+        let is_loaded = row.loads(case, manifest.scene);
+        let gltf = as_gltf(case).filter(|_| is_loaded || manifest.producer == ProducerKind::External);
+        models.extend(gltf.iter().map(|(task, glb)| (task.file.clone(), Arc::clone(glb))));
+        let mut scene = case.scene.clone();
+        if is_loaded {
+            scene.objects.clear();
+            scene.textures.clear();
+        }
+        Task {
+            case_id: case.case_id.clone(),
+            color_domain: case.color_domain,
+            image: format!("{}.exr", image_stem(case, round)),
+            meshes: scene.parts().into_iter().map(|part| Mesh::of(&scene, part)).collect(),
+            scene,
+            gltf: gltf.map(|(task, _)| task),
+            draw_from: is_loaded.then_some(SceneForm::Gltf),
+        }
     };
-    Job {
+    let job =     Job {
         kind: Kind::Job,
         schema_version: SCHEMA_VERSION,
         convention: manifest.convention.clone(),
@@ -168,13 +255,18 @@ fn plan(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Job {
         manifest: manifest.clone(),
         round,
         leftovers: present.map(|name| [name.clone(), stamp(&folder.join(name))]).collect(),
-    }
+    };
+    (job, models)
 }
 
-fn write(text: &str, folder: &Path) -> Result<PathBuf> {
+fn write(text: &str, models: &Models, folder: &Path) -> Result<PathBuf> {
     let file = folder.join(JOB_FILE);
     replace_ours_with_text::<Job>(&file, text, Kind::Job)?;
     fs::create_dir_all(folder.join(IMAGE_FOLDER)).map_err(|cause| Error::unwritable(folder, cause))?;
+    for (path, glb) in models {
+        let model = folder.join(path);
+        write_atomically(&model, glb).map_err(|cause| Error::unwritable(&model, cause))?;
+    }
     Ok(file)
 }
 

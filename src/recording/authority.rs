@@ -18,7 +18,7 @@ use forge_judge::judge::{self, Judge};
 use forge_oracle::Convention;
 
 use super::{Frames, Recording};
-use crate::producer::Producer;
+use crate::producer::{Producer, job};
 
 /// Cases with this tag have their vertices on the pixel grid, so every driver draws them to f32's own precision.
 const SAMPLED_TAG: &str = "authority";
@@ -36,7 +36,7 @@ impl AuthorityRecording {
             case::bundled()?.iter().cloned().chain(more).map(|entry| entry.case).chain(case::forgeax_scenes());
         let (mut scenes, mut ids) = (HashSet::new(), HashSet::new());
         let distinct =
-            selected.filter(|case| !case.is_sequence() && scenes.insert(case.scene_hash())).map(|mut case| {
+            selected.filter(|case| job::is_drawn(case) && scenes.insert(case.scene_hash())).map(|mut case| {
                 if !ids.insert(case.case_id.clone()) {
                     case.case_id = format!("{:.150}-{:.8}", case.case_id, case.scene_hash());
                 }

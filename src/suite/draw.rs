@@ -24,7 +24,7 @@ type Sequence<'a> = (&'a Case, &'a Timeline);
 
 impl Suite<'_> {
     pub(super) fn draw(&self, producer: &mut dyn Producer, case: &Case, key: &Key) -> Result<Drawn<Produced>> {
-        let first = producer.produce(case, key);
+        let first = case.refusal().cloned().map_or_else(|| producer.produce(case, key), Err);
         let Ok(Produced { capture, .. }) = &first else { return Ok((first, None)) };
         for run in 2..=self.manifest.repeat {
             let again = producer.produce_again(case, key, run as usize).ok().map(|produced| produced.capture);

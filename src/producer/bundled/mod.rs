@@ -12,12 +12,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use forge_case::case::Feature::{self, *};
-use forge_case::case::Features;
+use forge_case::case::{Case, Features};
 use forge_case::convention::AUTHORITY;
 use forge_case::error::{Error, Result};
 use forge_case::text::word;
 use forge_evidence::adapter::ProducerKind;
-use forge_evidence::report::Manifest;
+use forge_evidence::report::{Manifest, SceneForm};
 use include_dir::include_dir;
 
 use super::command::{Program, Words};
@@ -28,6 +28,8 @@ pub struct Row {
     pub launch: Launch,
     /// What it draws, unless `--features` says otherwise.
     pub features: Features,
+    /// Whether it can draw from a .glb file, which it then does for a model.
+    pub has_loader: bool,
     /// Its own convention.
     pub convention: &'static str,
 }
@@ -66,12 +68,12 @@ macro_rules! node {
 pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
     match kind {
         ProducerKind::Engine => {
-            Row { launch: Launch::Engine, features: without(Feature::ALL, Feature::STOCK_FOG), convention: AUTHORITY }
+            Row { launch: Launch::Engine, features: without(Feature::ALL, Feature::STOCK_FOG), has_loader: false, convention: AUTHORITY }
         }
         ProducerKind::External => Row {
             launch: Launch::Command,
             features: without(Feature::FIRST_RELEASE, &[Sequences]),
-            convention: AUTHORITY,
+            has_loader: false, convention: AUTHORITY,
         },
         ProducerKind::ThreeWebgpu | ProducerKind::ThreeWebgl => three(kind, version),
         ProducerKind::Babylon => Row {
@@ -88,7 +90,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 ToneNeutral,
                 ToneExponential,
             ]),
-            convention: "babylon",
+            has_loader: true, convention: "babylon",
         },
         ProducerKind::Playcanvas => Row {
             launch: node!("playcanvas", "$CARGO_MANIFEST_DIR/producers/playcanvas/src", "playcanvas", "PlayCanvas"),
@@ -107,7 +109,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 ToneHable,
                 ToneHejl,
             ]),
-            convention: "playcanvas",
+            has_loader: false, convention: "playcanvas",
         },
         ProducerKind::Pygfx => Row {
             launch: Launch::Package(Package::Python(python::Package {
@@ -116,7 +118,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 requirements: include_str!("../../../producers/pygfx/requirements.txt"),
             })),
             features: surfaces_and(&[StandardMaterial, LinearLdr, LightDecay]),
-            convention: "pygfx",
+            has_loader: false, convention: "pygfx",
         },
         ProducerKind::Bevy => Row {
             launch: Launch::Package(Package::Cargo(cargo::Package {
@@ -140,8 +142,15 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 ToneReinhardLuminance,
                 ToneSomewhatBoring,
             ]),
-            convention: "bevy",
+            has_loader: true, convention: "bevy",
         },
+    }
+}
+
+impl Row {
+    /// Whether `case` is drawn by the producer's own loader, in a run that asks for `form`.
+    pub fn loads(&self, case: &Case, form: Option<SceneForm>) -> bool {
+        form.map_or(self.has_loader && case.model_file().is_some(), |form| form == SceneForm::Gltf)
     }
 }
 
@@ -170,19 +179,24 @@ fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
         ToneAgx,
         ToneNeutral,
     ]);
+    features.extend([Mipmaps, GivenMipmaps, Anisotropy, NormalMaps, Emission, Occlusion, VertexColors, DoubleSided]);
+    if kind == ProducerKind::ThreeWebgl {
+        // Node.js has no decoder of images.
+        features.insert(ImageFiles);
+    }
     if revision < 162 {
         features.remove(&ToneNeutral);
     }
-    Row { launch: node!("three", "$CARGO_MANIFEST_DIR/producers/three/src", "three", "three.js"), features, convention }
+    Row { launch: node!("three", "$CARGO_MANIFEST_DIR/producers/three/src", "three", "three.js"), features, has_loader: kind == ProducerKind::ThreeWebgl, convention }
 }
 
 fn without(features: &[Feature], lacking: &[Feature]) -> Features {
     features.iter().copied().filter(|feature| !lacking.contains(feature)).collect()
 }
 
-/// What every bundled engine draws, and `more`.
+/// What every bundled engine draws, and `more`. A job's meshes are already scaled, skinned and morphed.
 fn surfaces_and(more: &[Feature]) -> Features {
-    [Textures, Masking, Blending, AdditiveBlending, Particles, TranslucentBackground, DisplayEncoded]
+    [Textures, Masking, Blending, AdditiveBlending, Particles, TranslucentBackground, DisplayEncoded, Scale, Skins, MorphTargets]
         .iter()
         .chain(more)
         .copied()

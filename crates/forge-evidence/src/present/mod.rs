@@ -8,6 +8,7 @@ pub mod html;
 pub mod membership;
 pub mod not_tried;
 mod reproduce;
+mod models;
 pub mod results;
 mod table;
 pub mod views;

@@ -33,6 +33,9 @@ pub struct Manifest {
     /// Another version of a bundled producer's engine, or the path of a checkout, in place of the lockfile's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub producer_version: Option<String>,
+    /// What the producer draws from; by default, glTF for a model if the producer has a loader, and otherwise meshes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scene: Option<SceneForm>,
     pub convention: String,
     /// What that convention is, unless it is built in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -76,6 +79,17 @@ pub struct Declared {
     pub case: Case,
 }
 
+/// One of the two ways in which a job gives a case's geometry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum SceneForm {
+    /// Lists of triangles.
+    Meshes,
+    /// A .glb file, for the engine's own loader.
+    Gltf,
+}
+
 /// A case that needs features which the producer lacks. It has no result, and is never a pass.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -94,6 +108,7 @@ impl Manifest {
             source_head,
             producer,
             producer_version: None,
+            scene: None,
             not_tried: Vec::new(),
             convention: convention::AUTHORITY.into(),
             convention_choices: None,
@@ -116,11 +131,13 @@ impl Manifest {
     }
 
     pub fn hash(&self) -> String {
-        let cases = self.cases.iter().map(document::to_value);
+        let cases = self.cases.iter().map(|Declared { case_id, case_hash, case }| {
+            serde_json::json!({ "caseId": case_id, "caseHash": case_hash, "case": case.to_hashed_value() })
+        });
         document::canonical_hash_by_item(Self::schema(), &document::to_value(&self.without_cases()), "cases", cases)
     }
 
-    pub(crate) fn without_cases(&self) -> Self {
+    pub fn without_cases(&self) -> Self {
         Self { cases: Vec::new(), ..self.clone() }
     }
 

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use forge_case::case::{Case, ColorDomain, Pipeline, Stage};
+use forge_case::case::import::ModelRecord;
 use forge_case::document::{self, Document, Flaw, Schema};
 use forge_case::error::Result;
 use forge_case::layout::REPORT_FILE;
@@ -28,7 +29,7 @@ use crate::adapter::{AdapterRecord, Backend, Incident, ProducerKind};
 use crate::artifact::Artifact;
 use crate::membership::Membership;
 pub use distance::Distance;
-pub use manifest::{MAX_REPEATS, Manifest, NotTried};
+pub use manifest::{MAX_REPEATS, Manifest, NotTried, SceneForm};
 pub use shard::Shard;
 pub use source::Source;
 
@@ -166,6 +167,9 @@ pub struct CaseResult {
     #[serde(flatten)]
     pub key: Key,
     pub case_hash: String,
+    /// The glTF model that the case was taken from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelRecord>,
     pub color_domain: ColorDomain,
     /// Whether it counts towards the report's verdict.
     pub required: bool,
@@ -402,6 +406,7 @@ impl CaseResult {
         Self {
             key: Key { format: key.format.or(provenance.format), ..key },
             case_hash: case.hash(),
+            model: case.import.as_ref().map(|import| import.model.clone()),
             color_domain: case.color_domain,
             required: case.required,
             outcome,

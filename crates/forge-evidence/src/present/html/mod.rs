@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::results::{self, heading};
 use super::views::{Sources, View};
-use super::{causes, caveats, not_tried, reproduce};
+use super::{causes, caveats, models, not_tried, reproduce};
 use crate::report::{CaptureRecord, CaseResult};
 use images::Album;
 pub use images::Images;
@@ -57,6 +57,7 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources, page: &mut d
                 results::notes(result)
                     .into_iter()
                     .chain(result.outcome.figures.iter().flat_map(wording::caveats))
+.chain(result.model.iter().flat_map(models::lines))
                     .collect(),
             ),
         ] {

@@ -7,7 +7,7 @@ use forge_case::text::{counted, printable, word};
 use super::{Sources, View};
 use crate::expectations::Review;
 use crate::membership::Gate;
-use crate::present::{causes, caveats, not_tried, results};
+use crate::present::{causes, caveats, models, not_tried, results};
 use crate::report::Report;
 
 pub const VIEW: View = View { file: "summary.md", opening: OPENING, write };
@@ -59,6 +59,22 @@ pub fn summary(report: &Report, review: &Review) -> String {
     }
     if noted.len() > MAX_ROWS {
         text += &format!("\nreport.html has notes on {}.\n", counted(noted.len() - MAX_ROWS, "more case"));
+    }
+    text + &model_table(report)
+}
+
+fn model_table(report: &Report) -> String {
+    let models = models::by_case(report);
+    if models.is_empty() {
+        return String::new();
+    }
+    let mut text = String::from("\n| Case | Model | SHA-256 | How it was read |\n|---|---|---|---|\n");
+    for (case, model) in models.iter().take(MAX_ROWS) {
+        let [case, file, hash, notes] = [case, &*model.file, &*model.sha256, &model.notes.join("; ")].map(literal);
+        text += &format!("| {case} | {file} | {hash:.12} | {notes} |\n");
+    }
+    if models.len() > MAX_ROWS {
+        text += &format!("\nreport.html has {}.\n", counted(models.len() - MAX_ROWS, "more model"));
     }
     text
 }
