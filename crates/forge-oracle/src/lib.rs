@@ -31,6 +31,7 @@ mod motion;
 mod number;
 mod oracle;
 mod paint;
+mod picture;
 pub mod post;
 mod rounding;
 mod row;

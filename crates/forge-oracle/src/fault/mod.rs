@@ -121,6 +121,26 @@ pub enum Fault {
     FogDistance(FogDistance),
     /// Fog has another curve of the same fields: `linear` and `smoothstep` swap, as do the other three.
     FogKind(FogKind),
+    /// A normal map's green points down the image, as in Direct3D's tools.
+    NormalGreenFlipped,
+    /// Normals go through the model matrix, in place of its inverse transpose.
+    NormalMatrixPlain,
+    /// A back face keeps its front's normal.
+    BackFaceUnflipped,
+    /// Every given tangent's w is taken as 1.
+    TangentSignIgnored,
+    /// Vertex colours are decoded from sRGB at each vertex.
+    VertexColorsAsSrgb,
+    /// A vertex's four skin weights are in the opposite order.
+    WeightsReversed,
+    /// This is added to each texture's level of detail.
+    MipBias(f64),
+    /// Generated mip levels average sRGB codes, and not linear light.
+    MipsAveragedEncoded,
+    /// Surfaces give off no light.
+    EmissionMissing,
+    /// Normal maps are not read.
+    NormalMapMissing,
 }
 
 /// Which lights with a direction a fault touches.

@@ -84,6 +84,16 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         | Fault::Gamma22
         | Fault::Encoding(_)
         | Fault::FogKind(_)
+        | Fault::NormalGreenFlipped
+        | Fault::NormalMatrixPlain
+        | Fault::BackFaceUnflipped
+        | Fault::TangentSignIgnored
+        | Fault::VertexColorsAsSrgb
+        | Fault::WeightsReversed
+        | Fault::MipBias(_)
+        | Fault::MipsAveragedEncoded
+        | Fault::EmissionMissing
+        | Fault::NormalMapMissing
         | Fault::Convention(_) => {}
     }
 }

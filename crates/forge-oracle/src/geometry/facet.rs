@@ -11,7 +11,7 @@ use crate::Sampling;
 use crate::number::Interval;
 use crate::paint::{self, Attributes, Binding, Images, Paint, Sky};
 use crate::rounding::ROUNDING;
-use crate::scene::{Face, Part, Scene, Shape};
+use crate::scene::{Face, Part, Scene, Shape, stretch};
 use crate::surface::SurfaceInputs;
 
 /// How far a 24-bit or f32 depth buffer may be off, after projection and interpolation.
@@ -97,15 +97,16 @@ impl Geometry {
 impl Body {
     fn new(scene: &Scene, part: &Part, images: &Images, view: &View, sampling: Sampling) -> Self {
         let Sampling { subpixel_step, subtexel_step } = sampling;
-        let mut shape = scene.shape(&scene.objects[part.object]);
+        let mut shape = scene.local_shape(part);
         let reach = |shape: &Shape| shape.positions.iter().map(|position| position.length()).fold(0.0, f64::max);
+        let gain = if part.is_rigid { 1.0 } else { stretch(part.placement.matrix3) };
         // A placed vertex is also turned and moved by matrices that were themselves rounded.
         let placing = if part.placement == DAffine3::IDENTITY {
             0.0
         } else {
-            reach(&shape) + part.placement.translation.length()
+            gain * reach(&shape) + part.placement.translation.length()
         };
-        shape.keep(part);
+        shape.place(part);
         let paint = Paint::new(part, images, !shape.tints.is_empty(), subtexel_step);
         if paint.uniform_inputs().is_some() {
             shape.uvs = Default::default();
@@ -115,7 +116,7 @@ impl Body {
         shape.normals.iter_mut().flatten().for_each(|normal| *normal = view.direction_to_view(*normal));
 
         // A vertex is stored, transformed twice and interpolated, at the magnitude of its coordinates.
-        let position_error = 4.0 * ROUNDING * (reach + view.eye.length());
+        let position_error = 4.0 * ROUNDING * (reach + view.eye.length()) + gain * shape.deformation_error;
         let mut body = Self { shape, object: part.object, paint, position_error, shift: subpixel_step };
         let smallest_pixel = (body.shape.faces.iter())
             .map(|face| on_screen(&body.between_clip_planes(face, view), view).extent(|point| view.pixel_size(point)).0)

@@ -120,12 +120,12 @@ impl Light {
 impl Material {
     /// Shows this radiance whatever the lights.
     pub fn unlit(color: [f64; 3]) -> Self {
-        Self::Unlit { color, texture: None, alpha: Alpha::default() }
+        Self::Unlit { color, texture: None, alpha: Alpha::default(), double_sided: false }
     }
 
     /// Perfectly diffuse, with this albedo.
     pub fn lambert(color: [f64; 3]) -> Self {
-        Self::Lambert { color, texture: None, alpha: Alpha::default() }
+        Self::Lambert { color, texture: None, alpha: Alpha::default(), double_sided: false }
     }
 
     /// The metallic-roughness model. Every argument is from 0 to 1.
@@ -137,6 +137,32 @@ impl Material {
             texture: None,
             metalness_roughness_texture: None,
             alpha: Alpha::default(),
+            double_sided: false,
+            emissive: [0.0; 3],
+            emissive_texture: None,
+            normal_texture: None,
+            normal_scale: 1.0,
+            occlusion_texture: None,
+            occlusion_strength: 1.0,
+        }
+    }
+}
+
+impl Mesh {
+    /// Flat triangles, of three positions each.
+    pub fn new(positions: Vec<[f64; 3]>) -> Self {
+        Self {
+            positions,
+            normals: None,
+            indices: None,
+            uvs: None,
+            uvs1: None,
+            submeshes: Vec::new(),
+            colors: None,
+            tangents: None,
+            joints: None,
+            weights: None,
+            morph_targets: Vec::new(),
         }
     }
 }
@@ -160,8 +186,7 @@ impl Object {
 
     /// Flat triangles, of three positions each, that wind counter-clockwise seen from the front.
     pub fn mesh(positions: Vec<[f64; 3]>, material: Material) -> Self {
-        let mesh = Mesh { positions, normals: None, indices: None, uvs: None, uvs1: None, submeshes: Vec::new() };
-        Self { mesh: Some(mesh), ..Self::shapeless(material) }
+        Self { mesh: Some(Mesh::new(positions)), ..Self::shapeless(material) }
     }
 
     fn shapeless(material: Material) -> Self {
@@ -171,6 +196,9 @@ impl Object {
             visibility: Default::default(),
             layer: 0,
             pose: Default::default(),
+            matrix: None,
+            morph_weights: Vec::new(),
+            skin: Vec::new(),
             copies: None,
             quad: None,
             cuboid: None,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Scene, TextureSlot, is_default, one, white};
+use super::{Scene, TextureSlot, is_default, is_one, one, white};
 
 /// How a surface reflects light.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -22,6 +22,9 @@ pub enum Material {
         /// Masking or blending.
         #[serde(default, skip_serializing_if = "is_default")]
         alpha: Alpha,
+        /// Whether backs are drawn too, with their normal, tangent and bitangent negated.
+        #[serde(default, skip_serializing_if = "is_default")]
+        double_sided: bool,
     },
     /// Perfectly diffuse.
     #[non_exhaustive]
@@ -35,6 +38,9 @@ pub enum Material {
         /// Masking or blending.
         #[serde(default, skip_serializing_if = "is_default")]
         alpha: Alpha,
+        /// Whether backs are drawn too, with their normal, tangent and bitangent negated.
+        #[serde(default, skip_serializing_if = "is_default")]
+        double_sided: bool,
     },
     /// three.js's `MeshStandardMaterial`.
     #[non_exhaustive]
@@ -57,6 +63,27 @@ pub enum Material {
         /// Masking or blending.
         #[serde(default, skip_serializing_if = "is_default")]
         alpha: Alpha,
+        /// Whether backs are drawn too, with their normal, tangent and bitangent negated.
+        #[serde(default, skip_serializing_if = "is_default")]
+        double_sided: bool,
+        /// Radiance that it gives off; it may exceed 1.
+        #[serde(default, skip_serializing_if = "is_default")]
+        emissive: [f64; 3],
+        /// Multiplies `emissive`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        emissive_texture: Option<Box<TextureSlot>>,
+        /// Normals in tangent space, as in glTF: green is up the image.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        normal_texture: Option<Box<TextureSlot>>,
+        /// Multiplies the x and y of the map's normals.
+        #[serde(default = "one", skip_serializing_if = "is_one")]
+        normal_scale: f64,
+        /// Red dims indirect light. Scenes have none, so it changes nothing.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        occlusion_texture: Option<Box<TextureSlot>>,
+        /// How much of that dimming applies, 0 to 1.
+        #[serde(default = "one", skip_serializing_if = "is_one")]
+        occlusion_strength: f64,
     },
     /// Lambert, with the albedo `mix(color, endColor, sat(uv · axis + offset))` on UV set 0. It stands for a custom shader.
     #[non_exhaustive]
@@ -184,10 +211,31 @@ impl Material {
         }
     }
 
+    /// Its own slots for colour, metalness and roughness, emission, normals and occlusion.
+    pub fn slots(&self) -> [Option<&TextureSlot>; 5] {
+        let [color, finish] = self.textures();
+        match self {
+            Self::Standard { emissive_texture, normal_texture, occlusion_texture, .. } => {
+                [color, finish, emissive_texture.as_deref(), normal_texture.as_deref(), occlusion_texture.as_deref()]
+            }
+            _ => [color, finish, None, None, None],
+        }
+    }
+
+    /// Whether its backs are drawn, without what it inherits.
+    pub fn is_double_sided(&self) -> bool {
+        match self {
+            Self::Unlit { double_sided, .. }
+            | Self::Lambert { double_sided, .. }
+            | Self::Standard { double_sided, .. } => *double_sided,
+            Self::Gradient { .. } | Self::Inherited { .. } => false,
+        }
+    }
+
     /// Which UV sets it reads.
     pub(crate) fn uv_sets(&self) -> impl Iterator<Item = usize> {
         let own = matches!(self, Self::Gradient { .. }).then_some(0);
-        self.textures().into_iter().flatten().map(|slot| slot.uv_set as usize).chain(own)
+        self.slots().into_iter().flatten().map(|slot| slot.uv_set as usize).chain(own)
     }
 
     /// With all that it inherits from `named`. None if an ancestor is missing, or lacks a field that is set.
@@ -212,8 +260,8 @@ impl Material {
             _ if own_metalness.or(*own_roughness).is_some() => return None,
             _ => {}
         }
-        let (Self::Unlit { color, texture, alpha }
-        | Self::Lambert { color, texture, alpha }
+        let (Self::Unlit { color, texture, alpha, .. }
+        | Self::Lambert { color, texture, alpha, .. }
         | Self::Standard { base_color: color, texture, alpha, .. }
         | Self::Gradient { color, texture, alpha, .. }) = &mut resolved
         else {

@@ -1,6 +1,7 @@
 //! What a case draws. Lengths are metres, colours are linear sRGB, and +Y is up.
 
 mod constructors;
+mod deform;
 mod effects;
 mod flat;
 mod fog;
@@ -16,6 +17,8 @@ mod validate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
+pub use crate::picture::EncodedImage;
+pub use deform::MorphTarget;
 pub use effects::{Antialias, Atmosphere, Bloom};
 pub use flat::{Sprite, Text, Tilemap};
 pub use fog::{Fog, FogKind};
@@ -23,10 +26,11 @@ pub use material::{Alpha, AlphaMode, Material, NamedMaterial};
 pub use object::{Object, Visibility};
 pub use particles::{Particle, ParticlePath, Particles};
 pub use parts::{Medium, Part};
+pub(crate) use placing::stretch;
 pub use placing::{Copies, Pose};
 pub use shape::{Cuboid, Mesh, Quad, Sphere, Submesh, Triangles};
 pub(crate) use shape::{Face, Shape};
-pub use texture::{ColorSpace, Filter, Skybox, Texture, TextureSlot, Wrap};
+pub use texture::{ColorSpace, Filter, MipFilter, Skybox, Texture, TextureSlot, Wrap};
 pub use validate::SceneError;
 
 /// A camera, and everything it may see.
@@ -285,6 +289,10 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 fn ones() -> [f64; 2] {
     [1.0; 2]
+}
+
+fn is_one(value: &f64) -> bool {
+    *value == 1.0
 }
 
 /// The decay of light in clear air.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Copies, Cuboid, Material, Mesh, Particles, Pose, Quad, Sphere, Sprite, Text, Tilemap, is_default};
 
-/// Exactly one shape, and its material. Every shape is one-sided, but for the strips of particles.
+/// Exactly one shape, and its material. Only its fronts are drawn, unless its material is double-sided or it is a strip of particles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
@@ -26,6 +26,15 @@ pub struct Object {
     /// Where it has been moved to. Particles have none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pose: Pose,
+    /// The three rows of an affine matrix, which applies after the pose. Particles have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matrix: Option<[[f64; 4]; 3]>,
+    /// One for each of its mesh's morph targets. Without them, each is 0.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub morph_weights: Vec<f64>,
+    /// For each joint that its mesh names, the three rows of an affine matrix. It applies after morphing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skin: Vec<[[f64; 4]; 3]>,
     /// Repeats a quad, box, sphere or mesh.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub copies: Option<Copies>,

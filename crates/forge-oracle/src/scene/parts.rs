@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::DAffine3;
 use serde::Serialize;
 
+use super::placing::to_rows;
 use super::{AlphaMode, Material, Object, ParticlePath, Scene, Sort, Visibility};
 
 /// Faces of one object, or of one of its copies, that share a material.
@@ -21,6 +22,15 @@ pub struct Part {
     /// What kind of thing it is.
     pub medium: Medium,
     pub(crate) placement: DAffine3,
+    /// Whether its placement only turns and moves it.
+    pub(crate) is_rigid: bool,
+}
+
+impl Part {
+    /// The rows of the matrix from [`Scene::local_triangles`] to the world: its copy's offset, pose and matrix together.
+    pub fn matrix(&self) -> [[f64; 4]; 3] {
+        to_rows(self.placement)
+    }
 }
 
 /// Each way in which a renderer draws part of a scene. Each must apply fog once.
@@ -91,6 +101,7 @@ impl Scene {
                 medium: medium(object, material.alpha().mode),
                 material,
                 placement: DAffine3::IDENTITY,
+                is_rigid: object.matrix.is_none() && object.pose.scale == [1.0; 3],
             }
         };
         let (submeshes, mut end) = (object.mesh.as_ref().map_or(&[][..], |mesh| &mesh.submeshes), 0);

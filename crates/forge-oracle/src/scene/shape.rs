@@ -3,11 +3,11 @@
 use std::f64::consts::{PI, TAU};
 
 use arrayvec::ArrayVec;
-use glam::{DVec2, DVec3, DVec4, dvec2, dvec3};
+use glam::{DMat3, DVec2, DVec3, DVec4, dvec2, dvec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Material, Object, Part, Scene};
+use super::{Material, MorphTarget, Object, Part, Scene};
 
 /// A parallelogram that faces `u × v`. UV set 0 covers it, with v at the top.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -60,7 +60,7 @@ pub struct Sphere {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Mesh {
-    /// Vertices, in world space.
+    /// Vertices. They are in world space unless the object has a pose, a matrix or a skin.
     pub positions: Vec<[f64; 3]>,
     /// One for each position, of any length. Without them the triangles are flat.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -77,6 +77,21 @@ pub struct Mesh {
     /// Runs of triangles that each have a material.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub submeshes: Vec<Submesh>,
+    /// Linear RGBA for each position, which multiplies the material's colour and alpha.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub colors: Option<Vec<[f64; 4]>>,
+    /// For each position, the direction in which u rises, and then w = ±1. The bitangent is w · normal × tangent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tangents: Option<Vec<[f64; 4]>>,
+    /// For each position, four joints of the object's skin.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joints: Option<Vec<[u32; 4]>>,
+    /// The weight of each of those joints. They are used as given, whatever their sum.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weights: Option<Vec<[f64; 4]>>,
+    /// Offsets that the object's `morphWeights` add.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub morph_targets: Vec<MorphTarget>,
 }
 
 /// A run of a mesh's triangles.
@@ -111,8 +126,12 @@ pub struct Triangles {
     pub indices: Vec<[u32; 3]>,
     /// For each UV set that a material reads, one for each position.
     pub uvs: [Vec<[f64; 2]>; 2],
-    /// Of particles: RGBA for each position, which multiplies the material's.
+    /// Of particles, and of a mesh with colours: RGBA for each position, which multiplies the material's.
     pub tints: Vec<[f64; 4]>,
+    /// Of a mesh that gives them: a unit tangent for each position, and the sign of its bitangent.
+    pub tangents: Vec<[f64; 4]>,
+    /// Of a mesh: for each position, its index in the mesh.
+    pub vertices: Vec<u32>,
 }
 
 /// The corners of a quad, from its bottom left.
@@ -129,8 +148,12 @@ pub(crate) struct Shape {
     pub faces: Vec<Face>,
     /// For each set that the shape has, the UV at each corner of each face.
     pub uvs: [Vec<[DVec2; 4]>; 2],
-    /// For each position, where the shape is particles.
+    /// For each position, where the shape is particles or has vertex colours.
     pub tints: Vec<DVec4>,
+    /// For each position, where they are given: a unit tangent, and the sign of the bitangent.
+    pub tangents: Vec<DVec4>,
+    /// How far f32 morphing and skinning may move a vertex, before it is placed.
+    pub deformation_error: f64,
 }
 
 impl Shape {
@@ -149,26 +172,49 @@ impl Shape {
 }
 
 impl Scene {
-    /// The triangles to draw for a part of this scene.
+    /// The fronts to draw for a part of this scene: morphed, skinned, and placed in the world.
     pub fn triangles(&self, part: &Part) -> Triangles {
-        let mut shape = self.shape(&self.objects[part.object]);
-        shape.keep(part);
-        shape.triangles(|set| part.material.uv_sets().any(|read| read == set))
+        let mut shape = self.local_shape(part);
+        shape.place(part);
+        shape.triangles(|set| part.material.uv_sets().any(|read| read == set), false)
+    }
+
+    /// The same before [`Part::matrix`]. A renderer reverses their winding if that mirrors them.
+    pub fn local_triangles(&self, part: &Part) -> Triangles {
+        self.local_shape(part).triangles(|set| part.material.uv_sets().any(|read| read == set), false)
+    }
+
+    /// The faces of one part, deformed but not placed.
+    pub(crate) fn local_shape(&self, part: &Part) -> Shape {
+        let object = &self.objects[part.object];
+        let mut shape = self.shape(object);
+        shape.deform(object);
+        if let Some(run) = part.triangles.clone() {
+            shape.faces = shape.faces[run.clone()].into();
+            shape.uvs = shape.uvs.each_ref().map(|set| set.get(run.clone()).unwrap_or_default().into());
+        }
+        shape
     }
 
     /// All the triangles of an object of this scene, hidden or not, with how many each of its submeshes has.
     ///
-    /// It has each UV set that its shape has, if any material reads one.
+    /// They are neither deformed nor placed. It has each UV set that its shape has, if any material reads one.
     pub fn all_triangles(&self, object: &Object) -> (Triangles, Vec<u32>) {
         let (shape, parts) = (self.shape(object), self.parts_of(0, object));
         let is_mapped = object.materials().any(|material| self.resolve(material).uv_sets().next().is_some());
+        // A face with no area may gain some when it is deformed.
+        let keeps_all =
+            object.mesh.as_ref().is_some_and(|mesh| mesh.joints.is_some() || !mesh.morph_targets.is_empty());
         let drawn = |run: &std::ops::Range<usize>| {
-            shape.faces[run.clone()].iter().filter_map(|face| shape.face_normal(face)).count() as u32
+            shape.faces[run.clone()].iter().filter(|face| keeps_all || shape.face_normal(face).is_some()).count() as u32
         };
-        (shape.triangles(|_| is_mapped), parts.iter().filter_map(|part| part.triangles.as_ref()).map(drawn).collect())
+        (
+            shape.triangles(|_| is_mapped, keeps_all),
+            parts.iter().filter_map(|part| part.triangles.as_ref()).map(drawn).collect(),
+        )
     }
 
-    pub(crate) fn shape(&self, object: &Object) -> Shape {
+    fn shape(&self, object: &Object) -> Shape {
         let atlas = || Some(self.texture(&self.resolve(object.material.as_ref()?).textures()[0]?.name)?.size());
         (object.quad.as_ref().map(Quad::shape))
             .or_else(|| object.cuboid.as_ref().map(Cuboid::shape))
@@ -183,30 +229,49 @@ impl Scene {
 }
 
 impl Shape {
-    /// Drops the faces of other parts.
-    pub fn keep(&mut self, part: &Part) {
+    /// Moves it into the world.
+    pub fn place(&mut self, part: &Part) {
+        let linear = part.placement.matrix3;
         self.positions.iter_mut().for_each(|position| *position = part.placement.transform_point3(*position));
-        self.normals.iter_mut().flatten().for_each(|normal| *normal = part.placement.transform_vector3(*normal));
-        let Some(run) = part.triangles.clone() else { return };
-        self.faces = self.faces[run.clone()].into();
-        self.uvs = self.uvs.each_ref().map(|set| set.get(run.clone()).unwrap_or_default().into());
+        for tangent in &mut self.tangents {
+            *tangent = (linear * tangent.truncate()).normalize_or_zero().extend(tangent.w);
+        }
+        if part.is_rigid {
+            return self.normals.iter_mut().flatten().for_each(|normal| *normal = linear * *normal);
+        }
+        let inverse_transpose: DMat3 = linear.inverse().transpose();
+        self.normals
+            .iter_mut()
+            .flatten()
+            .for_each(|normal| *normal = (inverse_transpose * *normal).normalize_or_zero());
+        if linear.determinant() < 0.0 {
+            for (index, face) in self.faces.iter_mut().enumerate() {
+                face[1..].reverse();
+                self.uvs.iter_mut().filter_map(|set| set.get_mut(index)).for_each(|uvs| uvs[1..face.len()].reverse());
+            }
+        }
     }
 
-    fn triangles(&self, has_set: impl Fn(usize) -> bool) -> Triangles {
+    fn triangles(&self, has_set: impl Fn(usize) -> bool, keeps_all: bool) -> Triangles {
         let (mut triangles, sets) = (Triangles::default(), [0, 1].map(|set| has_set(set) && !self.uvs[set].is_empty()));
         let shared = self.normals.as_ref().filter(|_| sets == [false; 2]);
         if let Some(normals) = shared {
             triangles.positions.extend(self.positions.iter().map(DVec3::to_array));
             triangles.normals.extend(normals.iter().map(DVec3::to_array));
+            triangles.tints.extend(self.tints.iter().map(DVec4::to_array));
+            triangles.tangents.extend(self.tangents.iter().map(DVec4::to_array));
+            triangles.vertices.extend(0..self.positions.len() as u32);
         }
         for (index, face) in self.faces.iter().enumerate() {
-            let Some(normal) = self.face_normal(face) else { continue };
+            let Some(normal) = self.face_normal(face).or(keeps_all.then_some(DVec3::Z)) else { continue };
             let mut corners = face.clone();
             for (at, corner) in corners.iter_mut().enumerate().filter(|_| shared.is_none()) {
                 let vertex = std::mem::replace(corner, triangles.positions.len() as u32) as usize;
                 triangles.positions.push(self.positions[vertex].into());
                 triangles.normals.push(self.normals.as_ref().map_or(normal, |normals| normals[vertex]).into());
                 triangles.tints.extend(self.tints.get(vertex).map(DVec4::to_array));
+                triangles.tangents.extend(self.tangents.get(vertex).map(DVec4::to_array));
+                triangles.vertices.push(vertex as u32);
                 (0..2)
                     .filter(|&set| sets[set])
                     .for_each(|set| triangles.uvs[set].push(self.uvs[set][index][at].into()));
@@ -294,7 +359,7 @@ impl Sphere {
             }
         }
         let positions = normals.iter().map(|&normal| DVec3::from(self.center) + normal * self.radius).collect();
-        Shape { positions, normals: Some(normals), faces, uvs: [uvs, Vec::new()], tints: Vec::new() }
+        Shape { positions, normals: Some(normals), faces, uvs: [uvs, Vec::new()], ..Shape::default() }
     }
 }
 
@@ -314,7 +379,11 @@ impl Mesh {
                 set.iter().flat_map(|uvs| faces.iter().map(|face| of_face(uvs, face))).collect()
             }),
             faces,
-            tints: Vec::new(),
+            tints: self.colors.iter().flatten().copied().map(DVec4::from).collect(),
+            tangents: (self.tangents.iter().flatten())
+                .map(|&[x, y, z, sign]| dvec3(x, y, z).normalize_or_zero().extend(sign))
+                .collect(),
+            deformation_error: 0.0,
         }
     }
 }

@@ -4,9 +4,9 @@ use glam::{DAffine2, DMat2, DVec2};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Scene, one, ones};
+use super::{EncodedImage, Scene, is_default, one, ones};
 
-/// An image of 8 bits a channel, with straight alpha and no mipmaps.
+/// An image of 8 bits a channel, with straight alpha. It has either `rows` or `data`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -14,7 +14,14 @@ pub struct Texture {
     /// Unique among the scene's.
     pub name: String,
     /// From the top, where v is 0. Each is texels with spaces between, as rrggbb or rrggbbaa in hexadecimal.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rows: Vec<String>,
+    /// The rows of each further mip level down to 1×1, in place of generated ones. Each side is half the last, rounded down.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<Vec<String>>,
+    /// A PNG, JPEG or WebP file, as base64.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data: Option<EncodedImage>,
 }
 
 /// How a material reads a texture: at `physicalUvScale · (offset + rotate(scale · uv))`.
@@ -42,9 +49,19 @@ pub struct TextureSlot {
     /// The share of the texture that the picture fills, where it is padded.
     #[serde(default = "ones")]
     pub physical_uv_scale: [f64; 2],
-    /// How it is read between texels.
+    /// How it is read between texels, where a texel is larger than a pixel.
     #[serde(default)]
     pub filter: Filter,
+    /// The same where a texel is smaller than a pixel. Without it, `filter` serves for both.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min_filter: Option<Filter>,
+    /// How it is read between mip levels.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mip_filter: MipFilter,
+    /// The most samples that may be taken along a pixel's footprint, 1 to 16.
+    #[serde(default = "isotropic", skip_serializing_if = "is_isotropic")]
+    #[schemars(range(min = 1, max = 16))]
+    pub anisotropy: u32,
     /// How it is read past 0 and 1 along u.
     #[serde(default)]
     pub wrap_u: Wrap,
@@ -93,6 +110,28 @@ pub enum Filter {
     Linear,
 }
 
+/// How a texture is read between mip levels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum MipFilter {
+    /// Only the image itself is read.
+    #[default]
+    None,
+    /// The nearest level.
+    Nearest,
+    /// The two nearest, weighted.
+    Linear,
+}
+
+fn isotropic() -> u32 {
+    1
+}
+
+fn is_isotropic(anisotropy: &u32) -> bool {
+    *anisotropy == 1
+}
+
 /// How a texture is read outside 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -108,15 +147,33 @@ pub enum Wrap {
 }
 
 impl Texture {
+    /// From the bytes of a PNG, JPEG or WebP file.
+    pub fn encoded(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), rows: Vec::new(), levels: Vec::new(), data: Some(EncodedImage::new(bytes)) }
+    }
+
     /// Texels across and down.
     pub fn size(&self) -> [u32; 2] {
-        [self.rows.first().map_or(0, |row| row.split_whitespace().count()), self.rows.len()].map(|side| side as u32)
+        self.data.as_ref().map_or_else(|| size_of_rows(&self.rows), |file| file.size().unwrap_or_default())
     }
 
     /// RGBA along each row from the top. The scene must be valid.
     pub fn texels(&self) -> Vec<[u8; 4]> {
-        self.rows.iter().flat_map(|row| row.split_whitespace()).map(|word| texel(word).unwrap_or_default()).collect()
+        self.data.as_ref().map_or_else(|| texels_of_rows(&self.rows), |file| file.texels().unwrap_or_default().into())
     }
+
+    /// The same for each of `levels`, so from mip level 1 on.
+    pub fn level_texels(&self) -> Vec<Vec<[u8; 4]>> {
+        self.levels.iter().map(|rows| texels_of_rows(rows)).collect()
+    }
+}
+
+pub(super) fn size_of_rows(rows: &[String]) -> [u32; 2] {
+    [rows.first().map_or(0, |row| row.split_whitespace().count()), rows.len()].map(|side| side as u32)
+}
+
+fn texels_of_rows(rows: &[String]) -> Vec<[u8; 4]> {
+    rows.iter().flat_map(|row| row.split_whitespace()).map(|word| texel(word).unwrap_or_default()).collect()
 }
 
 pub(super) fn texel(word: &str) -> Option<[u8; 4]> {

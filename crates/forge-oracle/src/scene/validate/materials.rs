@@ -1,11 +1,13 @@
 //! Checks textures and materials.
 
 use super::{Checked, Fields, MAX_MAGNITUDE, SceneError};
-use crate::scene::texture::texel;
-use crate::scene::{Alpha, AlphaMode, Material, NamedMaterial, Scene, Texture, TextureSlot};
+use crate::scene::texture::{size_of_rows, texel};
+use crate::scene::{Alpha, AlphaMode, EncodedImage, Material, NamedMaterial, Scene, Texture, TextureSlot};
 
 /// The side that every device allows.
 const MAX_TEXTURE_SIDE: u32 = 2048;
+const MAX_FILE_SIDE: u32 = 4096;
+const MAX_ANISOTROPY: u32 = 16;
 const MAX_NAMED: usize = 256;
 
 /// What objects refer to by name, and the skybox.
@@ -56,15 +58,53 @@ pub(super) fn check_shared(scene: &Scene) -> Checked {
 }
 
 fn check_texture(texture: &Texture, fields: &Fields) -> Checked {
-    let size @ [width, height] = texture.size();
+    if let Some(file) = &texture.data {
+        for (name, is_absent) in [("rows", texture.rows.is_empty()), ("levels", texture.levels.is_empty())] {
+            let hint = "a texture is either rows or a file";
+            fields.require(is_absent, name, &format_args!("given"), "left out of a texture with data", hint)?;
+        }
+        return check_file(file, fields);
+    }
+    check_rows(&texture.rows, "rows", fields)?;
+    let size = texture.size();
+    let (given, due) = (texture.levels.len(), size[0].max(size[1]).ilog2() as usize);
+    let (found, allowed) = (format_args!("a list of {given}"), format!("left out, or the {due} levels down to 1×1"));
+    fields.require(given == 0 || given == due, "levels", &found, &allowed, "rows is level 0, so start at level 1")?;
+    for (index, rows) in texture.levels.iter().enumerate() {
+        let (name, [width, height]) = (format!("levels[{index}]"), size_of_rows(rows));
+        let due = size.map(|side| (side >> (index + 1)).max(1));
+        let (found, allowed) = (format_args!("{width}×{height} texels"), format!("{}×{}", due[0], due[1]));
+        fields.require([width, height] == due, &name, &found, &allowed, "halve each side, and round down")?;
+        check_rows(rows, &name, fields)?;
+    }
+    Ok(())
+}
+
+fn check_file(file: &EncodedImage, fields: &Fields) -> Checked {
+    let refuse = |reason: &str| {
+        let found = format_args!("a file that cannot be decoded ({reason})");
+        fields.require(false, "data", &found, "a PNG, JPEG or WebP image", "save it again in one of those formats")
+    };
+    let size @ [width, height] = match file.size() {
+        Ok(size) => size,
+        Err(reason) => return refuse(&reason),
+    };
+    let fits = size.iter().all(|side| (1..=MAX_FILE_SIDE).contains(side));
+    let (found, allowed) = (format_args!("{width}×{height} texels"), format!("1 to {MAX_FILE_SIDE} texels a side"));
+    fields.require(fits, "data", &found, &allowed, "scale the image down")?;
+    file.texels().map_or_else(refuse, |_| Ok(()))
+}
+
+fn check_rows(rows: &[String], name: &str, fields: &Fields) -> Checked {
+    let size @ [width, height] = size_of_rows(rows);
     let (fits, allowed) = (
         size.iter().all(|side| (1..=MAX_TEXTURE_SIDE).contains(side)),
         format!("1 to {MAX_TEXTURE_SIDE} texels a side"),
     );
     let hint = "write a row as \"ff0000 00ff0080\"";
-    fields.require(fits, "rows", &format_args!("{width}×{height} texels"), &allowed, hint)?;
-    for (y, row) in texture.rows.iter().enumerate() {
-        let (field, count) = (format!("rows[{y}]"), row.split_whitespace().count());
+    fields.require(fits, name, &format_args!("{width}×{height} texels"), &allowed, hint)?;
+    for (y, row) in rows.iter().enumerate() {
+        let (field, count) = (format!("{name}[{y}]"), row.split_whitespace().count());
         if let Some(word) = row.split_whitespace().find(|word| texel(word).is_none()) {
             fields.require(
                 false,
@@ -117,10 +157,13 @@ pub(super) fn check(
         Material::Unlit { color, .. } | Material::Lambert { color, .. } => {
             fields.color("color", color, MAX_MAGNITUDE)?
         }
-        Material::Standard { base_color, metalness, roughness, .. } => {
+        Material::Standard { base_color, metalness, roughness, emissive, normal_scale, occlusion_strength, .. } => {
             fields.color(if *material == resolved { "baseColor" } else { "color" }, base_color, 1.0)?;
             fields.within("metalness", metalness, 0.0, 1.0, "0 is a dielectric and 1 a metal")?;
             fields.within("roughness", roughness, 0.0, 1.0, "0 is a mirror and 1 is matte")?;
+            fields.color("emissive", emissive, MAX_MAGNITUDE)?;
+            fields.within("normalScale", normal_scale, -MAX_MAGNITUDE, MAX_MAGNITUDE, "1 changes nothing")?;
+            fields.within("occlusionStrength", occlusion_strength, 0.0, 1.0, "0 ignores the map")?;
         }
         Material::Gradient { color, end_color, axis, offset, .. } => {
             fields.color("color", color, MAX_MAGNITUDE)?;
@@ -143,7 +186,8 @@ pub(super) fn check(
     )?;
     let is_cut = mode == AlphaMode::Mask || cutoff == 0.5;
     fields.require(is_cut, "alpha.cutoff", &cutoff, "left out unless the mode is mask", "blending cuts nothing out")?;
-    for (name, slot) in ["texture", "metalnessRoughnessTexture"].into_iter().zip(resolved.textures()) {
+    let names = ["texture", "metalnessRoughnessTexture", "emissiveTexture", "normalTexture", "occlusionTexture"];
+    for (name, slot) in names.into_iter().zip(resolved.slots()) {
         slot.map_or(Ok(()), |slot| check_slot(scene, slot, &fields.at(name)))?;
     }
     Ok(resolved)
@@ -152,6 +196,8 @@ pub(super) fn check(
 fn check_slot(scene: &Scene, slot: &TextureSlot, fields: &Fields) -> Checked {
     find(scene, fields, "name", &slot.name)?;
     fields.require(slot.uv_set < 2, "uvSet", &slot.uv_set, "0 or 1", "a mesh has uvs and uvs1")?;
+    let (fits, allowed) = ((1..=MAX_ANISOTROPY).contains(&slot.anisotropy), format!("1 to {MAX_ANISOTROPY}"));
+    fields.require(fits, "anisotropy", &slot.anisotropy, &allowed, "1 turns it off")?;
     fields.pair("offset", slot.offset, -MAX_MAGNITUDE)?;
     fields.pair("scale", slot.scale, -MAX_MAGNITUDE)?;
     fields.pair("physicalUvScale", slot.physical_uv_scale, 0.0)?;

@@ -3,6 +3,7 @@
 mod fog;
 mod materials;
 mod objects;
+mod vertices;
 
 use std::fmt::Debug;
 
@@ -17,6 +18,7 @@ const MAX_TRIANGLES: u64 = 2_000_000;
 const MAX_MAGNITUDE: f64 = 1e6;
 const MAX_INTENSITY: f64 = 1e9;
 const MIN_SIZE: f64 = 1e-6;
+const MIN_DIRECTION: f64 = 1e-12;
 
 /// Why a scene cannot be drawn.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -78,7 +80,7 @@ impl Fields {
 
     fn direction(&self, name: &str, direction: [f64; 3]) -> Checked {
         self.point(name, direction)?;
-        let holds = DVec3::from(direction).length() >= 1e-12;
+        let holds = DVec3::from(direction).length() >= MIN_DIRECTION;
         self.require(
             holds,
             name,

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
-use super::{Checked, Fields, MAX_MAGNITUDE, MIN_SIZE, SceneError, materials};
+use super::vertices::{self, is_bounded};
+use super::{Checked, Fields, MAX_MAGNITUDE, MIN_DIRECTION, MIN_SIZE, SceneError, materials};
+use crate::scene::placing::from_rows;
 use crate::scene::{Copies, Material, Mesh, Object, ParticlePath, Particles, Pose, Scene};
 
 const MAX_DEPTH: usize = 64;
@@ -70,7 +72,9 @@ pub(super) fn check(scene: &Scene, object: &Object, path: &str) -> Result<u64, S
         (_, Some(particles)) => check_particles(particles, &fields.at("particles")),
         _ => Ok(check_solid(object, path)? + check_flat(object, &fields)?),
     };
-    Ok(triangles?.max(1).saturating_mul(copies))
+    let triangles = triangles?;
+    vertices::check_deformation(object, &fields)?;
+    Ok(triangles.max(1).saturating_mul(copies))
 }
 
 /// Returns how many times it is drawn.
@@ -79,6 +83,22 @@ fn check_placing(object: &Object, fields: &Fields) -> Result<u64, SceneError> {
     fields.point("pose.rotationDeg", object.pose.rotation_deg)?;
     let may_be_posed = object.particles.is_none() || object.pose == Pose::default();
     fields.require(may_be_posed, "pose", &format_args!("given"), "left out of particles", "move their points")?;
+    let scale = object.pose.scale;
+    fields.require(
+        scale.iter().all(|factor| (MIN_SIZE..=MAX_MAGNITUDE).contains(&factor.abs())),
+        "pose.scale",
+        &scale,
+        "three numbers of either sign, from 0.000001 to 1000000 in size",
+        "to draw nothing, make the object hidden",
+    )?;
+    if let Some(rows) = &object.matrix {
+        let given = format_args!("given");
+        fields.require(object.particles.is_none(), "matrix", &given, "left out of particles", "move their points")?;
+        fields.matrix("matrix", rows)?;
+        let has_inverse = from_rows(rows).matrix3.determinant().is_normal();
+        let hint = "a flattened shape has no normals; to draw nothing, make the object hidden";
+        fields.require(has_inverse, "matrix", rows, "one that has an inverse", hint)?;
+    }
     let Some(Copies { count, step, .. }) = object.copies else { return Ok(1) };
     let is_solid = object.quad.is_some() || object.cuboid.is_some() || object.sphere.is_some() || object.mesh.is_some();
     fields.require(
@@ -166,6 +186,13 @@ fn check_materials(scene: &Scene, object: &Object, fields: &Fields) -> Checked {
             &format_args!("not for particles"),
             allowed,
             hint,
+        )?;
+        fields.require(
+            object.particles.is_none() || !resolved.is_double_sided(),
+            &name,
+            &format_args!("double-sided"),
+            "one-sided, for particles",
+            "strips show both sides already",
         )?;
         let has_glyphs = object.text.is_none() || resolved.textures()[0].is_some();
         fields.require(
@@ -315,6 +342,13 @@ fn check_particles(Particles { path, points, mesh, facing }: &Particles, fields:
             "left out",
             "particles have one material",
         )?;
+        fields.require(
+            mesh.colors.is_none() && mesh.tangents.is_none() && mesh.joints.is_none() && mesh.morph_targets.is_empty(),
+            "mesh",
+            &format_args!("one with colors, tangents, joints or morphTargets"),
+            "one with none of those",
+            "particles are rigid, and each has a colour of its own",
+        )?;
         check_whole_mesh(mesh, &fields.at("mesh"))
     })?;
     Ok(each * points.len() as u64)
@@ -323,16 +357,10 @@ fn check_particles(Particles { path, points, mesh, facing }: &Particles, fields:
 fn check_whole_mesh(mesh: &Mesh, fields: &Fields) -> Result<u64, SceneError> {
     let triangles = check_mesh(mesh, fields)?;
     for (name, uvs) in [("uvs", &mesh.uvs), ("uvs1", &mesh.uvs1)] {
-        let Some(uvs) = uvs else { continue };
-        let (found, allowed) = (
-            format_args!("a list of {}", uvs.len()),
-            format!("one for each of the {} positions", mesh.positions.len()),
-        );
-        fields.require(uvs.len() == mesh.positions.len(), name, &found, &allowed, "write each as [u, v]")?;
-        uvs.iter()
-            .enumerate()
-            .try_for_each(|(index, &uv)| fields.pair(&format!("{name}[{index}]"), uv, -MAX_MAGNITUDE))?;
+        let check = |name: &str, uv| fields.pair(name, uv, -MAX_MAGNITUDE);
+        fields.per_vertex(name, (uvs.as_deref(), mesh.positions.len()), "write each as [u, v]", is_bounded, check)?;
     }
+    vertices::check_attributes(mesh, fields)?;
     let (runs, held) =
         (mesh.submeshes.len(), mesh.submeshes.iter().map(|submesh| u64::from(submesh.triangles)).sum::<u64>());
     let (found, allowed) = (
@@ -353,17 +381,16 @@ fn check_mesh(mesh: &Mesh, fields: &Fields) -> Result<u64, SceneError> {
     let vertices = mesh.positions.len();
     let found = format_args!("a list of {vertices}");
     fields.require(vertices >= 3, "positions", &found, "at least 3 points", "write each as [x, y, z]")?;
-    for (index, &position) in mesh.positions.iter().enumerate() {
-        fields.point(&format!("positions[{index}]"), position)?;
+    if let Some(at) = mesh.positions.iter().position(|&position| !is_bounded(position)) {
+        fields.point(&format!("positions[{at}]"), mesh.positions[at])?;
     }
-    if let Some(normals) = &mesh.normals {
-        let (count, allowed) = (normals.len(), format!("one for each of the {vertices} positions"));
-        let hint = "leave normals out for flat triangles";
-        fields.require(count == vertices, "normals", &format_args!("a list of {count}"), &allowed, hint)?;
-        for (index, &normal) in normals.iter().enumerate() {
-            fields.direction(&format!("normals[{index}]"), normal)?;
-        }
-    }
+    fields.per_vertex(
+        "normals",
+        (mesh.normals.as_deref(), vertices),
+        "leave normals out for flat triangles",
+        |normal| is_bounded(normal) && DVec3::from(normal).length() >= MIN_DIRECTION,
+        |name, normal| fields.direction(name, normal),
+    )?;
     let Some(indices) = &mesh.indices else {
         let hint = "add indices, or list three positions for each triangle";
         fields.require(vertices.is_multiple_of(3), "positions", &found, "a multiple of 3 points", hint)?;

@@ -1,0 +1,88 @@
+//! A PNG, JPEG or WebP file, decoded once.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+use std::sync::{Arc, OnceLock};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use image::{ImageFormat, ImageReader};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// A PNG, JPEG or WebP file. As in glTF, its colour profile and orientation are ignored.
+///
+/// Clones share the bytes and what is decoded from them.
+#[derive(Clone)]
+pub struct EncodedImage(Arc<Contents>);
+
+struct Contents {
+    bytes: Vec<u8>,
+    texels: OnceLock<Result<Vec<u8>, String>>,
+}
+
+impl EncodedImage {
+    /// Nothing is read until it is needed. [`Scene::validate`](crate::scene::Scene::validate) refuses a broken file.
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self(Arc::new(Contents { bytes, texels: OnceLock::new() }))
+    }
+
+    /// The file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.0.bytes
+    }
+
+    fn reader(&self) -> Result<ImageReader<Cursor<&[u8]>>, String> {
+        match image::guess_format(self.bytes()) {
+            Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => {
+                Ok(ImageReader::with_format(Cursor::new(self.bytes()), format))
+            }
+            _ => Err("it does not start as one of them does".into()),
+        }
+    }
+
+    /// Texels across and down, from the header alone.
+    pub(crate) fn size(&self) -> Result<[u32; 2], String> {
+        self.reader()?.into_dimensions().map(Into::into).map_err(|error| error.to_string())
+    }
+
+    /// RGBA along each row from the top.
+    pub(crate) fn texels(&self) -> Result<&[[u8; 4]], &str> {
+        let decode = || Ok(self.reader()?.decode().map_err(|error| error.to_string())?.into_rgba8().into_raw());
+        self.0.texels.get_or_init(decode).as_ref().map(|codes| codes.as_chunks().0).map_err(String::as_str)
+    }
+}
+
+impl PartialEq for EncodedImage {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.bytes() == other.bytes()
+    }
+}
+
+impl std::fmt::Debug for EncodedImage {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "EncodedImage({} bytes)", self.bytes().len())
+    }
+}
+
+impl Serialize for EncodedImage {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_STANDARD.encode(self.bytes()))
+    }
+}
+
+impl<'de> Deserialize<'de> for EncodedImage {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?);
+        bytes.map(Self::new).map_err(|error| serde::de::Error::custom(format_args!("expected base64: {error}")))
+    }
+}
+
+impl JsonSchema for EncodedImage {
+    fn schema_name() -> Cow<'static, str> {
+        "EncodedImage".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "description": "A PNG, JPEG or WebP file.", "type": "string", "contentEncoding": "base64" })
+    }
+}

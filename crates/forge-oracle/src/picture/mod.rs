@@ -1,0 +1,5 @@
+//! Images as files and as texels.
+
+mod file;
+
+pub use file::EncodedImage;

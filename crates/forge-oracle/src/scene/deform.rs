@@ -1,0 +1,85 @@
+//! Morph targets and skins, which move a mesh's vertices before it is placed.
+
+use glam::{DAffine3, DMat3, DVec3};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::placing::{from_rows, stretch};
+use super::{Mesh, Object, Shape};
+use crate::rounding::ROUNDING;
+
+/// Roundings of a skinned coordinate: storing a matrix, 3 in scaling weights to a sum of 1, and two sums of 4 products.
+const SKINNING_ROUNDINGS: f64 = 12.0;
+/// Roundings of one morph target's term: storing its offset and its weight, and their product.
+const MORPH_TERM_ROUNDINGS: f64 = 3.0;
+
+/// What is added to each vertex of a mesh at a weight of 1.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+#[non_exhaustive]
+pub struct MorphTarget {
+    /// To its position.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positions: Option<Vec<[f64; 3]>>,
+    /// To its unit normal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub normals: Option<Vec<[f64; 3]>>,
+    /// To its unit tangent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tangents: Option<Vec<[f64; 3]>>,
+}
+
+impl Object {
+    pub(crate) fn is_deformed(&self) -> bool {
+        !self.skin.is_empty() || !self.morph_weights.is_empty()
+    }
+}
+
+impl Shape {
+    /// Morphs and then skins the shape of `object`.
+    pub(super) fn deform(&mut self, object: &Object) {
+        let Some(mesh) = object.mesh.as_ref().filter(|_| object.is_deformed()) else { return };
+        let joints = Vec::from_iter(object.skin.iter().map(from_rows));
+        let targets = mesh.morph_targets.iter().zip(object.morph_weights.iter().copied());
+        let targets = Vec::from_iter(targets.filter(|&(_, weight)| weight != 0.0));
+        for vertex in 0..self.positions.len() {
+            let offsets = |of: fn(&MorphTarget) -> &Option<Vec<[f64; 3]>>| {
+                let offset = move |&(target, weight)| Some(DVec3::from(of(target).as_ref()?[vertex]) * weight);
+                targets.iter().filter_map(offset)
+            };
+            let moves = offsets(|target| &target.positions);
+            let magnitude = self.positions[vertex].length() + moves.clone().map(DVec3::length).sum::<f64>();
+            let mut error = (MORPH_TERM_ROUNDINGS + targets.len() as f64) * ROUNDING * magnitude;
+            let mut skin = DAffine3::IDENTITY;
+            if !joints.is_empty() {
+                skin = DAffine3::from_mat3(DMat3::ZERO);
+                let morph_error = std::mem::take(&mut error);
+                for (joint, weight) in influences(mesh, &joints, vertex) {
+                    skin.matrix3 += joint.matrix3 * weight;
+                    skin.translation += joint.translation * weight;
+                    let gain = stretch(joint.matrix3);
+                    let rounded = SKINNING_ROUNDINGS * ROUNDING * (gain * magnitude + joint.translation.length());
+                    error += weight.abs() * (gain * morph_error + rounded);
+                }
+            }
+            self.deformation_error = self.deformation_error.max(error);
+            self.positions[vertex] = skin.transform_point3(self.positions[vertex] + moves.sum::<DVec3>());
+            let turned = |direction: DVec3, of| {
+                skin.transform_vector3(direction + offsets(of).sum::<DVec3>()).normalize_or_zero()
+            };
+            if let Some(normals) = &mut self.normals {
+                normals[vertex] = turned(normals[vertex], |target| &target.normals);
+            }
+            if let Some(tangent) = self.tangents.get_mut(vertex) {
+                *tangent = turned(tangent.truncate(), |target| &target.tangents).extend(tangent.w);
+            }
+        }
+    }
+}
+
+/// The joints of one vertex, each with its weight.
+fn influences(mesh: &Mesh, joints: &[DAffine3], vertex: usize) -> impl Iterator<Item = (DAffine3, f64)> {
+    let given = mesh.joints.iter().zip(&mesh.weights);
+    let pairs = given.flat_map(move |(indices, weights)| indices[vertex].into_iter().zip(weights[vertex]));
+    pairs.map(|(joint, weight)| (joints[joint as usize], weight))
+}
