@@ -73,8 +73,10 @@ pub fn execute(arguments: Arguments, invocation: Invocation) -> Result<Status> {
                 None if arguments.image.is_some() => Feature::ALL.iter().copied().collect(),
                 None => Features::new(),
             };
-            let features =
-                FeaturesFlag { features: shown.iter().map(word).chain(arguments.features.features).collect(), ..arguments.features };
+            let features = FeaturesFlag {
+                features: shown.iter().map(word).chain(arguments.features.features).collect(),
+                ..arguments.features
+            };
             let plan = Plan::external(arguments.cases, None, arguments.convention, features);
             let selected = plan.manifest(None, false, invocation.console)?;
             let base = job.as_ref().map_or(&selected, |job| &job.manifest).clone();

@@ -49,8 +49,18 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub const FLAGS: [&str; 10] =
-        ["cases", "repeat", "producer", "producer_version", "features", "scene", "pipeline", "format", "profile", "convention"];
+    pub const FLAGS: [&str; 10] = [
+        "cases",
+        "repeat",
+        "producer",
+        "producer_version",
+        "features",
+        "scene",
+        "pipeline",
+        "format",
+        "profile",
+        "convention",
+    ];
 
     /// For a renderer that is not ours to run.
     pub fn external(
@@ -84,7 +94,10 @@ impl Plan {
         }
         let form = self.features.scene;
         if form == Some(SceneForm::Gltf) && !row.has_loader && producer != ProducerKind::External {
-            return misused("this producer has no glTF loader", "leave out --scene, or choose three-webgl, babylon or bevy");
+            return misused(
+                "this producer has no glTF loader",
+                "leave out --scene, or choose three-webgl, babylon or bevy",
+            );
         }
         let can_time = producer == ProducerKind::Engine && self.pipeline != [Pipeline::Urp];
         let is_everything = self.cases.is_empty() && times_by_default && can_time;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::time::SystemTime;
 
-use forge_case::case::{Case, ColorDomain, scene_to_glb};
 use forge_case::case::import::{Bytes, ModelFile};
+use forge_case::case::{Case, ColorDomain, scene_to_glb};
 use forge_case::document::{self, Document, Flaw, SCHEMA_VERSION, Schema, sha256};
 use forge_case::error::{Error, Result};
 use forge_case::text::{slug, word};
@@ -211,7 +211,8 @@ fn as_gltf(case: &Case) -> Option<(GltfTask, Arc<[u8]>)> {
         Some(ModelFile { glb: Some(Bytes(glb)), animations, time, variant }) => {
             Some((GltfTask { file: name(&glb), animations, time, variant }, glb))
         }
-        _ => scene_to_glb(&case.scene).map(|glb| (GltfTask { file: name(&glb), animations: Vec::new(), time: 0.0, variant: None }, glb.into())),
+        _ => scene_to_glb(&case.scene)
+            .map(|glb| (GltfTask { file: name(&glb), animations: Vec::new(), time: 0.0, variant: None }, glb.into())),
     }
 }
 
@@ -246,7 +247,7 @@ fn plan(manifest: &Manifest, format: Option<Format>, folder: &Path) -> (Job, Mod
             draw_from: is_loaded.then_some(SceneForm::Gltf),
         }
     };
-    let job =     Job {
+    let job = Job {
         kind: Kind::Job,
         schema_version: SCHEMA_VERSION,
         convention: manifest.convention.clone(),

@@ -67,13 +67,17 @@ macro_rules! node {
 /// There is no default, so that a new kind does not compile until it has a row.
 pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
     match kind {
-        ProducerKind::Engine => {
-            Row { launch: Launch::Engine, features: without(Feature::ALL, Feature::STOCK_FOG), has_loader: false, convention: AUTHORITY }
-        }
+        ProducerKind::Engine => Row {
+            launch: Launch::Engine,
+            features: without(Feature::ALL, Feature::STOCK_FOG),
+            has_loader: false,
+            convention: AUTHORITY,
+        },
         ProducerKind::External => Row {
             launch: Launch::Command,
             features: without(Feature::FIRST_RELEASE, &[Sequences]),
-            has_loader: false, convention: AUTHORITY,
+            has_loader: false,
+            convention: AUTHORITY,
         },
         ProducerKind::ThreeWebgpu | ProducerKind::ThreeWebgl => three(kind, version),
         ProducerKind::Babylon => Row {
@@ -90,7 +94,8 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 ToneNeutral,
                 ToneExponential,
             ]),
-            has_loader: true, convention: "babylon",
+            has_loader: true,
+            convention: "babylon",
         },
         ProducerKind::Playcanvas => Row {
             launch: node!("playcanvas", "$CARGO_MANIFEST_DIR/producers/playcanvas/src", "playcanvas", "PlayCanvas"),
@@ -109,7 +114,8 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 ToneHable,
                 ToneHejl,
             ]),
-            has_loader: false, convention: "playcanvas",
+            has_loader: false,
+            convention: "playcanvas",
         },
         ProducerKind::Pygfx => Row {
             launch: Launch::Package(Package::Python(python::Package {
@@ -118,7 +124,8 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 requirements: include_str!("../../../producers/pygfx/requirements.txt"),
             })),
             features: surfaces_and(&[StandardMaterial, LinearLdr, LightDecay]),
-            has_loader: false, convention: "pygfx",
+            has_loader: false,
+            convention: "pygfx",
         },
         ProducerKind::Bevy => Row {
             launch: Launch::Package(Package::Cargo(cargo::Package {
@@ -142,7 +149,8 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 ToneReinhardLuminance,
                 ToneSomewhatBoring,
             ]),
-            has_loader: true, convention: "bevy",
+            has_loader: true,
+            convention: "bevy",
         },
     }
 }
@@ -187,7 +195,12 @@ fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
     if revision < 162 {
         features.remove(&ToneNeutral);
     }
-    Row { launch: node!("three", "$CARGO_MANIFEST_DIR/producers/three/src", "three", "three.js"), features, has_loader: kind == ProducerKind::ThreeWebgl, convention }
+    Row {
+        launch: node!("three", "$CARGO_MANIFEST_DIR/producers/three/src", "three", "three.js"),
+        features,
+        has_loader: kind == ProducerKind::ThreeWebgl,
+        convention,
+    }
 }
 
 fn without(features: &[Feature], lacking: &[Feature]) -> Features {
@@ -196,11 +209,22 @@ fn without(features: &[Feature], lacking: &[Feature]) -> Features {
 
 /// What every bundled engine draws, and `more`. A job's meshes are already scaled, skinned and morphed.
 fn surfaces_and(more: &[Feature]) -> Features {
-    [Textures, Masking, Blending, AdditiveBlending, Particles, TranslucentBackground, DisplayEncoded, Scale, Skins, MorphTargets]
-        .iter()
-        .chain(more)
-        .copied()
-        .collect()
+    [
+        Textures,
+        Masking,
+        Blending,
+        AdditiveBlending,
+        Particles,
+        TranslucentBackground,
+        DisplayEncoded,
+        Scale,
+        Skins,
+        MorphTargets,
+    ]
+    .iter()
+    .chain(more)
+    .copied()
+    .collect()
 }
 
 /// A package that has been fetched.

@@ -107,7 +107,20 @@ impl Feature {
 
     /// What glTF has, and so what an engine's own loader draws.
     pub const GLTF: &[Self] = &[
-        Self::StandardMaterial, Self::Textures, Self::Masking, Self::Blending, Self::ImageFiles, Self::Mipmaps, Self::NormalMaps, Self::Emission, Self::Occlusion, Self::VertexColors, Self::DoubleSided, Self::Scale, Self::Skins, Self::MorphTargets,
+        Self::StandardMaterial,
+        Self::Textures,
+        Self::Masking,
+        Self::Blending,
+        Self::ImageFiles,
+        Self::Mipmaps,
+        Self::NormalMaps,
+        Self::Emission,
+        Self::Occlusion,
+        Self::VertexColors,
+        Self::DoubleSided,
+        Self::Scale,
+        Self::Skins,
+        Self::MorphTargets,
     ];
 
     /// Words for several features at once.

@@ -36,7 +36,8 @@ pub(super) fn load(file: &Path) -> Result<Vec<Entry>> {
 }
 
 fn entry(case: Case, file: &Path) -> Entry {
-    let unjudged = case.has_unjudged_curve().then(|| "its tone curve is not judged, since its colorDomain is linearHdr".into());
+    let unjudged =
+        case.has_unjudged_curve().then(|| "its tone curve is not judged, since its colorDomain is linearHdr".into());
     let notes = case.import.iter().flat_map(|import| import.model.notes.clone()).chain(unjudged).collect();
     Entry { notes, case, group: None, file: file.into() }
 }
@@ -52,8 +53,9 @@ fn file_name(file: &Path) -> String {
 /// What stands for a model that cannot be read, among others that can.
 pub(super) fn refused(file: &Path, error: Error) -> Entry {
     let scene = json!({ "width": 1, "height": 1, "camera": { "position": [0, 0, 1], "fovYDeg": 40 } });
-    let mut case: Case = serde_json::from_value(json!({ "schemaVersion": 1, "caseId": model_id(file), "scene": scene }))
-        .expect("that is a case");
+    let mut case: Case =
+        serde_json::from_value(json!({ "schemaVersion": 1, "caseId": model_id(file), "scene": scene }))
+            .expect("that is a case");
     let hash = gltf::from_disk(file).map_or(String::new(), |bytes| sha256(&bytes));
     let model = ModelRecord { file: file_name(file), sha256: hash, notes: Vec::new(), left_out: Vec::new() };
     case.import = Some(Import { model, for_loader: None, refusal: Some(*error.reason) });
@@ -74,17 +76,21 @@ pub(super) fn parse(bytes: &[u8], file: &Path, read: ReadFile) -> Result<Case> {
         origins = imported.take().map(|model| model.complete(case)).unwrap_or_default();
         Ok(())
     };
-    document::parse_and_complete(bytes, &file.display().to_string(), expand, complete).map_err(|error| origins.blame(error))
+    document::parse_and_complete(bytes, &file.display().to_string(), expand, complete)
+        .map_err(|error| origins.blame(error))
 }
 
 /// Replaces each texture's `file` with its `data`.
 fn embed_images(case: &mut Value, folder: &Path, read: ReadFile) -> Result<()> {
     let textures = case.pointer_mut("/scene/textures").and_then(Value::as_array_mut).into_iter().flatten();
-    for (index, texture) in textures.enumerate().filter_map(|(index, texture)| Some((index, texture.as_object_mut()?))) {
+    for (index, texture) in textures.enumerate().filter_map(|(index, texture)| Some((index, texture.as_object_mut()?)))
+    {
         let Some(named) = texture.remove("file") else { continue };
-        let Some(name) = named.as_str().filter(|_| !texture.contains_key("data") && !texture.contains_key("rows")) else {
+        let Some(name) = named.as_str().filter(|_| !texture.contains_key("data") && !texture.contains_key("rows"))
+        else {
             let allowed = "the path of an image, in a texture with no rows or data";
-            let flaw = Flaw::value(&format!("scene.textures[{index}].file"), named, allowed, "for example: \"tiles.png\"");
+            let flaw =
+                Flaw::value(&format!("scene.textures[{index}].file"), named, allowed, "for example: \"tiles.png\"");
             return Err(flaw.into_error(Case::KIND));
         };
         texture.insert("data".into(), String::from(Bytes::from(read(&folder.join(name.replace('\\', "/")))?)).into());

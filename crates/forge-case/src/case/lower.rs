@@ -23,7 +23,8 @@ impl Case {
         if lacks.contains(&Feature::Mipmaps) {
             drop_fields(scene, &["minFilter", "mipFilter"]);
             if let Some(import) = &mut self.import {
-                let note = "the producer lacks mipmaps, so the model's textures are read with their magnifying filter alone";
+                let note =
+                    "the producer lacks mipmaps, so the model's textures are read with their magnifying filter alone";
                 import.model.notes.push(note.into());
                 import.for_loader = None;
             }
@@ -56,7 +57,8 @@ impl Case {
             return self.lower_to(features);
         }
         let detail = format!("the model needs features that the producer lacks: {}", lacks.join(", "));
-        let hint = format!("if it does draw them, add --features {}; or else leave them out in a case", lacks.join(","));
+        let hint =
+            format!("if it does draw them, add --features {}; or else leave them out in a case", lacks.join(","));
         self.refuse(Reason::new("case-unsupported", detail, "a model that the producer can draw", hint));
     }
 }

@@ -182,7 +182,8 @@ impl Case {
     pub fn scene_hash(&self) -> String {
         if self.import.is_some() {
             let Self { scene, phases, blobs, .. } = blobs::digested(&Self { import: None, ..self.clone() });
-            let decisive = json!({ "colorDomain": self.color_domain, "scene": scene, "phases": phases, "blobs": blobs });
+            let decisive =
+                json!({ "colorDomain": self.color_domain, "scene": scene, "phases": phases, "blobs": blobs });
             return document::canonical_hash(Self::schema(), &decisive);
         }
         let phases = Some(&self.phases).filter(|phases| !phases.is_empty());

@@ -49,7 +49,12 @@ pub fn bundled() -> Result<&'static [Entry]> {
 }
 
 fn read_bundled(file: &File<'static>) -> Result<Entry> {
-    let read = |path: &Path| BUNDLED.get_file(path).map(|file| file.contents().into()).ok_or_else(|| Error::unreadable(path, "it is not bundled"));
+    let read = |path: &Path| {
+        BUNDLED
+            .get_file(path)
+            .map(|file| file.contents().into())
+            .ok_or_else(|| Error::unreadable(path, "it is not bundled"))
+    };
     let path = Path::new("cases").join(file.path());
     let mut case = load::parse(file.contents(), file.path(), &read)?;
     if case.import.is_some() {
@@ -104,7 +109,8 @@ fn name_models_apart(entries: &mut [Entry]) {
             let names = Vec::from_iter(file.iter().map(|name| name.to_string_lossy()));
             names[names.len().saturating_sub(parts)..].join("/")
         };
-        let tells_apart = |&parts: &usize| files.iter().all(|other| *other == own || tail(other, parts) != tail(&own, parts));
+        let tells_apart =
+            |&parts: &usize| files.iter().all(|other| *other == own || tail(other, parts) != tail(&own, parts));
         if let Some(parts) = (1..=own.iter().count()).find(tells_apart).filter(|_| files.len() > 1) {
             entry.case.case_id = tail(&own, parts);
         }
@@ -155,7 +161,8 @@ fn resolve(selector: &str, bundled: &[Entry], is_alone: bool) -> Result<Vec<Entr
 fn cases_or_else_models(files: Vec<PathBuf>) -> Vec<PathBuf> {
     let (models, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_model(file));
     let may_be_case = |file: &PathBuf| {
-        let value = document::read_limited(file, Case::MAX_MIB << 20).and_then(|bytes| document::untyped::<Case>(&bytes, ""));
+        let value =
+            document::read_limited(file, Case::MAX_MIB << 20).and_then(|bytes| document::untyped::<Case>(&bytes, ""));
         value.map_or(true, |value| ["caseId", "scene", "gltf", "cases"].iter().any(|field| value.get(field).is_some()))
     };
     if models.is_empty() || others.iter().any(may_be_case) { others } else { models }
@@ -202,7 +209,12 @@ fn nothing_selected(selector: &str, bundled: &[Entry]) -> Error {
     let expected = "a group, case id, tag, glob, case file or folder of case files";
     if Path::new(selector).is_dir() {
         let detail = format!("the folder {selector:?} holds no case file and no model");
-        return Error::input("selection-empty", detail, expected, "case files end in .json, and models in .gltf or .glb");
+        return Error::input(
+            "selection-empty",
+            detail,
+            expected,
+            "case files end in .json, and models in .gltf or .glb",
+        );
     }
     let names: BTreeSet<&str> = bundled.iter().flat_map(Entry::names).collect();
     let hint = match nearest(selector, names)[..] {

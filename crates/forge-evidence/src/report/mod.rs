@@ -11,8 +11,8 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use forge_case::case::{Case, ColorDomain, Pipeline, Stage};
 use forge_case::case::import::ModelRecord;
+use forge_case::case::{Case, ColorDomain, Pipeline, Stage};
 use forge_case::document::{self, Document, Flaw, Schema};
 use forge_case::error::Result;
 use forge_case::layout::REPORT_FILE;

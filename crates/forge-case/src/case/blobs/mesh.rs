@@ -30,8 +30,10 @@ fn total_bytes(lengths: [u32; 5]) -> u64 {
 
 pub(super) fn bytes_in_memory(mesh: &Mesh) -> u64 {
     let vertex_lists = [mesh.colors.is_some(), mesh.tangents.is_some(), mesh.joints.is_some(), mesh.weights.is_some()];
-    let target_lists = mesh.morph_targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents]);
-    let numbers = 4 * vertex_lists.into_iter().filter(|&is_there| is_there).count() + 3 * target_lists.flatten().count();
+    let target_lists =
+        mesh.morph_targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents]);
+    let numbers =
+        4 * vertex_lists.into_iter().filter(|&is_there| is_there).count() + 3 * target_lists.flatten().count();
     total_bytes(lengths(mesh)) + 8 * (numbers * mesh.positions.len()) as u64
 }
 
@@ -78,7 +80,10 @@ fn split(file: &[u8]) -> Result<Vec<&[u8]>> {
         (list, body) = rest.split_at_checked(8 * u32::from_le_bytes(*count) as usize).context("a list is cut short")?;
         lists.push(list);
     }
-    ensure!(lists.len() == 5 || lists.len() >= 9 && lists.len() % 3 == 0, "it has bytes that its header does not promise");
+    ensure!(
+        lists.len() == 5 || lists.len() >= 9 && lists.len() % 3 == 0,
+        "it has bytes that its header does not promise"
+    );
     Ok(lists)
 }
 
@@ -88,7 +93,8 @@ pub(super) fn bytes_to_fill(file: &[u8]) -> Result<u64> {
 
 pub(super) fn fill(mesh: &mut Mesh, file: &[u8]) -> Result<()> {
     let lists = split(file)?;
-    let (&[positions, normals, uvs, uvs1, indices], further) = lists.split_first_chunk().context("it has too few lists")?;
+    let (&[positions, normals, uvs, uvs1, indices], further) =
+        lists.split_first_chunk().context("it has too few lists")?;
     mesh.positions = list(positions, f64::from_le_bytes).unwrap_or_default();
     mesh.normals = list(normals, f64::from_le_bytes);
     mesh.uvs = list(uvs, f64::from_le_bytes);

@@ -69,8 +69,8 @@ impl Asset<'_> {
         match self {
             Self::Mesh(mesh) => mesh::bytes_in_memory(mesh),
             Self::Texture(texture) => texture::bytes_in_memory(texture),
-Self::Image(image) => image.as_ref().map_or(0, |image| image.bytes().len() as u64),
-Self::Model(model) => model.as_ref().map_or(0, |Bytes(file)| file.len() as u64),
+            Self::Image(image) => image.as_ref().map_or(0, |image| image.bytes().len() as u64),
+            Self::Model(model) => model.as_ref().map_or(0, |Bytes(file)| file.len() as u64),
         }
     }
 
@@ -79,8 +79,8 @@ Self::Model(model) => model.as_ref().map_or(0, |Bytes(file)| file.len() as u64),
         match self {
             Self::Mesh(mesh) => Some(mesh::take(mesh)),
             Self::Texture(texture) => texture::take(texture),
-Self::Image(image) => image.take().map(|image| image.bytes().to_vec()),
-Self::Model(model) => model.take().map(|Bytes(file)| file.to_vec()),
+            Self::Image(image) => image.take().map(|image| image.bytes().to_vec()),
+            Self::Model(model) => model.take().map(|Bytes(file)| file.to_vec()),
         }
     }
 
@@ -89,7 +89,7 @@ Self::Model(model) => model.take().map(|Bytes(file)| file.to_vec()),
         match self {
             Self::Mesh(_) => mesh::bytes_to_fill(file),
             Self::Texture(_) => texture::bytes_to_fill(file),
-Self::Image(_) | Self::Model(_) => Ok(file.len() as u64),
+            Self::Image(_) | Self::Model(_) => Ok(file.len() as u64),
         }
     }
 
@@ -128,7 +128,11 @@ fn assets<'a>(case: &'a mut Case, stored: &[Blob]) -> Vec<(String, Asset<'a>)> {
         let at = format!("scene.textures[{index}]");
         // Once it is emptied, only its blob says which of the two a texture had.
         let is_file = texture.data.is_some() || stored_as_files.contains(&format!("{at}.data"));
-        assets.push(if is_file { (format!("{at}.data"), Asset::Image(&mut texture.data)) } else { (at, Asset::Texture(texture)) });
+        assets.push(if is_file {
+            (format!("{at}.data"), Asset::Image(&mut texture.data))
+        } else {
+            (at, Asset::Texture(texture))
+        });
     }
     let for_loader = case.import.as_mut().and_then(|import| import.for_loader.as_mut());
     assets.extend(for_loader.map(|file| ("import.forLoader.glb".into(), Asset::Model(&mut file.glb))));

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use glam::{DAffine3, DMat4, DQuat, DVec4};
 
 use super::data::Data;
-use super::json::{Animation, Keyframes, Node, item};
+use super::format::{Animation, Keyframes, Node, item};
 
 /// What an animation can change of a node.
 #[derive(Clone)]
@@ -47,7 +47,8 @@ pub(super) fn play(animation: &Animation, time: f64, data: &Data, nodes: &mut [N
         item(nodes, index, "node")?;
         let node = &mut nodes[index];
         let path = channel.target.path.as_str();
-        let value = sample(item(&animation.samplers, channel.sampler, "animation sampler")?, time, path == "rotation", data)?;
+        let value =
+            sample(item(&animation.samplers, channel.sampler, "animation sampler")?, time, path == "rotation", data)?;
         match (path, &value[..]) {
             ("translation", &[x, y, z]) => node.translation = [x, y, z],
             ("rotation", &[x, y, z, w]) => node.rotation = [x, y, z, w],

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 use optimesh::{indexcodec, vertexcodec, vertexfilter};
 
-use super::json::Meshopt;
+use super::format::Meshopt;
 use super::{MAX_BYTES, MAX_TRIANGLES, TooLarge};
 
 /// The contents of a buffer view.
@@ -29,7 +29,12 @@ pub(super) fn meshopt(view: &Meshopt, packed: &[u8]) -> Result<Vec<u8>> {
 }
 
 fn unfiltered(mut bytes: Vec<u8>, filter: &str, stride: usize) -> Result<Vec<u8>> {
-    fn through<T, const SIZE: usize>(bytes: &[u8], read: fn([u8; SIZE]) -> T, filter: fn(&mut [T]), write: fn(T) -> [u8; SIZE]) -> Vec<u8> {
+    fn through<T, const SIZE: usize>(
+        bytes: &[u8],
+        read: fn([u8; SIZE]) -> T,
+        filter: fn(&mut [T]),
+        write: fn(T) -> [u8; SIZE],
+    ) -> Vec<u8> {
         let mut numbers = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(read));
         filter(&mut numbers);
         numbers.into_iter().flat_map(write).collect()
@@ -70,7 +75,8 @@ impl DracoMesh {
 
     /// `width` numbers for each vertex, as they are stored.
     pub fn attribute(&self, id: u32, width: usize) -> Result<Vec<f64>> {
-        let attribute = self.0.attribute_by_unique_id(id).with_context(|| format!("its Draco mesh has no attribute {id}"))?;
+        let attribute =
+            self.0.attribute_by_unique_id(id).with_context(|| format!("its Draco mesh has no attribute {id}"))?;
         Ok(attribute.read_f32s(self.0.num_points(), width).into_iter().map(f64::from).collect())
     }
 }

@@ -50,7 +50,10 @@ impl Binary {
 
     /// Adds `bytes` and a buffer view of them, and returns its index.
     pub fn add_view(&mut self, root: &mut Value, bytes: &[u8]) -> usize {
-        push(&mut root["bufferViews"], json!({ "buffer": 0, "byteOffset": self.append(bytes), "byteLength": bytes.len() }))
+        push(
+            &mut root["bufferViews"],
+            json!({ "buffer": 0, "byteOffset": self.append(bytes), "byteLength": bytes.len() }),
+        )
     }
 
     /// The whole file. The chunk becomes buffer 0, ahead of any that `root` lists.

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::container::{ReadFile, read_uri};
-use super::json::{Accessor, Meshopt, Root, extension, item};
+use super::format::{Accessor, Meshopt, Root, extension, item};
 use super::{MAX_BYTES, MAX_TRIANGLES, TooLarge, compression};
 
 pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
@@ -74,7 +74,9 @@ impl<'a> Data<'a> {
         let mut buffers = Vec::new();
         for (index, buffer) in root.buffers.iter().enumerate() {
             buffers.push(match &buffer.uri {
-                Some(uri) => Some(read_uri(uri, folder, read).with_context(|| format!("cannot read buffer {index}"))?.into()),
+                Some(uri) => {
+                    Some(read_uri(uri, folder, read).with_context(|| format!("cannot read buffer {index}"))?.into())
+                }
                 None => chunk.filter(|_| index == 0).map(Cow::from),
             });
         }
@@ -83,8 +85,13 @@ impl<'a> Data<'a> {
     }
 
     fn bytes(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
-        let contents = item(&self.buffers, buffer, "buffer")?.as_deref().with_context(|| format!("buffer {buffer} has no data"))?;
-        contents.get(offset..).and_then(|rest| rest.get(..length)).with_context(|| format!("a view is outside buffer {buffer}"))
+        let contents = item(&self.buffers, buffer, "buffer")?
+            .as_deref()
+            .with_context(|| format!("buffer {buffer} has no data"))?;
+        contents
+            .get(offset..)
+            .and_then(|rest| rest.get(..length))
+            .with_context(|| format!("a view is outside buffer {buffer}"))
     }
 
     pub fn view(&self, index: usize) -> Result<&[u8]> {
@@ -136,10 +143,13 @@ impl<'a> Data<'a> {
         };
         if let Some(sparse) = &accessor.sparse {
             let index_component = Component::of(sparse.indices.component_type)?;
-            let indices = self.list(sparse.indices.buffer_view, sparse.indices.byte_offset, index_component, [sparse.count, 1])?;
-            let values = self.list(sparse.values.buffer_view, sparse.values.byte_offset, component, [sparse.count, width])?;
+            let indices =
+                self.list(sparse.indices.buffer_view, sparse.indices.byte_offset, index_component, [sparse.count, 1])?;
+            let values =
+                self.list(sparse.values.buffer_view, sparse.values.byte_offset, component, [sparse.count, width])?;
             for (index, value) in indices.into_iter().zip(values.chunks(width)) {
-                let element = numbers.chunks_mut(width).nth(index as usize).context("a sparse index is past its end")?;
+                let element =
+                    numbers.chunks_mut(width).nth(index as usize).context("a sparse index is past its end")?;
                 element.copy_from_slice(value);
             }
         }

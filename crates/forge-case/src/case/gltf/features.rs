@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::json::Extensions;
+use super::format::Extensions;
 use crate::document::{Flaw, suggest};
 
 /// What a case may leave out, apart from extensions.

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::data::Data;
 use super::features::Omissions;
-use super::json::{self, Sampler, TextureInfo, TextureTransform, extension, item};
+use super::format::{self, Sampler, TextureInfo, TextureTransform, extension, item};
 
 const MAX_SIDE: u32 = 4096;
 
@@ -53,7 +53,7 @@ impl<'a> Materials<'a> {
 
     /// With no index, it is the specification's default material.
     pub fn import(&mut self, index: Option<usize>, omissions: &mut Omissions) -> Result<Imported> {
-        let default = json::Material::default();
+        let default = format::Material::default();
         let material = index.map_or(Ok(&default), |index| item(&self.data.root.materials, index, "material"))?;
         omissions.lack_unknown(&material.extensions);
         let pbr = &material.pbr_metallic_roughness;
@@ -82,7 +82,9 @@ impl<'a> Materials<'a> {
         described["doubleSided"] = json!(material.double_sided);
         described["alpha"] = match material.alpha_mode.as_deref() {
             None | Some("OPAQUE") => json!({}),
-            Some("MASK") => json!({ "mode": "mask", "opacity": opacity, "cutoff": material.alpha_cutoff.unwrap_or(0.5) }),
+            Some("MASK") => {
+                json!({ "mode": "mask", "opacity": opacity, "cutoff": material.alpha_cutoff.unwrap_or(0.5) })
+            }
             Some("BLEND") => json!({ "mode": "blend", "opacity": opacity }),
             Some(other) => bail!("{other:.20} is not an alpha mode"),
         };
@@ -92,7 +94,11 @@ impl<'a> Materials<'a> {
             let Some(info) = info else { continue };
             // Occlusion dims only indirect light, of which there is none, so nothing is lost if it cannot be read.
             let mut unheeded = Omissions::new(&[]);
-            let omissions = if field == "occlusionTexture" && omissions.keeps("textures") { &mut unheeded } else { &mut *omissions };
+            let omissions = if field == "occlusionTexture" && omissions.keeps("textures") {
+                &mut unheeded
+            } else {
+                &mut *omissions
+            };
             let Some(mut slot) = self.slot(info, &mut uv_sets, omissions)? else { continue };
             slot["colorSpace"] = json!(color_space);
             described[field] = slot;
@@ -157,7 +163,7 @@ impl<'a> Materials<'a> {
     }
 }
 
-fn emissive_strength(material: &json::Material, omissions: &mut Omissions) -> f64 {
+fn emissive_strength(material: &format::Material, omissions: &mut Omissions) -> f64 {
     const NAME: &str = "KHR_materials_emissive_strength";
     let strength = material.extensions.get(NAME).and_then(|own| own["emissiveStrength"].as_f64());
     strength.filter(|_| omissions.keeps(NAME)).unwrap_or(1.0)

@@ -5,7 +5,7 @@ use forge_oracle::scene::{Mesh, MorphTarget};
 
 use super::compression::DracoMesh;
 use super::data::Data;
-use super::json::{Attributes, Draco, Primitive, Root, extension, item};
+use super::format::{Attributes, Draco, Primitive, Root, extension, item};
 
 const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
@@ -67,14 +67,17 @@ impl Reader<'_> {
     fn colors(&self) -> Result<Option<Vec<[f64; 4]>>> {
         let Some((numbers, width)) = self.numbers("COLOR_0")? else { return Ok(None) };
         ensure!(matches!(width, 3 | 4), "its COLOR_0 has {width} components, and must have 3 or 4");
-        Ok(Some(numbers.chunks(width).map(|color| [color[0], color[1], color[2], *color.get(3).unwrap_or(&1.0)]).collect()))
+        Ok(Some(
+            numbers.chunks(width).map(|color| [color[0], color[1], color[2], *color.get(3).unwrap_or(&1.0)]).collect(),
+        ))
     }
 }
 
 /// None if it has no position or no triangle, and so draws nothing.
 pub(super) fn read(primitive: &Primitive, usage: &Usage, data: &Data) -> Result<Option<Mesh>> {
     let draco = extension::<Draco>(&primitive.extensions, "KHR_draco_mesh_compression")?;
-    let draco = draco.map(|draco| DracoMesh::decode(data.view(draco.buffer_view)?).map(|mesh| (draco, mesh))).transpose()?;
+    let draco =
+        draco.map(|draco| DracoMesh::decode(data.view(draco.buffer_view)?).map(|mesh| (draco, mesh))).transpose()?;
     let reader = Reader { data, attributes: &primitive.attributes, draco };
     let Some(positions) = reader.get("POSITION")? else { return Ok(None) };
     let count = positions.len();
@@ -137,7 +140,9 @@ fn read_influences(mesh: &mut Mesh, reader: &Reader) -> Result<()> {
         let sum: f64 = own.iter().sum();
         *own = if sum > 0.0 { own.map(|weight| weight / sum) } else { [1.0, 0.0, 0.0, 0.0] };
     }
-    let used = |(joints, weights): (&[f64; 4], &[f64; 4])| [0, 1, 2, 3].map(|at| if weights[at] == 0.0 { 0 } else { joints[at] as u32 });
+    let used = |(joints, weights): (&[f64; 4], &[f64; 4])| {
+        [0, 1, 2, 3].map(|at| if weights[at] == 0.0 { 0 } else { joints[at] as u32 })
+    };
     mesh.joints = Some(joints.iter().zip(&weights).map(used).collect());
     mesh.weights = Some(weights);
     Ok(())

@@ -5,7 +5,7 @@ mod compression;
 mod container;
 mod data;
 mod features;
-mod json;
+mod format;
 mod materials;
 mod mesh;
 mod nodes;
@@ -32,7 +32,7 @@ use crate::error::{Error, Result};
 pub(super) use container::ReadFile;
 use data::Data;
 use features::Omissions;
-use json::{Root, Variants, extension};
+use format::{Root, Variants, extension};
 use nodes::Contents;
 use repack::Repacked;
 pub use write::scene_to_glb;
@@ -80,7 +80,10 @@ impl NameOrIndex {
     fn among(&self, names: &[Option<&str>], kind: &str) -> anyhow::Result<usize> {
         let label = |(index, name): (usize, &Option<&str>)| name.map_or(index.to_string(), |name| format!("{name:?}"));
         (0..names.len()).find(|&index| self.is(index, names[index])).with_context(|| {
-            Unmatched(format!("it has no {kind} {self}; its {kind}s are [{}]", Vec::from_iter(names.iter().enumerate().map(label)).join(", ")))
+            Unmatched(format!(
+                "it has no {kind} {self}; its {kind}s are [{}]",
+                Vec::from_iter(names.iter().enumerate().map(label)).join(", ")
+            ))
         })
     }
 }
@@ -178,17 +181,20 @@ pub(super) fn from_disk(file: &Path) -> Result<Vec<u8>> {
 pub(super) fn expand(case: &mut Value, folder: &Path, read: ReadFile) -> Result<Option<Imported>> {
     let Some(field) = case.as_object_mut().and_then(|fields| fields.remove("gltf")) else { return Ok(None) };
     let in_case = |flaw: document::Flaw| flaw.within("gltf").into_error(Model::KIND);
-    let model: Model = document::from_value(if field.is_string() { json!({ "file": field }) } else { field }).map_err(in_case)?;
+    let model: Model =
+        document::from_value(if field.is_string() { json!({ "file": field }) } else { field }).map_err(in_case)?;
     features::check_names(&model.leave_out).map_err(in_case)?;
     // The schema's check refuses any other.
     if !(case["scene"].is_null() || case["scene"].is_object()) {
         return Ok(None);
     }
     let file = folder.join(model.file.replace('\\', "/"));
-    let imported = import(&read(&file)?, &file, &model, &mut case["scene"], read).map_err(|cause| refusal(&cause, &model).at(file.display()))?;
+    let imported = import(&read(&file)?, &file, &model, &mut case["scene"], read)
+        .map_err(|cause| refusal(&cause, &model).at(file.display()))?;
     let left_out = imported.import.model.left_out.join(", ");
     if !left_out.is_empty() {
-        case["about"] = json!(format!("{} Drawn without {left_out}.", case["about"].as_str().unwrap_or_default()).trim());
+        case["about"] =
+            json!(format!("{} Drawn without {left_out}.", case["about"].as_str().unwrap_or_default()).trim());
     }
     Ok(Some(imported))
 }
@@ -200,9 +206,19 @@ fn refusal(cause: &anyhow::Error, model: &Model) -> Error {
         let hint = format!("to judge the model without them, write a case with \"gltf\": {field}");
         Error::input("gltf-unsupported", detail, "only what docs/imports.md lists", hint)
     } else if cause.is::<TooLarge>() {
-        Error::input("gltf-too-large", detail, "a model within the limits", "simplify it, or judge its parts one at a time")
+        Error::input(
+            "gltf-too-large",
+            detail,
+            "a model within the limits",
+            "simplify it, or judge its parts one at a time",
+        )
     } else if cause.is::<Unmatched>() {
-        Error::input("case-value-invalid", detail, "a name or number that the model has", "correct the case's gltf field")
+        Error::input(
+            "case-value-invalid",
+            detail,
+            "a name or number that the model has",
+            "correct the case's gltf field",
+        )
     } else {
         let hint = "keep a model's files together, and check it with the Khronos glTF validator";
         Error::input("gltf-invalid", detail, "a glTF 2.0 file that can be read", hint)
@@ -228,8 +244,13 @@ fn import(bytes: &[u8], file: &Path, model: &Model, scene: &mut Value, read: Rea
     let own_lights = staging::stage(scene, &root, &contents, model.camera.as_ref(), &mut notes)?;
     let repacked = Repacked::new(value, &data, selection.scene, &left_out)?;
     let name = file.file_name().unwrap_or_default().to_string_lossy().into();
-    let for_loader = ModelFile { glb: None, animations: selection.animations, time: selection.time, variant: selection.variant };
-    let import = Import { model: ModelRecord { file: name, sha256: sha256(bytes), notes, left_out }, for_loader: Some(for_loader), refusal: None };
+    let for_loader =
+        ModelFile { glb: None, animations: selection.animations, time: selection.time, variant: selection.variant };
+    let import = Import {
+        model: ModelRecord { file: name, sha256: sha256(bytes), notes, left_out },
+        for_loader: Some(for_loader),
+        refusal: None,
+    };
     Ok(Imported { file: file.into(), contents, import, repacked, own_lights })
 }
 
@@ -247,7 +268,9 @@ fn select(root: &Root, model: &Model) -> anyhow::Result<Selection> {
     let names = Vec::from_iter(root.animations.iter().map(|animation| animation.name.as_deref()));
     let animations = match (&model.animation, model.time) {
         (Some(wanted), _) => vec![wanted.among(&names, "animation")?],
-        (None, Some(_)) if names.is_empty() => bail!(Unmatched("the case gives a time, and the model has no animation".into())),
+        (None, Some(_)) if names.is_empty() => {
+            bail!(Unmatched("the case gives a time, and the model has no animation".into()))
+        }
         (None, Some(_)) => (0..names.len()).collect(),
         (None, None) => Vec::new(),
     };

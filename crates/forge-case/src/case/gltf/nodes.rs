@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::animation::{self, NodeState};
 use super::data::Data;
 use super::features::Omissions;
-use super::json::{self, Instancing, Node, Primitive, Variants, extension, item};
+use super::format::{self, Instancing, Node, Primitive, Variants, extension, item};
 use super::materials::Materials;
 use super::mesh::{self, Usage};
 use super::{MAX_TRIANGLES, Selection, TooLarge};
@@ -62,7 +62,8 @@ pub(super) fn gather(data: &Data, selection: &Selection, omissions: &mut Omissio
         contents: Contents::default(),
     };
     let order = walker.place(&scene.nodes)?;
-    let triangles = order.iter().fold(0_u64, |sum, &index| sum.saturating_add(walker.triangle_count(&root.nodes[index])));
+    let triangles =
+        order.iter().fold(0_u64, |sum, &index| sum.saturating_add(walker.triangle_count(&root.nodes[index])));
     ensure!(triangles <= MAX_TRIANGLES, TooLarge::new(triangles, "triangles", MAX_TRIANGLES));
     for index in order {
         let label = root.nodes[index].label(index);
@@ -81,7 +82,10 @@ impl Walker<'_, '_> {
         while let Some((index, parent)) = pending.pop() {
             let node = item(&self.data.root.nodes, index, "node")?;
             let to_world = parent * self.states[index].to_parent();
-            ensure!(self.to_world[index].replace(to_world).is_none(), "node {index} has two parents, or is its own ancestor");
+            ensure!(
+                self.to_world[index].replace(to_world).is_none(),
+                "node {index} has two parents, or is its own ancestor"
+            );
             order.push(index);
             pending.extend(node.children.iter().rev().map(|&child| (child, to_world)));
         }
@@ -90,7 +94,8 @@ impl Walker<'_, '_> {
 
     fn triangle_count(&self, node: &Node) -> u64 {
         let root = self.data.root;
-        let primitives = node.mesh.and_then(|index| root.meshes.get(index)).into_iter().flat_map(|mesh| &mesh.primitives);
+        let primitives =
+            node.mesh.and_then(|index| root.meshes.get(index)).into_iter().flat_map(|mesh| &mesh.primitives);
         let each = primitives.fold(0_u64, |sum, primitive| sum.saturating_add(primitive.triangle_count(root)));
         let instancing = extension::<Instancing>(&node.extensions, INSTANCING).ok().flatten().unwrap_or_default();
         let counts = instancing.attributes.values().filter_map(|&index| Some(root.accessors.get(index)?.count as u64));
@@ -108,7 +113,7 @@ impl Walker<'_, '_> {
         if let Some(light) = node.extensions.get("KHR_lights_punctual").and_then(|own| own["light"].as_u64()) {
             let lights = root.extensions.get("KHR_lights_punctual").and_then(|own| own["lights"].as_array());
             let light = item(lights.map_or(&[][..], |lights| lights), light as usize, "light")?;
-            self.contents.lights.push(describe_light(&json::Light::deserialize(light)?, to_world)?);
+            self.contents.lights.push(describe_light(&format::Light::deserialize(light)?, to_world)?);
         }
         let Some(mesh) = node.mesh.map(|mesh| item(&root.meshes, mesh, "mesh")).transpose()? else { return Ok(()) };
 
@@ -126,7 +131,9 @@ impl Walker<'_, '_> {
                     object.skin.clone_from(joints);
                     self.contents.objects.push(object);
                 }
-                _ => self.contents.objects.extend(instances.iter().map(|&instance| placed(&object, to_world * instance))),
+                _ => {
+                    self.contents.objects.extend(instances.iter().map(|&instance| placed(&object, to_world * instance)))
+                }
             }
         }
         Ok(())
@@ -145,10 +152,12 @@ impl Walker<'_, '_> {
             self.omissions.lack("further-joints");
         }
         let variants: Variants = extension(&primitive.extensions, "KHR_materials_variants")?.unwrap_or_default();
-        let mapping = variants.mappings.iter().find(|own| self.variant.is_some_and(|chosen| own.variants.contains(&chosen)));
+        let mapping =
+            variants.mappings.iter().find(|own| self.variant.is_some_and(|chosen| own.variants.contains(&chosen)));
         let imported = self.materials.import(mapping.map(|own| own.material).or(primitive.material), self.omissions)?;
 
-        let targets = Vec::from_iter((0..primitive.targets.len().min(weights.len())).filter(|&target| weights[target] != 0.0));
+        let targets =
+            Vec::from_iter((0..primitive.targets.len().min(weights.len())).filter(|&target| weights[target] != 0.0));
         let usage = Usage {
             uv_sets: &imported.uv_sets,
             has_colors: primitive.attributes.contains_key("COLOR_0") && self.omissions.keeps("vertex-colors"),
@@ -168,7 +177,8 @@ impl Walker<'_, '_> {
         let skin = item(&self.data.root.skins, skin, "skin")?;
         let inverse_binds = skin.inverse_bind_matrices.map(|index| self.data.elements::<16>(index)).transpose()?;
         let matrix = |(at, &joint): (usize, &usize)| {
-            let to_world = item(&self.to_world, joint, "node")?.with_context(|| format!("its joint {joint} is not in the scene"))?;
+            let to_world = item(&self.to_world, joint, "node")?
+                .with_context(|| format!("its joint {joint} is not in the scene"))?;
             let inverse_bind = match &inverse_binds {
                 Some(matrices) => DMat4::from_cols_array(item(matrices, at, "inverse bind matrix")?),
                 None => DMat4::IDENTITY,
@@ -180,7 +190,8 @@ impl Walker<'_, '_> {
 
     /// Each place in which the node's mesh is drawn, in the node's space.
     fn instances(&mut self, node: &Node) -> Result<Vec<DAffine3>> {
-        let instancing = extension::<Instancing>(&node.extensions, INSTANCING)?.filter(|_| self.omissions.keeps(INSTANCING));
+        let instancing =
+            extension::<Instancing>(&node.extensions, INSTANCING)?.filter(|_| self.omissions.keeps(INSTANCING));
         let Some(Instancing { attributes }) = instancing else { return Ok(vec![DAffine3::IDENTITY]) };
         let vectors = |name: &str| attributes.get(name).map_or(Ok(Vec::new()), |&index| self.data.elements::<3>(index));
         let translations = vectors("TRANSLATION")?;
@@ -217,14 +228,18 @@ fn flatten(mesh: &mut Mesh, to_world: DAffine3) {
     mesh.normals = None;
     mesh.tangents = None;
     for target in &mut mesh.morph_targets {
-        target.positions.iter_mut().flatten().for_each(|shift| *shift = (to_world.matrix3 * DVec3::from(*shift)).into());
+        target
+            .positions
+            .iter_mut()
+            .flatten()
+            .for_each(|shift| *shift = (to_world.matrix3 * DVec3::from(*shift)).into());
         target.normals = None;
         target.tangents = None;
     }
 }
 
 /// A light shines along its node's −Z. Scale changes neither its intensity nor its range.
-fn describe_light(light: &json::Light, to_world: DAffine3) -> Result<Value> {
+fn describe_light(light: &format::Light, to_world: DAffine3) -> Result<Value> {
     let position = to_world.translation.to_array();
     let direction = (to_world.matrix3 * DVec3::NEG_Z).normalize_or_zero().to_array();
     // π/2 as an f32 is a little over a right angle.

@@ -116,7 +116,10 @@ fn leave_out(root: &mut Value, feature: &str) -> bool {
             ["scenes", "nodes", "materials"].into_iter().for_each(|list| from_each(root, list, &[&pointer]));
             from_primitives(root, &[&pointer]);
             for list in ["extensionsUsed", "extensionsRequired"] {
-                root.get_mut(list).and_then(Value::as_array_mut).into_iter().for_each(|names| names.retain(|name| name != extension));
+                root.get_mut(list)
+                    .and_then(Value::as_array_mut)
+                    .into_iter()
+                    .for_each(|names| names.retain(|name| name != extension));
             }
         }
     }

@@ -6,7 +6,7 @@ use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::NameOrIndex;
-use super::json::{Root, item};
+use super::format::{Root, item};
 use super::nodes::Contents;
 use super::view::{Axes, View, has_aspect, image_size};
 use crate::document;
@@ -15,7 +15,13 @@ use crate::document;
 const LEAST_SHARE_FILLED: f64 = 0.08;
 
 /// Adds to `scene` what its own fields do not say. Returns how many of its lights, at the end, are the model's.
-pub(super) fn stage(scene: &mut Value, root: &Root, contents: &Contents, wanted: Option<&NameOrIndex>, notes: &mut Vec<String>) -> Result<usize> {
+pub(super) fn stage(
+    scene: &mut Value,
+    root: &Root,
+    contents: &Contents,
+    wanted: Option<&NameOrIndex>,
+    notes: &mut Vec<String>,
+) -> Result<usize> {
     let given = |name| scene[name].as_f64().filter(|side| *side > 0.0);
     let given = [given("width"), given("height")];
     let given_aspect = given[0].zip(given[1]).map(|(width, height)| width / height);
@@ -25,7 +31,10 @@ pub(super) fn stage(scene: &mut Value, root: &Root, contents: &Contents, wanted:
     let view = match own_view(root, contents, wanted, &points, notes)? {
         Some(own) if wanted.is_some() || is_placed || own.share_filled(&points) >= LEAST_SHARE_FILLED => own,
         Some(own) => {
-            notes.push("the model is small in its own camera's view, so that was moved closer; name the camera to keep it".into());
+            notes.push(
+                "the model is small in its own camera's view, so that was moved closer; name the camera to keep it"
+                    .into(),
+            );
             View::framing(&points, own.axes, given_aspect)
         }
         None if is_placed => {
@@ -77,22 +86,37 @@ fn middle(points: &[DVec3]) -> [f64; 3] {
     extreme(DVec3::min).midpoint(extreme(DVec3::max)).into()
 }
 
-fn own_view(root: &Root, contents: &Contents, wanted: Option<&NameOrIndex>, points: &[DVec3], notes: &mut Vec<String>) -> Result<Option<View>> {
+fn own_view(
+    root: &Root,
+    contents: &Contents,
+    wanted: Option<&NameOrIndex>,
+    points: &[DVec3],
+    notes: &mut Vec<String>,
+) -> Result<Option<View>> {
     let mut cameras = Vec::new();
     for &(node, to_world) in &contents.cameras {
         let node = &root.nodes[node];
         let camera = item(&root.cameras, node.camera.unwrap_or_default(), "camera")?;
         cameras.push(([node.name.as_deref(), camera.name.as_deref()], camera, to_world));
     }
-    let label = |(index, (names, ..)): (usize, &([Option<&str>; 2], _, _))| names[0].or(names[1]).map_or(index.to_string(), |name| format!("{name:?}"));
+    let label = |(index, (names, ..)): (usize, &([Option<&str>; 2], _, _))| {
+        names[0].or(names[1]).map_or(index.to_string(), |name| format!("{name:?}"))
+    };
     let listed = Vec::from_iter(cameras.iter().enumerate().map(label)).join(", ");
-    let is_wanted = |(index, (names, ..)): &(usize, &([Option<&str>; 2], _, _))| wanted.is_none_or(|wanted| names.iter().any(|name| wanted.is(*index, *name)));
+    let is_wanted = |(index, (names, ..)): &(usize, &([Option<&str>; 2], _, _))| {
+        wanted.is_none_or(|wanted| names.iter().any(|name| wanted.is(*index, *name)))
+    };
     match (cameras.iter().enumerate().find(is_wanted), wanted) {
         (Some((_, &(_, camera, to_world))), _) => {
-            notes.extend((cameras.len() > 1 && wanted.is_none()).then(|| format!("of the model's cameras, {listed}, the first is used")));
+            notes.extend(
+                (cameras.len() > 1 && wanted.is_none())
+                    .then(|| format!("of the model's cameras, {listed}, the first is used")),
+            );
             View::of_camera(camera, to_world, points).map(Some)
         }
-        (None, Some(wanted)) => bail!(super::Unmatched(format!("it has no camera {wanted}; its cameras are [{listed}]"))),
+        (None, Some(wanted)) => {
+            bail!(super::Unmatched(format!("it has no camera {wanted}; its cameras are [{listed}]")))
+        }
         (None, None) => Ok(None),
     }
 }
@@ -107,7 +131,9 @@ fn set_size(scene: &mut Value, given: [Option<f64>; 2], stated_aspect: Option<f6
     };
     let [width, height] = size;
     if let Some(aspect) = stated_aspect.filter(|&aspect| !has_aspect(size, aspect)) {
-        notes.push(format!("the camera's aspect ratio is {aspect:.5}, and the view has that of its {width}×{height} pixels"));
+        notes.push(format!(
+            "the camera's aspect ratio is {aspect:.5}, and the view has that of its {width}×{height} pixels"
+        ));
     }
     for (name, side) in [("width", width), ("height", height)] {
         if scene[name].is_null() {
@@ -124,7 +150,10 @@ fn set_camera(scene: &mut Value, mut camera: Value) {
     match &scene["camera"] {
         Value::Object(own) => {
             if own.get("type").is_some_and(|own| kind(own) != kind(&camera["type"])) {
-                camera.as_object_mut().into_iter().for_each(|fields| fields.retain(|name, _| name != "fovYDeg" && name != "halfHeight"));
+                camera
+                    .as_object_mut()
+                    .into_iter()
+                    .for_each(|fields| fields.retain(|name, _| name != "fovYDeg" && name != "halfHeight"));
             }
             own.iter().for_each(|(name, field)| camera[name] = field.clone());
         }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use glam::{DAffine3, DVec2, DVec3, dvec2, dvec3};
 use serde_json::{Value, json};
 
-use super::json;
+use super::format;
 
 /// Pixels along the image's longer side, unless the case says. Smaller images leave textures finer than their pixels.
 const LONGER_SIDE: f64 = 512.0;
@@ -68,7 +68,7 @@ fn greatest(points: &[DVec3], of: impl Fn(DVec3) -> f64) -> f64 {
 
 impl View {
     /// One of the model's own. `points` are the model's vertices.
-    pub fn of_camera(camera: &json::Camera, to_world: DAffine3, points: &[DVec3]) -> Result<Self> {
+    pub fn of_camera(camera: &format::Camera, to_world: DAffine3, points: &[DVec3]) -> Result<Self> {
         let eye = to_world.translation;
         let axes = Axes::new(to_world.matrix3.z_axis, to_world.matrix3.y_axis);
         let lens = camera.perspective.as_ref().or(camera.orthographic.as_ref()).context("a camera has no lens")?;
@@ -100,7 +100,8 @@ impl View {
         if points.is_empty() {
             points.push(DVec3::ZERO);
         }
-        let span = |axis: usize| (greatest(&points, |point| point[axis]) + greatest(&points, |point| -point[axis])).max(1e-3);
+        let span =
+            |axis: usize| (greatest(&points, |point| point[axis]) + greatest(&points, |point| -point[axis])).max(1e-3);
         // In sixteenths, which a whole number of pixels can keep.
         let aspect = aspect.unwrap_or_else(|| ((span(0) / span(1)).clamp(0.5, 2.0) * 16.0).round() / 16.0);
         let half_extent = dvec2(aspect, 1.0) * libm::tan(FRAMING_FOV_DEG.to_radians() / 2.0);
@@ -141,8 +142,10 @@ impl View {
 pub(super) fn image_size(aspect: f64) -> [f64; 2] {
     let usual = (LONGER_SIDE / aspect.max(1.0)).round().max(1.0);
     let heights = ((usual * 0.6) as u32..=(usual * 1.5) as u32).map(|height| f64::from(height.max(1)));
-    let cost = |&height: &f64| (miss(aspect, [(height * aspect).round(), height]).max(ASPECT_SLACK), (height - usual).abs());
-    let height = heights.min_by(|one, other| cost(one).partial_cmp(&cost(other)).expect("neither is NaN")).unwrap_or(usual);
+    let cost =
+        |&height: &f64| (miss(aspect, [(height * aspect).round(), height]).max(ASPECT_SLACK), (height - usual).abs());
+    let height =
+        heights.min_by(|one, other| cost(one).partial_cmp(&cost(other)).expect("neither is NaN")).unwrap_or(usual);
     [(height * aspect).round().max(1.0), height]
 }
 

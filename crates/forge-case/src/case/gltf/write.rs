@@ -2,7 +2,9 @@
 
 use std::io::Cursor;
 
-use forge_oracle::scene::{AlphaMode, Camera, ColorSpace, Filter, Light, Material, Mesh, Object, Part, Scene, Sort, Texture, TextureSlot, Wrap};
+use forge_oracle::scene::{
+    AlphaMode, Camera, ColorSpace, Filter, Light, Material, Mesh, Object, Part, Scene, Sort, Texture, TextureSlot, Wrap,
+};
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use serde_json::{Value, json};
 
@@ -62,15 +64,25 @@ pub(super) fn add_camera(root: &mut Value, index: usize, scene: &Scene) {
     lens["zfar"] = json!(far);
     let camera = push(&mut root["cameras"], json!({ "name": CAMERA_NODE, "type": kind, kind: lens }));
     let rotation = facing(DVec3::from(target) - DVec3::from(position), up.into());
-    add_root_node(root, index, json!({ "name": CAMERA_NODE, "camera": camera, "translation": position, "rotation": rotation }));
+    add_root_node(
+        root,
+        index,
+        json!({ "name": CAMERA_NODE, "camera": camera, "translation": position, "rotation": rotation }),
+    );
 }
 
 pub(super) fn add_light(root: &mut Value, scene: usize, light: &Light) -> Option<()> {
     const NAME: &str = "KHR_lights_punctual";
     let (mut described, position, direction, range) = match *light {
-        Light::Directional { direction, atmosphere: None, .. } => (json!({ "type": "directional" }), [0.0; 3], direction, None),
-        Light::Point { position, range, decay: 2.0, .. } => (json!({ "type": "point" }), position, [0.0, 0.0, -1.0], range),
-        Light::Spot { position, direction, range, decay: 2.0, inner_cone_deg: inner, outer_cone_deg: outer, .. } if inner < outer => {
+        Light::Directional { direction, atmosphere: None, .. } => {
+            (json!({ "type": "directional" }), [0.0; 3], direction, None)
+        }
+        Light::Point { position, range, decay: 2.0, .. } => {
+            (json!({ "type": "point" }), position, [0.0, 0.0, -1.0], range)
+        }
+        Light::Spot {
+            position, direction, range, decay: 2.0, inner_cone_deg: inner, outer_cone_deg: outer, ..
+        } if inner < outer => {
             let spot = json!({ "innerConeAngle": inner.to_radians(), "outerConeAngle": outer.to_radians() });
             (json!({ "type": "spot", "spot": spot }), position, direction, range)
         }
@@ -88,18 +100,23 @@ pub(super) fn add_light(root: &mut Value, scene: usize, light: &Light) -> Option
     declare(root, NAME);
     let index = push(&mut root["extensions"][NAME]["lights"], described);
     let rotation = facing(direction.into(), DVec3::Y);
-    add_root_node(root, scene, json!({ "translation": position, "rotation": rotation, "extensions": { NAME: { "light": index } } }));
+    add_root_node(
+        root,
+        scene,
+        json!({ "translation": position, "rotation": rotation, "extensions": { NAME: { "light": index } } }),
+    );
     Some(())
 }
 
 /// A node with that matrix, unless it has shear.
 fn node_at(rows: [[f64; 4]; 3]) -> Option<Value> {
-    let matrix = DAffine3::from_mat4(DMat4::from_cols_array_2d(&[rows[0], rows[1], rows[2], [0.0, 0.0, 0.0, 1.0]]).transpose());
+    let matrix =
+        DAffine3::from_mat4(DMat4::from_cols_array_2d(&[rows[0], rows[1], rows[2], [0.0, 0.0, 0.0, 1.0]]).transpose());
     let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
     let rebuilt = DAffine3::from_scale_rotation_translation(scale, rotation, translation);
-    rebuilt.abs_diff_eq(matrix, 1e-9 * scale.abs().max_element()).then(|| {
-        json!({ "translation": translation.to_array(), "rotation": rotation.to_array(), "scale": scale.to_array() })
-    })
+    rebuilt.abs_diff_eq(matrix, 1e-9 * scale.abs().max_element()).then(
+        || json!({ "translation": translation.to_array(), "rotation": rotation.to_array(), "scale": scale.to_array() }),
+    )
 }
 
 struct Writer<'a> {
@@ -200,7 +217,10 @@ impl<'a> Writer<'a> {
 
     fn accessor(&mut self, bytes: &[u8], component_type: u32, kind: &str, count: usize) -> usize {
         let view = self.binary.add_view(&mut self.root, bytes);
-        push(&mut self.root["accessors"], json!({ "bufferView": view, "componentType": component_type, "type": kind, "count": count }))
+        push(
+            &mut self.root["accessors"],
+            json!({ "bufferView": view, "componentType": component_type, "type": kind, "count": count }),
+        )
     }
 
     fn floats<const WIDTH: usize>(&mut self, elements: &[[f64; WIDTH]], kind: &str) -> usize {
@@ -239,7 +259,11 @@ impl<'a> Writer<'a> {
                 let strength = emissive.into_iter().fold(1.0, f64::max);
                 described["emissiveFactor"] = json!(emissive.map(|channel| channel / strength));
                 if strength > 1.0 {
-                    self.extend(&mut described, "KHR_materials_emissive_strength", json!({ "emissiveStrength": strength }));
+                    self.extend(
+                        &mut described,
+                        "KHR_materials_emissive_strength",
+                        json!({ "emissiveStrength": strength }),
+                    );
                 }
                 (base_color, metalness, roughness)
             }
@@ -269,7 +293,9 @@ impl<'a> Writer<'a> {
             owner[field] = self.texture_info(slot, color_space)?;
         }
         if let Material::Standard { normal_scale, occlusion_strength, .. } = *material {
-            for (slot, field, value) in [("normalTexture", "scale", normal_scale), ("occlusionTexture", "strength", occlusion_strength)] {
+            for (slot, field, value) in
+                [("normalTexture", "scale", normal_scale), ("occlusionTexture", "strength", occlusion_strength)]
+            {
                 described.get_mut(slot).into_iter().for_each(|info| info[field] = json!(value));
             }
         }
@@ -288,7 +314,8 @@ impl<'a> Writer<'a> {
             return None;
         }
         let minifying = (word(&slot.min_filter.unwrap_or(slot.filter)), word(&slot.mip_filter));
-        let (min_filter, ..) = MINIFYING.into_iter().find(|(_, min, mip)| (*min, *mip) == (&*minifying.0, &*minifying.1))?;
+        let (min_filter, ..) =
+            MINIFYING.into_iter().find(|(_, min, mip)| (*min, *mip) == (&*minifying.0, &*minifying.1))?;
         let [wrap_s, wrap_t] = [slot.wrap_u, slot.wrap_v].map(|wrap| match wrap {
             Wrap::Clamp => CLAMP_TO_EDGE,
             Wrap::Mirror => MIRRORED_REPEAT,
@@ -306,7 +333,8 @@ impl<'a> Writer<'a> {
 
         let mut info = json!({ "index": push(&mut self.root["textures"], texture), "texCoord": slot.uv_set });
         if (slot.offset, slot.rotation_deg, slot.scale) != ([0.0; 2], 0.0, [1.0; 2]) {
-            let transform = json!({ "offset": slot.offset, "rotation": slot.rotation_deg.to_radians(), "scale": slot.scale });
+            let transform =
+                json!({ "offset": slot.offset, "rotation": slot.rotation_deg.to_radians(), "scale": slot.scale });
             self.extend(&mut info, "KHR_texture_transform", transform);
         }
         Some(info)
@@ -334,7 +362,14 @@ fn listed<T>(list: &Option<Vec<T>>) -> &[T] {
 fn png(texture: &Texture) -> Vec<u8> {
     let [width, height] = texture.size();
     let mut file = Cursor::new(Vec::new());
-    image::write_buffer_with_format(&mut file, texture.texels().as_flattened(), width, height, image::ColorType::Rgba8, image::ImageFormat::Png)
-        .expect("a valid texture encodes into memory");
+    image::write_buffer_with_format(
+        &mut file,
+        texture.texels().as_flattened(),
+        width,
+        height,
+        image::ColorType::Rgba8,
+        image::ImageFormat::Png,
+    )
+    .expect("a valid texture encodes into memory");
     file.into_inner()
 }

@@ -57,7 +57,7 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources, page: &mut d
                 results::notes(result)
                     .into_iter()
                     .chain(result.outcome.figures.iter().flat_map(wording::caveats))
-.chain(result.model.iter().flat_map(models::lines))
+                    .chain(result.model.iter().flat_map(models::lines))
                     .collect(),
             ),
         ] {

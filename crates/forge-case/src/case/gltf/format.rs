@@ -235,7 +235,10 @@ pub(super) fn item<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a
 }
 
 pub(super) fn extension<T: DeserializeOwned>(extensions: &Extensions, name: &str) -> Result<Option<T>> {
-    extensions.get(name).map(|value| T::deserialize(value).with_context(|| format!("its {name} is malformed"))).transpose()
+    extensions
+        .get(name)
+        .map(|value| T::deserialize(value).with_context(|| format!("its {name} is malformed")))
+        .transpose()
 }
 
 impl Node {
