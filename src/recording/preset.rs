@@ -20,7 +20,7 @@ const SAMPLE: [&str; 12] = [
     "spot-lambert-penumbra",
     "directional-lambert-tilted",
     "point-standard-{dielectric,half-metal,rough-metal}",
-    "standard-{curved-metal,fresnel-sweep}",
+    "standard-{curved-rolled,fresnel-sweep}",
     "roughness-floor",
     "decay-linear",
     "*-fog-ground",

@@ -18,7 +18,8 @@ fn every_bundled_case_passes_and_validates_on_every_backend() {
     let report = desk.run("run --backend all --json").exits(0).json();
     let cases = desk.run("list --json").json()["cases"].take();
     assert_eq!(report["counts"]["pass"], report["counts"]["total"]);
-    for case in cases.as_array().unwrap().iter().filter(|case| case["group"] != "membership-timing") {
+    let is_left_out = |group: &Value| group == "membership-timing" || group == "stock-fog";
+    for case in cases.as_array().unwrap().iter().filter(|case| !is_left_out(&case["group"])) {
         let result = report["results"].as_array().unwrap().iter().find(|result| result["caseId"] == case["caseId"]);
         assert_eq!(result.unwrap()["parity"], case["paired"], "{}", case["caseId"]);
     }

@@ -54,7 +54,7 @@ fn each_slip_is_refused_with_its_code_place_and_cause() {
         ("40", "40, \"up\": [0, 0, 2]", "case-value-invalid", "5:60", "not along the view"),
         ("40", "40, \"near\": 100", "case-value-invalid", "5:62", "less than camera.far"),
         ("\"fog\"", "\"width\": 8193, \"fog\"", "case-value-invalid", "8:14", "from 1 to 8192"),
-        ("aces-filmic", "aces", "case-value-invalid", "5:65", "did you mean \"aces-filmic\"?"),
+        ("aces-filmic", "aces", "case-value-invalid", "5:65", "did you mean \"aces-filmic\" or \"aces-hill\" or"),
         ("Version\": 1", "Version\": 3", "case-value-invalid", "2:20", "later forge-parity"),
         ("0.2", &deep, "case-too-deep", "8:85", "more than 64 deep"),
         ("\"lamp\",", "\"lamp\"", "case-syntax-invalid", "4:3", "comma"),
@@ -80,7 +80,7 @@ fn selectors_name_groups_ids_tags_and_globs_and_a_slip_gets_a_hint() {
     let count = |selectors: &[&str]| {
         select(&Vec::from_iter(selectors.iter().map(|&word| word.into())), Default::default()).map(|all| all.len())
     };
-    assert_eq!(count(&["tone-map"]).unwrap(), 42);
+    assert_eq!(count(&["tone-map"]).unwrap(), 43);
     assert_eq!(count(&["agx", "tone-agx-unit-ldr", "box"]).unwrap(), 7);
     assert_eq!(count(&["fog-rays-*"]).unwrap(), 3);
     assert_eq!(count(&["direct-lihgt"]).unwrap_err().reason.hint, "did you mean direct-light?");

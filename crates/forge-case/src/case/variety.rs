@@ -85,7 +85,7 @@ fn every_direction_has_a_value_off_the_axes() {
     let is_direction = |field: &str| ["direction", "up", "u", "v", "facing", "axis", "rotationDeg"].contains(&field);
     let is_oblique = |value: &Value| match value.as_array() {
         Some(components) => components.iter().all(|component| *component != 0.0),
-        None => value.as_f64().unwrap() % 90.0 != 0.0,
+        None => value.as_f64().is_some_and(|degrees| degrees % 90.0 != 0.0),
     };
     assert_eq!(unvaried(is_direction, is_oblique), [].into());
 }

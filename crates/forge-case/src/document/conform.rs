@@ -141,6 +141,11 @@ pub fn letters(word: &str) -> String {
 }
 
 pub fn suggest(typed: &str, names: &[&str]) -> Option<String> {
+    let begun = Vec::from_iter(names.iter().filter(|name| name.starts_with(&format!("{typed}-"))));
+    if begun.len() > 1 {
+        let quoted = Vec::from_iter(begun.iter().map(|name| format!("{name:?}")));
+        return Some(format!("did you mean {}?", quoted.join(" or ")));
+    }
     nearest(typed, names.iter().copied()).first().map(|name| format!("did you mean {name:?}?"))
 }
 
