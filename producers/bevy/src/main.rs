@@ -62,9 +62,8 @@ fn produce(job_file: &Path) -> Result<ExitCode> {
 fn describe(renderer: &Renderer, unsupported: &BTreeMap<&str, String>) -> serde_json::Value {
     let adapter = renderer.adapter();
     let version = locked("bevy_pbr", "version");
-    // A crate that `[patch]` replaces has no checksum, so it cannot pass for the release.
-    let source =
-        locked("bevy_pbr", "checksum").map(|hash| json!({ "revision": version, "path": "bevy_pbr", "hash": hash }));
+    let hash = locked("bevy_pbr", "checksum").filter(|_| is_release());
+    let source = hash.map(|hash| json!({ "revision": version, "path": "bevy_pbr", "hash": hash }));
     json!({
         "name": "bevy",
         "version": version,
@@ -75,6 +74,12 @@ fn describe(renderer: &Renderer, unsupported: &BTreeMap<&str, String>) -> serde_
         "source": source,
         "unsupported": unsupported,
     })
+}
+
+/// A crate that `[patch]` replaces has no checksum, so a changed Bevy cannot pass for the release.
+fn is_release() -> bool {
+    let mut crates = LOCKFILE.split("[[package]]").filter(|entry| entry.contains("name = \"bevy"));
+    crates.all(|entry| entry.contains("checksum = "))
 }
 
 /// A field of a package in the lockfile that this program was built from.

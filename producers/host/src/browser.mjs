@@ -33,7 +33,9 @@ export async function openInBrowser({ module, folders, imports, description, web
   await page.route("**/*", (route) => site.answer(route));
   page.on("pageerror", (error) => console.error(`In the page: ${error.message}`));
   page.on("console", (message) => {
-    if (["error", "warning"].includes(message.type())) console.error(`In the page: ${message.text()}`);
+    // Chromium warns of the stall in every readback.
+    const isNoteworthy = ["error", "warning"].includes(message.type()) && !message.text().includes("GPU stall");
+    if (isNoteworthy) console.error(`In the page: ${message.text()}`);
   });
   await page.goto(ORIGIN);
 
