@@ -1,4 +1,4 @@
-// PlayCanvas on WebGL 2. The host runs this module in the browser.
+// PlayCanvas on WebGL 2, for either of its ways to light a scene.
 
 import * as pc from "playcanvas";
 import { firstLack } from "../../host/src/support.mjs";
@@ -36,10 +36,8 @@ const ABILITIES = {
 };
 
 const canvas = document.createElement("canvas");
-const app = new pc.Application(canvas, { graphicsDeviceOptions: { antialias: false } });
+export const app = new pc.Application(canvas, { graphicsDeviceOptions: { antialias: false } });
 const gl = /** @type {WebGL2RenderingContext} */ (canvas.getContext("webgl2"));
-// Clustered lights pack their colours and cones into 16 bits, and hold at most 255.
-app.scene.clusteredLightingEnabled = false;
 
 export const bottomUp = true;
 
