@@ -47,8 +47,8 @@ mod view;
 mod world;
 
 pub use asset::{
-    AlphaMode, ColorSpace, CookedMaterial, Filter, Handle, Material, MaterialSchema, Mesh, Parameter, Texture,
-    TextureSlot, Wrap,
+    AlphaMode, ColorSpace, CookedMaterial, Filter, Handle, Material, MaterialSchema, Mesh, MorphTarget, Parameter,
+    Texture, TextureSlot, Wrap,
 };
 pub use capability::{Capabilities, Capability};
 pub use clusters::{Binner, ClusterMembership};
@@ -78,9 +78,9 @@ pub use timing::{GpuInterval, Timing, TimingCapture, TimingFailure, TimingMode, 
 #[cfg(feature = "authoring")]
 pub use world::authoring;
 pub use world::{
-    AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Fog, Instances, Layer, MeshRenderer, Parent, PointLight,
-    Projection, Skybox, SpotLight, ToneCurve, Transform, TransparentSort, Visibility, VisibilityLookup,
-    VisibilitySource, World,
+    AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Fog, Instances, Layer, MeshRenderer, ModelMatrix,
+    MorphWeights, Parent, PointLight, Projection, Skin, Skybox, SpotLight, ToneCurve, Transform, TransparentSort,
+    Visibility, VisibilityLookup, VisibilitySource, World,
 };
 
 // Not a type alias, through which `use Stage::Extract` would not compile.

@@ -95,7 +95,7 @@ fn fogged(module: Option<&'static str>, times: u32) -> Vec<Patch> {
             let if_marked = format!(
                 "let last_bytes = bitcast<vec2u>(vec2f(material_state.cutoff, material_state.slots[0].u.z)) & vec2u(0xffu);
                 if any(last_bytes == vec2u({MARK}u)) {{ {set} }}
-                return original(fragment);"
+                return original(fragment, is_front);"
             );
             Patch::new("mesh", "paint_at", if_marked)
         }

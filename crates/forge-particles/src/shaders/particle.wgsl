@@ -53,8 +53,12 @@ fn toward_eye(vertex: StripVertex) -> vec3f {
     return select(vec3f(0.0, 0.0, 1.0), -(view.rotation * vertex.from_eye), view.is_perspective != 0u);
 }
 
+fn sample_image(uv: vec2f) -> vec4f {
+    return textureSample(image, image_sampler, uv);
+}
+
 fn tint(fragment: Fragment) -> vec4f {
-    let texel = textureSampleLevel(image, image_sampler, fragment.uv, 0.0);
+    let texel = sample_image(fragment.uv);
     // Under MSAA a pixel's centre may be off the triangle, where a colour that fades to 0 goes below it.
     return max(fragment.color, vec4f(0.0)) * select(vec4f(1.0), texel, emitter.is_textured != 0.0);
 }

@@ -47,6 +47,9 @@ impl AlphaMode {
 /// | `metalness`, `roughness` | `f32` | 0 to 1. Only the standard material has them |
 /// | `color_texture` | [`TextureSlot`](crate::TextureSlot) | Multiplies colour and opacity |
 /// | `metalness_roughness_texture` | [`TextureSlot`](crate::TextureSlot) | Blue multiplies metalness, and green roughness |
+/// | `emissive`, `emissive_texture` | `Vec3`, [`TextureSlot`](crate::TextureSlot) | Their product is radiance that the surface adds; black by default |
+/// | `normal_texture`, `normal_scale` | [`TextureSlot`](crate::TextureSlot), `f32` | A tangent-space normal map with green up, as in glTF; the scale multiplies its x and y |
+/// | `occlusion_texture`, `occlusion_strength` | [`TextureSlot`](crate::TextureSlot), `f32` | Red, and 0 to 1. They dim only indirect light, of which there is none yet |
 ///
 /// ```
 /// use forge_render::{glam::Vec3, *};
@@ -62,6 +65,7 @@ pub struct Material {
     pub(crate) base: Base,
     pub(crate) values: Vec<(String, Parameter)>,
     pub(crate) alpha: Option<AlphaMode>,
+    pub(crate) is_double_sided: Option<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -73,12 +77,12 @@ pub(crate) enum Base {
 impl Material {
     /// A material of a kind, with that schema's defaults.
     pub fn new(kind: &CookedMaterial) -> Self {
-        Self { base: Base::Cooked(kind.clone()), values: Vec::new(), alpha: None }
+        Self { base: Base::Cooked(kind.clone()), values: Vec::new(), alpha: None, is_double_sided: None }
     }
 
     /// A material that follows `parent`, of the same world, in all that it does not set itself.
     pub fn inheriting(parent: &Handle<Self>) -> Self {
-        Self { base: Base::Parent(parent.clone()), values: Vec::new(), alpha: None }
+        Self { base: Base::Parent(parent.clone()), values: Vec::new(), alpha: None, is_double_sided: None }
     }
 
     /// Sets a parameter or a texture slot.
@@ -93,5 +97,13 @@ impl Material {
     #[must_use]
     pub fn with_alpha(self, mode: AlphaMode) -> Self {
         Self { alpha: Some(mode), ..self }
+    }
+
+    /// Whether back faces are drawn too, with their normal, tangent and bitangent negated. They are not by default.
+    ///
+    /// A blended submesh draws its backs, and then its fronts.
+    #[must_use]
+    pub fn with_double_sided(self, is_double_sided: bool) -> Self {
+        Self { is_double_sided: Some(is_double_sided), ..self }
     }
 }

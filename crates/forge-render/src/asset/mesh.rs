@@ -5,21 +5,25 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use super::Attributes;
 use crate::{Handle, Material};
 
-/// Indexed triangles with a normal at each vertex. The front winds counter-clockwise; the back is culled.
+/// Indexed triangles with a normal at each vertex. The front winds counter-clockwise, and the back is culled
+/// unless the material is [double-sided](Material::with_double_sided).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mesh {
     pub(crate) vertices: Vec<Vertex>,
     pub(crate) triangles: Vec<[u32; 3]>,
     pub(crate) has_uv_set: [bool; 2],
+    pub(crate) attributes: Attributes,
+    pub(crate) sort_origin: Vec3,
     /// Runs of triangles, each with its slot. None means one run, in slot 0.
     pub(crate) submeshes: Vec<(Range<u32>, usize)>,
     /// Each slot's default material.
     pub(crate) slots: Vec<Option<Handle<Material>>>,
 }
 
-/// As in `mesh.wgsl`.
+/// As in `geometry/vertex.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub(crate) struct Vertex {
@@ -45,6 +49,8 @@ impl Mesh {
             vertices: Vec::new(),
             triangles: Vec::new(),
             has_uv_set: [true, false],
+            attributes: Attributes::default(),
+            sort_origin: Vec3::ZERO,
             submeshes: Vec::new(),
             slots: vec![None],
         }

@@ -1,11 +1,14 @@
 //! Meshes, materials and textures as plain data, which an error may name. What checks them is in `cook`.
 
+mod attributes;
 mod handle;
 mod material;
 mod mesh;
 mod schema;
 mod texture;
 
+pub use attributes::MorphTarget;
+pub(crate) use attributes::{Attributes, Bounds, Influences, Morph};
 pub(crate) use handle::Assets;
 pub use handle::Handle;
 pub use material::{AlphaMode, Material};
@@ -14,5 +17,5 @@ pub use mesh::Mesh;
 pub(crate) use mesh::Vertex;
 pub(crate) use schema::{Cooked, MAX_PARAMETER_BYTES, MAX_TEXTURE_SLOTS};
 pub use schema::{CookedMaterial, MaterialSchema, Parameter};
-pub(crate) use texture::Texels;
 pub use texture::{ColorSpace, Filter, Texture, TextureSlot, Wrap};
+pub(crate) use texture::{MAX_ANISOTROPY, Sampling, Storage, Texels, level_sizes};

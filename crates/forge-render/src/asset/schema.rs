@@ -64,10 +64,11 @@ impl Parameter {
 /// | WGSL | |
 /// |---|---|
 /// | `MaterialPoint` | `position` and `normal` in view space; `uvs`, with set 0 in `xy` and set 1 in `zw` |
-/// | `SurfaceInputs` | `color`, `alpha`, `metalness`, `roughness`, and `shading`: `UNLIT`, `LAMBERT` or `STANDARD`. A release may add fields, so set them by name |
-/// | `default_inputs()` | White, opaque, metalness 0, roughness 1 and `STANDARD` |
-/// | `Paint` | Those five fields in that order, and never any more |
-/// | `sample_slot(index, texture, sampler, point)` | The linear RGBA of the schema's texture with that index |
+/// | `SurfaceInputs` | `color`, `alpha`, `metalness`, `roughness`, `emissive`, `occlusion`, `tangent_normal` with its `normal_map_uv`, and `shading`: `UNLIT`, `LAMBERT` or `STANDARD`. A release may add fields, so set them by name |
+/// | `default_inputs()` | White, opaque, metalness 0, roughness 1 and `STANDARD`, with no emission, occlusion or bump |
+/// | `Paint` | `color`, `alpha`, `metalness`, `roughness` and `shading` in that order, and never any more |
+/// | `sample_slot(index, texture, sampler, point)` | The linear RGBA of the schema's texture with that index. A slot with mipmaps or two filters takes derivatives, so call it in uniform control flow |
+/// | `slot_uv(index, point)` | Where `sample_slot` reads that texture |
 ///
 /// ```
 /// use forge_render::{glam::Vec3, *};

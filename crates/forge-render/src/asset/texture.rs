@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
 
-/// An RGBA image of 8 bits a channel, with straight alpha and no mipmaps. Clones share the texels.
+/// An RGBA image of 8 bits a channel, with straight alpha. Clones share the texels.
+///
+/// Unless it is given mipmaps, they are made for a slot that has a [`mip_filter`](TextureSlot::mip_filter).
 #[derive(Clone)]
 pub struct Texture(pub(crate) Arc<Texels>);
 
@@ -13,6 +15,13 @@ pub(crate) struct Texels {
     /// 1, or the 6 faces of a cube.
     pub layers: u32,
     pub bytes: Vec<u8>,
+    /// Every level after the first, or none.
+    pub mipmaps: Vec<Vec<u8>>,
+}
+
+/// The size of each mip level, down to 1×1.
+pub(crate) fn level_sizes(first: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+    std::iter::successors(Some(first), |size| (*size != [1, 1]).then(|| size.map(|side| (side / 2).max(1))))
 }
 
 impl Texture {
@@ -80,10 +89,51 @@ pub struct TextureSlot {
     pub uv_transform: Affine2,
     /// The share of the texture that the picture fills, where it is padded; 1 by default.
     pub physical_uv_scale: Vec2,
-    /// Linear by default.
+    /// Where a texel is larger than a pixel. Linear by default.
     pub filter: Filter,
+    /// Where a texel is smaller than a pixel. None, the default, means `filter`.
+    pub min_filter: Option<Filter>,
+    /// Between mip levels. None, the default, reads only the first level.
+    pub mip_filter: Option<Filter>,
+    /// The most samples along a slanted footprint, from 1, the default, to 16. It needs all three filters to be linear.
+    pub anisotropy: u16,
     /// Along u and v; repeating by default.
     pub wrap: [Wrap; 2],
+}
+
+/// As in WebGPU.
+pub(crate) const MAX_ANISOTROPY: u16 = 16;
+
+/// The part of a slot that a sampler holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Sampling {
+    pub mag_filter: Filter,
+    pub min_filter: Filter,
+    pub mip_filter: Option<Filter>,
+    pub anisotropy: u16,
+    pub wrap: [Wrap; 2],
+}
+
+impl Sampling {
+    pub const CLAMPED: Self = Self {
+        mag_filter: Filter::Linear,
+        min_filter: Filter::Linear,
+        mip_filter: None,
+        anisotropy: 1,
+        wrap: [Wrap::Clamp; 2],
+    };
+
+    /// Whether what it reads depends on how many texels a pixel covers.
+    pub fn needs_derivatives(self) -> bool {
+        self.mip_filter.is_some() || self.min_filter != self.mag_filter
+    }
+}
+
+/// How a texture is stored on the device for one slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Storage {
+    pub color_space: ColorSpace,
+    pub has_mipmaps: bool,
 }
 
 impl TextureSlot {
@@ -96,6 +146,9 @@ impl TextureSlot {
             uv_transform: Affine2::IDENTITY,
             physical_uv_scale: Vec2::ONE,
             filter: Filter::Linear,
+            min_filter: None,
+            mip_filter: None,
+            anisotropy: 1,
             wrap: [Wrap::Repeat; 2],
         }
     }
@@ -103,5 +156,16 @@ impl TextureSlot {
     /// From a mesh's UV to the texture's.
     pub fn uv_mapping(&self) -> Affine2 {
         Affine2::from_scale(self.physical_uv_scale) * self.uv_transform
+    }
+
+    pub(crate) fn sampling(&self) -> Sampling {
+        let min_filter = self.min_filter.unwrap_or(self.filter);
+        let is_trilinear = [Some(self.filter), Some(min_filter), self.mip_filter] == [Some(Filter::Linear); 3];
+        let anisotropy = if is_trilinear { self.anisotropy.clamp(1, MAX_ANISOTROPY) } else { 1 };
+        Sampling { mag_filter: self.filter, min_filter, mip_filter: self.mip_filter, anisotropy, wrap: self.wrap }
+    }
+
+    pub(crate) fn storage(&self) -> Storage {
+        Storage { color_space: self.color_space, has_mipmaps: self.mip_filter.is_some() }
     }
 }

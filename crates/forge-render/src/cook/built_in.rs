@@ -14,8 +14,14 @@ static BUILT_IN: LazyLock<CookedMaterial> = LazyLock::new(|| {
         .value_within("metalness", 0.0, 0.0..=1.0)
         .value_within("roughness", 1.0, 0.0..=1.0)
         .value("shading", 0_u32)
+        .value("normal_scale", 1.0)
+        .value_within("emissive", Vec3::ZERO, 0.0..=f32::MAX)
+        .value_within("occlusion_strength", 1.0, 0.0..=1.0)
         .optional_texture("color_texture")
-        .optional_texture("metalness_roughness_texture");
+        .optional_texture("metalness_roughness_texture")
+        .optional_texture("emissive_texture")
+        .optional_texture("normal_texture")
+        .optional_texture("occlusion_texture");
     schema.cook_source(None).expect("the built-in material agrees with its shader")
 });
 

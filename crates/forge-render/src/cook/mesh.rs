@@ -1,6 +1,6 @@
 //! Meshes from an application's vertices.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use crate::asset::Vertex;
 use crate::{Mesh, RenderError};
@@ -33,6 +33,35 @@ impl Mesh {
             has_uv_set: [false; 2],
             ..Self::empty()
         })
+    }
+
+    /// A mesh of separate flat triangles. Each takes its normal from its corners, wherever a skin or a morph puts them.
+    ///
+    /// Its vertices are the corners, in order.
+    ///
+    /// # Errors
+    /// `mesh-invalid`, naming the first bad element.
+    pub fn faceted(triangles: &[[[f32; 3]; 3]]) -> Result<Self, RenderError> {
+        let normals_of = |corners: &[[f32; 3]; 3]| {
+            let [first, second, third] = corners.map(|corner| Vec3::from(corner).as_dvec3());
+            [(second - first).cross(third - first).normalize_or(DVec3::Z).as_vec3().to_array(); 3]
+        };
+        let normals = Vec::from_iter(triangles.iter().flat_map(normals_of));
+        let indices = (0..triangles.len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect();
+        let mut mesh = Self::new(triangles.as_flattened(), &normals, indices)?;
+        mesh.attributes.is_faceted = true;
+        Ok(mesh)
+    }
+
+    /// Sets the point by which its blended submeshes are sorted, which is its origin by default.
+    ///
+    /// # Errors
+    /// `mesh-invalid`, unless it is finite.
+    pub fn with_sort_origin(self, sort_origin: Vec3) -> Result<Self, RenderError> {
+        match sort_origin.to_array().iter().position(|axis| !axis.is_finite()) {
+            Some(index) => Err(RenderError::MeshInvalid { field: "sort origin", index }),
+            None => Ok(Self { sort_origin, ..self }),
+        }
     }
 
     /// Gives each vertex its coordinates in UV set 0 or 1. v runs down a texture.

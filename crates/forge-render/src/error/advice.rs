@@ -59,7 +59,7 @@ impl RenderError {
             }
             Self::MeshInvalid { .. } => (
                 "mesh-invalid",
-                "finite positions, a non-zero normal for each, and at least one triangle of valid indices",
+                "finite positions, a non-zero normal and one valid element of each list for each, and at least one triangle of valid indices",
                 "correct that element",
             ),
             Self::LightBudgetExceeded { .. } => {
@@ -107,7 +107,7 @@ impl RenderError {
             Self::ReadbackMapFailed => ("readback-map-failed", "a mapped buffer", "draw and read again"),
             Self::TextureInvalid { .. } => (
                 "texture-invalid",
-                "four bytes for each texel, and square cube faces of one size",
+                "four bytes for each texel of each level, and square cube faces of one size",
                 "correct the size or the bytes",
             ),
             Self::FontInvalid { .. } => {

@@ -227,13 +227,23 @@ impl Gpu {
 
     /// Fills every layer from rows with no padding.
     pub fn write_texels(&self, texture: &wgpu::Texture, bytes: &[u8]) {
-        let row = bytes.len() / (texture.height() as usize * texture.depth_or_array_layers() as usize);
+        self.write_level(texture, 0, bytes);
+    }
+
+    pub fn write_level(&self, texture: &wgpu::Texture, mip_level: u32, bytes: &[u8]) {
+        let size = texture.size().mip_level_size(mip_level, texture.dimension());
+        let row = bytes.len() / (size.height as usize * size.depth_or_array_layers as usize);
         let layout = wgpu::TexelCopyBufferLayout {
             offset: 0,
             bytes_per_row: Some(row as u32),
-            rows_per_image: Some(texture.height()),
+            rows_per_image: Some(size.height),
         };
-        self.queue.write_texture(texture.as_image_copy(), bytes, layout, texture.size());
+        self.queue.write_texture(
+            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
+            bytes,
+            layout,
+            size,
+        );
     }
 
     pub fn layout(&self, entries: &[wgpu::BindGroupLayoutEntry]) -> wgpu::BindGroupLayout {

@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Weak};
 
-use wgpu::ShaderStages;
+use wgpu::{Face, ShaderStages};
 
 use super::reflect::Reflection;
 use super::{Buffer, ColorTexture, ResourceId};
+use crate::asset::{Sampling, Storage};
 use crate::prepare::{MeshSet, Stream};
-use crate::{ColorSpace, Filter, Texture, TextureSlot, Wrap};
+use crate::{Texture, TextureSlot};
 
 /// A WGSL module that has been checked and reflected. See [`Preparation::program`](crate::Preparation::program).
 #[derive(Clone, Debug)]
@@ -34,8 +35,8 @@ pub struct Binding {
 pub(super) enum Source {
     Resource(ResourceId),
     Data(Data),
-    Texture(Texture, ColorSpace),
-    Sampler(Filter, [Wrap; 2]),
+    Texture(Texture, Storage),
+    Sampler(Sampling),
     /// One of the scene's, by its place in `cull_pass.wgsl`.
     Table(usize),
 }
@@ -68,7 +69,7 @@ pub(super) enum Work {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Raster {
     pub is_blended: bool,
-    pub culls_backs: bool,
+    pub culled_face: Option<Face>,
     pub is_mirrored: bool,
     pub writes_depth: bool,
     /// Its own fragment stage gives way to one that marks the motion payload as reactive.
@@ -153,12 +154,12 @@ impl Call {
 
     /// Leaves out triangles that wind clockwise.
     pub fn culling_backs(self) -> Self {
-        Self { raster: Raster { culls_backs: true, ..self.raster }, ..self }
+        Self { raster: Raster { culled_face: Some(Face::Back), ..self.raster }, ..self }
     }
 
     pub(crate) fn meshes(module: &'static str, set: MeshSet) -> Self {
         let is_blended = set == MeshSet::Transparent;
-        let raster = Raster { is_blended, culls_backs: true, writes_depth: !is_blended, ..Raster::default() };
+        let raster = Raster { is_blended, writes_depth: !is_blended, ..Raster::default() };
         Self { raster, ..Self::new(module, Work::Meshes(set)) }
     }
 
@@ -225,7 +226,7 @@ impl Data {
 
 impl Binding {
     fn plain(source: Source) -> Self {
-        Self { source, sampler: Source::Sampler(Filter::Linear, [Wrap::Clamp; 2]) }
+        Self { source, sampler: Source::Sampler(Sampling::CLAMPED) }
     }
 }
 
@@ -251,8 +252,8 @@ impl From<ColorTexture> for Binding {
 impl From<&TextureSlot> for Binding {
     fn from(slot: &TextureSlot) -> Self {
         Self {
-            source: Source::Texture(slot.texture.clone(), slot.color_space),
-            sampler: Source::Sampler(slot.filter, slot.wrap),
+            source: Source::Texture(slot.texture.clone(), slot.storage()),
+            sampler: Source::Sampler(slot.sampling()),
         }
     }
 }

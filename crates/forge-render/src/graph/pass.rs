@@ -89,7 +89,9 @@ impl Pass {
 impl Graph {
     /// Adds a pass whose calls are bound already.
     pub(crate) fn push(&mut self, mut pass: Pass) {
-        for call in pass.calls.iter_mut().filter(|call| call.work == Work::Meshes(MeshSet::Opaque)) {
+        for call in
+            pass.calls.iter_mut().filter(|call| matches!(call.work, Work::Meshes(set) if set != MeshSet::Transparent))
+        {
             call.culled = call.culled.or(self.culled);
         }
         let used = || {

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use super::call::Raster;
 use crate::RenderError;
 use crate::gpu::Gpu;
-use crate::prepare::{Prepared, Stream, Variant};
+use crate::prepare::{MeshVariant, Prepared, Stream, Variant};
 use crate::shaders::ShaderLibrary;
 
 /// What decides a pipeline's shader and layout.
@@ -15,6 +15,7 @@ pub(super) struct ShaderKey {
     pub module: &'static str,
     pub inputs: Vec<wgpu::BindGroupLayoutEntry>,
     pub material: Option<Variant>,
+    pub mesh: Option<MeshVariant>,
     pub has_full_lighting: bool,
 }
 
@@ -81,6 +82,7 @@ fn cached<K: Clone + Eq + Hash, P: Clone>(
 impl PipelineBuilder<'_> {
     fn parts(self, key: &ShaderKey) -> Result<Built<(wgpu::ShaderModule, wgpu::PipelineLayout)>, RenderError> {
         let mut substitutes = Vec::from_iter(key.material.iter().flat_map(Variant::substitutes));
+        substitutes.extend(key.mesh.iter().flat_map(MeshVariant::substitutes));
         substitutes.extend((!self.gpu.has_compute()).then(|| ("cluster_list", "#import cluster_list_texels".into())));
         substitutes.push(("lighting_variant", format!("const HAS_FULL_LIGHTING = {};", key.has_full_lighting)));
         let composed = self
@@ -89,7 +91,8 @@ impl PipelineBuilder<'_> {
 
         let (device, label, inputs) = (&self.gpu.device, Some(key.module), self.gpu.layout(&key.inputs));
         let material = key.material.as_ref().map(|variant| &variant.layout);
-        let groups = Vec::from_iter([&self.prepared.layout, &inputs].into_iter().chain(material).map(Some));
+        let mesh = key.mesh.as_ref().map(|variant| &variant.layout);
+        let groups = Vec::from_iter([&self.prepared.layout, &inputs].into_iter().chain(material).chain(mesh).map(Some));
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
             bind_group_layouts: &groups,
@@ -155,7 +158,7 @@ impl PipelineBuilder<'_> {
             }),
             primitive: wgpu::PrimitiveState {
                 front_face: if raster.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                cull_mode: raster.culls_backs.then_some(wgpu::Face::Back),
+                cull_mode: raster.culled_face,
                 ..Default::default()
             },
             depth_stencil: depth.first().map(|&format| wgpu::DepthStencilState {

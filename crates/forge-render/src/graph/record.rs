@@ -1,7 +1,7 @@
 //! The last stage of a frame: a graph becomes one command buffer.
 
 use glam::Vec4;
-use wgpu::BufferUsages;
+use wgpu::{BufferUsages, Face};
 
 use super::call::{Raster, Source, Work};
 use super::groups::Groups;
@@ -107,9 +107,9 @@ impl Frame<'_> {
                 self.pool.get(self.graph.resource(*id)).expect("the pool holds all that a scheduled pass uses").clone()
             }
             Source::Data(data) => resident.words(gpu, &data.words, usage),
-            Source::Texture(texture, space) => resident.texture(gpu, texture, *space),
+            Source::Texture(texture, storage) => resident.texture(gpu, texture, *storage),
             Source::Table(table) => Held::Buffer(tables.buffer(*table).clone()),
-            Source::Sampler(filter, wrap) => resident.sampler(gpu, *filter, *wrap),
+            Source::Sampler(sampling) => resident.sampler(gpu, *sampling),
         }
     }
 
@@ -126,7 +126,7 @@ impl Frame<'_> {
         let group = self.groups.get(self.builder.gpu, call.module, (inputs.clone(), held));
         let has_full_lighting =
             self.builder.prepared.has_full_lighting || !["forward_pass", "deferred_pass"].contains(&call.module);
-        (ShaderKey { module: call.module, inputs, material: None, has_full_lighting }, group)
+        (ShaderKey { module: call.module, inputs, material: None, mesh: None, has_full_lighting }, group)
     }
 
     fn compute(
@@ -229,25 +229,38 @@ impl Frame<'_> {
         let buffer = |Buffer(id)| self.pool.get(self.graph.resource(id))?.buffer();
         let lists = culled.and_then(|Culled { rows, draws }| buffer(rows).zip(buffer(draws)));
         key.streams = Geometry::streams();
-        let mut bind = |batch: &Batch, commands: &mut wgpu::RenderPass| {
-            let (variant, raster) =
-                (Some(&batch.material.variant), Raster { is_mirrored: batch.is_mirrored, ..key.raster });
-            if key.shader.material.as_ref() != variant || key.raster != raster {
-                (key.shader.material, key.raster) = (variant.cloned(), raster);
+        let mut bind = |batch: &Batch, culled_face: Option<Face>, commands: &mut wgpu::RenderPass| {
+            let material = Some(&batch.material.variant);
+            let mesh = batch.attributes.as_ref().map(|attributes| &attributes.variant);
+            let raster = Raster { is_mirrored: batch.is_mirrored, culled_face, ..key.raster };
+            if key.shader.material.as_ref() != material || key.shader.mesh.as_ref() != mesh || key.raster != raster {
+                key.shader.material = material.cloned();
+                key.shader.mesh = mesh.cloned();
+                key.raster = raster;
                 commands.set_pipeline(&self.programs.render(self.builder, &key)?);
             }
             batch.bind(commands);
-            Ok(())
+            Ok::<_, RenderError>(())
         };
+        let unseen_face = |batch: &Batch| (!batch.material.variant.is_double_sided).then_some(Face::Back);
         if let Some((rows, draws)) = lists {
-            for batch in geometry.opaque_batches() {
-                bind(batch, commands)?;
+            for batch in geometry.opaque_batches(set) {
+                bind(batch, unseen_face(batch), commands)?;
                 batch.draw_culled(commands, rows, draws);
             }
         }
         for (batch, runs) in geometry.runs(set) {
-            bind(batch, commands)?;
-            batch.draw_runs(commands, tables.buffer(0), runs);
+            if !batch.draws_sides_apart() {
+                bind(batch, unseen_face(batch), commands)?;
+                batch.draw_runs(commands, tables.buffer(0), runs);
+                continue;
+            }
+            for row in runs.iter().cloned().flatten() {
+                for culled_face in [Face::Front, Face::Back] {
+                    bind(batch, Some(culled_face), commands)?;
+                    batch.draw_runs(commands, tables.buffer(0), std::slice::from_ref(&(row..row + 1)));
+                }
+            }
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use super::Resolved;
+use super::{Pose, Resolved};
 use crate::world::{Ancestry, Checker, Drawable};
 use crate::{Entity, Instances, Material, Mesh, MeshRenderer, RenderError, World};
 
@@ -16,6 +16,8 @@ pub(crate) struct Draw {
     pub mesh: Arc<Mesh>,
     pub triangles: Range<u32>,
     pub material: Arc<Resolved>,
+    /// Only the mesh of a `MeshRenderer` can have one, so an entity's draws never differ in it.
+    pub pose: Option<Pose>,
     /// From the origin down to the foot, before any scale.
     pub drop_to_foot: f64,
     /// The order in which the world stored the material; the neutral one comes last.
@@ -60,6 +62,7 @@ pub(super) fn of(
 
     for drawable in of_renderer {
         let Drawable { mesh, overrides, drop_to_foot } = drawable?;
+        let pose = Pose::of(world, entity, &mesh)?;
         let slots = mesh.slots.len();
         if overrides.len() > slots {
             warnings.push(RenderError::MaterialOverrideOverflow { entity, overrides: overrides.len(), slots });
@@ -92,6 +95,7 @@ pub(super) fn of(
                 mesh: Arc::clone(&mesh),
                 triangles,
                 material,
+                pose: pose.clone(),
                 drop_to_foot: drop_to_foot.into(),
                 material_rank,
             });

@@ -138,8 +138,9 @@ impl Mirror {
         let rows = models.iter().flat_map(|model| draws.iter().map(move |draw| (model, draw))).zip(&holding.instances);
         let transparent_draws = Vec::from_iter(rows.filter(|((_, draw), _)| draw.material.alpha.is_transparent()).map(
             |((model, draw), &instance)| {
-                let foot = model.translation.y - draw.drop_to_foot * model.matrix3.y_axis.length();
-                TransparentDraw { instance, layer, origin: model.translation, foot, material_rank: draw.material_rank }
+                let origin = model.transform_point3(draw.mesh.sort_origin.as_dvec3());
+                let foot = origin.y - draw.drop_to_foot * model.matrix3.y_axis.length();
+                TransparentDraw { instance, layer, origin, foot, material_rank: draw.material_rank }
             },
         ));
         drop((self.transparent_draws.remove(&entity), self.hidden.remove(&entity), self.warnings.remove(&entity)));

@@ -4,6 +4,7 @@ mod draws;
 mod frustum;
 mod inspection;
 mod mirror;
+mod pose;
 mod resolve;
 mod sort;
 mod table;
@@ -20,10 +21,11 @@ use crate::{RenderError, TransparentSort, World};
 pub(crate) use frustum::Frustum;
 pub use inspection::{Culling, DrawInspection, GpuSceneState, PersistentInspection, RebuildReason};
 use mirror::{Ledger, Mirror};
+pub(crate) use pose::{Deformation, Pose};
 pub(crate) use resolve::Resolved;
 pub(crate) use table::Table;
 use tables::Store;
-pub(crate) use tables::Tables;
+pub(crate) use tables::{Submesh, Tables};
 
 const MAX_LISTED: usize = 16;
 

@@ -1,6 +1,6 @@
 //! Flattens a material's ancestry, and holds its values to its schema.
 
-use crate::asset::{Base, MAX_PARAMETER_BYTES, STANDARD};
+use crate::asset::{Base, MAX_ANISOTROPY, MAX_PARAMETER_BYTES, STANDARD};
 use crate::{AlphaMode, CookedMaterial, Material, Parameter, RenderError, TextureSlot, World};
 
 /// A longer ancestry is taken for a cycle.
@@ -14,6 +14,10 @@ pub(crate) struct Resolved {
     /// One for each of the schema's textures.
     pub textures: Vec<Option<TextureSlot>>,
     pub alpha: AlphaMode,
+    pub is_double_sided: bool,
+    /// Whether its shader may set `emissive`, and `tangent_normal`.
+    pub may_emit: bool,
+    pub may_map_normals: bool,
     /// The places of its ancestors in the world's store.
     pub parents: Vec<usize>,
 }
@@ -57,6 +61,9 @@ impl Resolved {
         }
         let texture = |(name, is_optional): &(String, bool)| match find(name) {
             None if *is_optional => Ok(None),
+            Some(Parameter::Texture(slot)) if !(1..=MAX_ANISOTROPY).contains(&slot.anisotropy) => {
+                Err(invalid(&format!("{name}.anisotropy"), &slot.anisotropy, format!("from 1 to {MAX_ANISOTROPY}")))
+            }
             Some(Parameter::Texture(slot)) if slot.uv_set < 2 && slot.uv_mapping().is_finite() => {
                 Ok(Some(slot.clone()))
             }
@@ -66,11 +73,22 @@ impl Resolved {
         if matches!(alpha, AlphaMode::Mask(cutoff) if !cutoff.is_finite()) {
             return Err(invalid("alpha", &alpha, "a finite cut-off".into()));
         }
+        // Inputs are set by name, so a shader that never names one leaves it at its default.
+        let (may_emit, may_map_normals) = match &kind.0.source {
+            Some(source) => (source.contains("emissive"), source.contains("tangent_normal")),
+            None => (
+                find("emissive").is_some_and(|color| color.floats().iter().any(|&channel| channel > 0.0)),
+                find("normal_texture").is_some(),
+            ),
+        };
         Ok(Self {
             kind: kind.clone(),
             words,
             textures: schema.textures.iter().map(texture).collect::<Result<_, _>>()?,
             alpha,
+            is_double_sided: ancestry.iter().find_map(|material| material.is_double_sided).unwrap_or_default(),
+            may_emit,
+            may_map_normals,
             parents,
         })
     }
@@ -82,7 +100,8 @@ impl Resolved {
 
     /// Only the built-in kind says ahead of its shader.
     pub fn shading(&self) -> Option<u32> {
-        let parameter = self.kind.0.schema.values.last().filter(|_| self.kind.0.source.is_none())?;
+        let built_in = Some(&self.kind.0).filter(|kind| kind.source.is_none())?;
+        let parameter = built_in.schema.values.iter().find(|value| value.name == "shading")?;
         Some(self.words[parameter.offset as usize / 4])
     }
 
@@ -90,9 +109,14 @@ impl Resolved {
         self.shading().is_none_or(|shading| shading >= STANDARD)
     }
 
-    /// A bit for each texture slot that is filled.
-    pub fn filled_slots(&self) -> u32 {
-        self.textures.iter().zip(0..).map(|(slot, at)| u32::from(slot.is_some()) << at).sum()
+    /// Whether it is opaque, and yet has an input for which the G-buffer has no room.
+    pub fn is_forward_only(&self) -> bool {
+        self.may_emit && !self.alpha.is_transparent()
+    }
+
+    /// A bit for each texture slot that is filled, and passes `test`.
+    pub fn slot_bits(&self, test: impl Fn(&TextureSlot) -> bool) -> u32 {
+        self.textures.iter().zip(0..).map(|(slot, at)| u32::from(slot.as_ref().is_some_and(&test)) << at).sum()
     }
 }
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat4, Vec3};
 
-use super::Resolved;
 use super::draws::Draw;
 use super::table::{Shared, Slots, Table};
+use super::{Deformation, Resolved};
 use crate::Mesh;
+use crate::asset::Bounds;
 use crate::rows::{BatchRow, InstanceRow, MaterialRow, PrimitiveRow, TransformRow};
 
 /// Equal only to itself.
@@ -26,6 +27,16 @@ impl<T> PartialEq for Same<T> {
     }
 }
 
+/// What the CPU keeps of a primitive.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Submesh {
+    pub mesh: Same<Mesh>,
+    /// Whether its indices are needed.
+    pub is_indexed: bool,
+    pub deformation: Option<Same<Deformation>>,
+    rest: Bounds,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Tables {
     pub transforms: Table<TransformRow>,
@@ -33,8 +44,8 @@ pub(crate) struct Tables {
     pub primitives: Table<PrimitiveRow>,
     pub materials: Table<MaterialRow>,
     pub batches: Table<BatchRow>,
-    /// By primitive, each with whether its indices are needed.
-    pub meshes: Table<Option<(Same<Mesh>, bool)>>,
+    /// By primitive.
+    pub meshes: Table<Option<Submesh>>,
     /// By material.
     pub resolved: Table<Option<Same<Resolved>>>,
     /// The sum of the batches' capacities.
@@ -47,6 +58,7 @@ pub(super) struct Holding {
     transforms: Vec<u32>,
     /// For each transform, one for each draw.
     pub instances: Vec<u32>,
+    deformation: Option<Arc<Deformation>>,
 }
 
 /// The tables, and which of their slots are in use.
@@ -57,8 +69,8 @@ pub(super) struct Store {
     published: Option<Arc<Tables>>,
     transforms: Slots,
     instances: Slots,
-    /// By the mesh's address and the first triangle.
-    primitives: Shared<(usize, u32)>,
+    /// By the mesh's address and the first triangle. A deformed one belongs to one entity, named by its first transform.
+    primitives: Shared<(usize, u32, Option<u32>)>,
     /// By world and rank.
     materials: Shared<(u64, usize)>,
     batches: Shared<(u32, u32, bool)>,
@@ -80,6 +92,10 @@ impl Store {
     ) -> bool {
         let (mut is_changed, mut instances) = (holding.instances.len() != models.len() * draws.len(), 0);
         let models = if draws.is_empty() { &[] } else { models };
+        let earlier = holding.deformation.take();
+        let pose = draws.iter().find_map(|draw| draw.pose.clone());
+        holding.deformation = pose.map(|pose| Deformation::following(earlier.clone(), pose, frame));
+        is_changed |= earlier.map(Same) != holding.deformation.clone().map(Same);
         for (at, model) in models.iter().enumerate() {
             let before = holding.transforms.get(at).map(|&slot| *self.tables.transforms.get(slot));
             holding.transforms.extend(before.is_none().then(|| self.transforms.take()));
@@ -87,7 +103,9 @@ impl Store {
             is_changed |= self.tables.transforms.set(transform, transform_row(model, before, frame));
             for draw in draws {
                 // The new batch is joined before the old one is left, so that one which is both keeps its slot.
-                let batch = self.join(world, draw, model.matrix3.determinant() < 0.0);
+                let deformation = holding.deformation.as_ref().filter(|_| draw.pose.is_some());
+                let primitive = self.acquire_primitive(draw, deformation, holding.transforms[0]);
+                let batch = self.join(world, draw, primitive, model.matrix3.determinant() < 0.0);
                 match holding.instances.get(instances) {
                     Some(&slot) => self.leave(self.tables.instances.get(slot).batch),
                     None => holding.instances.push(self.instances.take()),
@@ -150,19 +168,23 @@ impl Store {
         }
     }
 
-    fn join(
-        &mut self,
-        world: u64,
-        Draw { mesh, triangles, material: resolved, material_rank, .. }: &Draw,
-        is_mirrored: bool,
-    ) -> u32 {
-        let (primitive, is_new) = self.primitives.acquire((Arc::as_ptr(mesh).addr(), triangles.start));
-        if is_new {
-            let is_indexed =
-                triangles.clone().any(|at| mesh.triangles[at as usize] != [3 * at, 3 * at + 1, 3 * at + 2]);
-            self.tables.primitives.set(primitive, primitive_row(mesh, triangles));
-            self.tables.meshes.set(primitive, Some((Same(Arc::clone(mesh)), is_indexed)));
+    fn acquire_primitive(&mut self, draw: &Draw, deformation: Option<&Arc<Deformation>>, owner: u32) -> u32 {
+        let Draw { mesh, triangles, .. } = draw;
+        let key = (Arc::as_ptr(mesh).addr(), triangles.start, deformation.map(|_| owner));
+        let (primitive, is_new) = self.primitives.acquire(key);
+        let deformation = deformation.cloned().map(Same);
+        let known = if is_new { None } else { self.tables.meshes.get(primitive).as_ref() };
+        if known.is_none_or(|known| known.deformation != deformation) {
+            let submesh =
+                Submesh { deformation, ..known.cloned().unwrap_or_else(|| Submesh::at_rest(mesh, triangles)) };
+            self.tables.primitives.set(primitive, submesh.row(triangles));
+            self.tables.meshes.set(primitive, Some(submesh));
         }
+        primitive
+    }
+
+    fn join(&mut self, world: u64, draw: &Draw, primitive: u32, is_mirrored: bool) -> u32 {
+        let Draw { material: resolved, material_rank, .. } = draw;
         let (material, _) = self.materials.acquire((world, *material_rank));
         self.set_material(material, resolved);
         let (batch, is_new) = self.batches.acquire((primitive, material, is_mirrored));
@@ -218,15 +240,27 @@ fn transform_row(model: &DAffine3, earlier: Option<TransformRow>, frame: u32) ->
     }
 }
 
-fn primitive_row(mesh: &Mesh, triangles: &Range<u32>) -> PrimitiveRow {
-    let corners = mesh.triangles[triangles.start as usize..triangles.end as usize].as_flattened();
-    let points = corners.iter().map(|&corner| Vec3::from(mesh.vertices[corner as usize].position));
-    let (least, most) =
-        points.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(least, most), point| (least.min(point), most.max(point)));
-    PrimitiveRow {
-        center: least.midpoint(most).into(),
-        first: 3 * triangles.start,
-        half_size: (most / 2.0 - least / 2.0).into(),
-        count: corners.len() as u32,
+impl Submesh {
+    fn at_rest(mesh: &Arc<Mesh>, triangles: &Range<u32>) -> Self {
+        let corners = mesh.triangles[triangles.start as usize..triangles.end as usize].as_flattened();
+        Self {
+            mesh: Same(Arc::clone(mesh)),
+            is_indexed: corners.iter().zip(3 * triangles.start..).any(|(&corner, in_order)| corner != in_order),
+            deformation: None,
+            rest: Bounds::of(corners.iter().map(|&corner| Vec3::from(mesh.vertices[corner as usize].position))),
+        }
+    }
+
+    fn row(&self, triangles: &Range<u32>) -> PrimitiveRow {
+        let bounds = match &self.deformation {
+            Some(Same(deformation)) => deformation.now.bounds(&self.mesh.0, self.rest),
+            None => self.rest,
+        };
+        PrimitiveRow {
+            center: bounds.center().into(),
+            first: 3 * triangles.start,
+            half_size: bounds.half_size().into(),
+            count: 3 * triangles.len() as u32,
+        }
     }
 }

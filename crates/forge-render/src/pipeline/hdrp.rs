@@ -1,10 +1,12 @@
-//! `forgeax::hdrp`: a G-buffer, lights binned into clusters, one lighting pass, and a forward one for transparent surfaces.
+//! `forgeax::hdrp`: a G-buffer, lights binned into clusters, one lighting pass, and forward ones for what the G-buffer
+//! cannot hold.
 
 use std::time::{Duration, Instant};
 
 use glam::Vec4;
 
 use crate::clusters::{self, Binner, LightBoxes};
+use crate::persistent::Draws;
 use crate::prepare::MeshSet;
 use crate::{Buffer, Call, ColorTexture, DepthTexture, Graph, Pass};
 
@@ -25,17 +27,21 @@ pub(crate) struct Binning {
 pub(super) fn draw_scene(
     graph: &mut Graph,
     Binning { grid, lists, .. }: &Binning,
-    has_transparent: bool,
+    draws: &Draws,
 ) -> (ColorTexture, DepthTexture) {
     let (scene, depth) = graph.scene();
     let [color, geometry] =
         ["gbuffer-color", "gbuffer-geometry"].map(|name| graph.color_as(name, wgpu::TextureFormat::Rgba32Uint));
     let store = Pass::new("hdrp-gbuffer").clears(color, Vec4::ZERO).clears(geometry, Vec4::ZERO).clears_depth(depth);
-    graph.push(store.call(Call::meshes("gbuffer_pass", MeshSet::Opaque)));
+    graph.push(store.call(Call::meshes("gbuffer_pass", MeshSet::Deferred)));
 
     let light = Call::full_screen("deferred_pass").reading(*grid).reading(*lists).reading(color).reading(geometry);
     graph.push(Pass::new("hdrp-lighting").clears(scene, graph.clear_color()).calls(graph.sky()).call(light));
-    if has_transparent {
+    if draws.tables.resolved.iter().flatten().any(|material| material.0.is_forward_only()) {
+        let shade = Call::meshes("forward_pass", MeshSet::ForwardOnly);
+        graph.push(Pass::new("hdrp-forward").writes(scene).tests_depth(depth).call(shade));
+    }
+    if !draws.transparent.is_empty() {
         graph.push(Pass::new("hdrp-transparent").writes(scene).tests_depth(depth).call(Call::transparent_meshes()));
     }
     (scene, depth)

@@ -76,7 +76,7 @@ impl Draft {
             PipelineId::Hdrp => {
                 let boxes = LightBoxes::new(&snapshot.lights.local, &snapshot.view, settings);
                 let lists = binning.insert(Arc::new(hdrp::bin_lights(&mut graph, boxes, binner)));
-                hdrp::draw_scene(&mut graph, lists, !snapshot.draws.transparent.is_empty())
+                hdrp::draw_scene(&mut graph, lists, &snapshot.draws)
             }
             PipelineId::Custom(id) => {
                 let built = custom(id, &mut graph)?;

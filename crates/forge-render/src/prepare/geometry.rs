@@ -8,6 +8,7 @@ use wgpu::VertexFormat::{Float32x3, Float32x4};
 
 use super::Stream;
 use super::Uploads;
+use super::attributes::{BoundAttributes, MeshAttributes};
 use super::materials::{BoundMaterial, Materials};
 use super::resident::{Copies, Resident};
 use crate::gpu::Gpu;
@@ -18,6 +19,10 @@ use crate::{Culling, Mesh};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum MeshSet {
     Opaque,
+    /// The opaque ones that fit the G-buffer.
+    Deferred,
+    /// The other opaque ones.
+    ForwardOnly,
     Transparent,
 }
 
@@ -30,8 +35,10 @@ pub(crate) struct Batch {
     corners: Range<u32>,
     first_visible: u32,
     pub material: BoundMaterial,
+    pub attributes: Option<BoundAttributes>,
     pub is_mirrored: bool,
     is_transparent: bool,
+    is_forward_only: bool,
     may_be_specular: bool,
 }
 
@@ -40,6 +47,7 @@ type Runs = (u32, Vec<Range<u32>>);
 
 pub(crate) struct Geometry {
     meshes: Copies<Mesh, BufferUsages, wgpu::Buffer>,
+    attributes: MeshAttributes,
     materials: Materials,
     /// What `batches` was made from.
     tables: Arc<Tables>,
@@ -53,8 +61,8 @@ pub(crate) struct Geometry {
 
 impl Geometry {
     pub(super) fn new() -> Self {
-        let (meshes, tables, batches, opaque, transparent, cpu_rows) = Default::default();
-        Self { meshes, materials: Materials::new(), tables, batches, opaque, transparent, cpu_rows }
+        let (meshes, attributes, tables, batches, opaque, transparent, cpu_rows) = Default::default();
+        Self { meshes, attributes, materials: Materials::new(), tables, batches, opaque, transparent, cpu_rows }
     }
 
     pub fn streams() -> Vec<Stream> {
@@ -87,6 +95,7 @@ impl Geometry {
         }
         drop(before);
         self.meshes.sweep();
+        self.attributes.sweep();
         self.materials.sweep();
 
         let (opaque, tested) = frustum.map(|frustum| self.cull(&frustum)).unwrap_or_default();
@@ -115,9 +124,9 @@ impl Geometry {
 
     fn batch(&self, (gpu, resident, uploads): (&Gpu, &Resident, &Uploads), row: &BatchRow, slot: u32) -> Option<Batch> {
         let row = Some(row).filter(|row| row.is_live == 1)?;
-        let ((mesh, is_indexed), material) =
-            (self.tables.meshes.get(row.primitive).as_ref()?, &self.tables.resolved.get(row.material).as_ref()?.0);
-        let (mesh, primitive) = (&mesh.0, self.tables.primitives.get(row.primitive));
+        let submesh = self.tables.meshes.get(row.primitive).as_ref()?;
+        let material = &self.tables.resolved.get(row.material).as_ref()?.0;
+        let (mesh, primitive) = (&submesh.mesh.0, self.tables.primitives.get(row.primitive));
         let upload = |bytes: &[u8], usage| {
             self.meshes.get(mesh, usage, || {
                 uploads.count(bytes.len());
@@ -127,11 +136,13 @@ impl Geometry {
         Some(Batch {
             slot,
             vertices: upload(bytemuck::cast_slice(&mesh.vertices), BufferUsages::VERTEX),
-            indices: is_indexed.then(|| upload(bytemuck::cast_slice(&mesh.triangles), BufferUsages::INDEX)),
+            indices: submesh.is_indexed.then(|| upload(bytemuck::cast_slice(&mesh.triangles), BufferUsages::INDEX)),
             corners: primitive.first..primitive.first + primitive.count,
             first_visible: row.first_visible,
             material: self.materials.get((gpu, resident, uploads), material),
+            attributes: self.attributes.get(gpu, uploads, submesh),
             is_mirrored: row.is_mirrored == 1,
+            is_forward_only: material.is_forward_only(),
             is_transparent: material.alpha.is_transparent(),
             may_be_specular: material.may_be_specular(),
         })
@@ -145,14 +156,15 @@ impl Geometry {
         self.batches.iter().flatten().count()
     }
 
-    pub fn opaque_batches(&self) -> impl Iterator<Item = &Batch> {
-        self.batches.iter().flatten().filter(|batch| !batch.is_transparent)
+    pub fn opaque_batches(&self, set: MeshSet) -> impl Iterator<Item = &Batch> {
+        self.batches.iter().flatten().filter(move |batch| !batch.is_transparent && batch.is_in(set))
     }
 
     /// What the CPU lane draws, in order.
     pub fn runs(&self, set: MeshSet) -> impl Iterator<Item = (&Batch, &[Range<u32>])> {
-        let runs = if set == MeshSet::Opaque { &self.opaque } else { &self.transparent };
-        runs.iter().filter_map(|(slot, runs)| Some((self.batches[*slot as usize].as_ref()?, &runs[..])))
+        let runs = if set == MeshSet::Transparent { &self.transparent } else { &self.opaque };
+        let batches = runs.iter().filter_map(|(slot, runs)| Some((self.batches[*slot as usize].as_ref()?, &runs[..])));
+        batches.filter(move |(batch, _)| batch.is_in(set))
     }
 }
 
@@ -163,8 +175,27 @@ fn runs(rows: &[&InstanceRow]) -> Runs {
 }
 
 impl Batch {
+    fn is_in(&self, set: MeshSet) -> bool {
+        match set {
+            MeshSet::Opaque => !self.is_transparent,
+            MeshSet::Deferred => !self.is_transparent && !self.is_forward_only,
+            MeshSet::ForwardOnly => self.is_forward_only,
+            MeshSet::Transparent => self.is_transparent,
+        }
+    }
+
+    /// Whether each row draws its backs, and then its fronts.
+    pub fn draws_sides_apart(&self) -> bool {
+        self.is_transparent && self.material.variant.is_double_sided
+    }
+
+    pub fn draw_calls(&self, runs: &[Range<u32>]) -> usize {
+        if self.draws_sides_apart() { runs.iter().map(|run| 2 * run.len()).sum() } else { runs.len() }
+    }
+
     pub fn bind(&self, pass: &mut wgpu::RenderPass) {
         pass.set_bind_group(2, &self.material.bindings, &[]);
+        self.attributes.iter().for_each(|attributes| pass.set_bind_group(3, &attributes.bindings, &[]));
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         self.indices.iter().for_each(|indices| pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32));
     }

@@ -38,6 +38,9 @@ pub(crate) struct Variant {
     alpha_mode: u32,
     shading: u32,
     filled_slots: u32,
+    minified_slots: u32,
+    has_normal_map: bool,
+    pub is_double_sided: bool,
     pub layout: wgpu::BindGroupLayout,
 }
 
@@ -58,9 +61,14 @@ pub(super) struct Materials {
 impl Variant {
     /// Modules that take the place of the library's.
     pub fn substitutes(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let Self { alpha_mode, shading, filled_slots, .. } = self;
+        let Self { alpha_mode, shading, filled_slots, minified_slots, has_normal_map, is_double_sided, .. } = self;
         let constants = format!(
-            "const ALPHA_MODE = {alpha_mode}u; const SHADING = {shading}u; const FILLED_SLOTS = {filled_slots}u;"
+            "const ALPHA_MODE = {alpha_mode}u;
+            const SHADING = {shading}u;
+            const FILLED_SLOTS = {filled_slots}u;
+            const MINIFIED_SLOTS = {minified_slots}u;
+            const HAS_NORMAL_MAP = {has_normal_map};
+            const IS_DOUBLE_SIDED = {is_double_sided};"
         );
         self.source.iter().map(|source| (shaders::MATERIAL, source.to_string())).chain([("variant", constants)])
     }
@@ -92,23 +100,24 @@ impl Materials {
             ];
             for slot in material.textures.iter().map(|slot| slot.as_ref().unwrap_or(&self.blank)) {
                 held.extend([
-                    resident.texture(gpu, &slot.texture, slot.color_space),
-                    resident.sampler(gpu, slot.filter, slot.wrap),
+                    resident.texture(gpu, &slot.texture, slot.storage()),
+                    resident.sampler(gpu, slot.sampling()),
                 ]);
             }
             let mut layouts = self.layouts.borrow_mut();
             let layout = layouts
                 .entry(material.kind.layout_identity().into())
                 .or_insert_with(|| gpu.layout_of(wgpu::ShaderStages::FRAGMENT, &held));
-            let (source, alpha_mode, filled_slots) =
-                (material.kind.0.source.clone(), material.alpha.number(), material.filled_slots());
             BoundMaterial {
                 bindings: gpu.bind("material", layout, held.iter().zip(0..)),
                 variant: Variant {
-                    source,
-                    alpha_mode,
+                    source: material.kind.0.source.clone(),
+                    alpha_mode: material.alpha.number(),
                     shading: material.shading().unwrap_or_default(),
-                    filled_slots,
+                    filled_slots: material.slot_bits(|_| true),
+                    minified_slots: material.slot_bits(|slot| slot.sampling().needs_derivatives()),
+                    has_normal_map: material.may_map_normals,
+                    is_double_sided: material.is_double_sided,
                     layout: layout.clone(),
                 },
             }

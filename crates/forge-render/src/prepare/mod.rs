@@ -1,8 +1,10 @@
 //! The second stage of a frame: a snapshot becomes GPU resources.
 
 mod albedo_table;
+mod attributes;
 mod geometry;
 mod materials;
+mod mipmaps;
 mod resident;
 mod stream;
 mod tables;
@@ -17,6 +19,9 @@ use crate::extract::Snapshot;
 use crate::gpu::{Gpu, Held};
 use crate::persistent::Frustum;
 use crate::{FrameSettings, GpuSceneState, PersistentInspection};
+#[cfg(test)]
+pub(crate) use attributes::MeshUniform;
+pub(crate) use attributes::MeshVariant;
 pub(crate) use geometry::{Batch, Geometry, MeshSet};
 pub(crate) use materials::Variant;
 #[cfg(test)]
@@ -111,8 +116,8 @@ impl Prepared {
             batches: geometry.batch_count(),
             candidates: has_gpu_lane * snapshot.draws.inspection.opaque,
             cpu_rows: geometry.cpu_rows,
-            draw_calls: has_gpu_lane * geometry.opaque_batches().count()
-                + runs.map(|(_, runs)| runs.len()).sum::<usize>(),
+            draw_calls: has_gpu_lane * geometry.opaque_batches(MeshSet::Opaque).count()
+                + runs.map(|(batch, runs)| batch.draw_calls(runs)).sum::<usize>(),
             gpu_state: snapshot.lane,
             ..counters
         }

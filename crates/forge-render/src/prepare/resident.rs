@@ -5,9 +5,12 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Weak};
 
-use wgpu::{AddressMode, BufferUsages, FilterMode, TextureFormat, TextureUsages, TextureViewDimension};
+use wgpu::{
+    AddressMode, BufferUsages, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages, TextureViewDimension,
+};
 
-use crate::asset::Texels;
+use super::mipmaps;
+use crate::asset::{Sampling, Storage, Texels, level_sizes};
 use crate::gpu::{Gpu, Held};
 use crate::{ColorSpace, Filter, Texture, Wrap};
 
@@ -35,14 +38,15 @@ impl<T, Form: Eq + Hash, Copy: Clone> Copies<T, Form, Copy> {
 
 #[derive(Default)]
 pub(crate) struct Resident {
-    textures: Copies<Texels, ColorSpace, Held>,
+    textures: Copies<Texels, Storage, Held>,
     words: Copies<Vec<u32>, BufferUsages, Held>,
-    samplers: RefCell<HashMap<(Filter, [Wrap; 2]), Held>>,
+    samplers: RefCell<HashMap<Sampling, Held>>,
 }
 
 impl Resident {
-    pub fn texture(&self, gpu: &Gpu, Texture(texels): &Texture, space: ColorSpace) -> Held {
-        self.textures.get(texels, space, || {
+    pub fn texture(&self, gpu: &Gpu, Texture(texels): &Texture, storage: Storage) -> Held {
+        self.textures.get(texels, storage, || {
+            let space = storage.color_space;
             let format =
                 if space == ColorSpace::Srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
             let dimension = (texels.layers == 6).then_some(TextureViewDimension::Cube);
@@ -54,8 +58,16 @@ impl Resident {
             );
             (descriptor.size.depth_or_array_layers, descriptor.texture_binding_view_dimension) =
                 (texels.layers, dimension);
+            if storage.has_mipmaps {
+                descriptor.mip_level_count = level_sizes(texels.size).count() as u32;
+            }
             let texture = gpu.device.create_texture(&descriptor);
             gpu.write_texels(&texture, &texels.bytes);
+            if storage.has_mipmaps {
+                let generated = texels.mipmaps.is_empty().then(|| mipmaps::generate(texels, space));
+                let levels = generated.as_ref().unwrap_or(&texels.mipmaps);
+                levels.iter().zip(1..).for_each(|(bytes, level)| gpu.write_level(&texture, level, bytes));
+            }
             Held::Texture(texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
         })
     }
@@ -70,24 +82,29 @@ impl Resident {
         })
     }
 
-    pub fn sampler(&self, gpu: &Gpu, filter: Filter, wrap: [Wrap; 2]) -> Held {
+    pub fn sampler(&self, gpu: &Gpu, sampling: Sampling) -> Held {
         let create = || {
-            let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
+            let [address_mode_u, address_mode_v] = sampling.wrap.map(|wrap| match wrap {
                 Wrap::Repeat => AddressMode::Repeat,
                 Wrap::Clamp => AddressMode::ClampToEdge,
                 Wrap::Mirror => AddressMode::MirrorRepeat,
             });
-            let filter = if filter == Filter::Linear { FilterMode::Linear } else { FilterMode::Nearest };
+            let mode = |filter| if filter == Filter::Linear { FilterMode::Linear } else { FilterMode::Nearest };
             let descriptor = wgpu::SamplerDescriptor {
                 address_mode_u,
                 address_mode_v,
-                mag_filter: filter,
-                min_filter: filter,
+                mag_filter: mode(sampling.mag_filter),
+                min_filter: mode(sampling.min_filter),
+                mipmap_filter: match sampling.mip_filter {
+                    Some(Filter::Linear) => MipmapFilterMode::Linear,
+                    Some(Filter::Nearest) | None => MipmapFilterMode::Nearest,
+                },
+                anisotropy_clamp: sampling.anisotropy,
                 ..Default::default()
             };
             Held::Sampler(gpu.device.create_sampler(&descriptor))
         };
-        self.samplers.borrow_mut().entry((filter, wrap)).or_insert_with(create).clone()
+        self.samplers.borrow_mut().entry(sampling).or_insert_with(create).clone()
     }
 
     pub(super) fn sweep(&mut self) {

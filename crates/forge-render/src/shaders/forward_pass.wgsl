@@ -2,9 +2,9 @@
 #import mesh_stage
 
 @fragment
-fn shade(fragment: Fragment) -> @location(0) vec4f {
-    let painted = paint_at(fragment);
-    let point = reflector(surface_at(fragment, painted));
+fn shade(fragment: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let painted = paint_at(fragment, is_front);
+    let point = reflector(surface_at(fragment, painted, is_front));
     if is_cut_out(painted) {
         discard;
     }

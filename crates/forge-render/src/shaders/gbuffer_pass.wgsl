@@ -3,9 +3,9 @@
 #import mesh_stage
 
 @fragment
-fn store_surface(fragment: Fragment) -> GBuffer {
-    let painted = paint_at(fragment);
-    let surface = surface_at(fragment, painted);
+fn store_surface(fragment: Fragment, @builtin(front_facing) is_front: bool) -> GBuffer {
+    let painted = paint_at(fragment, is_front);
+    let surface = surface_at(fragment, painted, is_front);
     if is_cut_out(painted) {
         discard;
     }

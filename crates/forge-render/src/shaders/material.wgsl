@@ -50,13 +50,26 @@ fn uv_of_set(uv_set: u32, point: MaterialPoint) -> vec2f {
     return select(point.uvs.xy, point.uvs.zw, uv_set == 1u);
 }
 
+fn slot_uv(index: u32, point: MaterialPoint) -> vec2f {
+    let slot = material_state.slots[index];
+    let uv = vec3f(uv_of_set(slot.uv_set, point), 1.0);
+    return vec2f(dot(slot.u, uv), dot(slot.v, uv));
+}
+
+// The device chooses the filter and the mip level from how fast `uv` changes on screen.
+fn sample_minified(image: texture_2d<f32>, reader: sampler, uv: vec2f) -> vec4f {
+    return textureSample(image, reader, uv);
+}
+
 fn sample_slot(index: u32, image: texture_2d<f32>, reader: sampler, point: MaterialPoint) -> vec4f {
     if ((FILLED_SLOTS >> index) & 1u) == 0u {
         return vec4f(1.0);
     }
-    let slot = material_state.slots[index];
-    let uv = vec3f(uv_of_set(slot.uv_set, point), 1.0);
-    return textureSampleLevel(image, reader, vec2f(dot(slot.u, uv), dot(slot.v, uv)), 0.0);
+    let uv = slot_uv(index, point);
+    if ((MINIFIED_SLOTS >> index) & 1u) == 1u {
+        return sample_minified(image, reader, uv);
+    }
+    return textureSampleLevel(image, reader, uv, 0.0);
 }
 
 fn is_cut_out(inputs: SurfaceInputs) -> bool {

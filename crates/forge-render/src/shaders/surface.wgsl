@@ -22,10 +22,14 @@ fn direct_radiance(point: Reflector, from_local: vec3f) -> vec3f {
     return select(radiance, vec3f(0.0), point.surface.inputs.shading == UNLIT);
 }
 
-// What leaves the surface whatever the lights are. That is the colour of an unlit one.
+fn emitted(inputs: SurfaceInputs) -> vec3f {
+    return max(inputs.emissive, vec3f(0.0));
+}
+
+// What leaves the surface whatever the lights are: its emission, and the colour of an unlit one.
 fn indirect_radiance(point: Reflector) -> vec3f {
     let inputs = point.surface.inputs;
-    return select(vec3f(0.0), inputs.color, inputs.shading == UNLIT);
+    return emitted(inputs) + select(vec3f(0.0), inputs.color, inputs.shading == UNLIT);
 }
 
 fn leaving(point: Reflector, from_local: vec3f) -> vec3f {

@@ -3,7 +3,7 @@ use std::mem::offset_of;
 use super::*;
 use crate::clusters::GridUniform;
 use crate::pipeline::CullUniform;
-use crate::prepare::{LightUniform, SlotUniform, StateUniform, ViewUniform};
+use crate::prepare::{LightUniform, MeshUniform, SlotUniform, StateUniform, ViewUniform};
 
 fn parse(name: &str) -> naga::Module {
     analyse(&ShaderLibrary::default().compose(name, &[]).unwrap().source)
@@ -60,6 +60,11 @@ fn rust_and_wgsl_agree_on_every_field_offset() {
     );
     assert_eq!(wgsl_layout("material", "MaterialState"), rust_layout!(StateUniform: cutoff, slots));
     assert_eq!(wgsl_layout("material", "Slot"), rust_layout!(SlotUniform: u, uv_set, v));
+    assert_eq!(
+        wgsl_layout("geometry/attributes", "MeshState"),
+        rust_layout!(MeshUniform: tangents, colors, joints, weights, morph_positions, morph_normals, morph_tangents,
+                positions, vertex_count, target_count, pose_before, moved_at)
+    );
     assert_eq!(wgsl_layout("cull_pass", "Cull"), rust_layout!(CullUniform: planes, mode));
     assert_eq!(wgsl_layout("cull_pass", "Draw").1, 4 * crate::Culling::DRAW_WORDS);
     assert_eq!(wgsl_layout("light", "Lights").1, LightUniform::BUFFER_BYTES);

@@ -5,3 +5,7 @@ const ALPHA_MODE = 0u;
 const SHADING = 0u;
 // A bit for each texture slot that holds a texture.
 const FILLED_SLOTS = 0u;
+// And for each that is read differently where a pixel covers more than a texel.
+const MINIFIED_SLOTS = 0u;
+const HAS_NORMAL_MAP = false;
+const IS_DOUBLE_SIDED = false;

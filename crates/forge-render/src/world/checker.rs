@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 
-use super::{Ancestry, Transform, World};
+use super::{Ancestry, ModelMatrix, Transform, World};
 use crate::{Entity, RenderError};
 
 /// Validates the fields of one entity's components.
@@ -64,7 +64,13 @@ impl Checker {
     }
 
     fn local_placement(self, world: &World) -> Result<Placement, RenderError> {
-        self.transform(world.get(self.0).unwrap_or_default())
+        let placed = self.transform(world.get(self.0).unwrap_or_default())?;
+        let Some(ModelMatrix(matrix)) = world.get(self.0) else { return Ok(placed) };
+        let is_invertible = matrix.matrix3.determinant().is_normal() && matrix.matrix3.inverse().as_mat3().is_finite();
+        let holds = is_invertible && matrix.as_affine3a().is_finite();
+        self.require(holds, "ModelMatrix", &matrix, "a finite matrix that has an inverse")?;
+        let (_, rotation, _) = matrix.to_scale_rotation_translation();
+        Ok(Placement { model: matrix * placed.model, rotation: rotation.normalize() * placed.rotation })
     }
 
     pub fn transform(self, Transform { translation, rotation, scale }: Transform) -> Result<Placement, RenderError> {

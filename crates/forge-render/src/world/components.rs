@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DQuat, Quat, Vec3};
+use glam::{DAffine3, DMat3, DQuat, Quat, Vec3};
 
 use crate::{Handle, Material, Mesh};
 
@@ -35,6 +35,17 @@ impl Transform {
         let z = (eye.as_dvec3() - target.as_dvec3()).normalize();
         let x = up.as_dvec3().cross(z).normalize();
         Self { rotation: DQuat::from_mat3(&DMat3::from_cols(x, z.cross(x), z)).as_quat(), ..Self::at(eye) }
+    }
+}
+
+/// Any affine map that has an inverse, shear included. It is applied after the entity's [`Transform`], and before its parent's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ModelMatrix(pub(crate) DAffine3);
+
+impl ModelMatrix {
+    /// One that mirrors also reverses the winding, so that front faces stay front faces.
+    pub fn new(matrix: DAffine3) -> Self {
+        Self(matrix)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::collections::{HashSet, VecDeque};
 
-use super::{Instances, Layer, MeshRenderer, Parent, Transform, Visibility};
+use super::{Instances, Layer, MeshRenderer, ModelMatrix, MorphWeights, Parent, Skin, Transform, Visibility};
 use crate::Entity;
 
 const CAPACITY: usize = 4096;
@@ -29,8 +29,10 @@ pub(super) fn is_watched(component: TypeId) -> bool {
     if super::authoring::components().contains(&component) {
         return true;
     }
-    let placing = [TypeId::of::<Transform>(), TypeId::of::<Instances>(), TypeId::of::<Parent>()];
+    let placing =
+        [TypeId::of::<Transform>(), TypeId::of::<ModelMatrix>(), TypeId::of::<Instances>(), TypeId::of::<Parent>()];
     placing.contains(&component)
+        || [TypeId::of::<Skin>(), TypeId::of::<MorphWeights>()].contains(&component)
         || [TypeId::of::<MeshRenderer>(), TypeId::of::<Visibility>(), TypeId::of::<Layer>()].contains(&component)
 }
 

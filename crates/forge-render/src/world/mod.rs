@@ -6,6 +6,7 @@ pub mod authoring;
 mod camera;
 mod checker;
 mod components;
+mod deformation;
 mod drawable;
 mod hierarchy;
 mod journal;
@@ -21,7 +22,10 @@ use crate::{Entity, Handle, Material, Mesh, RenderError};
 pub use atmosphere::Atmosphere;
 pub use camera::{AntiAliasing, Bloom, Camera, Projection, ToneCurve, TransparentSort};
 pub(crate) use checker::{Checker, Placement};
-pub use components::{DirectionalLight, Fog, Instances, Layer, MeshRenderer, PointLight, SpotLight, Transform};
+pub use components::{
+    DirectionalLight, Fog, Instances, Layer, MeshRenderer, ModelMatrix, PointLight, SpotLight, Transform,
+};
+pub use deformation::{MorphWeights, Skin};
 pub(crate) use drawable::Drawable;
 pub(crate) use hierarchy::Ancestry;
 pub use hierarchy::{Parent, Visibility, VisibilityLookup, VisibilitySource};

@@ -3,11 +3,14 @@
 mod atmosphere;
 #[cfg(feature = "authoring")]
 mod authoring;
+mod deformation;
 mod features;
 mod frames;
 mod materials;
+mod mipmaps;
 mod persistent;
 mod recovery;
 mod scene;
+mod surfaces;
 mod temporal;
 mod visibility;

@@ -26,6 +26,42 @@ impl Scene {
         Self { world, camera, wall, renderer }
     }
 
+    /// Through an orthographic camera whose pixels are a metre wide, so that the wall covers the middle 4×4 metres.
+    pub fn in_metres() -> Self {
+        let mut scene = Self::new();
+        scene.edit_camera(|camera| *camera = Camera::orthographic(SIDE as f32 / 2.0));
+        scene
+    }
+
+    /// The middle pixel is `expected` on both pipelines and every lane, to within f16's rounding.
+    #[track_caller]
+    pub fn assert_shows(&mut self, expected: [f32; 3]) {
+        for pipeline in [PipelineId::Urp, PipelineId::Hdrp] {
+            for lane in [Lane::Cpu, Lane::Gpu, Lane::GpuOcclusion] {
+                self.configure(|settings| (settings.pipeline, settings.lane) = (pipeline, lane));
+                self.draw().unwrap();
+                let shown = Vec3::from_slice(&self.middle());
+                let tolerance = 3e-3 * Vec3::from(expected).max_element();
+                assert!(
+                    shown.abs_diff_eq(expected.into(), tolerance),
+                    "{shown} on {pipeline:?}, {lane:?}: not {expected:?}"
+                );
+            }
+        }
+    }
+
+    /// Red, green and blue suns along the axes, under which white Lambert shows the positive part of its normal.
+    pub fn light_by_normal(&mut self) {
+        for axis in Vec3::AXES {
+            self.world.spawn((DirectionalLight::new(axis, std::f32::consts::PI, -axis),));
+        }
+    }
+
+    pub fn shape_wall(&mut self, mesh: Mesh) {
+        let mesh = self.world.add_mesh(mesh);
+        self.world.update(self.wall, |renderer: &mut MeshRenderer| renderer.mesh = mesh).unwrap();
+    }
+
     pub fn draw(&mut self) -> Result<u64, RenderError> {
         self.renderer.draw(&[&self.world], Owners::default())
     }

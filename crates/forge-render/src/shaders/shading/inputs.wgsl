@@ -14,6 +14,14 @@ struct SurfaceInputs {
     roughness: f32,
     // UNLIT, LAMBERT or STANDARD.
     shading: u32,
+    // Radiance that leaves in every direction, whatever the lights.
+    emissive: vec3f,
+    // The share of indirect light that arrives. There is no such light yet.
+    occlusion: f32,
+    // The normal in tangent space, of any length: x along u, y up the image, and z out of the surface.
+    tangent_normal: vec3f,
+    // Where that was read. A mesh with no tangents takes its tangent space from how this changes.
+    normal_map_uv: vec2f,
 }
 
 // A white, opaque, rough dielectric. An input's default leaves a material that never sets it looking as it did.
@@ -24,6 +32,10 @@ fn default_inputs() -> SurfaceInputs {
     inputs.metalness = 0.0;
     inputs.roughness = 1.0;
     inputs.shading = STANDARD;
+    inputs.emissive = vec3f(0.0);
+    inputs.occlusion = 1.0;
+    inputs.tangent_normal = vec3f(0.0, 0.0, 1.0);
+    inputs.normal_map_uv = vec2f(0.0);
     return inputs;
 }
 
