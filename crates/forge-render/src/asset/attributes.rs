@@ -31,8 +31,8 @@ pub(crate) struct Influences {
     pub joints: Vec<[u32; 4]>,
     pub weights: Vec<[f32; 4]>,
     pub last_joint: u32,
-    /// The least and the greatest sum of one vertex's weights.
-    pub weight_sums: [f32; 2],
+    /// The least and the greatest sum of one vertex's positive weights, and the same of its negative ones.
+    pub weight_sums: [[f32; 2]; 2],
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -23,20 +23,22 @@ impl Mesh {
     /// # Errors
     /// `mesh-invalid`, naming the first bad element.
     pub fn with_colors(mut self, colors: Vec<[f32; 4]>) -> Result<Self, RenderError> {
-        self.check_each("colors", &colors, are_amounts)?;
+        self.check_each("colors", &colors, |color| color.iter().all(|channel| (0.0..=f32::MAX).contains(channel)))?;
         self.attributes.colors = colors;
         Ok(self)
     }
 
-    /// Binds each vertex to four joints of its entity's [`Skin`](crate::Skin). Weights are not negative, and are used as given.
+    /// Binds each vertex to four joints of its entity's [`Skin`](crate::Skin). Weights are used as given, whatever their sum.
     ///
     /// # Errors
     /// `mesh-invalid`, naming the first bad element.
     pub fn with_joints(mut self, joints: Vec<[u32; 4]>, weights: Vec<[f32; 4]>) -> Result<Self, RenderError> {
         self.check_each("joints", &joints, |_| true)?;
-        self.check_each("weights", &weights, are_amounts)?;
-        let sums = || weights.iter().map(|weights| weights.iter().sum::<f32>());
-        let weight_sums = [sums().fold(f32::MAX, f32::min), sums().fold(0.0, f32::max)];
+        self.check_each("weights", &weights, |weights| Vec4::from(weights).is_finite())?;
+        let weight_sums = [Vec4::max, Vec4::min].map(|of_one_sign| {
+            let sums = weights.iter().map(|&weights| of_one_sign(weights.into(), Vec4::ZERO).element_sum());
+            sums.fold([f32::MAX, f32::MIN], |[least, most], sum| [least.min(sum), most.max(sum)])
+        });
         let last_joint = joints.as_flattened().iter().copied().max().unwrap_or_default();
         self.attributes.influences = Some(Influences { joints, weights, last_joint, weight_sums });
         Ok(self)
@@ -67,8 +69,4 @@ impl Mesh {
             None => Ok(()),
         }
     }
-}
-
-fn are_amounts(numbers: [f32; 4]) -> bool {
-    numbers.iter().all(|number| (0.0..=f32::MAX).contains(number))
 }

@@ -57,14 +57,15 @@ impl Pose {
 
     /// Holds every vertex that is within `rest` when the mesh is at rest.
     ///
-    /// A skinned vertex is a mean of where its joints take it, times the sum of its weights.
+    /// A vertex's positive weights give a mean of where its joints take it, times their sum. So do its negative ones.
     pub fn bounds(&self, mesh: &Mesh, rest: Bounds) -> Bounds {
         let moves = mesh.attributes.morphs.iter().zip(&*self.morph_weights);
         let morphed = moves.fold(rest, |bounds, (morph, &weight)| bounds.plus(morph.reach.scaled(weight)));
         let by_any_joint = self.joints.iter().map(|joint| morphed.transformed(joint)).reduce(Bounds::union);
         let Some((skinned, influences)) = by_any_joint.zip(mesh.attributes.influences.as_ref()) else { return morphed };
-        let [lightest, heaviest] = influences.weight_sums.map(|sum| skinned.scaled(sum));
-        lightest.union(heaviest)
+        let [added, taken] =
+            influences.weight_sums.map(|[least, most]| skinned.scaled(least).union(skinned.scaled(most)));
+        added.plus(taken)
     }
 
     fn lengths(&self) -> [usize; 2] {

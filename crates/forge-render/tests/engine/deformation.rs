@@ -52,6 +52,14 @@ fn weights_that_do_not_sum_to_1_are_used_as_given_and_are_not_culled() {
 }
 
 #[test]
+fn a_negative_weight_takes_a_mesh_beyond_all_its_joints_and_into_view() {
+    let mut scene =
+        lit_scene(out_of_view().with_joints(vec![[0, 1, 0, 0]; 3], vec![[2.0, -1.0, 0.0, 0.0]; 3]).unwrap());
+    scene.world.insert(scene.wall, Skin::new([shift(0.0), shift(FAR_AWAY)])).unwrap();
+    scene.assert_shows([0.0, 0.0, 1.0]);
+}
+
+#[test]
 fn the_last_of_70_morph_targets_brings_a_mesh_into_view_by_a_negative_weight() {
     let unused = (0..69).fold(out_of_view(), |mesh, _| mesh.with_morph_target(moving(&[[0.0, 9.0, 0.0]; 3])).unwrap());
     let mut scene = lit_scene(unused.with_morph_target(moving(&[[FAR_AWAY / 2.0, 0.0, 0.0]; 3])).unwrap());

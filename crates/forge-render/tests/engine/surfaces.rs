@@ -140,8 +140,8 @@ fn a_bad_attribute_is_refused_by_its_list_and_index() {
     let mut colors = vec![[1.0; 4]; 4];
     colors[2][1] = -0.5;
     for (refused, expected) in [
-        (mesh().with_colors(colors.clone()), "colors is wrong at element 2"),
-        (mesh().with_joints(vec![[0; 4]; 4], colors), "weights is wrong at element 2"),
+        (mesh().with_colors(colors), "colors is wrong at element 2"),
+        (mesh().with_joints(vec![[0; 4]; 4], vec![[f32::NAN; 4]; 4]), "weights is wrong at element 0"),
         (mesh().with_tangents(vec![[1.0; 4]; 3]), "tangents is wrong at element 3"),
         (mesh().with_tangents(vec![[0.5; 4]; 4]), "tangents is wrong at element 0"),
     ] {
