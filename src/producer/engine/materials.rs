@@ -1,5 +1,6 @@
 //! A case's textures and materials, as the engine's.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use forge_oracle::scene::{self, Scene};
@@ -11,24 +12,24 @@ use forge_render::{
 
 use super::spawn::{SAME_VERSION, vector};
 
+const OCCLUSION: &str = "occlusion_texture";
+/// The engine's names, in the order of a material's `slots`.
+const SLOTS: [&str; 5] =
+    ["color_texture", "metalness_roughness_texture", "emissive_texture", "normal_texture", OCCLUSION];
+
 /// What one world's objects share.
 pub(super) struct MaterialCache {
-    textures: HashMap<String, Texture>,
+    /// Each is made when it is first used.
+    textures: HashMap<String, (scene::Texture, OnceCell<Result<Texture, RenderError>>)>,
     parents: HashMap<String, Handle<Material>>,
     gradient: Option<CookedMaterial>,
 }
 
 impl MaterialCache {
     pub fn new(world: &mut World, scene: &Scene) -> Result<Self, RenderError> {
-        let texture = |described: &scene::Texture| {
-            let [width, height] = described.size();
-            Ok((described.name.clone(), Texture::new(width, height, described.texels().into_flattened())?))
-        };
-        let mut this = Self {
-            textures: scene.textures.iter().map(texture).collect::<Result<_, _>>()?,
-            parents: HashMap::new(),
-            gradient: None,
-        };
+        let texture = |described: &scene::Texture| (described.name.clone(), (described.clone(), OnceCell::new()));
+        let mut this =
+            Self { textures: scene.textures.iter().map(texture).collect(), parents: HashMap::new(), gradient: None };
         for named in &scene.materials {
             let handle = world.add_material(this.material(&named.material)?);
             this.parents.insert(named.name.clone(), handle);
@@ -38,10 +39,8 @@ impl MaterialCache {
 
     pub fn skybox(&self, scene: &Scene) -> Result<Option<Skybox>, RenderError> {
         let Some(described) = &scene.skybox else { return Ok(None) };
-        let mut skybox = Skybox::new(
-            described.faces.each_ref().map(|name| &self.textures[name]),
-            color_space(described.color_space),
-        )?;
+        let faces = described.faces.iter().map(|name| self.texture(name)).collect::<Result<Vec<_>, _>>()?;
+        let mut skybox = Skybox::new(std::array::from_fn(|face| &faces[face]), color_space(described.color_space))?;
         (skybox.filter, skybox.intensity) = (filter(described.filter), described.intensity as f32);
         Ok(Some(skybox))
     }
@@ -52,9 +51,18 @@ impl MaterialCache {
         let mut material = match *described {
             scene::Material::Unlit { color, .. } => Material::unlit(vector(color)),
             scene::Material::Lambert { color, .. } => Material::lambert(vector(color)),
-            scene::Material::Standard { base_color, metalness, roughness, .. } => {
-                Material::standard(vector(base_color), metalness as f32, roughness as f32)
-            }
+            scene::Material::Standard {
+                base_color,
+                metalness,
+                roughness,
+                emissive,
+                normal_scale,
+                occlusion_strength,
+                ..
+            } => Material::standard(vector(base_color), metalness as f32, roughness as f32)
+                .with("emissive", vector(emissive))
+                .with("normal_scale", normal_scale as f32)
+                .with("occlusion_strength", occlusion_strength as f32),
             scene::Material::Gradient { color, end_color, axis, offset, .. } => (Material::new(self.gradient()?)
                 .with("color", vector(color)))
             .with("end_color", vector(end_color))
@@ -72,8 +80,15 @@ impl MaterialCache {
             }
             _ => unreachable!("{SAME_VERSION}"),
         };
-        for (name, slot) in ["color_texture", "metalness_roughness_texture"].into_iter().zip(described.textures()) {
-            material = slot.into_iter().fold(material, |material, slot| material.with(name, self.slot(slot)));
+        for (name, slot) in SLOTS.into_iter().zip(described.slots()) {
+            // Occlusion changes no pixel, so an image file is not read for it alone.
+            let is_needed = |slot: &&scene::TextureSlot| name != OCCLUSION || self.is_at_hand(&slot.name);
+            if let Some(slot) = slot.filter(is_needed) {
+                material = material.with(name, self.slot(slot)?);
+            }
+        }
+        if described.is_double_sided() {
+            material = material.with_double_sided(true);
         }
         let Some(alpha) = alpha else { return Ok(material) };
         Ok(material.with("opacity", alpha.opacity as f32).with_alpha(match alpha.mode {
@@ -85,8 +100,8 @@ impl MaterialCache {
         }))
     }
 
-    pub fn slot(&self, described: &scene::TextureSlot) -> TextureSlot {
-        let mut slot = TextureSlot::new(&self.textures[&described.name], color_space(described.color_space));
+    pub fn slot(&self, described: &scene::TextureSlot) -> Result<TextureSlot, RenderError> {
+        let mut slot = TextureSlot::new(&self.texture(&described.name)?, color_space(described.color_space));
         // With v down, a turn that is counter-clockwise in the image is a negative one.
         let angle = -described.rotation_deg.to_radians() as f32;
         slot.uv_transform = Affine2::from_scale_angle_translation(pair(described.scale), angle, pair(described.offset));
@@ -97,7 +112,34 @@ impl MaterialCache {
             scene::Wrap::Mirror => Wrap::Mirror,
             _ => Wrap::Repeat,
         });
-        slot
+        slot.min_filter = described.min_filter.map(filter);
+        slot.mip_filter = match described.mip_filter {
+            scene::MipFilter::None => None,
+            scene::MipFilter::Nearest => Some(Filter::Nearest),
+            scene::MipFilter::Linear => Some(Filter::Linear),
+            _ => unreachable!("{SAME_VERSION}"),
+        };
+        slot.anisotropy = described.anisotropy as u16;
+        Ok(slot)
+    }
+
+    fn texture(&self, name: &str) -> Result<Texture, RenderError> {
+        let (described, made) = &self.textures[name];
+        let make = || {
+            let [width, height] = described.size();
+            let rgba = described.texels().into_flattened();
+            let mipmaps = Vec::from_iter(described.level_texels().into_iter().map(Vec::into_flattened));
+            match mipmaps.is_empty() {
+                true => Texture::new(width, height, rgba),
+                false => Texture::with_mipmaps(width, height, rgba, mipmaps),
+            }
+        };
+        made.get_or_init(make).clone()
+    }
+
+    fn is_at_hand(&self, name: &str) -> bool {
+        let (described, made) = &self.textures[name];
+        described.data.is_none() || made.get().is_some()
     }
 
     /// The order of its fields leaves gaps, so that a wrong offset shows.

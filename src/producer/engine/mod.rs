@@ -5,6 +5,7 @@ mod facts;
 mod features;
 mod incidents;
 mod materials;
+mod meshes;
 mod objects;
 mod overlay;
 mod patched;

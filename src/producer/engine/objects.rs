@@ -3,12 +3,14 @@
 use forge_oracle::scene::{self, Object, Scene};
 use forge_particles::{Emitter, Particle, Path};
 use forge_render::authoring::{Font, Sheet, Sprite, Text, Tilemap};
-use forge_render::glam::{DQuat, DVec3, EulerRot, Vec2, Vec3};
+use forge_render::glam::{DAffine3, DQuat, DVec3, EulerRot, Vec2};
 use forge_render::{
-    Entity, Handle, Instances, Layer, Material, Mesh, MeshRenderer, Parent, RenderError, Transform, Visibility, World,
+    Entity, Handle, Instances, Layer, Material, MeshRenderer, ModelMatrix, Parent, RenderError, Transform, Visibility,
+    World,
 };
 
 use super::materials::{MaterialCache, pair};
+use super::meshes;
 use super::spawn::{SAME_VERSION, vector};
 
 /// An object is two entities, since its children take its visibility and not its place.
@@ -50,38 +52,42 @@ impl SpawnedObject {
             scene::Visibility::Visible => Visibility::Visible,
             _ => Visibility::Inherited,
         };
-        // An opaque mesh stays in world space, where its vertices are rounded only once.
-        let is_flat = object.sprite.is_some() || object.text.is_some() || object.tilemap.is_some();
-        let is_placed = is_flat || object.materials().any(|material| shared.resolve(material).alpha().is_blended());
-        let origin = if is_placed { vector(object.anchor()) } else { Default::default() };
+        let origin = origin(object, shared);
+        let matrix = model_matrix(object, origin);
         set(world, self.node, parent.map(Parent))?;
         set(world, self.node, Some(visibility))?;
-        set(world, self.body, Some(posed(object, origin.as_dvec3())))?;
+        set(world, self.body, matrix.is_none().then(|| posed(object, origin)))?;
+        set(world, self.body, matrix)?;
         match (before.filter(|before| shared.is_same_body(before, object)), &object.material) {
-            (None, _) => self.insert_body(world, object, origin, shared, material_cache),
+            (None, _) => self.insert_body(world, object, origin, shared, material_cache)?,
             (Some(before), Some(paint)) if before.material != object.material => {
-                self.assign_material(world, 0, material_cache.material(paint)?).map(drop)
+                self.assign_material(world, 0, material_cache.material(paint)?)?;
             }
-            _ => Ok(()),
+            _ => {}
         }
+        let (skin, morph_weights) = (meshes::skin(object), meshes::morph_weights(object));
+        self.copies.iter().chain([&self.body]).try_for_each(|&entity| {
+            set(world, entity, skin.clone())?;
+            set(world, entity, morph_weights.clone())
+        })
     }
 
     fn insert_body(
         &mut self,
         world: &mut World,
         object: &Object,
-        origin: Vec3,
+        origin: DVec3,
         shared: &Scene,
         material_cache: &mut MaterialCache,
     ) -> Result<(), RenderError> {
         let body = self.body;
         world.insert(body, Layer(object.layer))?;
         let Some(described) = &object.material else {
-            return self.insert_mesh(world, object, origin.as_dvec3(), shared, material_cache);
+            return self.insert_mesh(world, object, origin, shared, material_cache);
         };
         let resolved = shared.resolve(described);
         if let Some(particles) = &object.particles {
-            return world.insert(body, emitter(particles, &resolved, material_cache));
+            return world.insert(body, emitter(particles, &resolved, material_cache)?);
         }
         let (material, sheet) =
             (self.assign_material(world, 0, material_cache.material(described)?)?, |[columns, rows]: [u32; 2]| {
@@ -94,7 +100,7 @@ impl SpawnedObject {
             (sprite.frames_per_second, sprite.seconds) = (described.frames_per_second as f32, described.seconds);
             world.insert(body, sprite)
         } else if let Some((text, atlas)) = object.text.as_ref().zip(resolved.textures()[0]) {
-            let font = Font::bitmap(&material_cache.slot(atlas).texture, sheet(text.sheet), &text.characters)?;
+            let font = Font::bitmap(&material_cache.slot(atlas)?.texture, sheet(text.sheet), &text.characters)?;
             world.insert(body, Text::new(&text.string, &font, material, text.line_height as f32))
         } else if let Some(described) = &object.tilemap {
             let mut tilemap = Tilemap::new(
@@ -106,7 +112,7 @@ impl SpawnedObject {
             tilemap.tile_size = pair(described.tile_size);
             world.insert(body, tilemap)
         } else {
-            self.insert_mesh(world, object, origin.as_dvec3(), shared, material_cache)
+            self.insert_mesh(world, object, origin, shared, material_cache)
         }
     }
 
@@ -122,16 +128,9 @@ impl SpawnedObject {
         if triangles.indices.is_empty() {
             return Ok(());
         }
-        let narrow = |points: &[[f64; 3]], origin: DVec3| {
-            Vec::from_iter(points.iter().map(|&point| (DVec3::from(point) - origin).as_vec3().to_array()))
-        };
-        let mut mesh = Mesh::new(
-            &narrow(&triangles.positions, origin),
-            &narrow(&triangles.normals, DVec3::ZERO),
-            triangles.indices,
-        )?;
-        for (set, uvs) in triangles.uvs.iter().enumerate().filter(|(_, uvs)| !uvs.is_empty()) {
-            mesh = mesh.with_uvs(set, &Vec::from_iter(uvs.iter().map(|&uv| pair(uv).to_array())))?;
+        let mut mesh = meshes::mesh(object, triangles, origin)?;
+        if !object.skin.is_empty() {
+            mesh = mesh.with_sort_origin(vector(object.anchor()))?;
         }
         let (mut defaults, mut overrides) = (Vec::new(), Vec::new());
         for (slot, submesh) in object.mesh.iter().flat_map(|mesh| &mesh.submeshes).enumerate() {
@@ -191,17 +190,43 @@ fn set<C: Clone + PartialEq + Send + Sync + 'static>(
     }
 }
 
+/// The point of an object that its vertices are given from.
+///
+/// An opaque mesh stays where it is, so that its vertices are rounded only once. So does one that its joints move.
+fn origin(object: &Object, shared: &Scene) -> DVec3 {
+    let is_flat = object.sprite.is_some() || object.text.is_some() || object.tilemap.is_some();
+    let is_sorted = is_flat || object.materials().any(|material| shared.resolve(material).alpha().is_blended());
+    match object.matrix {
+        _ if !is_sorted || !object.skin.is_empty() => DVec3::ZERO,
+        Some(_) => object.anchor().into(),
+        None => vector(object.anchor()).as_dvec3(),
+    }
+}
+
+/// The pose and the matrix together, if there is a matrix. Its translation is f32, as a `Transform`'s is.
+fn model_matrix(object: &Object, origin: DVec3) -> Option<ModelMatrix> {
+    object.matrix?;
+    let mut matrix = meshes::affine(object.transforms().first()?) * DAffine3::from_translation(origin);
+    matrix.translation = matrix.translation.as_vec3().as_dvec3();
+    Some(ModelMatrix::new(matrix))
+}
+
 /// For a shape whose vertices are given from `origin`.
 fn posed(object: &Object, origin: DVec3) -> Transform {
     let ([x, y, z], anchor) = (object.pose.rotation_deg.map(f64::to_radians), DVec3::from(object.anchor()));
     let turn = DQuat::from_euler(EulerRot::XYZ, x, y, z);
-    let swing = turn * (origin - anchor) - (origin - anchor);
+    let swing = turn * ((origin - anchor) * DVec3::from(object.pose.scale)) - (origin - anchor);
     let mut transform = Transform::at((origin + swing + DVec3::from(object.pose.translation)).as_vec3());
     transform.rotation = turn.as_quat();
+    transform.scale = vector(object.pose.scale);
     transform
 }
 
-fn emitter(described: &scene::Particles, material: &scene::Material, material_cache: &MaterialCache) -> Emitter {
+fn emitter(
+    described: &scene::Particles,
+    material: &scene::Material,
+    material_cache: &MaterialCache,
+) -> Result<Emitter, RenderError> {
     let (scene::Material::Unlit { color, alpha, .. }, [texture, _]) = (material, material.textures()) else {
         unreachable!("particles are checked to be unlit")
     };
@@ -231,6 +256,6 @@ fn emitter(described: &scene::Particles, material: &scene::Material, material_ca
     };
     let mut emitter = Emitter::new(path, described.points.iter().map(particle).collect());
     (emitter.texture, emitter.is_additive) =
-        (texture.map(|slot| material_cache.slot(slot)), alpha.mode == scene::AlphaMode::Additive);
-    emitter
+        (texture.map(|slot| material_cache.slot(slot)).transpose()?, alpha.mode == scene::AlphaMode::Additive);
+    Ok(emitter)
 }
