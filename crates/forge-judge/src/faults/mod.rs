@@ -5,8 +5,10 @@
 mod color;
 mod fog;
 mod frame;
+mod geometry;
 mod lights;
 mod media;
+mod mipmaps;
 mod model;
 mod output;
 mod patch;
@@ -14,6 +16,7 @@ mod plant;
 mod record;
 mod reflectance;
 mod step;
+mod surfaces;
 
 use forge_oracle::scene::{Light, Material};
 
@@ -28,7 +31,7 @@ pub use step::{Layout, Recolor, Step};
 type Area = (fn(&Context) -> bool, fn() -> Vec<Record>);
 
 /// Where several causes fit, they are given in this order.
-const AREAS: [Area; 13] = [
+const AREAS: [Area; 16] = [
     (|context| !context.is_black(), frame::records),
     (|context| context.is_black(), frame::black),
     (|context| context.is_lit_by(|_| true), lights::all_kinds),
@@ -39,6 +42,9 @@ const AREAS: [Area; 13] = [
         reflectance::records,
     ),
     (|context| !context.case.scene.textures.is_empty(), media::textures),
+    (|context| mipmaps::has_mipmaps(context.case), mipmaps::records),
+    (|context| surfaces::has_any(context.case), surfaces::records),
+    (|context| geometry::has_any(context.case), geometry::records),
     (|context| context.case.scene.fog.is_some(), fog::records),
     (|context| context.case.scene.fog.is_some(), media::fog_by_medium),
     (|context| context.is_tone_mapped(), output::tone),

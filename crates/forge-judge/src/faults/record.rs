@@ -1,7 +1,7 @@
 //! All that is known of one fault.
 
 use forge_case::case::{Case, ColorDomain};
-use forge_oracle::scene::{Light, Material};
+use forge_oracle::scene::{Light, Material, Object};
 use forge_oracle::{Convention, Fault};
 
 use super::{Model, Plant};
@@ -35,6 +35,17 @@ impl Context<'_> {
     }
 }
 
+/// Whether any object is drawn with such a material, and is such an object.
+pub(super) fn draws(case: &Case, is_it: impl Fn(&Object, &Material) -> bool) -> bool {
+    case.scene.parts().iter().any(|part| is_it(&case.scene.objects[part.object], &part.material))
+}
+
+/// The same, among those whose normals a light shows.
+pub(super) fn draws_lit(case: &Case, is_it: impl Fn(&Object, &Material) -> bool) -> bool {
+    !case.scene.lights.is_empty()
+        && draws(case, |object, material| !matches!(material, Material::Unlit { .. }) && is_it(object, material))
+}
+
 type Hint = Box<dyn Fn(&Convention) -> String>;
 type Models = Box<dyn Fn(&Context) -> Vec<Model>>;
 
@@ -65,6 +76,11 @@ impl Record {
     /// For a fault with one form, which the oracle can make.
     pub fn drawn_as(self, fault: Fault) -> Self {
         self.models(move |_| [Model::of(fault)])
+    }
+
+    /// For a fault with one form, which is tried and planted only in the cases that it `touches`.
+    pub fn confined_to(self, touches: fn(&Case) -> bool, fault: Fault, plant: Plant) -> Self {
+        self.models(move |context| touches(context.case).then(|| Model::of(fault))).planted(plant.only(touches))
     }
 
     pub fn models<List: IntoIterator<Item = Model>>(self, models: impl Fn(&Context) -> List + 'static) -> Self {
