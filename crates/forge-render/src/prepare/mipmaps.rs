@@ -2,13 +2,15 @@
 
 use std::sync::LazyLock;
 
+use glam::{Vec4, vec4};
+
 use crate::ColorSpace;
 use crate::asset::{Texels, level_sizes};
 
 /// Steps of linear light in the table that encodes. The darkest sRGB step spans 20 of them.
 const LINEAR_STEPS: f32 = 65535.0;
 
-/// The sRGB curve of IEC 61966-2-1, as tables.
+/// The sRGB curve of IEC 61966-2-1, as tables to and from those steps.
 struct Srgb {
     decoded: [f32; 256],
     encoded: Vec<u8>,
@@ -21,7 +23,7 @@ static SRGB: LazyLock<Srgb> = LazyLock::new(|| {
         let halfway_to_next = decode((f32::from(byte) + 0.5) / 255.0);
         encoded.resize((halfway_to_next * LINEAR_STEPS).ceil() as usize, byte);
     }
-    Srgb { decoded: std::array::from_fn(|byte| decode(byte as f32 / 255.0)), encoded }
+    Srgb { decoded: std::array::from_fn(|byte| decode(byte as f32 / 255.0) * LINEAR_STEPS), encoded }
 });
 
 /// The two texels of a row or column that are either side of a smaller texel's centre.
@@ -41,32 +43,44 @@ pub(super) fn generate(texels: &Texels, space: ColorSpace) -> Vec<Vec<u8>> {
     levels
 }
 
-/// One bilinear read at each new texel's centre, as a GPU's blit makes. Where the sides are even, that is a 2×2 box.
 fn halve(bytes: &[u8], from: [u32; 2], to: [u32; 2], space: ColorSpace) -> Vec<u8> {
+    let texels = bytes.as_chunks().0;
+    if space != ColorSpace::Srgb {
+        let decode = |[red, green, blue, alpha]: [u8; 4]| vec4(red.into(), green.into(), blue.into(), alpha.into());
+        return resample(texels, from, to, decode, |mean| (mean + 0.5).as_u8vec4().into());
+    }
+    let Srgb { decoded, encoded } = &*SRGB;
+    let decode = |[red, green, blue, alpha]: [u8; 4]| {
+        vec4(decoded[red as usize], decoded[green as usize], decoded[blue as usize], alpha.into())
+    };
+    let encode = |mean: Vec4| {
+        let step = (mean + 0.5).as_uvec4();
+        [encoded[step.x as usize], encoded[step.y as usize], encoded[step.z as usize], step.w as u8]
+    };
+    resample(texels, from, to, decode, encode)
+}
+
+/// One bilinear read at each new texel's centre, as a GPU's blit makes. Where the sides are even, that is a 2×2 box.
+fn resample(
+    texels: &[[u8; 4]],
+    from: [u32; 2],
+    to: [u32; 2],
+    decode: impl Fn([u8; 4]) -> Vec4,
+    encode: impl Fn(Vec4) -> [u8; 4],
+) -> Vec<u8> {
     let [columns, rows] = [0, 1].map(|axis| taps(from[axis], to[axis]));
-    let srgb = &*SRGB;
-    let encoded_channels = if space == ColorSpace::Srgb { 3 } else { 0 };
-    let stride = 4 * from[0] as usize;
-    let mut halved = Vec::with_capacity(4 * columns.len() * rows.len());
+    let width = from[0] as usize;
+    let mut resampled = Vec::with_capacity(columns.len() * rows.len());
     for row in &rows {
-        let upper = &bytes[row.near * stride..][..stride];
-        let lower = &bytes[row.far * stride..][..stride];
+        let upper = &texels[row.near * width..][..width];
+        let lower = &texels[row.far * width..][..width];
         for column in &columns {
-            for channel in 0..4 {
-                let is_encoded = channel < encoded_channels;
-                let value = |byte: u8| if is_encoded { srgb.decoded[usize::from(byte)] } else { f32::from(byte) };
-                let across = |line: &[u8]| {
-                    column.mix(value(line[4 * column.near + channel]), value(line[4 * column.far + channel]))
-                };
-                let mean = row.mix(across(upper), across(lower));
-                halved.push(match is_encoded {
-                    true => srgb.encoded[(mean * LINEAR_STEPS + 0.5) as usize],
-                    false => (mean + 0.5) as u8,
-                });
-            }
+            let above = decode(upper[column.near]).lerp(decode(upper[column.far]), column.far_weight);
+            let below = decode(lower[column.near]).lerp(decode(lower[column.far]), column.far_weight);
+            resampled.push(encode(above.lerp(below, row.far_weight)));
         }
     }
-    halved
+    resampled.into_flattened()
 }
 
 fn taps(from: u32, to: u32) -> Vec<Taps> {
@@ -78,8 +92,12 @@ fn taps(from: u32, to: u32) -> Vec<Taps> {
     (0..to).map(taps_of).collect()
 }
 
-impl Taps {
-    fn mix(self, near: f32, far: f32) -> f32 {
-        near + (far - near) * self.far_weight
+#[test]
+fn a_flat_image_keeps_its_value_at_every_level() {
+    for space in [ColorSpace::Srgb, ColorSpace::Linear] {
+        for byte in 0..=u8::MAX {
+            let texels = Texels { size: [7, 2], layers: 1, bytes: vec![byte; 4 * 7 * 2], mipmaps: Vec::new() };
+            assert_eq!(generate(&texels, space), [vec![byte; 4 * 3], vec![byte; 4]]);
+        }
     }
 }
