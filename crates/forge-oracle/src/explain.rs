@@ -64,6 +64,18 @@ pub struct SurfaceTerms {
     pub position: [f64; 3],
     /// The unit shading normal.
     pub normal: [f64; 3],
+    /// The same before its normal map, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unmapped_normal: Option<[f64; 3]>,
+    /// Whether it is the back of a double-sided face.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_back: bool,
+    /// The radiance that it gives off, unless that is black.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub emission: Option<[f64; 3]>,
+    /// For each texture whose reading depends on its size on screen.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<LevelTerms>,
     /// The unit vector towards the eye.
     pub toward_eye: [f64; 3],
     /// Metres along the camera's axis.
@@ -72,6 +84,19 @@ pub struct SurfaceTerms {
     pub roughness: Option<f64>,
     /// What leaves the surface, before fog.
     pub radiance: [f64; 3],
+}
+
+/// A texture's level of detail λ: log₂ of the texels that a pixel spans. At 0 or below, it is magnified.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LevelTerms {
+    /// The material's field, as a case names it.
+    pub slot: &'static str,
+    /// By the ideal scale factor.
+    pub level: f64,
+    /// The least and greatest that a correct texture unit may choose.
+    pub range: [f64; 2],
 }
 
 /// How one point of a surface reflects light, once its textures are read.
@@ -195,6 +220,10 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
             material: reflectance(surface),
             position: (view.eye + view.direction_to_world(position)).into(),
             normal: view.direction_to_world(point.normal).into(),
+            unmapped_normal: footprint.frame.map(|_| view.direction_to_world(footprint.normals.at(position)).into()),
+            is_back: footprint.is_back(),
+            emission: Some(surface.inputs.emission.into()).filter(|&emission| emission != [0.0; 3]),
+            levels: level_terms(footprint),
             toward_eye: view.direction_to_world(view.toward_eye(position)).into(),
             view_depth: -position.z,
             roughness: (surface.model == ShadingModel::Standard).then_some(point.roughness.value),
@@ -206,6 +235,12 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
         layers: Vec::new(),
         radiance: footprint.shade(position).value.extend(1.0).into(),
     }
+}
+
+fn level_terms(footprint: &Footprint) -> Vec<LevelTerms> {
+    let slots = ["texture", "metalnessRoughnessTexture", "emissiveTexture", "normalTexture"];
+    let terms = |slot, level: Interval| LevelTerms { slot, level: level.value, range: [level.low, level.high] };
+    slots.into_iter().zip(footprint.levels()).filter_map(|(slot, level)| Some(terms(slot, level?))).collect()
 }
 
 fn reflectance(surface: &Surface) -> Reflectance {

@@ -3,13 +3,14 @@
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 
-use crate::geometry::{Body, Facet, Geometry, Patch, Polygon, View};
+use crate::geometry::{Body, Facet, Geometry, NormalCone, Normals, Patch, Polygon, TangentFrame, View};
 use crate::model::Model;
 use crate::number::{Color, Interval, overshoot};
+use crate::paint::Binding;
 use crate::scene::AlphaMode;
 use crate::shading::brdf::Lobe;
 use crate::shading::light::{Source, ViewLight};
-use crate::shading::{Shader, Surface, SurfacePoint, roughness};
+use crate::shading::{Region, Shader, Surface, SurfacePoint, roughness};
 use crate::surface::SurfaceInputs;
 
 const BLACK: Interval<Color> = Interval::exact(Color::ZERO);
@@ -19,6 +20,7 @@ const PEAK_REACH: f64 = 3.0;
 const ABRUPT_CONE_CHANGE: f64 = 0.5;
 
 /// One facet as one pixel sees it.
+#[derive(Clone, Copy)]
 pub(crate) struct Footprint<'a> {
     view: &'a View,
     shader: &'a Shader,
@@ -28,6 +30,11 @@ pub(crate) struct Footprint<'a> {
     pub inputs: Interval<SurfaceInputs>,
     pub surface: Surface,
     roughness: Interval,
+    pub normals: Normals,
+    /// It is there if a normal map is read.
+    pub frame: Option<TangentFrame<'a>>,
+    pixel: DVec2,
+    binding: &'a Binding,
 }
 
 impl<'a> Footprint<'a> {
@@ -47,20 +54,31 @@ impl<'a> Footprint<'a> {
         pixel: DVec2,
         around: impl Iterator<Item = DVec3>,
     ) -> Self {
-        let Model { shader, binding, .. } = model;
+        let Model { shader, binding, framing, .. } = model;
         let view = &geometry.view;
         let facet = &geometry.facets[patch.facet as usize];
         let body = &geometry.bodies[facet.body];
         let patch = patch.as_shaded();
-        let inputs = facet.inputs(body, patch.middle(), around, *binding);
+        let inputs = body.paint.uniform_inputs(*binding).map(Interval::exact).unwrap_or_else(|| {
+            body.paint.inputs(&facet.site((body, view), (pixel, patch.middle()), around, *binding), *binding)
+        });
+        let normals = Normals::new(facet, body, framing);
+        let frame = body.paint.normal_map.filter(|_| framing.reads_normal_maps).map(|map| {
+            TangentFrame::new((facet, body, view), normals, map, patch.middle(), (framing, &shader.terms.convention))
+        });
         Self {
             inputs,
+            normals,
+            frame,
+            pixel,
+            binding,
             surface: Surface {
                 model: body.paint.model,
                 inputs: inputs.value,
                 medium: body.paint.medium,
                 is_additive: body.paint.alpha.mode == AlphaMode::Additive,
                 position_error: body.position_error,
+                normal_error: body.normal_error,
                 cone_blur: 0.0,
             },
             view,
@@ -70,9 +88,8 @@ impl<'a> Footprint<'a> {
             patch,
             roughness: roughness::at_pixel(
                 inputs.map(|inputs| inputs.roughness),
-                facet,
-                body,
-                view,
+                (facet, body, view),
+                &normals,
                 pixel,
                 &shader.terms.convention,
             ),
@@ -83,8 +100,23 @@ impl<'a> Footprint<'a> {
         self.body.object
     }
 
+    pub fn is_back(&self) -> bool {
+        self.facet.is_back
+    }
+
+    /// λ for colour, metalness and roughness, emission, and normals.
+    pub fn levels(&self) -> [Option<Interval>; 4] {
+        let (middle, corners) = (self.patch.middle(), self.patch.corners());
+        let site = self.facet.site((self.body, self.view), (self.pixel, middle), corners, *self.binding);
+        self.body.paint.levels(&site, *self.binding)
+    }
+
     pub fn point(&self, position: DVec3) -> SurfacePoint {
-        SurfacePoint { position, normal: self.facet.shading_normal(self.body, position), roughness: self.roughness }
+        let normal = match &self.frame {
+            Some(frame) => frame.normal(position, self.inputs.value.normal_texel),
+            None => self.normals.at(position),
+        };
+        SurfacePoint { position, normal, roughness: self.roughness }
     }
 
     pub fn shade(&self, position: DVec3) -> Interval<Color> {
@@ -116,22 +148,50 @@ impl<'a> Footprint<'a> {
         self.patch.strays.iter().map(|polygon| self.over_inputs(polygon, None, false))
     }
 
-    /// Radiance rises with each channel of colour, so a texture's range is covered at its ends, as is that of metalness.
+    /// Radiance rises with each channel of colour and emission, so their ranges are covered at the ends, as is that of metalness.
+    fn extreme_inputs(&self) -> impl Iterator<Item = SurfaceInputs> {
+        let Interval { value, low, high } = self.inputs;
+        let metals = [low.metalness, high.metalness].into_iter().take(1 + usize::from(low.metalness != high.metalness));
+        [low, high].into_iter().flat_map(move |SurfaceInputs { color, emission, .. }| {
+            metals.clone().map(move |metalness| SurfaceInputs { color, emission, metalness, ..value })
+        })
+    }
+
     fn over_inputs(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Interval<Color> {
+        if self.frame.is_some() || self.body.has_derived_normals && !self.surface.model.lobes().is_empty() {
+            return self.over_cone(polygon, centre, is_hit);
+        }
         let blurred = self.blurred(polygon);
         let mut range = blurred.over(polygon, centre, is_hit);
-        let Interval { value, low, high } = self.inputs;
-        let metals =
-            if low.metalness == high.metalness { &[low.metalness][..] } else { &[low.metalness, high.metalness] };
-        for color in [low.color, high.color] {
-            for &metalness in metals {
-                let inputs = SurfaceInputs { color, metalness, ..value };
-                if inputs != value {
-                    let surface = Surface { inputs, ..blurred.surface };
-                    range.include(&Self { surface, ..blurred }.over(polygon, centre, is_hit));
-                }
-            }
+        for inputs in self.extreme_inputs().filter(|inputs| *inputs != self.inputs.value) {
+            let surface = Surface { inputs, ..blurred.surface };
+            range.include(&Self { surface, ..blurred }.over(polygon, centre, is_hit));
         }
+        range
+    }
+
+    /// For a normal that is in doubt by more than the patch turns. Samples would add nothing to one bound on it all.
+    fn over_cone(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Interval<Color> {
+        let middle = polygon.centroid();
+        // Some rasterisers test coverage with snapped vertices but interpolate with exact ones.
+        let around = || polygon.points().chain(centre);
+        let mut normals = match &self.frame {
+            Some(frame) => frame.cone(middle, around(), self.inputs.map(|inputs| inputs.normal_texel)),
+            None => NormalCone { axis: self.normals.at(middle), angle: 0.0 },
+        };
+        if self.body.has_derived_normals {
+            normals.angle += self.normals.derivative_error(self.facet, self.body, self.view, middle);
+        }
+        let radius = around().map(|point| point.distance(middle)).fold(0.0, f64::max);
+        let region = Region { middle, radius, normals, roughness: self.roughness };
+        let mut inputs = ArrayVec::<SurfaceInputs, 4>::from_iter(self.extreme_inputs());
+        inputs.truncate(if self.inputs.low == self.inputs.high { 1 } else { inputs.len() });
+        let mut bound = self.shader.leaving_region(&self.surface, &region, &inputs);
+        if self.shader.fog.is_some() {
+            bound = self.shader.fogged(bound, self.fog_opacity(), self.surface.medium, self.surface.is_additive);
+        }
+        let mut range = self.shade(centre.filter(|_| is_hit).unwrap_or(middle));
+        range.include(&bound);
         range
     }
 
@@ -193,14 +253,14 @@ impl<'a> Footprint<'a> {
 
     /// Zero at the middle of a light's highlight.
     fn off_mirror(&self, light: &ViewLight, point: DVec3) -> DVec3 {
-        light.toward(point) + self.view.toward_eye(point).reflect(self.facet.shading_normal(self.body, point))
+        light.toward(point) + self.view.toward_eye(point).reflect(self.normals.at(point))
     }
 
     /// Shades the points at which a light, a cone or a highlight peaks, however narrow it is.
     fn include_peaks(&self, polygon: &Polygon, range: &mut Interval<Color>) {
         let middle = self.point(polygon.centroid());
         let radius = polygon.extent(|point| point.distance(middle.position)).1;
-        let turning = polygon.extent(|point| self.facet.shading_normal(self.body, point).distance(middle.normal)).1;
+        let turning = polygon.extent(|point| self.normals.at(point).distance(middle.normal)).1;
         let view_turning = radius / middle.position.length();
 
         // `miss` is zero at the peak, and changes by at most `spread` from the middle of the patch.

@@ -45,7 +45,9 @@ mod tone;
 pub use candidate::{Candidate, Role};
 pub use convention::*;
 pub use estimate::Estimate;
-pub use explain::{Explanation, FogTerms, LayerTerms, LightTerms, Reflectance, StockFogTerms, SurfaceTerms};
+pub use explain::{
+    Explanation, FogTerms, LayerTerms, LevelTerms, LightTerms, Reflectance, StockFogTerms, SurfaceTerms,
+};
 pub use fault::{Aimed, Fault};
 pub use motion::{Motion, Poses};
 pub use number::Interval;

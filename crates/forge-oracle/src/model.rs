@@ -4,11 +4,11 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use glam::DVec2;
 
-use crate::convention::{Convention, Encoding, FogStage};
-use crate::geometry::View;
+use crate::convention::{Convention, Encoding, FogStage, Tangents};
+use crate::geometry::{Framing, View};
 use crate::number::{Color, Interval};
 use crate::paint::Binding;
-use crate::scene::{Camera, Fog, FogKind, Light};
+use crate::scene::{Assembly, Camera, Fog, FogKind, Light};
 use crate::shading::terms::Terms;
 use crate::shading::{Shader, fog};
 use crate::tone::ToneMapper;
@@ -33,6 +33,8 @@ pub(crate) type LateFogTerm = fn(Interval<Color>, Color, Interval, Encoding) -> 
 pub(crate) struct Model {
     /// From a pixel's centre to the point that it shows.
     pub pixel_offset: DVec2,
+    pub assembly: Assembly,
+    pub framing: Framing,
     pub binding: Binding,
     pub shader: Shader,
     /// The alpha that an opaque surface writes, from the opacity of the fog in front of it. Without this it is 1.
@@ -48,6 +50,8 @@ impl Model {
         let encoding = convention.encoding;
         let mut model = Self {
             pixel_offset: DVec2::ZERO,
+            assembly: assembly(convention),
+            framing: Framing::AS_GIVEN,
             binding: Binding::AS_GIVEN,
             shader: Shader::new(lights, *fog, camera.projection, Terms::new(*convention, *fog, *subtexel_step), view),
             opaque_alpha: None,
@@ -66,6 +70,10 @@ impl Model {
         self.shader.defers_fog = true;
         self.late_fog = Some(blend);
     }
+}
+
+pub(crate) fn assembly(convention: &Convention) -> Assembly {
+    Assembly { generates_tangents: convention.tangents == Tangents::Mikktspace, reverses_weights: false }
 }
 
 /// Mixes encoded values, and gives the linear colour that encodes to the result.

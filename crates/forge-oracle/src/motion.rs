@@ -10,7 +10,7 @@ use crate::geometry::{Geometry, Patch, Scanline, View, sheets};
 use crate::number::Interval;
 use crate::paint::Binding;
 use crate::rounding::ROUNDING;
-use crate::scene::{Scene, SceneError};
+use crate::scene::{Assembly, Scene, SceneError};
 
 /// A point that was further off, or behind the eye, has this velocity.
 const OFF_SCREEN: f64 = 2.0;
@@ -68,7 +68,7 @@ impl Motion {
         let view_before = before.map_or_else(|| View::new(&now), |before| before.view.clone());
         Ok(Self {
             retreats: retreats.collect(),
-            geometry: Geometry::new(&now, Sampling::default()),
+            geometry: Geometry::new(&now, Sampling::default(), Assembly::default()),
             view_before,
             is_reactive,
         })

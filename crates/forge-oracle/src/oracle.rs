@@ -11,13 +11,13 @@ use crate::estimate::{Bounds, Estimate};
 use crate::explain::{self, Explanation};
 use crate::fault::{self, Fault};
 use crate::footprint::Footprint;
-use crate::geometry::{Geometry, Patch, Scanline, Sight, blended_sheets, sheets};
+use crate::geometry::{Geometry, Patch, Scanline, Sight, Variants, blended_sheets, sheets};
 use crate::layers::{self, Layer};
-use crate::model::{Model, Settings};
+use crate::model::{self, Model, Settings};
 use crate::number::{Color, Interval, Real};
 use crate::rounding::{ROUNDING, with_shader_allowance};
 use crate::sampling::Sampling;
-use crate::scene::{AlphaMode, Medium, Overlay, Scene, SceneError};
+use crate::scene::{AlphaMode, Assembly, Medium, Overlay, Scene, SceneError};
 
 /// From a pixel's top left. These are the standard four of Vulkan, Direct3D and Metal.
 const SAMPLE_POSITIONS: [DVec2; 4] =
@@ -31,11 +31,14 @@ const ALPHA_ALLOWANCE: f64 = 8.0 * ROUNDING;
 pub struct Sample {
     pixel: DVec2,
     patch: Option<Patch>,
+    /// Of the geometry that the patch is in.
+    assembly: Assembly,
 }
 
 /// A scene, ready to be asked about any pixel from any thread.
 pub struct Oracle {
     pub(crate) geometry: Arc<Geometry>,
+    variants: Arc<Variants>,
     settings: Arc<Settings>,
     faults: Vec<Fault>,
     pub(crate) model: Model,
@@ -69,7 +72,8 @@ impl Oracle {
     pub fn with_sampling(scene: &Scene, convention: Convention, sampling: Sampling) -> Result<Self, SceneError> {
         scene.validate()?;
         let sampling = sampling.conforming();
-        let geometry = Geometry::new(scene, sampling);
+        let variants = Variants::new(scene, sampling, model::assembly(&convention));
+        let geometry = variants.get(model::assembly(&convention));
         let settings = Settings {
             lights: scene.lights.clone(),
             fog: scene.fog,
@@ -79,7 +83,8 @@ impl Oracle {
         };
         Ok(Self {
             model: Model::new(&settings, &geometry.view),
-            geometry: Arc::new(geometry),
+            geometry,
+            variants: Arc::new(variants),
             settings: Arc::new(settings),
             faults: Vec::new(),
             background: scene.background,
@@ -87,13 +92,16 @@ impl Oracle {
         })
     }
 
-    /// The same scene as a renderer with `faults` draws it. The geometry is shared, so this is cheap.
+    /// The same scene as a renderer with `faults` draws it. Geometry is shared, so this is cheap, but for the first
+    /// fault that moves vertices or changes their tangents.
     #[must_use]
     pub fn with_faults(&self, faults: &[Fault]) -> Self {
         let faults = [&self.faults, faults].concat();
+        let model = fault::model(&self.settings, &faults, &self.geometry.view);
         Self {
-            model: fault::model(&self.settings, &faults, &self.geometry.view),
-            geometry: Arc::clone(&self.geometry),
+            geometry: self.variants.get(model.assembly),
+            variants: Arc::clone(&self.variants),
+            model,
             settings: Arc::clone(&self.settings),
             faults,
             ..*self
@@ -192,14 +200,20 @@ impl Oracle {
                 let patch = sight.hit.map(|hit| sight.patches[hit].clone());
                 let is_alone = sight.patches.iter().all(|other| Some(body(other)) == patch.as_ref().map(body));
                 sample = (is_alone && sight.blended.is_empty() && sight.may_be_background == patch.is_none())
-                    .then_some(Sample { pixel: sight.pixel, patch });
+                    .then_some(Sample { pixel: sight.pixel, patch, assembly: self.geometry.assembly });
             },
         );
         sample
     }
 
     /// The exact value at a sample of this oracle, or of one that it was made from, with no range round it.
-    pub fn shade(&self, Sample { pixel, patch }: &Sample) -> Candidate {
+    pub fn shade(&self, Sample { pixel, patch, assembly }: &Sample) -> Candidate {
+        if assembly.reverses_weights != self.geometry.assembly.reverses_weights {
+            // The vertices have moved, so the pixel may show another face.
+            let (x, mut central) = (pixel.x as u32, self.background());
+            self.scan(pixel.y as u32, x..x + 1, |_, candidates| central = candidates[0]);
+            return Candidate { radiance: Estimate(Interval::exact(central.radiance.0.value)), ..central };
+        }
         let shown = *pixel + self.model.pixel_offset;
         let Some(patch) = patch else {
             let backdrop = self.backdrop(shown);

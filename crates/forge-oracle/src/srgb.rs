@@ -5,6 +5,7 @@ use glam::DVec3;
 use crate::convention::Encoding;
 use crate::estimate::Estimate;
 use crate::number::Interval;
+pub(crate) use crate::picture::decode_srgb as decode;
 use crate::rounding::{ABSOLUTE_ALLOWANCE, ROUNDING, pow_error};
 
 /// three.js rounds the standard's 1/2.4.
@@ -20,10 +21,6 @@ fn encode_with(linear: f64, exponent: f64) -> f64 {
 /// Encodes one linear channel as three.js r184 does.
 pub fn encode(linear: f64) -> f64 {
     encode_with(linear, THREE_EXPONENT)
-}
-
-pub(crate) fn decode(encoded: f64) -> f64 {
-    if encoded <= 0.04045 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) }
 }
 
 /// Encodes a colour and its interval, accepting either three's exponent or the standard's.

@@ -1,5 +1,7 @@
 //! What a material gives to shading, once its textures are read.
 
+use glam::DVec3;
+
 use crate::number::Color;
 
 /// The inputs of every lobe. Each comes from a factor, times any texture and any vertex colour.
@@ -14,12 +16,17 @@ pub(crate) struct SurfaceInputs<T = f64> {
     pub metalness: f64,
     /// Perceptual roughness, of which GGX's α is the square.
     pub roughness: T,
+    /// Radiance that it gives off.
+    pub emission: Color,
+    /// What a normal map returns, from 0 to 1. It means nothing without one.
+    pub normal_texel: DVec3,
 }
 
 impl<T: Copy> SurfaceInputs<T> {
     #[inline(always)]
     pub fn with_roughness<U>(&self, roughness: U) -> SurfaceInputs<U> {
-        SurfaceInputs { color: self.color, alpha: self.alpha, metalness: self.metalness, roughness }
+        let Self { color, alpha, metalness, emission, normal_texel, .. } = *self;
+        SurfaceInputs { color, alpha, metalness, roughness, emission, normal_texel }
     }
 }
 

@@ -93,6 +93,15 @@ pub struct Convention {
     /// The power to which the share that stock fog lets through is raised.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub fog_power: f64,
+    /// Where a normal map's frame comes from, on a shape that gives no tangents.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tangents: Tangents,
+    /// Where the bitangent is found from the normal and a vertex's tangent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bitangent: Bitangent,
+    /// Whether a mirroring matrix negates a tangent's w, so that the bitangent is mirrored with the rest.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mirrored_bitangent: bool,
 }
 
 fn gltf_least_penumbra() -> f64 {
@@ -347,6 +356,30 @@ pub enum FogStage {
     Display,
 }
 
+/// Where a normal map's frame comes from, on a shape that gives no tangents.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Tangents {
+    /// The derivatives of position and UV on screen, as in three.js and Babylon.js.
+    #[default]
+    Derivatives,
+    /// MikkTSpace at each vertex, as glTF recommends and Bevy does.
+    Mikktspace,
+}
+
+/// Where the bitangent w · N × T is found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Bitangent {
+    /// At each vertex. All three directions are interpolated and then normalised, as in three.js.
+    #[default]
+    Vertex,
+    /// At each pixel, with nothing normalised until the end, as in MikkTSpace and Bevy.
+    Pixel,
+}
+
 impl Convention {
     /// three.js r184's `WebGPURenderer`, which is the authority.
     pub const THREE_WEBGPU: Self = Self {
@@ -379,5 +412,8 @@ impl Convention {
         fog_distance: FogDistance::Planar,
         fog_stage: FogStage::Linear,
         fog_power: 1.0,
+        tangents: Tangents::Derivatives,
+        bitangent: Bitangent::Vertex,
+        mirrored_bitangent: false,
     };
 }

@@ -38,6 +38,8 @@ impl Convention {
         encoding: Encoding::Power22,
         fog_distance: FogDistance::Radial,
         fog_power: 2.2,
+        tangents: Tangents::Derivatives,
+        mirrored_bitangent: true,
         ..Self::GLTF_SPEC
     };
 
@@ -58,6 +60,8 @@ impl Convention {
         facing_away: FacingAway::Clamped,
         tone_clamp: ToneClamp::Display,
         fog_distance: FogDistance::Radial,
+        bitangent: Bitangent::Pixel,
+        mirrored_bitangent: true,
         ..Self::GLTF_SPEC
     };
 
@@ -73,6 +77,7 @@ impl Convention {
         agx: AgxMatrices::Playcanvas,
         tone_clamp: ToneClamp::Display,
         fog_distance: FogDistance::Window,
+        tangents: Tangents::Derivatives,
         ..Self::GLTF_SPEC
     };
 
@@ -86,6 +91,7 @@ impl Convention {
         curvature_roughness: false,
         facing_away: FacingAway::OneSided,
         aces: AcesFit::ThreeWebgl,
+        tangents: Tangents::Mikktspace,
         ..Self::GLTF
     };
 

@@ -9,6 +9,7 @@ use crate::model::{Model, Settings};
 use crate::number::Real;
 use crate::scene::{ColorSpace, Projection};
 use crate::shading::fog::Path;
+use crate::srgb;
 use crate::tone::matrices::{Matrices, Matrix};
 
 fn transposed(agx: AgxMatrices) -> &'static Matrices {
@@ -32,6 +33,19 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         Fault::PixelOffset(offset) => model.pixel_offset = offset.into(),
         Fault::SrgbTextureAsLinear => model.binding.color_space = |_| ColorSpace::Linear,
         Fault::OtherUvSet => model.binding.uv_set = |given| given ^ 1,
+        Fault::MipBias(levels) => model.binding.mip_bias += levels,
+        Fault::MipsAveragedEncoded => model.binding.mip_color_space = |_| ColorSpace::Linear,
+        Fault::VertexColorsAsSrgb => {
+            model.binding.vertex_color = |color| color.truncate().map(srgb::decode).extend(color.w)
+        }
+        Fault::EmissionMissing => model.binding.emission_gain = 0.0,
+
+        Fault::WeightsReversed => model.assembly.reverses_weights = true,
+        Fault::NormalMatrixPlain => model.framing.normal_matrix = Some(|body| body.to_plain_normal),
+        Fault::BackFaceUnflipped => model.framing.back_sign = 1.0,
+        Fault::TangentSignIgnored => model.framing.tangent_sign = |_| 1.0,
+        Fault::NormalGreenFlipped => model.framing.green_sign = -1.0,
+        Fault::NormalMapMissing => model.framing.reads_normal_maps = false,
 
         Fault::DirectionUnnormalised(aimed) => lights::keep_lengths(shader, &settings.lights, aimed),
         Fault::AttenuationCutoff(least) => lights::cut_off(shader, least),
@@ -84,16 +98,6 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         | Fault::Gamma22
         | Fault::Encoding(_)
         | Fault::FogKind(_)
-        | Fault::NormalGreenFlipped
-        | Fault::NormalMatrixPlain
-        | Fault::BackFaceUnflipped
-        | Fault::TangentSignIgnored
-        | Fault::VertexColorsAsSrgb
-        | Fault::WeightsReversed
-        | Fault::MipBias(_)
-        | Fault::MipsAveragedEncoded
-        | Fault::EmissionMissing
-        | Fault::NormalMapMissing
         | Fault::Convention(_) => {}
     }
 }

@@ -2,32 +2,40 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use glam::{DAffine3, DVec2, DVec3, DVec4};
+use glam::{DAffine3, DMat3, DVec2, DVec3, DVec4};
 use static_aabb2d_index::{StaticAABB2DIndex, StaticAABB2DIndexBuilder};
 
 use super::drift::Drift;
 use super::{Polygon, View};
 use crate::Sampling;
-use crate::number::Interval;
-use crate::paint::{self, Attributes, Binding, Images, Paint, Sky};
+use crate::paint::{self, Attributes, Binding, Images, Paint, Site, Sky};
 use crate::rounding::ROUNDING;
-use crate::scene::{Face, Part, Scene, Shape, stretch};
-use crate::surface::SurfaceInputs;
+use crate::scene::{Assembly, Face, Medium, Part, Scene, Shape, stretch};
 
 /// How far a 24-bit or f32 depth buffer may be off, after projection and interpolation.
 pub(super) const DEPTH_ERROR: f64 = 4.0 * ROUNDING;
 /// A scene that f32 cannot place within half a pixel gets no more slack than this.
 pub(super) const MAX_SHIFT: f64 = 0.5;
 
+/// Roundings of a normal matrix that is found in f32: storing the model matrix, 3 in a cofactor, and 4 in applying it.
+const NORMAL_MATRIX_ROUNDINGS: f64 = 8.0;
+
 /// One part of an object, in view space.
 pub(crate) struct Body {
-    shape: Shape,
+    pub(super) shape: Shape,
     pub object: usize,
     pub paint: Paint,
     /// Metres by which f32 may misplace one of its points.
     pub position_error: f64,
     /// Pixels by which a rasteriser may shift one of its vertices, along each axis.
     pub shift: f64,
+    /// Radians by which scaling and deforming it in f32 may turn a normal.
+    pub normal_error: f64,
+    /// Whether it is a flat mesh that reaches the renderer with no normals to transform.
+    pub has_derived_normals: bool,
+    pub(super) is_mirrored: bool,
+    /// If it is scaled, what takes a correct normal to one that went through the model matrix.
+    pub to_plain_normal: Option<DMat3>,
 }
 
 /// One face that may be drawn.
@@ -36,7 +44,10 @@ pub(crate) struct Facet {
     face: Face,
     /// Its place among the body's faces.
     number: usize,
+    /// Towards the side that is drawn.
     pub normal: DVec3,
+    /// Whether it is the back of a double-sided face, and so has that face's corners in reverse.
+    pub is_back: bool,
     /// False for a back face so thin on screen that shifting its vertices may turn it round.
     pub faces_eye: bool,
     /// The front face of the same body across each edge, whose neighbour this is in turn. No crack can open there.
@@ -57,22 +68,26 @@ pub(crate) struct Geometry {
     pub bodies: Vec<Body>,
     pub sky: Option<Sky>,
     pub subpixel_step: f64,
+    pub assembly: Assembly,
     pub facets: Vec<Facet>,
     index: StaticAABB2DIndex<f64>,
 }
 
 impl Geometry {
-    pub fn new(scene: &Scene, sampling: Sampling) -> Self {
+    pub fn new(scene: &Scene, sampling: Sampling, assembly: Assembly) -> Self {
         let Sampling { subpixel_step, subtexel_step } = sampling;
         let view = View::new(scene);
         let images = paint::images(scene);
         let (mut bodies, mut facets) = (Vec::new(), Vec::new());
         for part in scene.parts() {
-            let (body, first) = (Body::new(scene, &part, &images, &view, sampling), facets.len());
-            facets.extend(
-                (0..body.shape.faces.len())
-                    .filter_map(|face| Facet::new(bodies.len(), &body, face, &view, subpixel_step)),
-            );
+            let (body, first) = (Body::new(scene, &part, &images, &view, sampling, assembly), facets.len());
+            // Backs are drawn first.
+            for is_back in [true, false].into_iter().filter(|&is_back| body.paint.is_double_sided || !is_back) {
+                facets.extend(
+                    (0..body.shape.faces.len())
+                        .filter_map(|face| Facet::new(bodies.len(), &body, (face, is_back), &view, subpixel_step)),
+                );
+            }
             if facets.len() > first {
                 link_neighbours(&mut facets, first, &body);
                 bodies.push(body);
@@ -81,7 +96,7 @@ impl Geometry {
         let mut index = StaticAABB2DIndexBuilder::new(facets.len());
         facets.iter().for_each(|Facet { rows, columns, .. }| _ = index.add(columns.0, rows.0, columns.1, rows.1));
         let index = index.build().expect("each facet has one box");
-        Self { view, bodies, facets, index, subpixel_step, sky: Sky::of(scene, &images, subtexel_step) }
+        Self { view, bodies, facets, index, subpixel_step, assembly, sky: Sky::of(scene, &images, subtexel_step) }
     }
 
     pub fn body_of(&self, facet: u32) -> &Body {
@@ -95,9 +110,9 @@ impl Geometry {
 }
 
 impl Body {
-    fn new(scene: &Scene, part: &Part, images: &Images, view: &View, sampling: Sampling) -> Self {
+    fn new(scene: &Scene, part: &Part, images: &Images, view: &View, sampling: Sampling, assembly: Assembly) -> Self {
         let Sampling { subpixel_step, subtexel_step } = sampling;
-        let mut shape = scene.local_shape(part);
+        let mut shape = scene.local_shape(part, assembly);
         let reach = |shape: &Shape| shape.positions.iter().map(|position| position.length()).fold(0.0, f64::max);
         let gain = if part.is_rigid { 1.0 } else { stretch(part.placement.matrix3) };
         // A placed vertex is also turned and moved by matrices that were themselves rounded.
@@ -108,16 +123,34 @@ impl Body {
         };
         shape.place(part);
         let paint = Paint::new(part, images, !shape.tints.is_empty(), subtexel_step);
-        if paint.uniform_inputs().is_some() {
+        if paint.uniform_inputs(Binding::AS_GIVEN).is_some() {
             shape.uvs = Default::default();
         }
         let reach = reach(&shape) + placing;
         shape.positions.iter_mut().for_each(|position| *position = view.point_to_view(*position));
         shape.normals.iter_mut().flatten().for_each(|normal| *normal = view.direction_to_view(*normal));
+        shape.tangents.iter_mut().for_each(|along| *along = view.direction_to_view(along.truncate()).extend(along.w));
 
         // A vertex is stored, transformed twice and interpolated, at the magnitude of its coordinates.
         let position_error = 4.0 * ROUNDING * (reach + view.eye.length()) + gain * shape.deformation_error;
-        let mut body = Self { shape, object: part.object, paint, position_error, shift: subpixel_step };
+        let (object, linear) = (&scene.objects[part.object], part.placement.matrix3);
+        let is_reshaped = !part.is_rigid || object.is_deformed();
+        // An uneven scale magnifies an error in a direction by up to its condition number.
+        let condition = gain * stretch(linear.inverse());
+        let roundings = NORMAL_MATRIX_ROUNDINGS + object.deformation_roundings();
+        let to_view = |axis| view.direction_to_view(linear * axis);
+        let in_view = DMat3::from_cols(to_view(DVec3::X), to_view(DVec3::Y), to_view(DVec3::Z));
+        let mut body = Self {
+            normal_error: if is_reshaped { (roundings * ROUNDING * condition).min(1.0) } else { 0.0 },
+            has_derived_normals: is_reshaped && object.mesh.is_some() && shape.normals.is_none(),
+            is_mirrored: linear.determinant() < 0.0,
+            to_plain_normal: (!part.is_rigid).then(|| in_view * in_view.transpose()),
+            shape,
+            object: part.object,
+            paint,
+            position_error,
+            shift: subpixel_step,
+        };
         let smallest_pixel = (body.shape.faces.iter())
             .map(|face| on_screen(&body.between_clip_planes(face, view), view).extent(|point| view.pixel_size(point)).0)
             .fold(f64::INFINITY, f64::min);
@@ -150,8 +183,18 @@ fn on_screen(polygon: &Polygon, view: &View) -> Polygon {
 }
 
 impl Facet {
-    fn new(index: usize, body: &Body, number: usize, view: &View, subpixel_step: f64) -> Option<Self> {
-        let face = &body.shape.faces[number];
+    fn new(
+        index: usize,
+        body: &Body,
+        (number, is_back): (usize, bool),
+        view: &View,
+        subpixel_step: f64,
+    ) -> Option<Self> {
+        let mut face = body.shape.faces[number].clone();
+        if is_back {
+            face[1..].reverse();
+        }
+        let face = &face;
         let normal = body.shape.face_normal(face)?;
         let clipped = body.between_clip_planes(face, view);
         let visible = on_screen(&clipped, view);
@@ -174,6 +217,7 @@ impl Facet {
             face: face.clone(),
             number,
             normal,
+            is_back,
             faces_eye,
             neighbours: [None; 4],
             distortion,
@@ -210,43 +254,51 @@ impl Facet {
         body.corners(&self.face).edges().all(inside)
     }
 
-    /// The material's inputs at `point`, with their range among the points `around`. All are on the facet's plane.
-    pub fn inputs(
+    /// What the mesh gives a material at `point` and at each of `around`, which are on the facet's plane.
+    pub fn site(
         &self,
-        body: &Body,
-        point: DVec3,
+        (body, view): (&Body, &View),
+        (pixel, point): (DVec2, DVec3),
         around: impl Iterator<Item = DVec3>,
         binding: Binding,
-    ) -> Interval<SurfaceInputs> {
-        body.paint.uniform_inputs().map(Interval::exact).unwrap_or_else(|| {
-            let around = Vec::from_iter(around.map(|point| self.attributes(body, point)));
-            body.paint.inputs(self.attributes(body, point), &around, binding)
-        })
+    ) -> Site {
+        let mut shift = body.shift;
+        let around = around.inspect(|&point| {
+            if self.is_clipped && body.paint.needs_derivatives {
+                shift = shift.max((view.project(point) - pixel).abs().max_element());
+            }
+        });
+        let is_mesh = matches!(body.paint.medium, Medium::Opaque | Medium::Masked | Medium::Transparent);
+        let tints = (!body.shape.tints.is_empty()).then(|| {
+            let tints = self.vertices().map(|vertex| body.shape.tints[vertex]);
+            if is_mesh { tints.map(binding.vertex_color) } else { tints }
+        });
+        let attributes = |point| {
+            let weights = self.weights(body, point);
+            let tint = tints.map_or(DVec4::ONE, |tints| (0..3).map(|corner| tints[corner] * weights[corner]).sum());
+            Attributes { uvs: self.uvs(body, weights), tint }
+        };
+        let around = around.map(attributes).collect();
+        let steps = body.paint.needs_derivatives.then(|| self.uv_steps(body, view, pixel, shift));
+        Site { at: attributes(point), around, steps }
     }
 
     /// A quad is a parallelogram with affine attributes, so its first three corners decide them.
-    fn attributes(&self, Body { shape, .. }: &Body, point: DVec3) -> Attributes {
-        let toward = |corner: usize| shape.positions[self.face[corner % 3] as usize] - point;
-        let areas = DVec3::from([0, 1, 2].map(|corner| toward(corner + 1).cross(toward(corner + 2)).dot(self.normal)));
-        let weights = areas / areas.element_sum();
-        let uv = |corners: &[DVec2; 4]| (0..3).map(|corner| corners[corner] * weights[corner]).sum();
-        let tint = || (0..3).map(|corner| shape.tints[self.face[corner] as usize] * weights[corner]).sum();
-        Attributes {
-            uvs: shape.uvs.each_ref().map(|set| set.get(self.number).map(uv)),
-            tint: if shape.tints.is_empty() { DVec4::ONE } else { tint() },
-        }
+    pub(super) fn vertices(&self) -> [usize; 3] {
+        [0, 1, 2].map(|corner| self.face[corner] as usize)
     }
 
-    /// The unit shading normal at any point of the facet's plane.
-    pub fn shading_normal(&self, body: &Body, point: DVec3) -> DVec3 {
-        let Some(normals) = &body.shape.normals else { return self.normal };
-        let (first, second, third) = (self.face[0] as usize, self.face[1] as usize, self.face[2] as usize);
-        let positions = &body.shape.positions;
-        let (a, b, c) = (positions[first] - point, positions[second] - point, positions[third] - point);
-        (normals[first] * b.cross(c).dot(self.normal)
-            + normals[second] * c.cross(a).dot(self.normal)
-            + normals[third] * a.cross(b).dot(self.normal))
-        .normalize_or(self.normal)
+    /// The share of each of those in a point of the facet's plane.
+    pub(super) fn weights(&self, Body { shape, .. }: &Body, point: DVec3) -> DVec3 {
+        let toward = |corner: usize| shape.positions[self.face[corner % 3] as usize] - point;
+        let areas = DVec3::from([0, 1, 2].map(|corner| toward(corner + 1).cross(toward(corner + 2)).dot(self.normal)));
+        areas / areas.element_sum()
+    }
+
+    pub(super) fn uvs(&self, Body { shape, .. }: &Body, weights: DVec3) -> [Option<DVec2>; 2] {
+        let order = if self.is_back { [0, self.face.len() - 1, self.face.len() - 2] } else { [0, 1, 2] };
+        let uv = |corners: &[DVec2; 4]| (0..3).map(|corner| corners[order[corner]] * weights[corner]).sum();
+        shape.uvs.each_ref().map(|set| set.get(self.number).map(uv))
     }
 }
 

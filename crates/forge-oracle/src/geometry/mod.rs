@@ -2,13 +2,19 @@
 
 mod drift;
 mod facet;
+mod frame;
 mod polygon;
+mod quad;
 mod sheet;
+mod variants;
 mod view;
 mod visibility;
 
 pub(crate) use facet::{Body, Facet, Geometry};
+pub(crate) use frame::{Framing, NormalCone, Normals, TangentFrame};
 pub(crate) use polygon::Polygon;
+pub(crate) use quad::diagonals;
 pub(crate) use sheet::{Sheet, blended_sheets, sheets};
+pub(crate) use variants::Variants;
 pub(crate) use view::View;
 pub(crate) use visibility::{Patch, Scanline, Sight};

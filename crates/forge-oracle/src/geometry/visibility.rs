@@ -9,6 +9,7 @@ use glam::{DVec2, DVec3, dvec2};
 
 use super::facet::{DEPTH_ERROR, MAX_SHIFT};
 use super::{Geometry, Polygon, Sheet, sheets};
+use crate::number::Interval;
 use crate::paint::Binding;
 use crate::scene::AlphaMode;
 
@@ -93,9 +94,11 @@ impl<'a> Scanline<'a> {
             active.retain(|span| span.columns.1 >= pixel.x);
             patches.clear();
             patches.extend(active.iter().filter_map(|span| {
-                Patch::new(geometry, span, pixel)?
-                    .shaded_at(geometry, pixel, self.to_centre)
-                    .masked(geometry, self.binding)
+                Patch::new(geometry, span, pixel)?.shaded_at(geometry, pixel, self.to_centre).masked(
+                    geometry,
+                    pixel + self.to_centre,
+                    self.binding,
+                )
             }));
             patches.sort_unstable_by_key(|patch| patch.facet);
 
@@ -192,13 +195,17 @@ impl Patch {
     }
 
     /// None if a mask cuts all of it out.
-    fn masked(self, geometry: &Geometry, binding: Binding) -> Option<Self> {
+    fn masked(self, geometry: &Geometry, pixel: DVec2, binding: Binding) -> Option<Self> {
         let (facet, body) = (&geometry.facets[self.facet as usize], geometry.body_of(self.facet));
         if body.paint.alpha.mode != AlphaMode::Mask {
             return Some(self);
         }
         let shaded = self.as_shaded();
-        let alpha = facet.inputs(body, shaded.middle(), shaded.corners(), binding).map(|inputs| inputs.alpha);
+        let alpha =
+            body.paint.uniform_inputs(binding).map(|inputs| Interval::exact(inputs.alpha)).unwrap_or_else(|| {
+                let site = facet.site((body, &geometry.view), (pixel, shaded.middle()), shaded.corners(), binding);
+                body.paint.color(&site, binding).map(|color| color.w)
+            });
         let cutoff = body.paint.alpha.cutoff;
         // The product and the cut-off are each rounded, and renderers differ on an alpha that equals it.
         let doubt = 1e-6 * cutoff;

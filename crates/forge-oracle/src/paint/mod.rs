@@ -1,35 +1,53 @@
-//! A material's colour, alpha, metalness and roughness over the part of a face that a pixel may sample.
+//! A material's inputs over the part of a face that a pixel may sample.
 
 mod atmosphere;
+mod detail;
 mod sampler;
 mod sky;
+mod slot;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec4};
+use glam::{DAffine2, DVec2, DVec3, DVec4};
 
 use crate::number::{Color, Interval, Real};
+use crate::picture::Picture;
 use crate::rounding::ROUNDING;
 use crate::scene::{Alpha, ColorSpace, Material, Medium, Part, Scene};
 use crate::surface::{ShadingModel, SurfaceInputs};
-use sampler::{Image, Sampler};
+pub(crate) use detail::UvSteps;
 pub(crate) use sky::Sky;
+use slot::Sampler;
 
-pub(crate) type Images<'a> = HashMap<&'a str, Arc<Image>>;
+pub(crate) type Images<'a> = HashMap<&'a str, Arc<Picture>>;
 
 /// An allowance for the relative error of an attribute that is interpolated with perspective correction.
-const INTERPOLATION_ALLOWANCE: f64 = 16.0 * ROUNDING;
+pub(crate) const INTERPOLATION_ALLOWANCE: f64 = 16.0 * ROUNDING;
 
-/// How a slot's settings reach the texture unit.
+/// How a material's settings and a mesh's colours reach the shader.
 #[derive(Clone, Copy)]
 pub(crate) struct Binding {
     pub color_space: fn(ColorSpace) -> ColorSpace,
     pub uv_set: fn(usize) -> usize,
+    /// The space that its mip levels were made for.
+    pub mip_color_space: fn(ColorSpace) -> ColorSpace,
+    /// Levels added to λ.
+    pub mip_bias: f64,
+    /// What is done to a mesh's colour at each vertex.
+    pub vertex_color: fn(DVec4) -> DVec4,
+    pub emission_gain: f64,
 }
 
 impl Binding {
-    pub const AS_GIVEN: Self = Self { color_space: |given| given, uv_set: |given| given };
+    pub const AS_GIVEN: Self = Self {
+        color_space: |given| given,
+        uv_set: |given| given,
+        mip_color_space: |given| given,
+        mip_bias: 0.0,
+        vertex_color: |given| given,
+        emission_gain: 1.0,
+    };
 }
 
 /// What a mesh gives a material at one point.
@@ -39,6 +57,23 @@ pub(crate) struct Attributes {
     pub tint: DVec4,
 }
 
+/// Where a material is read.
+pub(crate) struct Site {
+    pub at: Attributes,
+    /// Ranges hold over the convex hull of these and `at`.
+    pub around: Vec<Attributes>,
+    /// It is given if the material needs derivatives.
+    pub steps: Option<UvSteps>,
+}
+
+/// What a tangent frame needs to know of a normal map.
+#[derive(Clone, Copy)]
+pub(crate) struct NormalMap {
+    pub uv_set: usize,
+    pub transform: DAffine2,
+    pub scale: f64,
+}
+
 /// A part's material, ready to be read.
 pub(crate) struct Paint {
     pub model: ShadingModel,
@@ -46,8 +81,11 @@ pub(crate) struct Paint {
     pub medium: Medium,
     /// The inputs before any texture or vertex colour.
     factors: SurfaceInputs,
-    /// For colour, and for metalness and roughness.
-    samplers: [Option<Sampler>; 2],
+    /// For colour, metalness and roughness, emission, and normals. Occlusion dims nothing, so it is never read.
+    samplers: [Option<Sampler>; 4],
+    pub normal_map: Option<NormalMap>,
+    pub is_double_sided: bool,
+    pub needs_derivatives: bool,
     gradient: Option<Gradient>,
     is_uniform: bool,
 }
@@ -60,7 +98,7 @@ struct Gradient {
 }
 
 pub(crate) fn images(scene: &Scene) -> Images<'_> {
-    scene.textures.iter().map(|texture| (&*texture.name, Arc::new(Image::new(texture)))).collect()
+    scene.textures.iter().map(|texture| (&*texture.name, texture.picture())).collect()
 }
 
 impl Gradient {
@@ -79,37 +117,73 @@ impl Paint {
             alpha: alpha.opacity,
             metalness: 0.0,
             roughness: 1.0,
+            emission: Color::ZERO,
+            normal_texel: DVec3::ONE,
         };
         let (model, factors, gradient) = match *material {
             Material::Unlit { color, .. } => (ShadingModel::Unlit, matte(color), None),
             Material::Lambert { color, .. } => (ShadingModel::Lambert, matte(color), None),
-            Material::Standard { base_color, metalness, roughness, .. } => {
-                (ShadingModel::Standard, SurfaceInputs { metalness, roughness, ..matte(base_color) }, None)
-            }
+            Material::Standard { base_color, metalness, roughness, emissive, .. } => (
+                ShadingModel::Standard,
+                SurfaceInputs { metalness, roughness, emission: emissive.into(), ..matte(base_color) },
+                None,
+            ),
             Material::Gradient { color, end_color, axis, offset, .. } => {
                 let gradient = Gradient { end_color: end_color.into(), axis: axis.into(), offset };
                 (ShadingModel::Lambert, matte(color), Some(gradient))
             }
             Material::Inherited { .. } => unreachable!("a part's material is resolved"),
         };
-        let samplers = material
-            .textures()
+        let [color, finish, emission, normal, _] = material.slots();
+        let samplers = [color, finish, emission, normal]
             .map(|slot| slot.map(|slot| Sampler::new(slot, Arc::clone(&images[&*slot.name]), subtexel_step)));
-        let is_uniform = !is_tinted && material.uv_sets().next().is_none();
-        Self { model, alpha, medium: *medium, factors, samplers, gradient, is_uniform }
+        let normal_map = match (material, &samplers) {
+            (&Material::Standard { normal_scale: scale, .. }, [.., Some(sampler)]) => {
+                Some(NormalMap { uv_set: sampler.uv_set, transform: sampler.transform, scale })
+            }
+            _ => None,
+        };
+        Self {
+            model,
+            alpha,
+            medium: *medium,
+            factors,
+            normal_map,
+            is_double_sided: material.is_double_sided(),
+            needs_derivatives: samplers.iter().flatten().any(Sampler::needs_derivatives),
+            is_uniform: !is_tinted && gradient.is_none() && samplers.iter().all(Option::is_none),
+            samplers,
+            gradient,
+        }
     }
 
     /// None unless they are the same everywhere.
-    pub fn uniform_inputs(&self) -> Option<SurfaceInputs> {
-        self.is_uniform.then_some(self.factors)
+    pub fn uniform_inputs(&self, binding: Binding) -> Option<SurfaceInputs> {
+        self.is_uniform
+            .then(|| SurfaceInputs { emission: self.factors.emission * binding.emission_gain, ..self.factors })
     }
 
-    /// The inputs at `at`, and the range of each over the convex hull of that and `around`.
-    pub fn inputs(&self, at: Attributes, around: &[Attributes], binding: Binding) -> Interval<SurfaceInputs> {
+    pub fn inputs(&self, site: &Site, binding: Binding) -> Interval<SurfaceInputs> {
+        let factors = self.factors;
+        let [finish, emission, normal] = [1, 2, 3].map(|slot| self.texel(slot, site, binding));
+        let glow_and_normal = emission.zip(normal, |emission, normal| (emission.truncate(), normal.truncate()));
+        let reflectance = self.color(site, binding).zip(finish, |color, finish| (color, finish));
+        reflectance.zip(glow_and_normal, |(color, finish), (emission, normal_texel)| SurfaceInputs {
+            color: color.truncate(),
+            alpha: color.w,
+            metalness: finish.z * factors.metalness,
+            roughness: finish.y * factors.roughness,
+            emission: emission * factors.emission * binding.emission_gain,
+            normal_texel,
+        })
+    }
+
+    /// Colour and alpha alone.
+    pub fn color(&self, site: &Site, binding: Binding) -> Interval<DVec4> {
         let factors = self.factors;
         let hull = |of: &dyn Fn(&Attributes, f64) -> DVec4| {
-            let mut range = Interval::exact(of(&at, 0.0));
-            for point in around.iter().chain([&at]) {
+            let mut range = Interval::exact(of(&site.at, 0.0));
+            for point in site.around.iter().chain([&site.at]) {
                 range.include(&Interval::exact(of(point, -INTERPOLATION_ALLOWANCE)));
                 range.include(&Interval::exact(of(point, INTERPOLATION_ALLOWANCE)));
             }
@@ -120,17 +194,29 @@ impl Paint {
             self.gradient.map_or(factors.color, ramp).extend(factors.alpha)
         });
         let tint = hull(&|point, error| (point.tint * (1.0 + error)).max(DVec4::ZERO));
-        let [color_texel, finish_texel] = self.samplers.each_ref().map(|sampler| {
-            let Some(sampler) = sampler else { return Interval::exact(DVec4::ONE) };
-            let uv_set = (binding.uv_set)(sampler.uv_set);
-            let uv = |point: &Attributes| point.uvs[uv_set].or(point.uvs[sampler.uv_set]).unwrap_or_default();
-            sampler.read(uv(&at), around.iter().map(uv), binding)
-        });
-        base.times(tint).times(color_texel).zip(finish_texel, |color, finish| SurfaceInputs {
-            color: color.truncate(),
-            alpha: color.w,
-            metalness: finish.z * factors.metalness,
-            roughness: finish.y * factors.roughness,
+        base.times(tint).times(self.texel(0, site, binding))
+    }
+
+    /// λ for each of its samplers that has one.
+    pub fn levels(&self, site: &Site, binding: Binding) -> [Option<Interval>; 4] {
+        self.samplers.each_ref().map(|sampler| {
+            let sampler = sampler.as_ref()?;
+            let set = site.uv_set(sampler, binding);
+            Some(sampler.level(&sampler.footprint(site.at.uvs[set]?, set, site.steps.as_ref())?, binding))
         })
+    }
+
+    fn texel(&self, slot: usize, site: &Site, binding: Binding) -> Interval<DVec4> {
+        let Some(sampler) = &self.samplers[slot] else { return Interval::exact(DVec4::ONE) };
+        let set = site.uv_set(sampler, binding);
+        let uv = |point: &Attributes| point.uvs[set].unwrap_or_default();
+        let footprint = sampler.footprint(uv(&site.at), set, site.steps.as_ref());
+        sampler.read(uv(&site.at), site.around.iter().map(uv), footprint, binding)
+    }
+}
+
+impl Site {
+    fn uv_set(&self, sampler: &Sampler, binding: Binding) -> usize {
+        Some((binding.uv_set)(sampler.uv_set)).filter(|&set| self.at.uvs[set].is_some()).unwrap_or(sampler.uv_set)
     }
 }

@@ -1,33 +1,24 @@
-//! Every value that a texture unit may return for a box of coordinates.
+//! Every value that a texture unit may return for a box of coordinates in one level.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use glam::{DAffine2, DVec2, DVec4, I64Vec2, U8Vec4};
+use glam::{DVec2, DVec4, I64Vec2, U8Vec4};
 
-use super::Binding;
 use crate::number::Interval;
+use crate::picture::Codes;
 use crate::rounding::ROUNDING;
-use crate::scene::{ColorSpace, Filter, Texture, TextureSlot, Wrap};
+use crate::scene::{ColorSpace, Filter};
 use crate::srgb;
 
-/// In a box of more texels than this, those on its edge count whole, which is quicker and barely wider.
-const MAX_TEXELS_FILTERED: f64 = 64.0;
-/// A box of more than this may hold any value of the image.
-const MAX_TEXELS_READ: f64 = 4096.0;
-const CODE: f64 = 1.0 / 255.0;
+/// A box of more texels than this may hold any value of the image.
+pub(super) const MAX_TEXELS_READ: f64 = 4096.0;
+pub(super) const CODE: f64 = 1.0 / 255.0;
 
 /// Each sRGB code's value, least and greatest. Graphics APIs let a decode be off by half a code.
 static DECODED: LazyLock<[[f64; 3]; 256]> = LazyLock::new(|| {
     let decoded = |code: usize, miss: f64| srgb::decode((code as f64 / 255.0 + miss).clamp(0.0, 1.0));
     std::array::from_fn(|code| [0.0, -CODE / 2.0, CODE / 2.0].map(|miss| decoded(code, miss)))
 });
-
-pub(crate) struct Image {
-    pub size: I64Vec2,
-    texels: Vec<[u8; 4]>,
-    /// The least and greatest code of each channel.
-    extremes: [U8Vec4; 2],
-}
 
 /// How texels become values.
 #[derive(Clone, Copy)]
@@ -38,31 +29,8 @@ pub(crate) struct Decoding {
     pub subtexel_step: f64,
 }
 
-/// A material's slot.
-pub(crate) struct Sampler {
-    image: Arc<Image>,
-    pub uv_set: usize,
-    mapping: DAffine2,
-    decoding: Decoding,
-    wrap: [Wrap; 2],
-}
-
-impl Image {
-    pub fn new(texture: &Texture) -> Self {
-        let texels = texture.texels();
-        Self { size: texture.size().map(i64::from).into(), extremes: extremes(texels.iter().copied()), texels }
-    }
-
-    pub fn texel(&self, at: I64Vec2, color_space: ColorSpace) -> Interval<DVec4> {
-        decoded(self.codes(at).into(), color_space)
-    }
-
-    fn codes(&self, at: I64Vec2) -> [u8; 4] {
-        self.texels[(at.y * self.size.x + at.x) as usize]
-    }
-}
-
-fn decoded(codes: U8Vec4, color_space: ColorSpace) -> Interval<DVec4> {
+#[inline]
+pub(super) fn decoded(codes: U8Vec4, color_space: ColorSpace) -> Interval<DVec4> {
     let linear = codes.as_dvec4() / 255.0;
     let end = |end: usize| {
         let channel = |code: u8| DECODED[usize::from(code)][end];
@@ -74,19 +42,20 @@ fn decoded(codes: U8Vec4, color_space: ColorSpace) -> Interval<DVec4> {
     }
 }
 
-fn extremes(texels: impl Iterator<Item = [u8; 4]>) -> [U8Vec4; 2] {
-    texels
-        .map(U8Vec4::from)
-        .fold([U8Vec4::MAX, U8Vec4::MIN], |[least, most], codes| [least.min(codes), most.max(codes)])
+/// Decoding keeps the order of codes, so each end comes from its own.
+#[inline]
+pub(super) fn decoded_range(codes: Codes, color_space: ColorSpace) -> Interval<DVec4> {
+    let end = |codes| decoded(codes, color_space);
+    Interval::new(end(codes.value).value, end(codes.low).low, end(codes.high).high)
 }
 
-fn texel_count([least, most]: [DVec2; 2]) -> f64 {
+pub(super) fn texel_count([least, most]: [DVec2; 2]) -> f64 {
     (most - least + 1.0).element_product()
 }
 
 impl Decoding {
     /// A box of texel coordinates, with what a texture unit's rounding may add.
-    fn grown(self, [least, most]: [DVec2; 2]) -> [DVec2; 2] {
+    pub fn grown(self, [least, most]: [DVec2; 2]) -> [DVec2; 2] {
         let slack = self.subtexel_step + 8.0 * ROUNDING * least.abs().max(most.abs());
         [least - slack, most + slack]
     }
@@ -134,60 +103,5 @@ impl Decoding {
         };
         stops(0).flat_map(|x| stops(1).map(move |y| DVec2::new(x, y))).for_each(|point| range.include(&sample(point)));
         range
-    }
-}
-
-impl Sampler {
-    pub fn new(slot: &TextureSlot, image: Arc<Image>, subtexel_step: f64) -> Self {
-        Self {
-            uv_set: slot.uv_set as usize,
-            mapping: DAffine2::from_scale(image.size.as_dvec2()) * slot.mapping(),
-            decoding: Decoding { color_space: slot.color_space, filter: slot.filter, subtexel_step },
-            wrap: [slot.wrap_u, slot.wrap_v],
-            image,
-        }
-    }
-
-    /// The value at `uv`, and the range over the box that holds it and `around`.
-    pub fn read(&self, uv: DVec2, around: impl Iterator<Item = DVec2>, binding: Binding) -> Interval<DVec4> {
-        let at = self.mapping.transform_point2(uv);
-        let bounds = around
-            .map(|uv| self.mapping.transform_point2(uv))
-            .fold([at; 2], |[least, most], point| [least.min(point), most.max(point)]);
-        let color_space = (binding.color_space)(self.decoding.color_space);
-        let decoding = Decoding { color_space, ..self.decoding };
-        let texel = |texel: I64Vec2| {
-            self.image.texel(I64Vec2::new(self.wrapped(texel.x, 0), self.wrapped(texel.y, 1)), color_space)
-        };
-        if texel_count(bounds) <= MAX_TEXELS_FILTERED {
-            return decoding.read(at, bounds, texel);
-        }
-        let mut range = decoding.read(at, [at; 2], texel);
-        for codes in self.extremes(decoding.grown(bounds)) {
-            range.include(&decoding.read(at, [at; 2], |_| decoded(codes, color_space)));
-        }
-        range
-    }
-
-    /// Of every texel that either filter reads within a box.
-    fn extremes(&self, [least, most]: [DVec2; 2]) -> [U8Vec4; 2] {
-        if texel_count([least, most]) > MAX_TEXELS_READ {
-            return self.image.extremes;
-        }
-        let along = |axis: usize| {
-            let texels = (least[axis] - 0.5).floor() as i64..=(most[axis] + 0.5).floor() as i64;
-            texels.map(move |texel| self.wrapped(texel, axis))
-        };
-        let columns = Vec::from_iter(along(0));
-        extremes(along(1).flat_map(|y| columns.iter().map(move |&x| self.image.codes(I64Vec2::new(x, y)))))
-    }
-
-    fn wrapped(&self, texel: i64, axis: usize) -> i64 {
-        let size = self.image.size[axis];
-        match self.wrap[axis] {
-            Wrap::Repeat => texel.rem_euclid(size),
-            Wrap::Clamp => texel.clamp(0, size - 1),
-            Wrap::Mirror => texel.rem_euclid(2 * size).min(2 * size - 1 - texel.rem_euclid(2 * size)),
-        }
     }
 }

@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec2, DVec3, DVec4, I64Vec2, dvec2};
 
 use super::atmosphere::Daylight;
-use super::sampler::{Decoding, Image};
+use super::sampler::{Decoding, decoded_range};
 use super::{Binding, Images};
 use crate::number::Interval;
+use crate::picture::Picture;
 use crate::scene::{ColorSpace, Filter, Scene, Skybox};
 
 /// For each face: its outward axis, and the world directions of u and v. From the Vulkan specification's cube map face selection.
@@ -33,7 +34,7 @@ pub(crate) struct Sky {
 }
 
 enum Source {
-    Faces([Arc<Image>; 6]),
+    Faces([Arc<Picture>; 6]),
     /// With the texels of each row of each face, as they are asked for.
     Air(Daylight, Vec<OnceLock<Vec<OnceLock<Interval<DVec4>>>>>),
 }
@@ -84,7 +85,7 @@ impl Sky {
 
     fn stored(&self, face: usize, at: I64Vec2, color_space: ColorSpace) -> Interval<DVec4> {
         match &self.source {
-            Source::Faces(faces) => faces[face].texel(at, color_space),
+            Source::Faces(faces) => decoded_range(faces[face].base().codes(at), color_space),
             Source::Air(daylight, rows) => {
                 let (point, [out, u, v]) = ((at.as_dvec2() + 0.5) / self.side() * 2.0 - 1.0, FACES[face]);
                 let row = rows[face * BAKED_SIDE + at.y as usize].get_or_init(|| vec![OnceLock::new(); BAKED_SIDE]);

@@ -9,6 +9,8 @@ use image::{ImageFormat, ImageReader};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::{Loss, Picture};
+
 /// A PNG, JPEG or WebP file. As in glTF, its colour profile and orientation are ignored.
 ///
 /// Clones share the bytes and what is decoded from them.
@@ -17,13 +19,13 @@ pub struct EncodedImage(Arc<Contents>);
 
 struct Contents {
     bytes: Vec<u8>,
-    texels: OnceLock<Result<Vec<u8>, String>>,
+    picture: OnceLock<Result<Arc<Picture>, String>>,
 }
 
 impl EncodedImage {
     /// Nothing is read until it is needed. [`Scene::validate`](crate::scene::Scene::validate) refuses a broken file.
     pub fn new(bytes: Vec<u8>) -> Self {
-        Self(Arc::new(Contents { bytes, texels: OnceLock::new() }))
+        Self(Arc::new(Contents { bytes, picture: OnceLock::new() }))
     }
 
     /// The file.
@@ -45,10 +47,23 @@ impl EncodedImage {
         self.reader()?.into_dimensions().map(Into::into).map_err(|error| error.to_string())
     }
 
-    /// RGBA along each row from the top.
-    pub(crate) fn texels(&self) -> Result<&[[u8; 4]], &str> {
-        let decode = || Ok(self.reader()?.decode().map_err(|error| error.to_string())?.into_rgba8().into_raw());
-        self.0.texels.get_or_init(decode).as_ref().map(|codes| codes.as_chunks().0).map_err(String::as_str)
+    pub(crate) fn picture(&self) -> Result<&Arc<Picture>, &str> {
+        self.0.picture.get_or_init(|| self.decode().map(Arc::new)).as_ref().map_err(String::as_str)
+    }
+
+    fn decode(&self) -> Result<Picture, String> {
+        let reader = self.reader()?;
+        let loss = match reader.format() {
+            Some(ImageFormat::Jpeg) => Loss::of_jpeg(self.bytes()),
+            Some(ImageFormat::WebP) => Loss::of_webp(self.bytes()),
+            _ => Loss::of_png(self.bytes()),
+        };
+        let image = reader.decode().map_err(|error| error.to_string())?;
+        let texels = match image.as_rgb8() {
+            Some(rgb) => rgb.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, 255]).collect(),
+            None => image.to_rgba8().as_chunks().0.into(),
+        };
+        Ok(Picture { loss, ..Picture::new([image.width(), image.height()], texels, Vec::new()) })
     }
 }
 

@@ -1,5 +1,115 @@
-//! Images as files and as texels.
+//! Images as texels: every code that a correct renderer may hold in each mip level.
 
 mod file;
+mod loss;
+mod mipmaps;
+mod transfer;
 
+use std::sync::OnceLock;
+
+use glam::{I64Vec2, U8Vec4};
+
+use crate::number::Interval;
 pub use file::EncodedImage;
+use loss::Loss;
+pub(crate) use mipmaps::Averaging;
+pub(crate) use transfer::decode_srgb;
+
+/// The RGBA codes of one texel.
+pub(crate) type Codes = Interval<U8Vec4>;
+
+/// An image and its mip levels, each of which is made when it is first read.
+pub(crate) struct Picture {
+    pub size: I64Vec2,
+    texels: Vec<[u8; 4]>,
+    loss: Loss,
+    /// From level 1 on. Without them, levels are generated.
+    given: Vec<Vec<[u8; 4]>>,
+    /// From level 1 on, for each way of averaging.
+    generated: [Vec<OnceLock<Vec<Codes>>>; 2],
+    /// The least and greatest code of each channel, in each level, for each way of averaging.
+    extremes: [Vec<OnceLock<[U8Vec4; 2]>>; 2],
+}
+
+/// One mip level.
+#[derive(Clone, Copy)]
+pub(crate) struct Level<'a> {
+    pub size: I64Vec2,
+    texels: Texels<'a>,
+    extremes: &'a OnceLock<[U8Vec4; 2]>,
+}
+
+#[derive(Clone, Copy)]
+enum Texels<'a> {
+    Stored(&'a [[u8; 4]], Loss),
+    Generated(&'a [Codes]),
+}
+
+impl Picture {
+    /// `given` is empty, or every further level.
+    pub fn new(size: [u32; 2], texels: Vec<[u8; 4]>, given: Vec<Vec<[u8; 4]>>) -> Self {
+        let last = size[0].max(size[1]).max(1).ilog2() as usize;
+        Self {
+            size: size.map(i64::from).into(),
+            texels,
+            loss: Loss::NONE,
+            given,
+            generated: [(); 2].map(|()| vec![OnceLock::new(); last]),
+            extremes: [(); 2].map(|()| vec![OnceLock::new(); last + 1]),
+        }
+    }
+
+    /// As our decoder gives them.
+    pub fn texels(&self) -> &[[u8; 4]] {
+        &self.texels
+    }
+
+    /// Whether every decoder gives the same texels.
+    pub fn is_exact(&self) -> bool {
+        self.loss == Loss::NONE
+    }
+
+    /// The number of the level that is 1×1.
+    pub fn last_level(&self) -> usize {
+        self.generated[0].len()
+    }
+
+    pub fn base(&self) -> Level<'_> {
+        self.level(0, Averaging::Codes)
+    }
+
+    pub fn level(&self, number: usize, averaging: Averaging) -> Level<'_> {
+        let texels = match number.checked_sub(1) {
+            None => Texels::Stored(&self.texels, self.loss),
+            Some(index) if !self.given.is_empty() => Texels::Stored(&self.given[index], Loss::NONE),
+            Some(index) => Texels::Generated(
+                self.generated[averaging as usize][index]
+                    .get_or_init(|| mipmaps::halved(self.level(index, averaging), averaging)),
+            ),
+        };
+        let size = (self.size >> number as i64).max(I64Vec2::ONE);
+        Level { size, texels, extremes: &self.extremes[averaging as usize][number] }
+    }
+}
+
+impl Level<'_> {
+    #[inline]
+    pub fn codes(&self, at: I64Vec2) -> Codes {
+        let index = (at.y * self.size.x + at.x) as usize;
+        match self.texels {
+            Texels::Stored(texels, Loss::NONE) => Interval::exact(texels[index].into()),
+            Texels::Stored(texels, loss) => loss.codes(texels, self.size, at),
+            Texels::Generated(texels) => texels[index],
+        }
+    }
+
+    /// The least and greatest code of each channel.
+    pub fn extremes(&self) -> [U8Vec4; 2] {
+        let all = (0..self.size.y).flat_map(|y| (0..self.size.x).map(move |x| self.codes(I64Vec2::new(x, y))));
+        *self.extremes.get_or_init(|| extremes(all))
+    }
+}
+
+pub(crate) fn extremes(texels: impl Iterator<Item = Codes>) -> [U8Vec4; 2] {
+    texels.fold([U8Vec4::MAX, U8Vec4::MIN], |[least, most], codes| [least.min(codes.low), most.max(codes.high)])
+}

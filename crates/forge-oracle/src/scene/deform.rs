@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::placing::{from_rows, stretch};
-use super::{Mesh, Object, Shape};
+use super::{Mesh, Object, Scene, Shape};
 use crate::rounding::ROUNDING;
 
 /// Roundings of a skinned coordinate: storing a matrix, 3 in scaling weights to a sum of 1, and two sums of 4 products.
@@ -29,7 +29,37 @@ pub struct MorphTarget {
     pub tangents: Option<Vec<[f64; 3]>>,
 }
 
+/// The choices that change a mesh's vertices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Assembly {
+    /// Whether a shape with a normal map and no tangents is given MikkTSpace's.
+    pub generates_tangents: bool,
+    /// Whether each vertex's skin weights are read in the opposite order.
+    pub reverses_weights: bool,
+}
+
+impl Assembly {
+    /// With each choice set that would make a difference to `scene`.
+    pub fn that_changes(scene: &Scene) -> Self {
+        let lacks_tangents = |object: &Object| {
+            object.mesh.as_ref().is_none_or(|mesh| mesh.tangents.is_none())
+                && object.materials().any(|material| scene.resolve(material).normal_slot().is_some())
+        };
+        Self {
+            generates_tangents: scene.objects.iter().any(lacks_tangents),
+            reverses_weights: scene.objects.iter().any(|object| !object.skin.is_empty()),
+        }
+    }
+}
+
 impl Object {
+    /// Roundings that morphing and skinning add to a direction.
+    pub(crate) fn deformation_roundings(&self) -> f64 {
+        let targets = self.morph_weights.iter().filter(|&&weight| weight != 0.0).count() as f64;
+        let skinning = if self.skin.is_empty() { 0.0 } else { SKINNING_ROUNDINGS };
+        skinning + targets * (MORPH_TERM_ROUNDINGS + 1.0)
+    }
+
     pub(crate) fn is_deformed(&self) -> bool {
         !self.skin.is_empty() || !self.morph_weights.is_empty()
     }
@@ -37,7 +67,7 @@ impl Object {
 
 impl Shape {
     /// Morphs and then skins the shape of `object`.
-    pub(super) fn deform(&mut self, object: &Object) {
+    pub(super) fn deform(&mut self, object: &Object, assembly: Assembly) {
         let Some(mesh) = object.mesh.as_ref().filter(|_| object.is_deformed()) else { return };
         let joints = Vec::from_iter(object.skin.iter().map(from_rows));
         let targets = mesh.morph_targets.iter().zip(object.morph_weights.iter().copied());
@@ -54,7 +84,7 @@ impl Shape {
             if !joints.is_empty() {
                 skin = DAffine3::from_mat3(DMat3::ZERO);
                 let morph_error = std::mem::take(&mut error);
-                for (joint, weight) in influences(mesh, &joints, vertex) {
+                for (joint, weight) in influences(mesh, &joints, vertex, assembly) {
                     skin.matrix3 += joint.matrix3 * weight;
                     skin.translation += joint.translation * weight;
                     let gain = stretch(joint.matrix3);
@@ -78,8 +108,14 @@ impl Shape {
 }
 
 /// The joints of one vertex, each with its weight.
-fn influences(mesh: &Mesh, joints: &[DAffine3], vertex: usize) -> impl Iterator<Item = (DAffine3, f64)> {
+fn influences(
+    mesh: &Mesh,
+    joints: &[DAffine3],
+    vertex: usize,
+    assembly: Assembly,
+) -> impl Iterator<Item = (DAffine3, f64)> {
     let given = mesh.joints.iter().zip(&mesh.weights);
-    let pairs = given.flat_map(move |(indices, weights)| indices[vertex].into_iter().zip(weights[vertex]));
+    let ordered = move |[a, b, c, d]: [f64; 4]| if assembly.reverses_weights { [d, c, b, a] } else { [a, b, c, d] };
+    let pairs = given.flat_map(move |(indices, weights)| indices[vertex].into_iter().zip(ordered(weights[vertex])));
     pairs.map(|(joint, weight)| (joints[joint as usize], weight))
 }

@@ -222,6 +222,11 @@ impl Material {
         }
     }
 
+    pub(crate) fn normal_slot(&self) -> Option<&TextureSlot> {
+        let [_, _, _, normal, _] = self.slots();
+        normal
+    }
+
     /// Whether its backs are drawn, without what it inherits.
     pub fn is_double_sided(&self) -> bool {
         match self {

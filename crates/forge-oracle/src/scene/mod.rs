@@ -11,6 +11,7 @@ mod particles;
 mod parts;
 mod placing;
 mod shape;
+mod tangents;
 mod texture;
 mod validate;
 
@@ -18,6 +19,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub use crate::picture::EncodedImage;
+pub(crate) use deform::Assembly;
 pub use deform::MorphTarget;
 pub use effects::{Antialias, Atmosphere, Bloom};
 pub use flat::{Sprite, Text, Tilemap};

@@ -7,7 +7,7 @@ use glam::{DMat3, DVec2, DVec3, DVec4, dvec2, dvec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Material, MorphTarget, Object, Part, Scene};
+use super::{Assembly, Material, MorphTarget, Object, Part, Scene};
 
 /// A parallelogram that faces `u × v`. UV set 0 covers it, with v at the top.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -174,24 +174,35 @@ impl Shape {
 impl Scene {
     /// The fronts to draw for a part of this scene: morphed, skinned, and placed in the world.
     pub fn triangles(&self, part: &Part) -> Triangles {
-        let mut shape = self.local_shape(part);
+        let mut shape = self.local_shape(part, Assembly::default());
         shape.place(part);
         shape.triangles(|set| part.material.uv_sets().any(|read| read == set), false)
     }
 
     /// The same before [`Part::matrix`]. A renderer reverses their winding if that mirrors them.
     pub fn local_triangles(&self, part: &Part) -> Triangles {
-        self.local_shape(part).triangles(|set| part.material.uv_sets().any(|read| read == set), false)
+        self.local_shape(part, Assembly::default())
+            .triangles(|set| part.material.uv_sets().any(|read| read == set), false)
     }
 
     /// The faces of one part, deformed but not placed.
-    pub(crate) fn local_shape(&self, part: &Part) -> Shape {
+    pub(crate) fn local_shape(&self, part: &Part, assembly: Assembly) -> Shape {
         let object = &self.objects[part.object];
         let mut shape = self.shape(object);
-        shape.deform(object);
         if let Some(run) = part.triangles.clone() {
             shape.faces = shape.faces[run.clone()].into();
             shape.uvs = shape.uvs.each_ref().map(|set| set.get(run.clone()).unwrap_or_default().into());
+        }
+        let map = part.material.normal_slot().filter(|_| assembly.generates_tangents && shape.tangents.is_empty());
+        // A smooth mesh's tangents are deformed with it. Other shapes share vertices that cannot share a tangent.
+        let is_smooth_mesh = object.mesh.is_some() && shape.normals.is_some();
+        if let Some(map) = map.filter(|_| is_smooth_mesh) {
+            shape.generate_tangents(map.uv_set as usize);
+        }
+        shape.deform(object, assembly);
+        if let Some(map) = map.filter(|_| !is_smooth_mesh) {
+            shape.unshare_vertices();
+            shape.generate_tangents(map.uv_set as usize);
         }
         shape
     }

@@ -1,10 +1,13 @@
 //! Images, and how they are read.
 
+use std::sync::Arc;
+
 use glam::{DAffine2, DMat2, DVec2};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{EncodedImage, Scene, is_default, one, ones};
+use crate::picture::Picture;
 
 /// An image of 8 bits a channel, with straight alpha. It has either `rows` or `data`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -159,7 +162,14 @@ impl Texture {
 
     /// RGBA along each row from the top. The scene must be valid.
     pub fn texels(&self) -> Vec<[u8; 4]> {
-        self.data.as_ref().map_or_else(|| texels_of_rows(&self.rows), |file| file.texels().unwrap_or_default().into())
+        let decoded = |file: &EncodedImage| file.picture().map(|picture| picture.texels().into()).unwrap_or_default();
+        self.data.as_ref().map_or_else(|| texels_of_rows(&self.rows), decoded)
+    }
+
+    /// A file's is shared by every clone of the scene, with the levels that have been made of it.
+    pub(crate) fn picture(&self) -> Arc<Picture> {
+        let decoded = self.data.as_ref().and_then(|file| file.picture().ok().cloned());
+        decoded.unwrap_or_else(|| Arc::new(Picture::new(self.size(), self.texels(), self.level_texels())))
     }
 
     /// The same for each of `levels`, so from mip level 1 on.

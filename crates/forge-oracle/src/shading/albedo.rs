@@ -87,6 +87,12 @@ pub(super) fn integrated(roughness: f64, n_dot_v: f64) -> f64 {
     along(row) * (1.0 - down) + along(row + 1) * down
 }
 
+/// Both ends of a range of N·V, and each point between at which [`integrated`] bends.
+pub(super) fn cosine_knots(low: f64, high: f64) -> impl Iterator<Item = f64> {
+    let rows = (low.sqrt() * CELLS as f64).ceil() as usize..=(high.sqrt() * CELLS as f64) as usize;
+    rows.map(|row| (row as f64 / CELLS as f64).square()).chain([low, high])
+}
+
 /// The integral, and all that a table of 256×256 may hold for it in 8-bit codes of its 1/2.2 power.
 pub(super) fn as_stored(roughness: Interval, n_dot_v: f64) -> Interval {
     let at = |roughness: f64| {

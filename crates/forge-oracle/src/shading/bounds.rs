@@ -22,6 +22,14 @@ pub(crate) trait Microfacet: Real {
         form: Multiscatter,
         subtexel_step: f64,
     ) -> Rgb<Self>;
+    /// [`Self::albedo`], where the range of the cosine counts too.
+    fn albedo_across(roughness: Self, n_dot_v: Self, source: AlbedoSource, subtexel_step: f64) -> Self {
+        Self::albedo(roughness, n_dot_v, source, subtexel_step)
+    }
+    /// [`Self::multiple_scattering`], where the ranges of the cosines count too.
+    fn scattering_across(f0: Color, roughness: Self, cosines: [Self; 2], form: Multiscatter, step: f64) -> Rgb<Self> {
+        Self::multiple_scattering(f0, roughness, cosines, form, step)
+    }
 }
 
 impl Microfacet for f64 {
@@ -133,6 +141,67 @@ impl<P: PerPoint> Microfacet for Interval<P> {
         }
         range
     }
+
+    #[inline(always)]
+    fn albedo_across(roughness: Self, n_dot_v: Self, source: AlbedoSource, subtexel_step: f64) -> Self {
+        let mut range = roughness;
+        for point in 0..P::COUNT {
+            range.set(point, albedo_across(roughness.get(point), n_dot_v.get(point), source, subtexel_step));
+        }
+        range
+    }
+
+    #[inline(always)]
+    fn scattering_across(f0: Color, roughness: Self, cosines: [Self; 2], form: Multiscatter, step: f64) -> Rgb<Self> {
+        let mut range = Rgb::constant(Color::ZERO, roughness);
+        for point in 0..P::COUNT {
+            let one =
+                scattering_across(f0, roughness.get(point), [cosines[0].get(point), cosines[1].get(point)], form, step);
+            (0..3).for_each(|channel| range.0[channel].set(point, one.map(|color| color[channel])));
+        }
+        range
+    }
+}
+
+/// Each table is linear between its knots along the cosine too.
+#[inline(never)]
+fn albedo_across(roughness: Interval, n_dot_v: Interval, source: AlbedoSource, subtexel_step: f64) -> Interval {
+    let mut range = Interval::albedo(roughness, n_dot_v, source, subtexel_step);
+    let mut include =
+        |cosine| range.include(&Interval::albedo(roughness, Interval::exact(cosine), source, subtexel_step));
+    match source {
+        AlbedoSource::ThreeTable => dfg::knots(n_dot_v.low, n_dot_v.high).for_each(include),
+        AlbedoSource::KarisFit => {}
+        AlbedoSource::Integrated => albedo::cosine_knots(n_dot_v.low, n_dot_v.high).for_each(&mut include),
+    }
+    range
+}
+
+/// What is reflected and what is trapped are each bilinear between the table's knots, and the result rises with both.
+#[inline(never)]
+fn scattering_across(
+    f0: Color,
+    roughness: Interval,
+    cosines: [Interval; 2],
+    form: Multiscatter,
+    subtexel_step: f64,
+) -> Interval<Color> {
+    let [to_eye, to_light] = cosines.map(|cosine| {
+        let at = |roughness: f64, cosine: f64| {
+            let dfg::Sample { albedo, error } = dfg::sample(roughness, cosine, subtexel_step);
+            let shares = (f0 * albedo.scale + albedo.bias).extend(albedo.trapped());
+            Interval::around(shares, (f0.extend(1.0) * error.scale) + error.bias)
+        };
+        let mut range = at(roughness.value, cosine.value);
+        for roughness in dfg::knots(roughness.low, roughness.high) {
+            dfg::knots(cosine.low, cosine.high).for_each(|cosine| range.include(&at(roughness, cosine)));
+        }
+        range
+    });
+    // Half floats let the table's sum pass 1, so what is trapped may be just below 0.
+    let product = to_eye * to_light;
+    let gain = product.map(|shares| Color::from(bounce_series(f0, shares.w, form).0) * shares.w * mean_fresnel(f0));
+    product.map(|shares| shares.truncate()) * gain
 }
 
 /// three.js's table at one roughness, widened by what texture filtering does to it.

@@ -37,6 +37,8 @@ pub(crate) struct Angles<T> {
     pub sin_squared_h: T,
     /// The light's radius over its distance.
     pub light_size: T,
+    /// Whether their ranges are more than rounding, so that a table must be read across them.
+    pub are_wide: bool,
 }
 
 impl ShadingModel {
@@ -48,11 +50,11 @@ impl ShadingModel {
         }
     }
 
-    /// The radiance that leaves whatever the lights do. A scene has no ambient light, so a lit material has none.
+    /// The radiance that leaves whatever the lights do. A scene has no ambient light, so a lit material has only its emission.
     pub fn indirect(self, inputs: &SurfaceInputs) -> Color {
         match self {
             Self::Unlit => inputs.color,
-            Self::Lambert | Self::Standard => Color::ZERO,
+            Self::Lambert | Self::Standard => inputs.emission,
         }
     }
 }
@@ -78,12 +80,18 @@ impl Lobe {
                 Multiscatter::None => Rgb::constant(Color::ZERO, angles.n_dot_l),
                 // Turquin 2019, equation 16.
                 Multiscatter::Gain => {
-                    let albedo = T::albedo(inputs.roughness, angles.n_dot_v, convention.albedo, subtexel_step);
+                    let albedo = match angles.are_wide {
+                        true => T::albedo_across(inputs.roughness, angles.n_dot_v, convention.albedo, subtexel_step),
+                        false => T::albedo(inputs.roughness, angles.n_dot_v, convention.albedo, subtexel_step),
+                    };
                     previous * Rgb::scaled(f0(inputs), albedo.recip() - 1.0)
                 }
                 form @ (Multiscatter::ThreeWebgpu | Multiscatter::ThreeWebgl) => {
                     let cosines = [angles.n_dot_v, angles.n_dot_l];
-                    T::multiple_scattering(f0(inputs), inputs.roughness, cosines, form, subtexel_step)
+                    match angles.are_wide {
+                        true => T::scattering_across(f0(inputs), inputs.roughness, cosines, form, subtexel_step),
+                        false => T::multiple_scattering(f0(inputs), inputs.roughness, cosines, form, subtexel_step),
+                    }
                 }
             },
         }

@@ -84,6 +84,7 @@ impl<P: PerPoint> Points<P> {
                 sin_squared_h,
                 sin_squared_h.sqrt() * half_error * 2.0 + SINE_SQUARED_ERROR,
             ),
+            are_wide: false,
         }
     }
 }
@@ -135,7 +136,7 @@ impl Shader {
     #[inline(always)]
     fn incidence<P: PerPoint>(&self, light: &ViewLight, surface: &Surface, points: &Points<P>) -> Incidence<P> {
         let incoming = light.incoming(points.position, surface, &self.terms);
-        let angle_error = incoming.direction_error + DIRECTION_ERROR;
+        let angle_error = incoming.direction_error + (DIRECTION_ERROR + surface.normal_error);
         let n_dot_l = Interval::around(points.normal.dot(incoming.toward_light), angle_error);
         let n_dot_l = n_dot_l.at_least(self.terms.convention.least_n_dot_l).at_most(1.0);
         let share = incoming.attenuation.falloff.times(incoming.attenuation.window).times(incoming.cone).times(n_dot_l);

@@ -1,12 +1,13 @@
 //! The radiance of points of a surface, and how far f32 arithmetic may move it.
 //!
 //! `brdf`, `microfacet`, `albedo`, `attenuation`, `fog` and `stock_fog` hold the formulas.
-//! `light`, `lighting` and `bounds` give them intervals.
+//! `light`, `lighting`, `cone` and `bounds` give them intervals.
 
 mod albedo;
 pub(crate) mod attenuation;
 pub(crate) mod bounds;
 pub(crate) mod brdf;
+mod cone;
 mod dfg;
 mod errors;
 pub(crate) mod fog;
@@ -26,6 +27,7 @@ use crate::geometry::View;
 use crate::number::{Interval, LANES, zero_lanes};
 use crate::scene::{Fog, Light, Medium, Projection};
 use crate::surface::{ShadingModel, SurfaceInputs};
+pub(crate) use cone::Region;
 use light::ViewLight;
 use terms::Terms;
 
@@ -38,6 +40,8 @@ pub(crate) struct Surface {
     pub is_additive: bool,
     /// Metres by which f32 may misplace a point.
     pub position_error: f64,
+    /// Radians by which f32 may turn its normal, beyond what it does to any direction.
+    pub normal_error: f64,
     /// Metres within which a point may be on either side of a cone's edge.
     pub cone_blur: f64,
 }

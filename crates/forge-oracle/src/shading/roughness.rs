@@ -3,16 +3,15 @@
 use glam::{DVec2, DVec3, dvec2};
 
 use crate::convention::{Convention, CurvatureSpace};
-use crate::geometry::{Body, Facet, View};
+use crate::geometry::{Body, Facet, Normals, View, diagonals};
 use crate::number::{Interval, Real};
 use crate::surface::ShadingModel;
 
 /// The roughness with which `facet` is shaded at `pixel`, over every derivative a driver may take.
 pub(crate) fn at_pixel(
     own: Interval,
-    facet: &Facet,
-    body: &Body,
-    view: &View,
+    (facet, body, view): (&Facet, &Body, &View),
+    normals: &Normals,
     pixel: DVec2,
     convention: &Convention,
 ) -> Interval {
@@ -21,19 +20,24 @@ pub(crate) fn at_pixel(
         ShadingModel::Standard => {}
     }
     let added = if body.is_smooth() && convention.curvature_roughness {
-        curvature(facet, body, view, pixel, convention.curvature_space)
+        curvature((facet, body, view), normals, pixel, convention.curvature_space)
     } else {
         Interval::exact(0.0)
     };
     (own.at_least(convention.roughness_floor) + added).at_most(1.0)
 }
 
-/// The largest component of the normal's change from one pixel to the next.
+/// The largest component of the unmapped normal's change from one pixel to the next.
 ///
 /// A driver takes each difference along either side of the 2×2 quad that holds the pixel, with
 /// the other three pixels extrapolated on this facet.
-fn curvature(facet: &Facet, body: &Body, view: &View, pixel: DVec2, space: CurvatureSpace) -> Interval {
-    let normal = |pixel: DVec2| facet.cast(body, view, pixel).map(|point| facet.shading_normal(body, point));
+fn curvature(
+    (facet, body, view): (&Facet, &Body, &View),
+    normals: &Normals,
+    pixel: DVec2,
+    space: CurvatureSpace,
+) -> Interval {
+    let normal = |pixel: DVec2| facet.cast(body, view, pixel).map(|point| normals.at(point));
     let change = |from: DVec3, to: DVec3| match space {
         CurvatureSpace::View => (from - to).abs().max_element(),
         CurvatureSpace::World => view.direction_to_world(from - to).abs().max_element(),
@@ -45,10 +49,9 @@ fn curvature(facet: &Facet, body: &Body, view: &View, pixel: DVec2, space: Curva
         let far = dvec2(change(above, opposite), change(beside, opposite));
         Some((own, own.min(far), own.max(far)))
     };
-    let toward = pixel.map(|coordinate| if (coordinate as u32).is_multiple_of(2) { 1.0 } else { -1.0 });
-    // OpenGL counts rows from the bottom, which pairs them the other way when the height is odd.
-    let from_top = in_quad(toward);
-    let from_bottom = if view.height.is_multiple_of(2) { from_top } else { in_quad(toward * dvec2(1.0, -1.0)) };
+    let mut quads = diagonals(pixel, view).map(in_quad);
+    let from_top = quads.next().flatten();
+    let from_bottom = quads.next().unwrap_or(from_top);
     let (Some((own, least, most)), Some((_, other_least, other_most))) = (from_top, from_bottom) else {
         return Interval { value: 1.0, low: 0.0, high: 1.0 };
     };

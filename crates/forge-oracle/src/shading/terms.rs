@@ -102,6 +102,7 @@ impl Terms {
                 light_size: angles.light_size.get(point),
                 v_dot_h: angles.v_dot_h.get(point),
                 sin_squared_h: angles.sin_squared_h.get(point),
+                are_wide: angles.are_wide,
             };
             let one = replacement(&inputs.with_roughness(inputs.roughness.get(point)), &angles);
             for channel in 0..3 {

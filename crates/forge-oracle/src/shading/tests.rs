@@ -1,11 +1,15 @@
 use fearless_simd::Level;
+use glam::DVec3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::bounds::Microfacet;
 use super::brdf::{Angles, Lobe};
+use super::{Region, Surface, SurfacePoint};
+use crate::geometry::NormalCone;
 use crate::number::{Color, Interval, Real, Rgb};
+use crate::scene::{Camera, Light, Medium, Scene};
 use crate::surface::{ShadingModel, SurfaceInputs};
 use crate::{Convention, Diffuse, Oracle, SmithVisibility};
 
@@ -37,11 +41,15 @@ proptest! {
 
     #[test]
     fn the_bound_of_each_lobe_holds_its_plain_formula(
-        [n_dot_l, n_dot_v, v_dot_h, sin_squared_h] in [range(0.0, 1e-5), range(0.0, 1e-5), range(0.0, 0.01), range(0.0, 0.1)],
+        (are_wide, [n_dot_l, n_dot_v]) in any::<bool>().prop_flat_map(|are_wide| {
+            let widest = if are_wide { 0.3 } else { 1e-5 };
+            (Just(are_wide), [range(0.0, widest), range(0.0, widest)])
+        }),
+        [v_dot_h, sin_squared_h] in [range(0.0, 0.01), range(0.0, 0.1)],
         roughness in range(0.03, 0.2),
         metalness in 0.0..1.0,
     ) {
-        let inputs = SurfaceInputs { color: Color::new(0.9, 0.5, 0.01), alpha: 1.0, metalness, roughness: roughness.1 };
+        let inputs = SurfaceInputs { color: Color::new(0.9, 0.5, 0.01), alpha: 1.0, metalness, roughness: roughness.1, emission: Color::ZERO, normal_texel: Color::ONE };
         let n_dot_h = sin_squared_h.0.one_minus().sqrt();
         let ranges = Angles {
             n_dot_l: n_dot_l.0,
@@ -50,6 +58,7 @@ proptest! {
             v_dot_h: v_dot_h.0,
             sin_squared_h: sin_squared_h.0,
             light_size: Interval::exact(1e-4),
+are_wide,
         };
         let inside = Angles {
             n_dot_l: n_dot_l.1,
@@ -58,6 +67,7 @@ proptest! {
             v_dot_h: v_dot_h.1,
             sin_squared_h: sin_squared_h.1,
             light_size: 1e-4,
+are_wide,
         };
         let others = Convention { diffuse: Diffuse::Burley, visibility: SmithVisibility::Hammon, ..Convention::BEVY };
         for (name, convention) in Convention::ALL.iter().chain(&[("others", others)]) {
@@ -71,6 +81,49 @@ proptest! {
             }
         }
     }
+
+    #[test]
+    fn a_regions_bound_holds_every_point_and_normal_in_it(
+        [axis, tilt, offset, lamp] in [direction(), direction(), direction(), direction()],
+        angle in prop_oneof![0.0_f64..0.05, 0.0_f64..1.5],
+        radius in 0.0_f64..0.05,
+        roughness in range(0.06, 0.1),
+        metalness in 0.0..1.0,
+    ) {
+        let axis = (axis + DVec3::Z).normalize();
+        let normal = axis * angle.cos() + tilt.reject_from(axis).normalize() * angle.sin();
+        let middle = DVec3::new(0.3, -0.2, -2.0);
+        let mut scene = Scene::new(Camera::perspective([0.0; 3], [0.0, 0.0, -1.0], 45.0));
+        scene.lights = vec![
+            Light::directional([-0.2, -0.3, -1.0], 1.0),
+            Light::spot((middle + lamp).into(), (tilt * 0.3 - lamp).into(), [10.0, 30.0], 2.0).with_range(1.5),
+        ];
+        let color = Color::new(0.9, 0.5, 0.01);
+        let inputs = SurfaceInputs { color, alpha: 1.0, metalness, roughness: 0.0, emission: Color::ZERO, normal_texel: Color::ONE };
+        let surface = Surface {
+            model: ShadingModel::Standard,
+            inputs,
+            medium: Medium::Opaque,
+            is_additive: false,
+            position_error: 0.0,
+            normal_error: 0.0,
+            cone_blur: 0.0,
+        };
+        let region = Region { middle, radius, normals: NormalCone { axis, angle }, roughness: roughness.0 };
+        let point = SurfacePoint { position: middle + offset * radius, normal, roughness: Interval::exact(roughness.1) };
+        for (name, convention) in Convention::ALL {
+            let shader = Oracle::new(&scene, *convention).unwrap().model.shader;
+            let bound = shader.leaving_region(&surface, &region, &[inputs]).widened(Color::splat(1e-9));
+            let mut exact = [Interval::exact(Color::ZERO)];
+            shader.leaving(&surface, &[point], &mut exact);
+            let exact = exact[0].value;
+            prop_assert!((bound.low.cmple(exact) & exact.cmple(bound.high)).all(), "{name}: {exact} is outside {bound:?}");
+        }
+    }
+}
+
+fn direction() -> impl Strategy<Value = DVec3> {
+    [-1.0..1.0, -1.0..1.0, -1.0..1.0].prop_map(|parts| DVec3::from(parts).normalize())
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn check_file(file: &EncodedImage, fields: &Fields) -> Checked {
     let fits = size.iter().all(|side| (1..=MAX_FILE_SIDE).contains(side));
     let (found, allowed) = (format_args!("{width}×{height} texels"), format!("1 to {MAX_FILE_SIDE} texels a side"));
     fields.require(fits, "data", &found, &allowed, "scale the image down")?;
-    file.texels().map_or_else(refuse, |_| Ok(()))
+    file.picture().map_or_else(refuse, |_| Ok(()))
 }
 
 fn check_rows(rows: &[String], name: &str, fields: &Fields) -> Checked {

@@ -1,0 +1,101 @@
+//! What two correct decoders of one file may differ by.
+
+use glam::{I64Vec2, U8Vec4};
+
+use super::Codes;
+use crate::number::Interval;
+
+/// Codes by which each of Y, Cb and Cr may differ: the peak error that IEEE 1180 allows an inverse DCT.
+const COMPONENT_CODES: u8 = 1;
+/// The same in RGB. JFIF's B = Y + 1.772 Cb has the largest gain, 2.772, and the result is rounded.
+const CONVERTED_CODES: u8 = 3;
+/// JFIF's weights of red, green and blue in Y, in 256ths.
+const LUMA: [i32; 3] = [77, 150, 29];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Loss {
+    /// By which each channel may differ anywhere.
+    codes: [u8; 4],
+    /// Whether chroma has fewer samples than luma. No standard says how the rest are made.
+    is_subsampled: bool,
+}
+
+impl Loss {
+    pub const NONE: Self = Self { codes: [0; 4], is_subsampled: false };
+
+    fn in_color(codes: u8, is_subsampled: bool) -> Self {
+        Self { codes: [codes, codes, codes, 0], is_subsampled }
+    }
+
+    /// 16 bits may be rounded to 8, cut short, or kept.
+    pub fn of_png(file: &[u8]) -> Self {
+        const BIT_DEPTH: usize = 24;
+        Self { codes: [u8::from(file.get(BIT_DEPTH) == Some(&16)); 4], is_subsampled: false }
+    }
+
+    pub fn of_jpeg(file: &[u8]) -> Self {
+        match jpeg_components(file) {
+            Some([_]) => Self::in_color(COMPONENT_CODES, false),
+            Some([first, rest @ ..]) => Self::in_color(CONVERTED_CODES, rest.iter().any(|other| other[1] != first[1])),
+            _ => Self::in_color(CONVERTED_CODES, true),
+        }
+    }
+
+    /// VP8 fixes Y, U and V exactly. Upsampling may round chroma either way, and B = 1.164 Y + 2.018 U is rounded too.
+    pub fn of_webp(file: &[u8]) -> Self {
+        let mut rest = file.get(12..).unwrap_or_default();
+        while let Some((&[a, b, c, d, size @ ..], body)) = rest.split_first_chunk::<8>() {
+            if [a, b, c, d] == *b"VP8L" {
+                return Self::NONE;
+            }
+            let size = u32::from_le_bytes(size);
+            rest = body.get(size.saturating_add(size % 2) as usize..).unwrap_or_default();
+        }
+        Self::in_color(CONVERTED_CODES, true)
+    }
+
+    #[inline]
+    pub fn codes(self, texels: &[[u8; 4]], size: I64Vec2, at: I64Vec2) -> Codes {
+        let texel = |x: i64, y: i64| texels[(y * size.x + x) as usize];
+        let value = texel(at.x, at.y);
+        let (mut low, mut high) = (value, value);
+        if self.is_subsampled {
+            // Our decoder mixes 3/4 of a chroma sample with 1/4 of the next. One that repeats the sample is half as far
+            // beyond this texel as the texel across the sample's border is behind it, along either axis or both.
+            let across = (at + (at & 1) * 2 - 1).clamp(I64Vec2::ZERO, size - 1);
+            let [own, beside, above, opposite] =
+                [value, texel(across.x, at.y), texel(at.x, across.y), texel(across.x, across.y)].map(chroma);
+            for channel in 0..3 {
+                let (x, y) = (2 * (own[channel] - beside[channel]), 2 * (own[channel] - above[channel]));
+                let both = x + y + own[channel] - beside[channel] - above[channel] + opposite[channel];
+                let moved = |by: i32| (i32::from(value[channel]) + by / (4 * 256)).clamp(0, 255) as u8;
+                low[channel] = moved(x.min(y).min(both).min(0));
+                high[channel] = moved(x.max(y).max(both).max(0));
+            }
+        }
+        let slack = U8Vec4::from(self.codes);
+        Interval::new(value.into(), U8Vec4::from(low).saturating_sub(slack), U8Vec4::from(high).saturating_add(slack))
+    }
+}
+
+/// Red, green and blue less luma, in 256ths of a code.
+#[inline]
+fn chroma([red, green, blue, _]: [u8; 4]) -> [i32; 3] {
+    let [red, green, blue] = [i32::from(red), i32::from(green), i32::from(blue)];
+    let luma = red * LUMA[0] + green * LUMA[1] + blue * LUMA[2];
+    [256 * red - luma, 256 * green - luma, 256 * blue - luma]
+}
+
+/// From the frame header: each component's name, sampling factors and table (ITU-T T.81, B.2.2).
+fn jpeg_components(file: &[u8]) -> Option<&[[u8; 3]]> {
+    let mut rest = file.get(2..)?;
+    loop {
+        let &[0xff, marker, high, low] = rest.first_chunk()? else { return None };
+        let end = 2 + usize::from(u16::from_be_bytes([high, low]));
+        match marker {
+            0xc0..=0xc2 => return Some(rest.get(10..end)?.as_chunks().0),
+            0xff => rest = &rest[1..],
+            _ => rest = rest.get(end..)?,
+        }
+    }
+}
