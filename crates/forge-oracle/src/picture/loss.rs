@@ -9,6 +9,9 @@ use crate::number::Interval;
 const COMPONENT_CODES: u8 = 1;
 /// The same in RGB. JFIF's B = Y + 1.772 Cb has the largest gain, 2.772, and the result is rounded.
 const CONVERTED_CODES: u8 = 3;
+/// An allowance in codes for levels 0 and 1. IEEE 1180 lets about one sample in sixteen be off, so those errors average
+/// out: further levels keep only the one code by which a flat colour may be converted differently.
+const MIP_ROUNDING_ALLOWANCE: [u8; 2] = [CONVERTED_CODES, 2];
 /// JFIF's weights of red, green and blue in Y, in 256ths.
 const LUMA: [i32; 3] = [77, 150, 29];
 
@@ -17,7 +20,7 @@ pub(super) struct Loss {
     /// By which each channel may differ anywhere.
     codes: [u8; 4],
     /// Whether chroma has fewer samples than luma. No standard says how the rest are made.
-    is_subsampled: bool,
+    pub is_subsampled: bool,
 }
 
 impl Loss {
@@ -54,28 +57,32 @@ impl Loss {
         Self::in_color(CONVERTED_CODES, true)
     }
 
-    #[inline]
-    pub fn codes(self, texels: &[[u8; 4]], size: I64Vec2, at: I64Vec2) -> Codes {
-        let texel = |x: i64, y: i64| texels[(y * size.x + x) as usize];
-        let value = texel(at.x, at.y);
-        let (mut low, mut high) = (value, value);
-        if self.is_subsampled {
-            // Our decoder mixes 3/4 of a chroma sample with 1/4 of the next. One that repeats the sample is half as far
-            // beyond this texel as the texel across the sample's border is behind it, along either axis or both.
-            let across = (at + (at & 1) * 2 - 1).clamp(I64Vec2::ZERO, size - 1);
-            let [own, beside, above, opposite] =
-                [value, texel(across.x, at.y), texel(at.x, across.y), texel(across.x, across.y)].map(chroma);
-            for channel in 0..3 {
-                let (x, y) = (2 * (own[channel] - beside[channel]), 2 * (own[channel] - above[channel]));
-                let both = x + y + own[channel] - beside[channel] - above[channel] + opposite[channel];
-                let moved = |by: i32| (i32::from(value[channel]) + by / (4 * 256)).clamp(0, 255) as u8;
-                low[channel] = moved(x.min(y).min(both).min(0));
-                high[channel] = moved(x.max(y).max(both).max(0));
-            }
-        }
-        let slack = U8Vec4::from(self.codes);
-        Interval::new(value.into(), U8Vec4::from(low).saturating_sub(slack), U8Vec4::from(high).saturating_add(slack))
+    /// Codes by which a decoder's rounding may move each channel of a mip level.
+    pub fn rounding(self, level: usize) -> U8Vec4 {
+        self.codes.map(|codes| codes.min(*MIP_ROUNDING_ALLOWANCE.get(level).unwrap_or(&COMPONENT_CODES))).into()
     }
+}
+
+/// One texel of an image with subsampled chroma, from a decoder that interpolates it or one that repeats it.
+///
+/// Ours mixes 3/4 of a chroma sample with 1/4 of the next. So the sample itself is half as far beyond this texel as the
+/// texel across the sample's border is behind it, along either axis or both.
+#[inline]
+pub(super) fn upsampled(texels: &[[u8; 4]], size: I64Vec2, at: I64Vec2) -> Codes {
+    let texel = |x: i64, y: i64| texels[(y * size.x + x) as usize];
+    let value = texel(at.x, at.y);
+    let (mut low, mut high) = (value, value);
+    let across = (at + (at & 1) * 2 - 1).max(I64Vec2::ZERO).min(size - 1);
+    let (own, opposite) = (chroma(value), chroma(texel(across.x, across.y)));
+    let (beside, above) = (chroma(texel(across.x, at.y)), chroma(texel(at.x, across.y)));
+    for channel in 0..3 {
+        let (x, y) = (2 * (own[channel] - beside[channel]), 2 * (own[channel] - above[channel]));
+        let both = x + y + own[channel] - beside[channel] - above[channel] + opposite[channel];
+        let moved = |by: i32| (i32::from(value[channel]) + by / (4 * 256)).clamp(0, 255) as u8;
+        low[channel] = moved(x.min(y).min(both).min(0));
+        high[channel] = moved(x.max(y).max(both).max(0));
+    }
+    Interval::new(value.into(), low.into(), high.into())
 }
 
 /// Red, green and blue less luma, in 256ths of a code.

@@ -27,7 +27,8 @@ pub(super) fn halved(source: Level, averaging: Averaging) -> Vec<Codes> {
     let mut texels = Vec::with_capacity(size.element_product() as usize);
     for y in 0..size.y {
         texels.extend((0..size.x).map(|x| {
-            let tap = |right, down| source.codes(I64Vec2::new(2 * x + right, 2 * y + down).min(source.size - 1));
+            let tap =
+                |right, down| source.before_rounding(I64Vec2::new(2 * x + right, 2 * y + down).min(source.size - 1));
             if is_even {
                 return boxed([tap(0, 0), tap(1, 0), tap(0, 1), tap(1, 1)], srgb);
             }
@@ -41,13 +42,15 @@ pub(super) fn halved(source: Level, averaging: Averaging) -> Vec<Codes> {
 /// The mean of 2×2 texels. Each end of the range only rises with each texel, so it is found from their own ends.
 #[inline]
 fn boxed(texels: [Codes; 4], srgb: Option<&Transfer>) -> Codes {
+    let [a, b, c, d] = texels;
+    let is_flat = a.low == a.high && [b, c, d] == [a; 3];
+    if is_flat {
+        return a;
+    }
     let [mut value, mut low, mut high] = [[0; 4]; 3];
     for channel in 0..4 {
-        let [own, least, most] = [
-            texels.map(|codes| codes.value[channel]),
-            texels.map(|codes| codes.low[channel]),
-            texels.map(|codes| codes.high[channel]),
-        ];
+        let of = |end: fn(Codes) -> U8Vec4| [end(a)[channel], end(b)[channel], end(c)[channel], end(d)[channel]];
+        let (own, least, most) = (of(|codes| codes.value), of(|codes| codes.low), of(|codes| codes.high));
         (value[channel], low[channel], high[channel]) = match srgb.filter(|_| channel < 3) {
             // Half a code for the decode and half for the store: either code beside the exact mean.
             Some(srgb) => {
@@ -61,7 +64,7 @@ fn boxed(texels: [Codes; 4], srgb: Option<&Transfer>) -> Codes {
             }
         };
     }
-    Interval::new(value, low, high).map(U8Vec4::from)
+    Interval::new(value.into(), low.into(), high.into())
 }
 
 /// The least mean that rounding each midpoint down gives, along rows or columns first.

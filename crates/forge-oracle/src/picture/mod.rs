@@ -36,12 +36,16 @@ pub(crate) struct Picture {
 pub(crate) struct Level<'a> {
     pub size: I64Vec2,
     texels: Texels<'a>,
+    /// Codes by which a file's decoder may move each channel.
+    rounding: U8Vec4,
     extremes: &'a OnceLock<[U8Vec4; 2]>,
 }
 
 #[derive(Clone, Copy)]
 enum Texels<'a> {
-    Stored(&'a [[u8; 4]], Loss),
+    Stored(&'a [[u8; 4]]),
+    /// Stored, with chroma that a decoder has made up between its samples.
+    Upsampled(&'a [[u8; 4]]),
     Generated(&'a [Codes]),
 }
 
@@ -80,25 +84,38 @@ impl Picture {
 
     pub fn level(&self, number: usize, averaging: Averaging) -> Level<'_> {
         let texels = match number.checked_sub(1) {
-            None => Texels::Stored(&self.texels, self.loss),
-            Some(index) if !self.given.is_empty() => Texels::Stored(&self.given[index], Loss::NONE),
+            None if self.loss.is_subsampled => Texels::Upsampled(&self.texels),
+            None => Texels::Stored(&self.texels),
+            Some(index) if !self.given.is_empty() => Texels::Stored(&self.given[index]),
             Some(index) => Texels::Generated(
                 self.generated[averaging as usize][index]
                     .get_or_init(|| mipmaps::halved(self.level(index, averaging), averaging)),
             ),
         };
         let size = (self.size >> number as i64).max(I64Vec2::ONE);
-        Level { size, texels, extremes: &self.extremes[averaging as usize][number] }
+        Level {
+            size,
+            texels,
+            rounding: self.loss.rounding(number),
+            extremes: &self.extremes[averaging as usize][number],
+        }
     }
 }
 
 impl Level<'_> {
     #[inline]
     pub fn codes(&self, at: I64Vec2) -> Codes {
+        let Codes { value, low, high } = self.before_rounding(at);
+        Interval::new(value, low.saturating_sub(self.rounding), high.saturating_add(self.rounding))
+    }
+
+    /// What the next level is made from. Moving every code by so much moves their mean by no more, even in light.
+    #[inline]
+    fn before_rounding(&self, at: I64Vec2) -> Codes {
         let index = (at.y * self.size.x + at.x) as usize;
         match self.texels {
-            Texels::Stored(texels, Loss::NONE) => Interval::exact(texels[index].into()),
-            Texels::Stored(texels, loss) => loss.codes(texels, self.size, at),
+            Texels::Stored(texels) => Interval::exact(texels[index].into()),
+            Texels::Upsampled(texels) => loss::upsampled(texels, self.size, at),
             Texels::Generated(texels) => texels[index],
         }
     }

@@ -22,6 +22,10 @@ pub(crate) trait Microfacet: Real {
         form: Multiscatter,
         subtexel_step: f64,
     ) -> Rgb<Self>;
+    /// [`Self::smith`], with a range that holds only once it is multiplied by that of N·L.
+    fn smith_as_lit(alpha_squared: Self, n_dot_l: Self, n_dot_v: Self, form: SmithVisibility) -> Self {
+        Self::smith(alpha_squared, n_dot_l, n_dot_v, form)
+    }
     /// [`Self::albedo`], where the range of the cosine counts too.
     fn albedo_across(roughness: Self, n_dot_v: Self, source: AlbedoSource, subtexel_step: f64) -> Self {
         Self::albedo(roughness, n_dot_v, source, subtexel_step)
@@ -140,6 +144,14 @@ impl<P: PerPoint> Microfacet for Interval<P> {
             }
         }
         range
+    }
+
+    /// Visibility times N·L rises with N·L, though visibility alone may be huge where N·L is 0.
+    #[inline(always)]
+    fn smith_as_lit(alpha_squared: Self, n_dot_l: Self, n_dot_v: Self, form: SmithVisibility) -> Self {
+        let reversed = Interval::new(n_dot_l.value, n_dot_l.high, n_dot_l.low);
+        let Interval { value, low, high } = Self::smith(alpha_squared, reversed, n_dot_v, form);
+        Interval::new(value, low.min(high), high)
     }
 
     #[inline(always)]

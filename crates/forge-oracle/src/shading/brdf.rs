@@ -38,6 +38,8 @@ pub(crate) struct Angles<T> {
     /// The light's radius over its distance.
     pub light_size: T,
     /// Whether their ranges are more than rounding, so that a table must be read across them.
+    ///
+    /// A lobe's bound then holds only once it is multiplied by N·L.
     pub are_wide: bool,
 }
 
@@ -146,7 +148,10 @@ fn burley<T: Real>(roughness: T, angles: &Angles<T>) -> T {
 #[inline(always)]
 fn specular<T: Microfacet>(inputs: &SurfaceInputs<T>, angles: &Angles<T>, convention: &Convention) -> Rgb<T> {
     let alpha_squared = alpha(inputs.roughness, angles, convention).square();
-    let visibility = T::smith(alpha_squared, angles.n_dot_l, angles.n_dot_v, convention.visibility);
+    let visibility = match angles.are_wide {
+        true => T::smith_as_lit(alpha_squared, angles.n_dot_l, angles.n_dot_v, convention.visibility),
+        false => T::smith(alpha_squared, angles.n_dot_l, angles.n_dot_v, convention.visibility),
+    };
     surface_reflection(inputs, angles, convention, visibility)
 }
 

@@ -75,7 +75,8 @@ are_wide,
             for lobes in [&[Lobe::Diffuse][..], &[Lobe::Specular], ShadingModel::Standard.lobes()] {
                 let bounds = sum(lobes, &inputs.with_roughness(roughness.0), &ranges, convention);
                 for (bound, plain) in bounds.0.into_iter().zip(sum(lobes, &inputs, &inside, convention).0) {
-                    let bound = bound.widened_by_share(1e-12);
+                    let (bound, plain) = if are_wide { (bound * n_dot_l.0, plain * n_dot_l.1) } else { (bound, plain) };
+let bound = bound.widened_by_share(1e-12);
                     prop_assert!((bound.low..=bound.high).contains(&plain), "{name} {lobes:?}: {plain} is outside {bound:?}");
                 }
             }
