@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use forge_oracle::{
-    AcesFit, AgxMatrices, AlbedoSource, ConeCurve, Convention, CurvatureSpace, Diffuse, DiffuseWeight, Encoding, F90,
-    FacingAway, Falloff, FogDistance, FogStage, Fresnel, Multiscatter, RangeWindow, SmithVisibility, ToneClamp,
+    AcesFit, AgxMatrices, AlbedoSource, Bitangent, ConeCurve, Convention, CurvatureSpace, Diffuse, DiffuseWeight,
+    Encoding, F90, FacingAway, Falloff, FogDistance, FogStage, Fresnel, Multiscatter, RangeWindow, SmithVisibility,
+    Tangents, ToneClamp,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -95,6 +96,10 @@ choices! {
     fog_stage: FogStage,
     /// The power to which the share that stock fog lets through is raised.
     fog_power: f64,
+    tangents: Tangents,
+    bitangent: Bitangent,
+    /// Whether a mirroring matrix negates a tangent's w.
+    mirrored_bitangent: bool,
     aces: AcesFit,
     agx: AgxMatrices,
     tone_clamp: ToneClamp,

@@ -165,7 +165,7 @@ impl Row {
 fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
     let revision = version.and_then(Version::minor).unwrap_or(184);
     let convention = match revision {
-        186.. => "three-r188",
+        187.. => "three-r188",
         // r181 began to restore the energy that direct light loses.
         ..181 => "three-r160",
         _ if kind == ProducerKind::ThreeWebgl => "three-webgl",
@@ -192,7 +192,7 @@ fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
         // Node.js has no decoder of images.
         features.insert(ImageFiles);
     }
-    if revision < 162 {
+    if revision < 163 {
         features.remove(&ToneNeutral);
     }
     Row {
