@@ -12,6 +12,7 @@ use crate::picture::Picture;
 /// An image of 8 bits a channel, with straight alpha. It has either `rows` or `data`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(transform = allow_file)]
 #[non_exhaustive]
 pub struct Texture {
     /// Unique among the scene's.
@@ -25,6 +26,14 @@ pub struct Texture {
     /// A PNG, JPEG or WebP file, as base64.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub data: Option<EncodedImage>,
+}
+
+/// A case's reader turns `file` into `data`, so only the schema knows of it.
+fn allow_file(schema: &mut schemars::Schema) {
+    let description = "The path of a PNG, JPEG or WebP file, from the case's folder, in place of `data`.";
+    if let Some(properties) = schema.get_mut("properties") {
+        properties["file"] = schemars::json_schema!({ "description": description, "type": "string" }).into();
+    }
 }
 
 /// How a material reads a texture: at `physicalUvScale · (offset + rotate(scale · uv))`.
