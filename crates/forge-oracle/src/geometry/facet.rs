@@ -1,6 +1,6 @@
 //! A scene's objects as flat facets, with what an f32 rasteriser may do to each.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, DVec4};
 use static_aabb2d_index::{StaticAABB2DIndex, StaticAABB2DIndexBuilder};
@@ -305,26 +305,27 @@ impl Facet {
 /// Joins the front faces in `facets[first..]` that share both ends of an edge.
 fn link_neighbours(facets: &mut [Facet], first: usize, body: &Body) {
     // Flat meshes repeat their vertices, so positions rather than indices say what is shared.
-    let mut first_at = HashMap::new();
+    let mut first_at = HashMap::with_capacity(body.shape.positions.len());
     let welded: Vec<u32> = (body.shape.positions.iter().zip(0..))
         .map(|(position, vertex)| *first_at.entry((*position + 0.0).to_array().map(f64::to_bits)).or_insert(vertex))
         .collect();
     let ends = |face: &Face, edge: usize| (welded[face[edge] as usize], welded[face[(edge + 1) % face.len()] as usize]);
 
+    // Each is its ends in ascending order, whether it runs that way, its facet, and its place in that facet.
+    let mut edges = Vec::new();
+    for (index, facet) in facets.iter().enumerate().skip(first).filter(|(_, facet)| facet.faces_eye) {
+        edges.extend((0..facet.face.len()).map(|edge| {
+            let (from, to) = ends(&facet.face, edge);
+            ([from.min(to), from.max(to)], from < to, index as u32, edge as u8)
+        }));
+    }
+    edges.sort_unstable();
     // Where more than two faces meet at an edge, they are paired in order, and any left over keep a free edge.
-    let mut unpaired = HashMap::<(u32, u32), VecDeque<(usize, usize)>>::new();
-    for index in first..facets.len() {
-        if !facets[index].faces_eye {
-            continue;
-        }
-        for edge in 0..facets[index].face.len() {
-            let (from, to) = ends(&facets[index].face, edge);
-            if let Some((other, other_edge)) = unpaired.get_mut(&(to, from)).and_then(VecDeque::pop_front) {
-                facets[index].neighbours[edge] = Some(other as u32);
-                facets[other].neighbours[other_edge] = Some(index as u32);
-            } else {
-                unpaired.entry((from, to)).or_default().push_back((index, edge));
-            }
+    for shared in edges.chunk_by(|one, other| one.0 == other.0) {
+        let (falling, rising) = shared.split_at(shared.partition_point(|edge| !edge.1));
+        for (&(.., one, one_edge), &(.., other, other_edge)) in falling.iter().zip(rising) {
+            facets[one as usize].neighbours[usize::from(one_edge)] = Some(other);
+            facets[other as usize].neighbours[usize::from(other_edge)] = Some(one);
         }
     }
 }

@@ -5,6 +5,7 @@ mod detail;
 mod sampler;
 mod sky;
 mod slot;
+mod window;
 
 use std::collections::HashMap;
 use std::sync::Arc;

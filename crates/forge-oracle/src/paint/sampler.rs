@@ -20,6 +20,16 @@ static DECODED: LazyLock<[[f64; 3]; 256]> = LazyLock::new(|| {
     std::array::from_fn(|code| [0.0, -CODE / 2.0, CODE / 2.0].map(|miss| decoded(code, miss)))
 });
 
+/// The same for a code that is a plain number.
+static PLAIN: [[f64; 3]; 256] = {
+    let (mut table, mut code) = ([[0.0; 3]; 256], 0);
+    while code < table.len() {
+        table[code] = [code as f64 / 255.0; 3];
+        code += 1;
+    }
+    table
+};
+
 /// How texels become values.
 #[derive(Clone, Copy)]
 pub(crate) struct Decoding {
@@ -31,22 +41,18 @@ pub(crate) struct Decoding {
 
 #[inline]
 pub(super) fn decoded(codes: U8Vec4, color_space: ColorSpace) -> Interval<DVec4> {
-    let linear = codes.as_dvec4() / 255.0;
-    let end = |end: usize| {
-        let channel = |code: u8| DECODED[usize::from(code)][end];
-        DVec4::new(channel(codes.x), channel(codes.y), channel(codes.z), linear.w)
-    };
-    match color_space {
-        ColorSpace::Linear => Interval::exact(linear),
-        ColorSpace::Srgb => Interval { value: end(0), low: end(1), high: end(2) },
-    }
+    decoded_range(Interval::exact(codes), color_space)
 }
 
 /// Decoding keeps the order of codes, so each end comes from its own.
-#[inline]
+#[inline(always)]
 pub(super) fn decoded_range(codes: Codes, color_space: ColorSpace) -> Interval<DVec4> {
-    let end = |codes| decoded(codes, color_space);
-    Interval::new(end(codes.value).value, end(codes.low).low, end(codes.high).high)
+    let colors = if color_space == ColorSpace::Srgb { &*DECODED } else { &PLAIN };
+    let end = |codes: U8Vec4, end: usize| {
+        let channel = |code: u8| colors[usize::from(code)][end];
+        DVec4::new(channel(codes.x), channel(codes.y), channel(codes.z), PLAIN[usize::from(codes.w)][end])
+    };
+    Interval::new(end(codes.value, 0), end(codes.low, 1), end(codes.high, 2))
 }
 
 pub(super) fn texel_count([least, most]: [DVec2; 2]) -> f64 {

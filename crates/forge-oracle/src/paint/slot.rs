@@ -8,14 +8,13 @@ use glam::{DAffine2, DVec2, DVec4, I64Vec2, U8Vec4};
 use super::Binding;
 use super::detail::{TexelFootprint, UvSteps};
 use super::sampler::{CODE, Decoding, MAX_TEXELS_READ, decoded, decoded_range, texel_count};
+use super::window::Window;
 use crate::number::{Interval, Real};
 use crate::picture::{self, Averaging, Level, Picture};
 use crate::scene::{ColorSpace, Filter, MipFilter, TextureSlot, Wrap};
 
 /// In a box of more texels than this, those on its edge count whole, which is quicker and barely wider.
 const MAX_TEXELS_FILTERED: f64 = 64.0;
-/// A box of up to this many texels is decoded once, and not for each sample in it.
-const MAX_TEXELS_HELD: usize = 16;
 /// Two roundings at 12 bits. By no more than this can a weighted sum leave the range of its texels.
 const OVERSHOOT: f64 = CODE / 8.0;
 
@@ -180,22 +179,12 @@ impl Sampler {
         let roundings = if filter == Filter::Linear { 2.0 } else { 0.0 } + f64::from(self.anisotropy > 1.0);
 
         let grown = decoding.grown(bounds);
+        if let Some(window) = Window::new(grown).filter(|_| filter == Filter::Linear) {
+            let [range, texels] = window.bilinear(at, texel);
+            return Filtered { range, texels, roundings };
+        }
         // An anisotropic filter may interpolate whatever the slot asks for.
         let is_plain = filter == Filter::Linear || self.anisotropy == 1.0;
-        if texel_count(grown) <= MAX_TEXELS_HELD as f64 && is_plain {
-            let [first, last] = [grown[0] - 0.5, grown[1] + 0.5].map(|corner| corner.floor().as_i64vec2());
-            let sides = last - first + 1;
-            if sides.element_product() <= MAX_TEXELS_HELD as i64 {
-                let mut held = ArrayVec::<Interval<DVec4>, MAX_TEXELS_HELD>::new();
-                (first.y..=last.y).for_each(|y| held.extend((first.x..=last.x).map(|x| texel(I64Vec2::new(x, y)))));
-                let recall = |at: I64Vec2| {
-                    let offset = at.clamp(first, last) - first;
-                    held[(offset.y * sides.x + offset.x) as usize]
-                };
-                let texels = held.iter().copied().fold(held[0], hull);
-                return Filtered { range: decoding.filtered(at, bounds, recall, 1.0), texels, roundings };
-            }
-        }
         let [low, high] = self.extremes(level, grown);
         let texels = decoded_range(Interval::new(low, low, high), lookup.color_space);
         let range = match texel_count(grown) <= MAX_TEXELS_FILTERED && is_plain {
@@ -218,11 +207,13 @@ impl Sampler {
         picture::extremes(along(1).flat_map(|y| columns.iter().map(move |&x| level.codes(I64Vec2::new(x, y)))))
     }
 
+    #[inline]
     fn wrapped(&self, texel: I64Vec2, size: I64Vec2) -> I64Vec2 {
         I64Vec2::new(wrapped(texel.x, size.x, self.wrap[0]), wrapped(texel.y, size.y, self.wrap[1]))
     }
 }
 
+#[inline]
 fn wrapped(texel: i64, size: i64, wrap: Wrap) -> i64 {
     match wrap {
         _ if (0..size).contains(&texel) => texel,

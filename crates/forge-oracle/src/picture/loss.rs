@@ -1,6 +1,6 @@
 //! What two correct decoders of one file may differ by.
 
-use glam::{I64Vec2, U8Vec4};
+use glam::{I64Vec2, U8Vec4, Vec3A};
 
 use super::Codes;
 use crate::number::Interval;
@@ -71,26 +71,25 @@ impl Loss {
 pub(super) fn upsampled(texels: &[[u8; 4]], size: I64Vec2, at: I64Vec2) -> Codes {
     let texel = |x: i64, y: i64| texels[(y * size.x + x) as usize];
     let value = texel(at.x, at.y);
-    let (mut low, mut high) = (value, value);
     let across = (at + (at & 1) * 2 - 1).max(I64Vec2::ZERO).min(size - 1);
     let (own, opposite) = (chroma(value), chroma(texel(across.x, across.y)));
     let (beside, above) = (chroma(texel(across.x, at.y)), chroma(texel(at.x, across.y)));
-    for channel in 0..3 {
-        let (x, y) = (2 * (own[channel] - beside[channel]), 2 * (own[channel] - above[channel]));
-        let both = x + y + own[channel] - beside[channel] - above[channel] + opposite[channel];
-        let moved = |by: i32| (i32::from(value[channel]) + by / (4 * 256)).clamp(0, 255) as u8;
-        low[channel] = moved(x.min(y).min(both).min(0));
-        high[channel] = moved(x.max(y).max(both).max(0));
+    let (x, y) = ((own - beside) * 0.5, (own - above) * 0.5);
+    let both = x + y + (own - beside - above + opposite) * 0.25;
+    let (least, most) = (x.min(y).min(both), x.max(y).max(both));
+    let value = U8Vec4::from(value);
+    if (-least).max(most).cmplt(Vec3A::ONE).all() {
+        return Interval::exact(value);
     }
-    Interval::new(value.into(), low.into(), high.into())
+    let codes = |by: Vec3A| U8Vec4::new(by.x as u8, by.y as u8, by.z as u8, 0);
+    Interval::new(value, value.saturating_sub(codes(-least)), value.saturating_add(codes(most)))
 }
 
-/// Red, green and blue less luma, in 256ths of a code.
-#[inline]
-fn chroma([red, green, blue, _]: [u8; 4]) -> [i32; 3] {
-    let [red, green, blue] = [i32::from(red), i32::from(green), i32::from(blue)];
-    let luma = red * LUMA[0] + green * LUMA[1] + blue * LUMA[2];
-    [256 * red - luma, 256 * green - luma, 256 * blue - luma]
+/// Red, green and blue less luma, in codes. With weights in 256ths, f32 holds each step exactly.
+#[inline(always)]
+fn chroma([red, green, blue, _]: [u8; 4]) -> Vec3A {
+    let luma = i32::from(red) * LUMA[0] + i32::from(green) * LUMA[1] + i32::from(blue) * LUMA[2];
+    Vec3A::new(red.into(), green.into(), blue.into()) - luma as f32 / 256.0
 }
 
 /// From the frame header: each component's name, sampling factors and table (ITU-T T.81, B.2.2).

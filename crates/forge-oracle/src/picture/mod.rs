@@ -103,14 +103,14 @@ impl Picture {
 }
 
 impl Level<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn codes(&self, at: I64Vec2) -> Codes {
         let Codes { value, low, high } = self.before_rounding(at);
         Interval::new(value, low.saturating_sub(self.rounding), high.saturating_add(self.rounding))
     }
 
     /// What the next level is made from. Moving every code by so much moves their mean by no more, even in light.
-    #[inline]
+    #[inline(always)]
     fn before_rounding(&self, at: I64Vec2) -> Codes {
         let index = (at.y * self.size.x + at.x) as usize;
         match self.texels {

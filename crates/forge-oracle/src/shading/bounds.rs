@@ -2,7 +2,9 @@
 //!
 //! Each of these formulas names an argument more than once, and plain intervals would let each mention vary alone.
 
-use super::microfacet::{self, bounce_series, mean_fresnel};
+use glam::DVec4;
+
+use super::microfacet::{self, DirectionalAlbedo, bounce_series, mean_fresnel};
 use super::{albedo, dfg};
 use crate::convention::{AlbedoSource, Fresnel, Multiscatter, SmithVisibility};
 use crate::number::{Color, Interval, PerPoint, Real, Rgb};
@@ -189,6 +191,12 @@ fn albedo_across(roughness: Interval, n_dot_v: Interval, source: AlbedoSource, s
     range
 }
 
+/// What one bounce reflects in red, green and blue, and then what it traps.
+#[inline(always)]
+fn shares(f0: Color, albedo: DirectionalAlbedo<f64>) -> DVec4 {
+    (f0 * albedo.scale + albedo.bias).extend(albedo.trapped())
+}
+
 /// What is reflected and what is trapped are each bilinear between the table's knots, and the result rises with both.
 #[inline(never)]
 fn scattering_across(
@@ -199,15 +207,10 @@ fn scattering_across(
     subtexel_step: f64,
 ) -> Interval<Color> {
     let [to_eye, to_light] = cosines.map(|cosine| {
-        let at = |roughness: f64, cosine: f64| {
-            let dfg::Sample { albedo, error } = dfg::sample(roughness, cosine, subtexel_step);
-            let shares = (f0 * albedo.scale + albedo.bias).extend(albedo.trapped());
-            Interval::around(shares, (f0.extend(1.0) * error.scale) + error.bias)
-        };
-        let mut range = at(roughness.value, cosine.value);
-        for roughness in dfg::knots(roughness.low, roughness.high) {
-            dfg::knots(cosine.low, cosine.high).for_each(|cosine| range.include(&at(roughness, cosine)));
-        }
+        let mut range = Interval::exact(shares(f0, dfg::filtered(roughness.value, cosine.value)));
+        dfg::for_each_extreme(roughness, cosine, subtexel_step, |albedo| {
+            range.include(&Interval::exact(shares(f0, albedo)))
+        });
         range
     });
     // Half floats let the table's sum pass 1, so what is trapped may be just below 0.

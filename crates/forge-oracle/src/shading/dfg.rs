@@ -10,7 +10,7 @@ use half::f16;
 
 use super::microfacet::{DirectionalAlbedo, schlick, smith};
 use crate::convention::SmithVisibility;
-use crate::number::{PerPoint, zero_lanes};
+use crate::number::{Interval, PerPoint, zero_lanes};
 
 const SIDE: usize = 16;
 /// three's table was made with this many samples; a better integral would not match it.
@@ -123,6 +123,43 @@ pub(super) fn sample<P: PerPoint>(roughness: P, cosine: P, subtexel_step: f64) -
     Sample {
         albedo: DirectionalAlbedo { scale: value[0], bias: value[1] },
         error: DirectionalAlbedo { scale: error[0], bias: error[1] },
+    }
+}
+
+/// In texels from the first's centre, and held to the last's.
+fn place(coordinate: f64, error: f64) -> f64 {
+    (coordinate * SIDE as f64 - 0.5 + error).clamp(0.0, SIDE as f64 - 1.0)
+}
+
+#[inline(always)]
+fn at_place(table: &[[DVec2; SIDE]; SIDE], across: f64, down: f64) -> DirectionalAlbedo<f64> {
+    let (column, row) = ((across as u8).min(SIDE as u8 - 2), (down as u8).min(SIDE as u8 - 2));
+    let along =
+        |row: &[DVec2; SIDE]| row[usize::from(column)].lerp(row[usize::from(column) + 1], across - f64::from(column));
+    let mixed = along(&table[usize::from(row)]).lerp(along(&table[usize::from(row) + 1]), down - f64::from(row));
+    DirectionalAlbedo { scale: mixed.x, bias: mixed.y }
+}
+
+/// [`sample`] for one point, with no error.
+pub(super) fn filtered(roughness: f64, cosine: f64) -> DirectionalAlbedo<f64> {
+    at_place(&TABLE, place(roughness, 0.0), place(cosine, 0.0))
+}
+
+/// Visits each place in a box, grown by a sub-texel step, at which a bilinear function of the table may be extreme.
+#[inline(always)]
+pub(super) fn for_each_extreme(
+    roughness: Interval,
+    cosine: Interval,
+    subtexel_step: f64,
+    mut visit: impl FnMut(DirectionalAlbedo<f64>),
+) {
+    let table = &*TABLE;
+    let (left, right) = (place(roughness.low, -subtexel_step), place(roughness.high, subtexel_step));
+    let (top, bottom) = (place(cosine.low, -subtexel_step), place(cosine.high, subtexel_step));
+    for row in top as u8..bottom as u8 + 2 {
+        for column in left as u8..right as u8 + 2 {
+            visit(at_place(table, f64::from(column).max(left).min(right), f64::from(row).max(top).min(bottom)));
+        }
     }
 }
 
