@@ -98,6 +98,6 @@ impl JsonSchema for EncodedImage {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "description": "A PNG, JPEG or WebP file.", "type": "string", "contentEncoding": "base64" })
+        json_schema!({ "description": "A PNG, JPEG or WebP file, as base64.", "type": "string" })
     }
 }
