@@ -1,6 +1,6 @@
 //! What two correct decoders of one file may differ by.
 
-use glam::{I64Vec2, U8Vec4, Vec3A};
+use glam::{I64Vec2, U8Vec4};
 
 use super::Codes;
 use crate::number::Interval;
@@ -67,29 +67,32 @@ impl Loss {
 ///
 /// Ours mixes 3/4 of a chroma sample with 1/4 of the next. So the sample itself is half as far beyond this texel as the
 /// texel across the sample's border is behind it, along either axis or both.
-#[inline]
+#[inline(always)]
 pub(super) fn upsampled(texels: &[[u8; 4]], size: I64Vec2, at: I64Vec2) -> Codes {
     let texel = |x: i64, y: i64| texels[(y * size.x + x) as usize];
     let value = texel(at.x, at.y);
     let across = (at + (at & 1) * 2 - 1).max(I64Vec2::ZERO).min(size - 1);
     let (own, opposite) = (chroma(value), chroma(texel(across.x, across.y)));
     let (beside, above) = (chroma(texel(across.x, at.y)), chroma(texel(at.x, across.y)));
-    let (x, y) = ((own - beside) * 0.5, (own - above) * 0.5);
-    let both = x + y + (own - beside - above + opposite) * 0.25;
-    let (least, most) = (x.min(y).min(both), x.max(y).max(both));
-    let value = U8Vec4::from(value);
-    if (-least).max(most).cmplt(Vec3A::ONE).all() {
-        return Interval::exact(value);
+    let (mut down, mut up) = (0, 0);
+    for channel in 0..3 {
+        // In 1024ths of a code.
+        let (x, y) = (2 * (own[channel] - beside[channel]), 2 * (own[channel] - above[channel]));
+        let both = x + y + own[channel] - beside[channel] - above[channel] + opposite[channel];
+        let byte = |by: i32| ((by.max(0) as u32) >> 10).min(255) << (8 * channel);
+        down |= byte(-x.min(y).min(both));
+        up |= byte(x.max(y).max(both));
     }
-    let codes = |by: Vec3A| U8Vec4::new(by.x as u8, by.y as u8, by.z as u8, 0);
-    Interval::new(value, value.saturating_sub(codes(-least)), value.saturating_add(codes(most)))
+    let value = U8Vec4::from(value);
+    Interval::new(value, value.saturating_sub(down.to_le_bytes().into()), value.saturating_add(up.to_le_bytes().into()))
 }
 
-/// Red, green and blue less luma, in codes. With weights in 256ths, f32 holds each step exactly.
+/// Red, green and blue less luma, in 256ths of a code.
 #[inline(always)]
-fn chroma([red, green, blue, _]: [u8; 4]) -> Vec3A {
-    let luma = i32::from(red) * LUMA[0] + i32::from(green) * LUMA[1] + i32::from(blue) * LUMA[2];
-    Vec3A::new(red.into(), green.into(), blue.into()) - luma as f32 / 256.0
+fn chroma([red, green, blue, _]: [u8; 4]) -> [i32; 3] {
+    let [red, green, blue] = [i32::from(red), i32::from(green), i32::from(blue)];
+    let luma = red * LUMA[0] + green * LUMA[1] + blue * LUMA[2];
+    [256 * red - luma, 256 * green - luma, 256 * blue - luma]
 }
 
 /// From the frame header: each component's name, sampling factors and table (ITU-T T.81, B.2.2).
@@ -102,6 +105,32 @@ fn jpeg_components(file: &[u8]) -> Option<&[[u8; 3]]> {
             0xc0..=0xc2 => return Some(rest.get(10..end)?.as_chunks().0),
             0xff => rest = &rest[1..],
             _ => rest = rest.get(end..)?,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeated_chroma_sample_is_within_the_range_of_the_interpolated_one() {
+        // Cr steps from 0 to 40 between texels 1 and 2, at a luma of 128. Interpolated, it is 0, 10, 30 and 40.
+        let rgb = |cr: f64| [128.0 + 1.402 * cr, 128.0 - 0.714 * cr, 128.0, 255.0].map(|code| code.round() as u8);
+        let interpolated = [0.0, 10.0, 30.0, 40.0].map(rgb);
+        for (x, repeated) in (0..).zip([0.0, 0.0, 40.0, 40.0].map(rgb).map(U8Vec4::from)) {
+            let codes = upsampled(&interpolated, I64Vec2::new(4, 1), I64Vec2::new(x, 0));
+            let [low, high] = [codes.value.min(repeated), codes.value.max(repeated)];
+            assert!(codes.low.chebyshev_distance(low) <= 1 && codes.high.chebyshev_distance(high) <= 1, "{codes:?}");
+        }
+    }
+
+    #[test]
+    fn the_frame_header_says_whether_chroma_is_subsampled() {
+        for (luma_factors, is_subsampled) in [(0x11, false), (0x21, true), (0x22, true)] {
+            let comment = [0xff, 0xd8, 0xff, 0xfe, 0, 4, 0xff, 0xc0];
+            let frame = [0xff, 0xc2, 0, 17, 8, 0, 16, 0, 16, 3, 1, luma_factors, 0, 2, 0x11, 1, 3, 0x11, 1];
+            assert_eq!(Loss::of_jpeg(&[&comment[..], &frame].concat()).is_subsampled, is_subsampled);
         }
     }
 }

@@ -7,6 +7,8 @@ use crate::scene::{Alpha, AlphaMode, EncodedImage, Material, NamedMaterial, Scen
 /// The side that every device allows.
 const MAX_TEXTURE_SIDE: u32 = 2048;
 const MAX_FILE_SIDE: u32 = 4096;
+/// 32 of the largest, which decode to 2 GB.
+const MAX_FILE_TEXELS: u64 = 32 * (MAX_FILE_SIDE as u64).pow(2);
 const MAX_ANISOTROPY: u32 = 16;
 const MAX_NAMED: usize = 256;
 
@@ -22,6 +24,11 @@ pub(super) fn check_shared(scene: &Scene) -> Checked {
             "split the case",
         )?;
     }
+    // Headers alone give this, so nothing is decoded for a scene that is too large. One file too large has its own error.
+    let sizes = scene.textures.iter().filter_map(|texture| texture.data.as_ref()?.size().ok());
+    let texels: u64 = sizes.map(|size| u64::from(size[0].min(MAX_FILE_SIDE) * size[1].min(MAX_FILE_SIDE))).sum();
+    let (found, allowed) = (format_args!("files of {texels} texels"), format!("at most {MAX_FILE_TEXELS} in all"));
+    root.require(texels <= MAX_FILE_TEXELS, "textures", &found, &allowed, "scale the images down")?;
     for (index, texture) in scene.textures.iter().enumerate() {
         let (fields, is_new) = (
             root.at(format_args!("textures[{index}]")),
