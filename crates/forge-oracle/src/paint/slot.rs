@@ -134,6 +134,10 @@ impl Sampler {
             // A tie may go either way.
             held = Interval::new((held.value - 0.5).ceil(), (held.low - 0.5).ceil(), (held.high + 0.5).floor());
         }
+        if self.anisotropy > 1.0 {
+            // Vulkan only says that an anisotropic filter should heed the mip filter. llvmpipe reads the finer level alone.
+            held = Interval::new(held.value, held.low.floor(), held.high.ceil());
+        }
         let first = held.low as usize;
         let levels = (first..=held.high.ceil() as usize).map(|number| self.in_level(lookup, number, self.min_filter));
         let levels: ArrayVec<Filtered, 13> = levels.collect();
