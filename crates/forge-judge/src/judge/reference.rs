@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use forge_case::case::Case;
 use forge_oracle::{Candidate, Convention, Estimate, Oracle, Sampling};
 
-/// The rows of a larger image are shaded again for each capture.
-const MAX_KEPT_PIXELS: usize = 1 << 17;
+/// Enough for a model at its default size. The rows of a larger image are shaded again for each capture.
+const MAX_KEPT_PIXELS: usize = 512 * 512;
 /// How far back along a row a like candidate is sought.
 const RECENT_KINDS: usize = 4;
 

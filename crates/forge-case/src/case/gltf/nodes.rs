@@ -215,7 +215,9 @@ fn rows(matrix: DAffine3) -> [[f64; 4]; 3] {
 fn placed(object: &Object, to_world: DAffine3) -> Object {
     let mut object = object.clone();
     if to_world.matrix3.inverse().is_finite() {
-        object.matrix = (to_world != DAffine3::IDENTITY).then(|| rows(to_world));
+        // A loader leaves a mesh with no normals to derivatives, which the oracle allows for under any matrix.
+        let is_flat = object.mesh.as_ref().is_some_and(|mesh| mesh.normals.is_none());
+        object.matrix = (is_flat || to_world != DAffine3::IDENTITY).then(|| rows(to_world));
     } else if let Some(mesh) = &mut object.mesh {
         flatten(mesh, to_world);
     }
