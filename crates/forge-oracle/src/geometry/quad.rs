@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3, dvec2};
 
 use super::{Body, Facet, View};
+use crate::number::Real;
 use crate::paint::{INTERPOLATION_ALLOWANCE, UvSteps};
 
 /// A skew for which no step has a bound. It is finite so that a coordinate that never changes keeps its step of 0.
@@ -43,7 +44,7 @@ impl Facet {
             return UvSteps { along, skew: DVec2::splat(UNBOUNDED) };
         }
         // They also move the quad along both axes, and a derivative goes as the square of depth.
-        let moved = (1.0 + 2.0 * shift * steepness).powi(2) - 1.0;
+        let moved = (1.0 + 2.0 * shift * steepness).square() - 1.0;
         // An interpolator's plane equation is rounded at the magnitude of the pixel's coordinates.
         let rounded = INTERPOLATION_ALLOWANCE * view.size().element_sum();
         UvSteps { along, skew: distortion / (1.0 - distortion.element_sum()) + moved + rounded }

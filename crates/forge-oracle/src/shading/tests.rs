@@ -92,7 +92,7 @@ let bound = bound.widened_by_share(1e-12);
         metalness in 0.0..1.0,
     ) {
         let axis = (axis + DVec3::Z).normalize();
-        let normal = axis * angle.cos() + tilt.reject_from(axis).normalize() * angle.sin();
+        let normal = axis * libm::cos(angle) + tilt.reject_from(axis).normalize() * libm::sin(angle);
         let middle = DVec3::new(0.3, -0.2, -2.0);
         let mut scene = Scene::new(Camera::perspective([0.0; 3], [0.0, 0.0, -1.0], 45.0));
         scene.lights = vec![
