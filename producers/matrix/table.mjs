@@ -1,6 +1,7 @@
-// Rewrites the measured tables of docs/engines.md: node table.mjs REPORT.json...
+// Rewrites the measured tables of docs/engines.md: node table.mjs [--models] REPORT.json...
 
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { parseArgs } from "node:util";
 
 /**
  * @typedef {{caseId: string, producer: string, convention: string, format: string | null, verdict: string,
@@ -23,11 +24,19 @@ function readGroups() {
 function readRun(reportFile) {
   /** @type {{results: Result[]}} */
   const { results } = JSON.parse(readFileSync(reportFile, "utf8"));
-  const tried = results.filter((result) => result.reason?.code !== "case-unsupported");
+  const unsupported = results.filter((result) => result.reason?.code === "case-unsupported");
+  const tried = results.filter((result) => !unsupported.includes(result));
   const drawn = tried.find((result) => result.verdict !== "blocked");
   if (!drawn) throw new Error(`${reportFile} has no case that was drawn.`);
   const { producerVersion, adapter, driver } = drawn.provenance ?? {};
-  return { title: `${drawn.producer} ${producerVersion}`, convention: drawn.convention, adapter, driver, tried };
+  return {
+    title: `${drawn.producer} ${producerVersion}`,
+    convention: drawn.convention,
+    adapter,
+    driver,
+    tried,
+    unsupported,
+  };
 }
 
 /** @param {Result[]} results */
@@ -65,11 +74,25 @@ function runTable(runs) {
   return markdown([["Engine", "Convention", "Drawn on", "Did not pass"], ...rows]);
 }
 
-const runs = process.argv.slice(2).map(readRun);
-const measured = /(?<=<!-- scripts\/engines writes from here -->\n).*(?=<!-- to here -->)/s;
+/** @param {ReturnType<typeof readRun>[]} runs */
+function modelTable(runs) {
+  const rows = runs.map(({ title, tried, unsupported }) => {
+    const judged = tried.filter((result) => !result.reason?.code.startsWith("gltf-"));
+    const failures = judged.filter((result) => result.verdict !== "pass");
+    const named = (/** @type {Result[]} */ results) => results.map((result) => `\`${result.caseId}\``).join(", ");
+    return [title, tally(judged), named(failures), named(unsupported), tried.length - judged.length];
+  });
+  return markdown([["Engine", "Passed", "Did not pass", "Beyond its loader", "Refused at import"], ...rows]);
+}
+
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { models: { type: "boolean" } } });
+const runs = positionals.map(readRun);
+const tables = values.models ? [modelTable(runs)] : [groupTable(runs), runTable(runs)];
+const opening = `<!-- scripts/engines writes ${values.models ? "models " : ""}from here -->`;
+const measured = new RegExp(`(?<=${opening}\n).*?(?=<!-- to here -->)`, "s");
 const page = readFileSync(PAGE, "utf8");
 if (!measured.test(page)) throw new Error("docs/engines.md has lost the comments that mark its tables.");
 writeFileSync(
   PAGE,
-  page.replace(measured, () => `\n${groupTable(runs)}\n\n${runTable(runs)}\n\n`),
+  page.replace(measured, () => `\n${tables.join("\n\n")}\n\n`),
 );

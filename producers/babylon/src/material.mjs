@@ -2,19 +2,11 @@
 
 import { Constants } from "@babylonjs/core/Engines/constants.js";
 import { PBRMaterial } from "@babylonjs/core/Materials/PBR/pbrMaterial.js";
-import { RawTexture } from "@babylonjs/core/Materials/Textures/rawTexture.js";
 import { Color3 } from "@babylonjs/core/Maths/math.color.js";
-import { gltfTransform, texels } from "../../host/src/texture.mjs";
+import { texture } from "./texture.mjs";
 
 /** @import {Scene as BabylonScene} from "@babylonjs/core/scene.js" */
-/** @import {Material, Mesh, Scene, Slot} from "../../host/src/job.mjs" */
-
-/** @type {Record<string, number>} */
-const WRAPS = {
-  repeat: Constants.TEXTURE_WRAP_ADDRESSMODE,
-  clamp: Constants.TEXTURE_CLAMP_ADDRESSMODE,
-  mirror: Constants.TEXTURE_MIRROR_ADDRESSMODE,
-};
+/** @import {Material, Mesh, Scene} from "../../host/src/job.mjs" */
 
 /**
  * @param {Mesh} mesh
@@ -40,6 +32,21 @@ export function material({ material: surface }, described, scene) {
     made.useRoughnessFromMetallicTextureGreen = true;
     made.useRoughnessFromMetallicTextureAlpha = false;
   }
+  made.emissiveColor = new Color3(...(surface.emissive ?? [0, 0, 0]));
+  if (surface.emissiveTexture) made.emissiveTexture = texture(surface.emissiveTexture, described, scene);
+  if (surface.normalTexture) {
+    made.bumpTexture = texture(surface.normalTexture, described, scene);
+    made.bumpTexture.level = surface.normalScale ?? 1;
+    // As the glTF loader has it in a right-handed scene.
+    made.invertNormalMapY = true;
+  }
+  if (surface.occlusionTexture) {
+    made.ambientTexture = texture(surface.occlusionTexture, described, scene);
+    made.ambientTextureStrength = surface.occlusionStrength ?? 1;
+    made.useAmbientInGrayScale = true;
+  }
+  made.backFaceCulling = !surface.doubleSided;
+  made.twoSidedLighting = !made.backFaceCulling;
   setAlpha(made, surface.alpha);
   return made;
 }
@@ -65,42 +72,5 @@ function setAlpha(made, alpha) {
   made.alphaMode = alpha.mode === "additive" ? Constants.ALPHA_ADD : Constants.ALPHA_LAYER_ACCUMULATE;
   // By default a highlight makes its surface more opaque.
   made.useSpecularOverAlpha = false;
-}
-
-/**
- * @param {Slot} slot
- * @param {Scene} described
- * @param {BabylonScene} scene
- */
-function texture(slot, described, scene) {
-  const { codes, width, height } = texels(slot, described);
-  const isSrgb = slot.colorSpace === "srgb";
-  const sampling = slot.filter === "nearest" ? Constants.TEXTURE_NEAREST_NEAREST : Constants.TEXTURE_LINEAR_LINEAR;
-  const [hasMipmaps, isFlipped, type] = [false, false, Constants.TEXTURETYPE_UNSIGNED_BYTE];
-  // An sRGB buffer, as the glTF loader uses, is decoded before it is filtered.
-  const made = RawTexture.CreateRGBATexture(
-    codes,
-    width,
-    height,
-    scene,
-    hasMipmaps,
-    isFlipped,
-    sampling,
-    type,
-    0,
-    isSrgb,
-  );
-  made.gammaSpace = isSrgb;
-  made.anisotropicFilteringLevel = 1;
-  made.coordinatesIndex = slot.uvSet;
-  made.wrapU = WRAPS[slot.wrapU];
-  made.wrapV = WRAPS[slot.wrapV];
-
-  const { scale, rotationDeg, offset } = gltfTransform(slot);
-  [made.uScale, made.vScale] = scale;
-  [made.uOffset, made.vOffset] = offset;
-  made.wAng = (-rotationDeg * Math.PI) / 180;
-  made.uRotationCenter = 0;
-  made.vRotationCenter = 0;
-  return made;
+  made.separateCullingPass = !made.backFaceCulling;
 }

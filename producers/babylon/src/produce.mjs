@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { openInBrowser } from "../../host/src/browser.mjs";
-import { describeSource, findEngine } from "../../host/src/package.mjs";
+import { describeSource, findEngine, findPackage } from "../../host/src/package.mjs";
 import { produce } from "../../host/src/run.mjs";
 
 const [name, jobFile] = process.argv.slice(2);
@@ -15,10 +15,11 @@ await produce(jobFile, async () => {
   if (!existsSync(join(babylon.folder, "scene.js"))) {
     throw new Error(`Babylon.js has not been built. Build it: npm run build --prefix "${babylon.folder}"`);
   }
+  const loaders = findPackage("@babylonjs/loaders");
   return openInBrowser({
     module: fileURLToPath(new URL("webgl.mjs", import.meta.url)),
-    folders: [babylon.folder],
-    imports: { "@babylonjs/core/": babylon.folder },
+    folders: [babylon.folder, loaders],
+    imports: { "@babylonjs/core/": babylon.folder, "@babylonjs/loaders/": loaders },
     description: { name, version: babylon.version, source: describeSource(babylon) },
   });
 });

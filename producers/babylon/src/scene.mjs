@@ -21,14 +21,24 @@ const RADIANS_PER_DEGREE = Math.PI / 180;
 export const FOG_MODES = { linear: Scene.FOGMODE_LINEAR, exp: Scene.FOGMODE_EXP, exp2: Scene.FOGMODE_EXP2 };
 
 /**
- * @param {Task} task
+ * A scene with only its background and fog.
+ * @param {Task["scene"]} described
  * @param {Engine} engine
  */
-export function build({ scene: described, meshes }, engine) {
+export function emptyScene(described, engine) {
   const scene = new Scene(engine);
   scene.useRightHandedSystem = true;
   scene.clearColor = new Color4(...described.background);
   if (described.fog) setFog(scene, described.fog);
+  return scene;
+}
+
+/**
+ * @param {Task} task
+ * @param {Engine} engine
+ */
+export function build({ scene: described, meshes }, engine) {
+  const scene = emptyScene(described, engine);
   for (const light of described.lights) addLight(scene, light);
 
   for (const [order, mesh] of meshes.map(withoutShear).entries()) {
@@ -84,19 +94,34 @@ function addCamera(scene, { type, position, target, up, fovYDeg, halfHeight, nea
  * @param {Scene} scene
  * @param {Mesh} mesh
  */
-function addMesh(scene, { positions, normals, indices, uvs, tints }) {
+function addMesh(scene, mesh) {
+  const drawn = new BabylonMesh("mesh", scene);
+  // A node has no shear.
+  const local = mesh.local && !hasShear(mesh.local.matrix) ? mesh.local : undefined;
+  if (local) {
+    const matrix = Matrix.FromArray([...local.matrix.flat(), 0, 0, 0, 1]).transpose();
+    matrix.decomposeToTransformNode(drawn);
+  }
+
+  const { positions, normals, tangents = [], indices, uvs, tints } = local ?? mesh;
   const data = new VertexData();
   data.positions = positions.flat();
   data.normals = normals.flat();
   data.indices = indices.flat();
-  if (uvs[0].length > 0) data.uvs = uvs[0].flat();
-  if (uvs[1].length > 0) data.uvs2 = uvs[1].flat();
+  if (tangents.length > 0) data.tangents = tangents.flat();
+  for (const [set, values] of uvs.entries()) {
+    if (values.length > 0) data.set(values.flat(), set === 0 ? "uv" : `uv${set + 1}`);
+  }
   if (tints.length > 0) data.colors = tints.flat();
-
-  const drawn = new BabylonMesh("mesh", scene);
   data.applyToMesh(drawn);
   drawn.hasVertexAlpha = tints.length > 0;
   return drawn;
+}
+
+/** @param {number[][]} rows */
+function hasShear(rows) {
+  const [x, y, z] = [0, 1, 2].map((column) => Vector3.FromArray(rows.map((row) => row[column])).normalize());
+  return [x.dot(y), y.dot(z), z.dot(x)].some((cosine) => Math.abs(cosine) > 1e-7);
 }
 
 /**

@@ -35,6 +35,8 @@ const ABILITIES = {
   // Its tone curve and its encoding are one step.
   colorDomains: ["linearHdr", "displayEncoded"],
   decay: false,
+  loader: true,
+  surfaces: ["image-files", "mipmaps", "anisotropy", "normal-maps", "emission", "double-sided"],
 };
 
 const canvas = document.createElement("canvas");
@@ -58,7 +60,9 @@ export async function draw(task, format) {
   const type = format === "f16" ? Constants.TEXTURETYPE_HALF_FLOAT : Constants.TEXTURETYPE_FLOAT;
   const samplingMode = Constants.TEXTURE_NEAREST_SAMPLINGMODE;
   engine.setSize(width, height);
-  const { scene, camera } = build(task, engine);
+  // The loader is many modules, so only a job that needs it fetches them.
+  const { scene, camera } =
+    task.drawFrom === "gltf" ? await (await import("./gltf.mjs")).load(task, engine) : build(task, engine);
   try {
     const target = new RenderTargetTexture("capture", { width, height }, scene, { type, samplingMode });
     camera.outputRenderTarget = target;

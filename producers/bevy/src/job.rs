@@ -16,6 +16,27 @@ pub struct Task {
     pub image: String,
     pub scene: Scene,
     pub meshes: Vec<Mesh>,
+    gltf: Option<Model>,
+    draw_from: Option<String>,
+}
+
+impl Task {
+    /// The file for Bevy's own loader, if the task is to be drawn that way.
+    pub fn model(&self) -> Option<&Model> {
+        self.gltf.as_ref().filter(|_| self.is_from_gltf())
+    }
+
+    pub fn is_from_gltf(&self) -> bool {
+        self.draw_from.as_deref() == Some("gltf")
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Model {
+    pub file: String,
+    pub animations: Vec<usize>,
+    pub time: f32,
+    pub variant: Option<usize>,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
@@ -89,14 +110,32 @@ pub struct Fog {
 #[derive(Deserialize)]
 pub struct Texture {
     pub name: String,
+    /// Empty if it is a file.
+    #[serde(default)]
     pub rows: Vec<String>,
 }
 
 #[derive(Deserialize)]
 pub struct Mesh {
     pub material: Material,
+    #[serde(flatten)]
+    pub placed: Triangles,
+    pub local: Option<Local>,
+}
+
+#[derive(Deserialize)]
+pub struct Local {
+    pub matrix: [[f32; 4]; 3],
+    #[serde(flatten)]
+    pub triangles: Triangles,
+}
+
+#[derive(Deserialize)]
+pub struct Triangles {
     pub positions: Vec<[f32; 3]>,
     pub normals: Vec<[f32; 3]>,
+    #[serde(default)]
+    pub tangents: Vec<[f32; 4]>,
     pub indices: Vec<[u32; 3]>,
     pub uvs: [Vec<[f32; 2]>; 2],
     pub tints: Vec<[f32; 4]>,
@@ -115,6 +154,22 @@ pub struct Material {
     pub texture: Option<Slot>,
     pub metalness_roughness_texture: Option<Slot>,
     pub alpha: Option<Alpha>,
+    pub double_sided: bool,
+    pub emissive: [f32; 3],
+    pub emissive_texture: Option<Slot>,
+    pub normal_texture: Option<Slot>,
+    pub normal_scale: Option<f32>,
+    pub occlusion_texture: Option<Slot>,
+}
+
+impl Material {
+    pub fn slots(&self) -> impl Iterator<Item = &Slot> {
+        let Self { texture, metalness_roughness_texture, emissive_texture, normal_texture, occlusion_texture, .. } =
+            self;
+        [texture, metalness_roughness_texture, emissive_texture, normal_texture, occlusion_texture]
+            .into_iter()
+            .flatten()
+    }
 }
 
 #[derive(Deserialize)]
@@ -144,6 +199,9 @@ pub struct Slot {
     pub scale: [f32; 2],
     pub physical_uv_scale: [f32; 2],
     pub filter: String,
+    pub min_filter: Option<String>,
+    pub mip_filter: Option<String>,
+    pub anisotropy: Option<u32>,
     pub wrap_u: Wrap,
     pub wrap_v: Wrap,
 }

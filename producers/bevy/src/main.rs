@@ -1,5 +1,6 @@
 //! Draws a forge-parity job with unmodified Bevy: `forge-parity-bevy JOB`.
 
+mod gltf;
 mod job;
 mod material;
 mod npy;
@@ -10,7 +11,7 @@ mod support;
 
 use std::collections::BTreeMap;
 use std::error::Error;
-use std::path::Path;
+use std::path::{self, Path};
 use std::process::ExitCode;
 use std::{env, fs};
 
@@ -38,18 +39,20 @@ fn produce(job_file: &Path) -> Result<ExitCode> {
     let text = fs::read(job_file).map_err(|cause| format!("cannot read {}: {cause}", job_file.display()))?;
     let job: Job =
         serde_json::from_slice(&text).map_err(|cause| format!("{} is no job: {cause}", job_file.display()))?;
-    let mut renderer = Renderer::open()?;
+    let folder = path::absolute(job_file)?.with_file_name("");
+    let mut renderer = Renderer::open(&folder)?;
 
-    let unsupported: BTreeMap<&str, String> =
-        job.cases.iter().filter_map(|task| Some((task.case_id.as_str(), support::first_lack(task)?))).collect();
-    fs::write(job_file.with_file_name("producer.json"), describe(&renderer, &unsupported).to_string())?;
+    let unsupported: BTreeMap<&str, String> = job
+        .cases
+        .iter()
+        .filter_map(|task| Some((task.case_id.as_str(), support::first_lack(task, &folder)?)))
+        .collect();
+    fs::write(folder.join("producer.json"), describe(&renderer, &unsupported).to_string())?;
 
     let mut status = ExitCode::SUCCESS;
     for task in job.cases.iter().filter(|task| !unsupported.contains_key(task.case_id.as_str())) {
         match renderer.draw(task) {
-            Ok(frame) => {
-                fs::write(job_file.with_file_name("").join(&task.image).with_extension("npy"), npy::encode(&frame))?
-            }
+            Ok(frame) => fs::write(folder.join(&task.image).with_extension("npy"), npy::encode(&frame))?,
             Err(error) => {
                 eprintln!("{}: {error}", task.case_id);
                 status = ExitCode::FAILURE;

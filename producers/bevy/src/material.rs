@@ -5,23 +5,33 @@ use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::math::Affine2;
 use bevy::mesh::UvChannel;
 use bevy::prelude::*;
-use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+use bevy::render::render_resource::{Extent3d, Face, TextureDimension, TextureFormat};
 
 use crate::job::{self, Slot, Wrap};
 
-pub fn build(world: &mut World, surface: &job::Material, scene: &job::Scene) -> StandardMaterial {
+pub fn build(world: &mut World, surface: &job::Material, scene: &job::Scene, is_mirrored: bool) -> StandardMaterial {
     let (alpha_mode, opacity) = surface.alpha.as_ref().map_or((AlphaMode::Opaque, 1.0), alpha);
-    let color_slot = surface.texture.as_ref();
-    let finish_slot = surface.metalness_roughness_texture.as_ref();
+    let mut image = |slot: &Option<Slot>| slot.as_ref().map(|slot| world.add_asset(texture(slot, scene)));
+    // Bevy leaves a mirrored mesh's winding to its material.
+    let back = if is_mirrored { Face::Front } else { Face::Back };
     let standard = StandardMaterial {
         base_color: linear(surface.color).with_alpha(opacity),
-        base_color_texture: color_slot.map(|slot| world.add_asset(texture(slot, scene))),
-        base_color_channel: uv_channel(color_slot),
+        base_color_texture: image(&surface.texture),
+        base_color_channel: uv_channel(&surface.texture),
         metallic: surface.metalness,
         perceptual_roughness: surface.roughness,
-        metallic_roughness_texture: finish_slot.map(|slot| world.add_asset(texture(slot, scene))),
-        metallic_roughness_channel: uv_channel(finish_slot),
-        uv_transform: color_slot.or(finish_slot).map_or(Affine2::IDENTITY, uv_transform),
+        metallic_roughness_texture: image(&surface.metalness_roughness_texture),
+        metallic_roughness_channel: uv_channel(&surface.metalness_roughness_texture),
+        emissive: linear(surface.emissive).into(),
+        emissive_texture: image(&surface.emissive_texture),
+        emissive_channel: uv_channel(&surface.emissive_texture),
+        normal_map_texture: image(&surface.normal_texture),
+        normal_map_channel: uv_channel(&surface.normal_texture),
+        occlusion_texture: image(&surface.occlusion_texture),
+        occlusion_channel: uv_channel(&surface.occlusion_texture),
+        uv_transform: surface.slots().next().map_or(Affine2::IDENTITY, uv_transform),
+        double_sided: surface.double_sided,
+        cull_mode: (!surface.double_sided).then_some(back),
         unlit: surface.kind == "unlit",
         alpha_mode,
         ..default()
@@ -53,8 +63,8 @@ fn alpha(alpha: &job::Alpha) -> (AlphaMode, f32) {
     }
 }
 
-fn uv_channel(slot: Option<&Slot>) -> UvChannel {
-    if slot.is_some_and(|slot| slot.uv_set == 1) { UvChannel::Uv1 } else { UvChannel::Uv0 }
+fn uv_channel(slot: &Option<Slot>) -> UvChannel {
+    if slot.as_ref().is_some_and(|slot| slot.uv_set == 1) { UvChannel::Uv1 } else { UvChannel::Uv0 }
 }
 
 fn texture(slot: &Slot, scene: &job::Scene) -> Image {

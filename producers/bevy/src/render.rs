@@ -1,5 +1,6 @@
 //! A Bevy app with no window, stepped by hand.
 
+use std::path::Path;
 use std::{io, panic};
 
 use bevy::app::PluginsState;
@@ -14,7 +15,7 @@ use bevy::window::ExitCondition;
 
 use crate::job::{ColorDomain, Task};
 use crate::order::{self, DrawOrder};
-use crate::{Result, scene};
+use crate::{Result, gltf, scene};
 
 /// Assets, pipelines and light clusters each take a few frames to arrive.
 const WARM_UP_FRAMES: usize = 6;
@@ -40,9 +41,10 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub fn open() -> Result<Self> {
+    /// Models are read from `folder`.
+    pub fn open(folder: &Path) -> Result<Self> {
         // Bevy panics if there is no adapter.
-        let mut app = panic::catch_unwind(start)
+        let mut app = panic::catch_unwind(|| start(folder))
             .map_err(|_| "Bevy could not start. It needs a Vulkan, Metal or DX12 driver (sudo apt-get install mesa-vulkan-drivers).")?;
         app.insert_resource(GlobalAmbientLight::NONE);
         app.insert_resource(RenderErrorHandler(|error, world, _| {
@@ -65,7 +67,10 @@ impl Renderer {
         image.texture_descriptor.usage |= TextureUsages::COPY_SRC;
         let target = self.app.world_mut().add_asset(image);
 
-        let spawned = scene::spawn(self.app.world_mut(), task, &target);
+        let spawned = match task.model() {
+            Some(model) => gltf::spawn(&mut self.app, model, task, &target)?,
+            None => scene::spawn(self.app.world_mut(), task, &target),
+        };
         self.app.sub_app_mut(RenderApp).insert_resource(DrawOrder(spawned.meshes));
         let padded = self.settled_bytes(&target);
         self.app.world_mut().despawn(spawned.root);
@@ -138,8 +143,9 @@ fn plain_log(_: &mut App) -> Option<BoxedFmtLayer> {
     Some(Box::new(tracing_subscriber::fmt::layer().with_ansi(false).without_time().with_writer(io::stderr)))
 }
 
-fn start() -> App {
+fn start(folder: &Path) -> App {
     let plugins = DefaultPlugins
+        .set(AssetPlugin { file_path: folder.to_string_lossy().into(), ..default() })
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
         .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
         .set(LogPlugin { level: Level::WARN, fmt_layer: plain_log, ..default() });

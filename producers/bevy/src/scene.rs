@@ -26,20 +26,33 @@ pub struct Spawned {
 
 pub fn spawn(world: &mut World, task: &Task, target: &Handle<Image>) -> Spawned {
     let root = world.spawn((Transform::IDENTITY, Visibility::Visible)).id();
-    let mut camera = world.spawn((camera(task), RenderTarget::from(target.clone()), ChildOf(root)));
-    if let Some(fog) = task.scene.fog.as_ref().and_then(distance_fog) {
-        camera.insert(fog);
-    }
+    let described = &task.scene.camera;
+    let pose = Transform::from_translation(described.position.into())
+        .looking_at(described.target.into(), Vec3::from(described.up));
+    set_output(&mut world.spawn((Camera3d::default(), projection(described), pose, ChildOf(root))), task, target);
     for light in &task.scene.lights {
         insert_light(&mut world.spawn(ChildOf(root)), light);
     }
     let meshes = task.meshes.iter().map(|mesh| {
-        let surface = material::build(world, &mesh.material, &task.scene);
-        let parts =
-            (Mesh3d(world.add_asset(geometry(mesh))), MeshMaterial3d::<StandardMaterial>(world.add_asset(surface)));
-        world.spawn((parts, ChildOf(root))).id()
+        let local = mesh.local.as_ref().and_then(|local| Some((without_shear(local.matrix)?, &local.triangles)));
+        let (pose, triangles) = local.unwrap_or((Transform::IDENTITY, &mesh.placed));
+        let mut shape = geometry(triangles);
+        if mesh.material.normal_texture.is_some() && triangles.tangents.is_empty() {
+            // As the glTF loader does. It too goes on without them.
+            shape.generate_tangents().unwrap_or_else(|error| warn!("{error}"));
+        }
+        let surface = material::build(world, &mesh.material, &task.scene, pose.scale.element_product() < 0.0);
+        let parts = (Mesh3d(world.add_asset(shape)), MeshMaterial3d::<StandardMaterial>(world.add_asset(surface)));
+        world.spawn((parts, pose, ChildOf(root))).id()
     });
     Spawned { root, meshes: meshes.collect() }
+}
+
+/// The matrix with those rows, unless it has shear, which a `Transform` cannot hold.
+fn without_shear([x, y, z]: [[f32; 4]; 3]) -> Option<Transform> {
+    let matrix = Mat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose();
+    let pose = Transform::from_matrix(matrix);
+    pose.to_matrix().abs_diff_eq(matrix, 1e-6 * pose.scale.abs().max_element()).then_some(pose)
 }
 
 /// Bevy's curve for a camera's, and the gain ahead of it. Its AgX is a table of another formula.
@@ -71,18 +84,18 @@ fn distance_fog(fog: &job::Fog) -> Option<DistanceFog> {
     Some(DistanceFog { color, falloff: fog_falloff(fog)?, ..default() })
 }
 
-fn camera(task: &Task) -> impl Bundle {
-    let described = &task.scene.camera;
+/// Gives a camera its target, background, fog and tone curve.
+pub fn set_output(camera: &mut EntityWorldMut, task: &Task, target: &Handle<Image>) {
     let [red, green, blue, alpha] = task.scene.background;
     let background = Color::linear_rgba(red, green, blue, alpha);
-    let curve = tone_curve(described).filter(|_| task.color_domain != ColorDomain::LinearHdr);
+    let curve = tone_curve(&task.scene.camera).filter(|_| task.color_domain != ColorDomain::LinearHdr);
     let (tonemapping, gain) = curve.unwrap_or((Tonemapping::None, 1.0));
-    (
-        Camera3d::default(),
+    if let Some(fog) = task.scene.fog.as_ref().and_then(distance_fog) {
+        camera.insert(fog);
+    }
+    camera.insert((
         Camera { clear_color: background.into(), ..default() },
-        projection(described),
-        Transform::from_translation(described.position.into())
-            .looking_at(described.target.into(), Vec3::from(described.up)),
+        RenderTarget::from(target.clone()),
         Hdr,
         Msaa::Off,
         DebandDither::Disabled,
@@ -90,7 +103,7 @@ fn camera(task: &Task) -> impl Bundle {
         Exposure { ev100: -1.2f32.log2() },
         tonemapping,
         ColorGrading { global: ColorGradingGlobal { exposure: gain.log2(), ..default() }, ..default() },
-    )
+    ));
 }
 
 fn projection(camera: &job::Camera) -> Projection {
@@ -104,7 +117,7 @@ fn projection(camera: &job::Camera) -> Projection {
     OrthographicProjection { scaling_mode, near, far, ..OrthographicProjection::default_3d() }.into()
 }
 
-fn geometry(mesh: &job::Mesh) -> Mesh {
+fn geometry(mesh: &job::Triangles) -> Mesh {
     let mut made = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, mesh.positions.clone())
         .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, mesh.normals.clone())
@@ -113,6 +126,9 @@ fn geometry(mesh: &job::Mesh) -> Mesh {
         if !uvs.is_empty() {
             made.insert_attribute(attribute, uvs.clone());
         }
+    }
+    if !mesh.tangents.is_empty() {
+        made.insert_attribute(Mesh::ATTRIBUTE_TANGENT, mesh.tangents.clone());
     }
     if !mesh.tints.is_empty() {
         made.insert_attribute(Mesh::ATTRIBUTE_COLOR, mesh.tints.clone());

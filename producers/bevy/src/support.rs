@@ -1,13 +1,16 @@
 //! Holds a task to what Bevy can draw, so that nothing in a scene is silently left out.
 
+use std::path::Path;
+
 use bevy::math::Vec3;
 use bevy::pbr::MAX_DIRECTIONAL_LIGHTS;
 
+use crate::gltf;
 use crate::job::{ColorDomain, Material, Task};
 use crate::material::uv_transform;
 use crate::scene::{fog_falloff, tone_curve};
 
-pub fn first_lack(task: &Task) -> Option<String> {
+pub fn first_lack(task: &Task, folder: &Path) -> Option<String> {
     let scene = &task.scene;
     let camera = &scene.camera;
     if scene.skybox.is_some() || scene.overlay.is_some() || scene.lights.iter().any(|light| light.atmosphere.is_some())
@@ -32,6 +35,12 @@ pub fn first_lack(task: &Task) -> Option<String> {
     if camera.kind == "perspective" && reaches_past_far(task) {
         return Some("Bevy's perspective projection has no far plane".into());
     }
+    if task.is_from_gltf() {
+        return task.model().map_or(Some("glTF cannot express this scene".into()), |model| gltf::lack(model, folder));
+    }
+    if scene.textures.iter().any(|texture| texture.rows.is_empty()) {
+        return Some("this producer decodes image files only in a model".into());
+    }
     task.meshes.iter().find_map(|mesh| material_lack(&mesh.material))
 }
 
@@ -41,7 +50,7 @@ fn reaches_past_far(task: &Task) -> bool {
     let forward = (Vec3::from(camera.target) - eye).normalize();
     task.meshes
         .iter()
-        .flat_map(|mesh| &mesh.positions)
+        .flat_map(|mesh| &mesh.placed.positions)
         .any(|&point| (Vec3::from(point) - eye).dot(forward) > camera.far)
 }
 
@@ -49,6 +58,16 @@ fn material_lack(material: &Material) -> Option<String> {
     if !["unlit", "lambert", "standard"].contains(&material.kind.as_str()) {
         return Some(format!("this producer draws no {} material", material.kind));
     }
-    let (color, finish) = material.texture.as_ref().zip(material.metalness_roughness_texture.as_ref())?;
-    (uv_transform(color) != uv_transform(finish)).then(|| "a Bevy material's textures share one transform".into())
+    if material.slots().any(|slot| slot.min_filter.is_some() || slot.mip_filter.is_some() || slot.anisotropy.is_some())
+    {
+        return Some("Bevy makes no mipmaps".into());
+    }
+    if material.normal_texture.is_some() && material.normal_scale.is_some_and(|scale| scale != 1.0) {
+        return Some("a Bevy material's normal map has no scale".into());
+    }
+    let first = uv_transform(material.slots().next()?);
+    material
+        .slots()
+        .any(|slot| uv_transform(slot) != first)
+        .then(|| "a Bevy material's textures share one transform".into())
 }

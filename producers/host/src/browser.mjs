@@ -53,7 +53,8 @@ export async function openInBrowser({ module, folders, imports, description, web
         .evaluate((engine, task) => engine.whyUnsupported(JSON.parse(task)), JSON.stringify(task))
         .catch(withoutStack),
     async draw(task, format) {
-      const request = { task: JSON.stringify(task), format };
+      const gltf = task.gltf && { ...task.gltf, url: site.serve(task.gltf.file) };
+      const request = { task: JSON.stringify({ ...task, gltf }), format };
       const { base64, bytesPerValue } = await engine
         .evaluate((engine, { task, format }) => engine.draw(JSON.parse(task), format), request)
         .catch(withoutStack);

@@ -4,9 +4,13 @@
  * @typedef {[number, number, number]} Triple
  * @typedef {[number, number]} Pair
  * @typedef {{name: string, colorSpace: string, uvSet: number, offset: Pair, rotationDeg: number, scale: Pair,
- *   physicalUvScale: Pair, filter: string, wrapU: string, wrapV: string}} Slot
+ *   physicalUvScale: Pair, filter: string, minFilter?: string, mipFilter?: string, anisotropy?: number, wrapU: string,
+ *   wrapV: string}} Slot
+ * @typedef {{name: string, rows?: string[], levels?: string[][], data?: string}} Texture
  * @typedef {{type: string, color: Triple, baseColor: Triple, metalness: number, roughness: number, texture?: Slot,
- *   metalnessRoughnessTexture?: Slot, alpha?: {mode: string, opacity: number, cutoff: number}}} Material
+ *   metalnessRoughnessTexture?: Slot, alpha?: {mode: string, opacity: number, cutoff: number}, doubleSided?: boolean,
+ *   emissive?: Triple, emissiveTexture?: Slot, normalTexture?: Slot, normalScale?: number, occlusionTexture?: Slot,
+ *   occlusionStrength?: number}} Material
  * @typedef {{type: string, color: Triple, intensity: number, position: Triple, direction: Triple, range: number | null,
  *   decay?: number, innerConeDeg: number, outerConeDeg: number, atmosphere?: object}} Light
  * @typedef {{type: string, position: Triple, target: Triple, up: Triple, fovYDeg: number, halfHeight: number,
@@ -14,10 +18,14 @@
  * @typedef {{kind?: string, color: Triple, density: number, heightFalloff: number, maxOpacity: number, near: number,
  *   far: number}} Fog
  * @typedef {{width: number, height: number, background: [...Triple, number], camera: Camera,
- *   lights: Light[], fog: Fog | null, textures?: {name: string, rows: string[]}[], skybox?: object, overlay?: object}} Scene
- * @typedef {{material: Material, positions: Triple[], normals: Triple[], indices: Triple[], uvs: Pair[][],
- *   tints: number[][]}} Mesh
- * @typedef {{caseId: string, colorDomain: string, image: string, scene: Scene, meshes: Mesh[]}} Task
+ *   lights: Light[], fog: Fog | null, textures?: Texture[], skybox?: object, overlay?: object}} Scene
+ * @typedef {{positions: Triple[], normals: Triple[], tangents?: number[][], indices: Triple[], uvs: Pair[][],
+ *   tints: number[][]}} Triangles
+ * @typedef {Triangles & {material: Material, local?: Triangles & {matrix: number[][]}}} Mesh
+ * @typedef {{file: string, url: string, animations: number[], time: number, variant: number | null}} Gltf
+ *   The browser host adds `url`, from which the page can fetch the file.
+ * @typedef {{caseId: string, colorDomain: string, image: string, scene: Scene, meshes: Mesh[], gltf?: Gltf,
+ *   drawFrom?: string}} Task
  * @typedef {"f16" | "f32"} Format
  * @typedef {{format: Format | null, cases: Task[]}} Job
  */

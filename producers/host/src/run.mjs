@@ -39,6 +39,7 @@ async function drawAll(session, job, format, folder) {
   /** @type {Map<string, string>} */
   const unsupported = new Map();
   for (const task of job.cases) {
+    if (task.gltf) task.gltf.file = resolve(folder, task.gltf.file);
     const reason = await session.whyUnsupported(task);
     if (reason) unsupported.set(task.caseId, reason);
   }

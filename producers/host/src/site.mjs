@@ -16,12 +16,23 @@ export class Site {
    */
   constructor(folders, imports) {
     this.folders = [HOST_FOLDER, ...folders].map((folder) => resolve(folder));
+    /** @type {Set<string>} */
+    this.files = new Set();
     const entries = Object.entries(imports).map(([name, path]) => [
       name,
       urlOf(path) + (name.endsWith("/") ? "/" : ""),
     ]);
     this.page = `<!doctype html><link rel="icon" href="data:,">
       <script type="importmap">${JSON.stringify({ imports: Object.fromEntries(entries) })}</script><body></body>`;
+  }
+
+  /**
+   * Lets the page read one more file, and returns its address.
+   * @param {string} file
+   */
+  serve(file) {
+    this.files.add(resolve(file));
+    return urlOf(file);
   }
 
   /**
@@ -37,7 +48,7 @@ export class Site {
     if (url.pathname === "/") return route.fulfill({ body: this.page, contentType: "text/html" });
 
     const path = resolve(decodeURIComponent(url.pathname).slice(process.platform === "win32" ? 1 : 0));
-    if (!this.folders.some((folder) => isWithin(folder, path))) {
+    if (!this.files.has(path) && !this.folders.some((folder) => isWithin(folder, path))) {
       console.error(`The page asked for ${path}, which is outside the folders that are served.`);
       return route.fulfill({ status: 403 });
     }

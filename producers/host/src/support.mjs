@@ -1,5 +1,7 @@
 // Holds a task to a list of what a producer can draw, so that nothing in a scene is silently left out.
 
+import { slotsOf } from "./texture.mjs";
+
 /** @import {Task} from "./job.mjs" */
 
 /**
@@ -10,6 +12,8 @@
  * @property {string[]} toneCurves
  * @property {string[]} colorDomains
  * @property {boolean} decay Whether lights can fall off by a power other than 2.
+ * @property {boolean} [loader] Whether it draws from a .glb file.
+ * @property {string[]} [surfaces] Which of the features that `surfaceNeeds` names it has.
  */
 
 /**
@@ -18,7 +22,8 @@
  * @param {Abilities} abilities
  * @returns {string | undefined}
  */
-export function firstLack({ colorDomain, scene, meshes }, abilities) {
+export function firstLack(task, abilities) {
+  const { colorDomain, scene, meshes } = task;
   const { engine } = abilities;
   const { camera, fog, lights } = scene;
   if (scene.skybox || scene.overlay || lights.some((light) => light.atmosphere)) {
@@ -30,6 +35,11 @@ export function firstLack({ colorDomain, scene, meshes }, abilities) {
   const foreign = meshes.find((mesh) => !abilities.materials.includes(mesh.material.type));
   if (foreign) return `this producer draws no ${foreign.material.type} material`;
 
+  if (task.drawFrom === "gltf" && !abilities.loader) return "this producer has no glTF loader";
+  if (task.drawFrom === "gltf" && !task.gltf) return "glTF cannot express this scene";
+  const lacking = surfaceNeeds(task).find((feature) => !abilities.surfaces?.includes(feature));
+  if (lacking) return `this producer lacks the feature ${lacking}`;
+
   const fogKind = fog?.kind ?? "height";
   if (fog && !abilities.fogKinds.includes(fogKind)) return `${engine} has no ${fogKind} fog`;
   if (fog && fogKind !== "height" && (fog.maxOpacity ?? 1) !== 1) return `${engine}'s fog has no limit on its opacity`;
@@ -39,4 +49,23 @@ export function firstLack({ colorDomain, scene, meshes }, abilities) {
     return `${engine} has no ${camera.tonemap} tone curve`;
   }
   if (!abilities.decay && lights.some((light) => (light.decay ?? 2) !== 2)) return `${engine}'s lights have no decay`;
+}
+
+/**
+ * The features of textures and surfaces that a task needs. Occlusion changes nothing, so any producer can draw it.
+ * @param {Task} task
+ */
+function surfaceNeeds({ scene: { textures = [] }, meshes }) {
+  const materials = meshes.map((mesh) => mesh.material);
+  const slots = materials.flatMap(slotsOf);
+  const isNeeded = {
+    "image-files": textures.some((texture) => texture.data),
+    "given-mipmaps": textures.some((texture) => texture.levels),
+    mipmaps: slots.some((slot) => slot.minFilter || slot.mipFilter),
+    anisotropy: slots.some((slot) => slot.anisotropy),
+    "normal-maps": materials.some((material) => material.normalTexture),
+    emission: materials.some((material) => material.emissive),
+    "double-sided": materials.some((material) => material.doubleSided),
+  };
+  return Object.entries(isNeeded).flatMap(([feature, holds]) => (holds ? [feature] : []));
 }

@@ -1,20 +1,75 @@
 // Reads a job's textures, for any engine.
 
-/** @import {Mesh, Pair, Scene, Slot} from "./job.mjs" */
+/** @import {Material, Mesh, Pair, Scene, Slot, Texture} from "./job.mjs" */
 
 /** @type {Pick<Slot, "scale" | "rotationDeg" | "offset" | "physicalUvScale">} */
 const IDENTITY = { scale: [1, 1], rotationDeg: 0, offset: [0, 0], physicalUvScale: [1, 1] };
 
+const SLOT_NAMES = /** @type {const} */ ([
+  "texture",
+  "metalnessRoughnessTexture",
+  "emissiveTexture",
+  "normalTexture",
+  "occlusionTexture",
+]);
+
 /**
- * The RGBA codes of a slot's texture, from the row where v is 0.
+ * The slots that a material fills.
+ * @param {Material} material
+ */
+export function slotsOf(material) {
+  return SLOT_NAMES.flatMap((name) => material[name] ?? []);
+}
+
+/**
  * @param {Slot} slot
  * @param {Scene} scene
  */
-export function texels({ name }, scene) {
-  const rows = (scene.textures?.find((known) => known.name === name)?.rows ?? []).map((row) => row.trim().split(/\s+/));
+export function textureOf({ name }, scene) {
+  const found = scene.textures?.find((known) => known.name === name);
+  if (!found) throw new Error(`The scene has no texture ${name}.`);
+  return found;
+}
+
+/**
+ * The RGBA codes of a slot's texture, from the row where v is 0. It must not be a file.
+ * @param {Slot} slot
+ * @param {Scene} scene
+ */
+export function texels(slot, scene) {
+  return parseLevel(textureOf(slot, scene).rows ?? []);
+}
+
+/**
+ * The same for level 0, and for each further level that is given.
+ * @param {Texture} texture
+ */
+export function levelsOf({ rows = [], levels = [] }) {
+  return [rows, ...levels].map(parseLevel);
+}
+
+/** @param {string[]} lines */
+function parseLevel(lines) {
+  const rows = lines.map((row) => row.trim().split(/\s+/));
   const digits = rows.flat().flatMap((texel) => texel.replace(/^#+/, "").padEnd(8, "f").match(/../g) ?? []);
   const codes = Uint8Array.from(digits, (byte) => Number.parseInt(byte, 16));
   return { codes, width: rows[0].length, height: rows.length };
+}
+
+/**
+ * The bytes of a texture's PNG, JPEG or WebP file.
+ * @param {string} data
+ */
+export function fileBytes(data) {
+  return Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
+}
+
+/**
+ * Decodes that file to its stored codes. Only a browser can.
+ * @param {string} data
+ */
+export function decodeImage(data) {
+  return createImageBitmap(new Blob([fileBytes(data)]), { colorSpaceConversion: "none", premultiplyAlpha: "none" });
 }
 
 /**
@@ -31,12 +86,18 @@ function isSheared({ rotationDeg, physicalUvScale: [u, v] }) {
  * @returns {Mesh}
  */
 export function withoutShear(mesh) {
-  const slots = [mesh.material.texture, mesh.material.metalnessRoughnessTexture];
-  if (!slots.some((slot) => slot && isSheared(slot))) return mesh;
+  if (!slotsOf(mesh.material).some(isSheared)) return mesh;
 
-  const uvs = slots.map((slot) => (slot ? mesh.uvs[slot.uvSet].map((uv) => transformed(uv, slot)) : []));
-  const [texture, metalnessRoughnessTexture] = slots.map((slot, uvSet) => slot && { ...slot, ...IDENTITY, uvSet });
-  return { ...mesh, uvs, material: { ...mesh.material, texture, metalnessRoughnessTexture } };
+  const material = { ...mesh.material };
+  /** @type {Pair[][]} */
+  const uvs = SLOT_NAMES.map(() => []);
+  for (const [uvSet, name] of SLOT_NAMES.entries()) {
+    const slot = material[name];
+    if (!slot) continue;
+    uvs[uvSet] = mesh.uvs[slot.uvSet].map((uv) => transformed(uv, slot));
+    material[name] = { ...slot, ...IDENTITY, uvSet };
+  }
+  return { ...mesh, uvs, material, local: undefined };
 }
 
 /**

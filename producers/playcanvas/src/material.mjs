@@ -1,12 +1,25 @@
 // A job's Lambert or unlit material as PlayCanvas's StandardMaterial.
 
 import * as pc from "playcanvas";
-import { gltfTransform, texels } from "../../host/src/texture.mjs";
+import { gltfTransform, levelsOf, textureOf } from "../../host/src/texture.mjs";
 
 /** @import {Material, Mesh, Scene, Slot, Triple} from "../../host/src/job.mjs" */
 
 /** @type {Record<string, number>} */
 const WRAPS = { repeat: pc.ADDRESS_REPEAT, clamp: pc.ADDRESS_CLAMP_TO_EDGE, mirror: pc.ADDRESS_MIRRORED_REPEAT };
+
+/**
+ * By the filter within a level, and then the one between levels.
+ * @type {Record<string, Record<string, number>>}
+ */
+const FILTERS = {
+  nearest: {
+    none: pc.FILTER_NEAREST,
+    nearest: pc.FILTER_NEAREST_MIPMAP_NEAREST,
+    linear: pc.FILTER_NEAREST_MIPMAP_LINEAR,
+  },
+  linear: { none: pc.FILTER_LINEAR, nearest: pc.FILTER_LINEAR_MIPMAP_NEAREST, linear: pc.FILTER_LINEAR_MIPMAP_LINEAR },
+};
 
 /**
  * PlayCanvas decodes the colours of materials, lights and fog.
@@ -103,18 +116,21 @@ function setMap(made, input, image, slot) {
  * @param {pc.GraphicsDevice} device
  */
 function texture(slot, scene, device) {
-  const { codes, width, height } = texels(slot, scene);
-  const filter = slot.filter === "nearest" ? pc.FILTER_NEAREST : pc.FILTER_LINEAR;
+  const { filter, minFilter = filter, mipFilter = "none", anisotropy = 1 } = slot;
+  const levels = levelsOf(textureOf(slot, scene));
+  const { width, height } = levels[0];
+  const codes = levels.map((level) => level.codes);
   // A colour map of plain bytes would be decoded in the shader, so linear texels go as floats.
   const isSrgb = slot.colorSpace === "srgb";
   return new pc.Texture(device, {
     width,
     height,
     format: isSrgb ? pc.PIXELFORMAT_SRGBA8 : pc.PIXELFORMAT_RGBA32F,
-    levels: isSrgb ? [codes] : [Float32Array.from(codes, (code) => code / 255)],
-    mipmaps: false,
-    minFilter: filter,
-    magFilter: filter,
+    levels: isSrgb ? codes : codes.map((level) => Float32Array.from(level, (code) => code / 255)),
+    mipmaps: mipFilter !== "none",
+    minFilter: FILTERS[minFilter][mipFilter],
+    magFilter: FILTERS[filter].none,
+    anisotropy,
     addressU: WRAPS[slot.wrapU],
     addressV: WRAPS[slot.wrapV],
   });

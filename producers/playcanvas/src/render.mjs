@@ -33,6 +33,7 @@ const ABILITIES = {
   toneCurves: Object.keys(TONE_CURVES).filter((name) => TONE_CURVES[name].type !== undefined),
   colorDomains: ["linearHdr", "linearLdr", "displayEncoded"],
   decay: false,
+  surfaces: ["mipmaps", "given-mipmaps", "anisotropy"],
 };
 
 const canvas = document.createElement("canvas");

@@ -29,6 +29,13 @@ def build_material(mesh: Json, scene: Json) -> gfx.Material:
         material.map = build_map(slot, scene)
     if slot := surface.get("metalnessRoughnessTexture"):
         material.metalness_map = material.roughness_map = build_map(slot, scene)
+    if "emissive" in surface:
+        material.emissive = gfx.Color.from_physical(*surface["emissive"])
+    if slot := surface.get("emissiveTexture"):
+        material.emissive_map = build_map(slot, scene)
+    if slot := surface.get("occlusionTexture"):
+        material.ao_map = build_map(slot, scene)
+        material.ao_map_intensity = surface.get("occlusionStrength", 1)
     set_alpha(material, surface.get("alpha", {"mode": "opaque"}))
     return material
 

@@ -8,6 +8,9 @@ Json = dict[str, Any]
 # pygfx gives every point light 24 MiB of shadow map, in one texture, even if it casts none. This many fill 2 GiB.
 MOST_POINT_LIGHTS = 85
 
+# Of materials and their slots. A job has these only where they are not at their defaults.
+UNDRAWN_FIELDS = ("normalTexture", "doubleSided", "minFilter", "mipFilter", "anisotropy")
+
 
 def why_unsupported(task: Json) -> str | None:
     scene = task["scene"]
@@ -16,9 +19,13 @@ def why_unsupported(task: Json) -> str | None:
         return "this producer draws no sky or overlay"
     if camera.get("antialias", "none") != "none" or camera.get("bloom"):
         return "this producer draws no anti-aliasing or bloom"
+    if task.get("drawFrom") == "gltf":
+        return "this producer has no glTF loader"
+    if any("data" in texture for texture in scene.get("textures", [])):
+        return "this producer decodes no image files"
     for mesh in task["meshes"]:
-        if (kind := mesh["material"]["type"]) not in ("unlit", "lambert", "standard"):
-            return f"this producer draws no {kind} material"
+        if lack := material_lack(mesh["material"]):
+            return lack
     if scene.get("fog"):
         return f"pygfx has no {scene['fog'].get('kind', 'height')} fog"
     if task["colorDomain"] != "linearHdr" and camera["tonemap"] != "none":
@@ -26,3 +33,11 @@ def why_unsupported(task: Json) -> str | None:
     if sum(light["type"] == "point" for light in scene["lights"]) > MOST_POINT_LIGHTS:
         return f"pygfx's shadow maps for over {MOST_POINT_LIGHTS} point lights take more than 2 GiB"
     return None
+
+
+def material_lack(material: Json) -> str | None:
+    if material["type"] not in ("unlit", "lambert", "standard"):
+        return f"this producer draws no {material['type']} material"
+    slots = [value for value in material.values() if isinstance(value, dict)]
+    fields = {field for part in (material, *slots) for field in part}
+    return next((f"this producer draws no {field}" for field in UNDRAWN_FIELDS if field in fields), None)

@@ -1,54 +1,26 @@
 // A job's material as three.js's.
 
 import * as THREE from "three";
-import { texels } from "../../host/src/texture.mjs";
+import { texture } from "./texture.mjs";
 
-/** @import {Mesh, Scene, Slot} from "../../host/src/job.mjs" */
-
-/** @type {Record<string, THREE.Wrapping>} */
-const WRAPS = { repeat: THREE.RepeatWrapping, clamp: THREE.ClampToEdgeWrapping, mirror: THREE.MirroredRepeatWrapping };
-
-/**
- * @param {Slot} slot
- * @param {Scene} scene
- */
-function texture(slot, scene) {
-  const { colorSpace, uvSet, offset, rotationDeg, scale, physicalUvScale, filter, wrapU, wrapV } = slot;
-  const { codes, width, height } = texels(slot, scene);
-  const image = new THREE.DataTexture(codes, width, height);
-  image.colorSpace = colorSpace === "srgb" ? THREE.SRGBColorSpace : THREE.NoColorSpace;
-  image.magFilter = image.minFilter = filter === "nearest" ? THREE.NearestFilter : THREE.LinearFilter;
-  [image.channel, image.wrapS, image.wrapT] = [uvSet, WRAPS[wrapU], WRAPS[wrapV]];
-  // three's own transform scales after it turns, and glTF's before.
-  image.matrixAutoUpdate = false;
-  image.matrix
-    .identity()
-    .premultiply(new THREE.Matrix3().makeScale(...scale))
-    .premultiply(new THREE.Matrix3().makeRotation(-THREE.MathUtils.degToRad(rotationDeg)))
-    .premultiply(new THREE.Matrix3().makeTranslation(...offset))
-    .premultiply(new THREE.Matrix3().makeScale(...physicalUvScale));
-  image.needsUpdate = true;
-  return image;
-}
+/** @import {Mesh, Scene} from "../../host/src/job.mjs" */
 
 /**
  * @param {Mesh} mesh
  * @param {Scene} scene
  */
-export function material({ material: described, tints }, scene) {
-  const { type, color, baseColor, metalness, roughness, alpha } = described;
-  const [map, finish] = [described.texture, described.metalnessRoughnessTexture].map((slot) =>
-    slot ? texture(slot, scene) : null,
-  );
+export async function material(mesh, scene) {
+  const { type, color, baseColor, alpha, doubleSided, texture: slot } = mesh.material;
   const shared = {
     color: new THREE.Color(...(baseColor ?? color)),
-    map,
+    map: await texture(slot, scene),
     opacity: alpha?.opacity ?? 1,
-    vertexColors: tints.length > 0,
+    vertexColors: mesh.tints.length > 0,
+    side: doubleSided ? THREE.DoubleSide : THREE.FrontSide,
   };
   const made =
     type === "standard"
-      ? new THREE.MeshStandardMaterial({ ...shared, metalness, roughness, metalnessMap: finish, roughnessMap: finish })
+      ? new THREE.MeshStandardMaterial({ ...shared, ...(await standardInputs(mesh, scene)) })
       : new (type === "lambert" ? THREE.MeshLambertMaterial : THREE.MeshBasicMaterial)(shared);
   if (alpha?.mode === "mask") made.alphaTest = alpha.cutoff;
   if (alpha?.mode === "blend" || alpha?.mode === "additive")
@@ -58,11 +30,30 @@ export function material({ material: described, tints }, scene) {
     const colorFactors = { blending: THREE.CustomBlending, blendSrc: THREE.SrcAlphaFactor, blendDst: THREE.OneFactor };
     Object.assign(made, colorFactors, { blendSrcAlpha: THREE.ZeroFactor, blendDstAlpha: THREE.OneFactor });
   }
-  made.addEventListener("dispose", () => {
-    map?.dispose();
-    finish?.dispose();
-  });
   return made;
+}
+
+/**
+ * @param {Mesh} mesh
+ * @param {Scene} scene
+ * @returns {Promise<THREE.MeshStandardMaterialParameters>}
+ */
+async function standardInputs({ material: described, tangents }, scene) {
+  const { metalness, roughness, emissive = [0, 0, 0], normalScale = 1, occlusionStrength = 1 } = described;
+  const finish = await texture(described.metalnessRoughnessTexture, scene);
+  return {
+    metalness,
+    roughness,
+    metalnessMap: finish,
+    roughnessMap: finish,
+    emissive: new THREE.Color(...emissive),
+    emissiveMap: await texture(described.emissiveTexture, scene),
+    normalMap: await texture(described.normalTexture, scene),
+    // The frame that three derives has green where v rises. GLTFLoader negates it too.
+    normalScale: new THREE.Vector2(normalScale, tangents ? normalScale : -normalScale),
+    aoMap: await texture(described.occlusionTexture, scene),
+    aoMapIntensity: occlusionStrength,
+  };
 }
 
 /** @param {THREE.Material} made */

@@ -4,7 +4,7 @@ import * as THREE from "three";
 import { firstLack } from "../../host/src/support.mjs";
 import { material } from "./material.mjs";
 
-/** @import {Camera, Fog, Format, Light, Mesh, Task} from "../../host/src/job.mjs" */
+/** @import {Camera, Fog, Format, Light, Mesh, Scene, Task, Triangles} from "../../host/src/job.mjs" */
 
 /** @type {Record<string, THREE.ToneMapping>} */
 const TONE_CURVES = {
@@ -21,6 +21,9 @@ const TONE_CURVES = {
 /** three's ACES curve is Hill's, on its input divided by this. */
 const ACES_DIVISOR = 0.6;
 
+/** Node.js has no decoder of images. */
+const IS_IN_BROWSER = "createImageBitmap" in globalThis;
+
 const ABILITIES = {
   engine: `three.js r${THREE.REVISION}`,
   materials: ["unlit", "lambert", "standard"],
@@ -29,6 +32,11 @@ const ABILITIES = {
   toneCurves: Object.keys(TONE_CURVES).filter((name) => TONE_CURVES[name] !== undefined),
   colorDomains: ["linearHdr", "linearLdr", "displayEncoded"],
   decay: true,
+  loader: IS_IN_BROWSER,
+  surfaces: [
+    ...["mipmaps", "given-mipmaps", "anisotropy", "normal-maps", "emission", "double-sided"],
+    ...(IS_IN_BROWSER ? ["image-files"] : []),
+  ],
 };
 
 /**
@@ -48,12 +56,13 @@ export function whyUnsupported(task) {
  * The settings that both renderers name alike.
  * @param {Task} task
  */
-export function outputSettings({ colorDomain, scene }) {
+export function outputSettings({ colorDomain, scene, drawFrom }) {
   return {
     toneMapping: colorDomain === "linearHdr" ? THREE.NoToneMapping : TONE_CURVES[scene.camera.tonemap],
     toneMappingExposure: scene.camera.exposure * (scene.camera.tonemap === "aces-hill" ? ACES_DIVISOR : 1),
     outputColorSpace: colorDomain === "displayEncoded" ? THREE.SRGBColorSpace : THREE.LinearSRGBColorSpace,
-    sortObjects: false,
+    // A job's meshes are in order already.
+    sortObjects: drawFrom === "gltf",
   };
 }
 
@@ -63,24 +72,36 @@ export function textureType(format) {
 }
 
 /** @param {Task} task */
-export function build({ scene: described, meshes }) {
+export async function build({ scene: described, meshes }) {
+  const drawn = await Promise.all(meshes.map((mesh) => placed(mesh, described)));
+  const objects = [...drawn, ...described.lights.flatMap(light)];
+  return stage(objects, camera(described.camera, described.width / described.height), described);
+}
+
+/**
+ * Puts objects before the scene's background, and in its fog.
+ * @param {THREE.Object3D[]} objects
+ * @param {THREE.Camera} camera
+ * @param {Scene} described
+ */
+export function stage(objects, camera, described) {
   const scene = new THREE.Scene();
   scene.fog = stockFog(described.fog);
-  const drawn = meshes.map((mesh) => new THREE.Mesh(geometry(mesh), material(mesh, described)));
-  for (const object of [...drawn, ...described.lights.flatMap(light)]) {
-    scene.add(object);
-  }
+  for (const object of objects) scene.add(object);
+
+  /** @type {THREE.Mesh[]} */
+  const meshes = [];
+  scene.traverse((object) => object instanceof THREE.Mesh && meshes.push(object));
+  const materials = meshes.flatMap((mesh) => mesh.material);
   const [red, green, blue, alpha] = described.background;
   return {
     scene,
-    camera: camera(described.camera, described.width / described.height),
+    camera,
     clear: /** @type {const} */ ([new THREE.Color(red, green, blue), alpha]),
-    materials: drawn.map((mesh) => mesh.material),
+    materials,
     dispose() {
-      for (const mesh of drawn) {
-        mesh.geometry.dispose();
-        mesh.material.dispose();
-      }
+      const textures = materials.flatMap(Object.values).filter((value) => value instanceof THREE.Texture);
+      for (const resource of [...meshes.map((mesh) => mesh.geometry), ...materials, ...textures]) resource.dispose();
     },
   };
 }
@@ -108,10 +129,23 @@ function camera({ type, position, target, up, fovYDeg, halfHeight, near, far }, 
   return camera;
 }
 
-/** @param {Mesh} mesh */
-function geometry({ positions, normals, indices, uvs, tints }) {
+/**
+ * @param {Mesh} mesh
+ * @param {Scene} scene
+ */
+async function placed(mesh, scene) {
+  const made = new THREE.Mesh(geometry(mesh.local ?? mesh), await material(mesh, scene));
+  if (mesh.local) {
+    made.matrixAutoUpdate = false;
+    made.matrix.fromArray([...mesh.local.matrix.flat(), 0, 0, 0, 1]).transpose();
+  }
+  return made;
+}
+
+/** @param {Triangles} triangles */
+function geometry({ positions, normals, tangents = [], indices, uvs, tints }) {
   const made = new THREE.BufferGeometry();
-  for (const [name, values] of Object.entries({ uv: uvs[0], uv1: uvs[1], color: tints })) {
+  for (const [name, values] of Object.entries({ uv: uvs[0], uv1: uvs[1], color: tints, tangent: tangents })) {
     if (values.length > 0) made.setAttribute(name, new THREE.Float32BufferAttribute(values.flat(), values[0].length));
   }
   return made

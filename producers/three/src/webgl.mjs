@@ -3,6 +3,7 @@
 import * as THREE from "three";
 import { OutputPass } from "three/addons/postprocessing/OutputPass.js";
 import { throwOnError } from "../../host/src/webgl.mjs";
+import { load } from "./gltf.mjs";
 import { addFogChunk } from "./height-fog.mjs";
 import { build, outputSettings, textureType } from "./scene.mjs";
 
@@ -22,9 +23,9 @@ export const bottomUp = true;
  * @param {Task} task
  * @param {Format} format
  */
-export function draw(task, format) {
+export async function draw(task, format) {
   const { width, height, fog } = task.scene;
-  const { scene, camera, clear, materials, dispose } = build(task);
+  const { scene, camera, clear, materials, dispose } = await (task.drawFrom === "gltf" ? load(task) : build(task));
   const options = { type: textureType(format), minFilter: THREE.NearestFilter, magFilter: THREE.NearestFilter };
   const [radiance, mapped] = [0, 1].map(() => new THREE.WebGLRenderTarget(width, height, options));
   try {

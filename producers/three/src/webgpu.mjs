@@ -80,7 +80,7 @@ export async function open(format) {
     whyUnsupported: async (task) => whyUnsupported(task),
     async draw(task) {
       const { width, height, fog } = task.scene;
-      const { scene, camera, clear, materials, dispose } = build(task);
+      const { scene, camera, clear, materials, dispose } = await build(task);
       const target = new THREE.RenderTarget(width, height, { type: textureType(format) });
       try {
         if (fog && !scene.fog) addFogNode(tsl, { scene, camera, materials }, fog);

@@ -93,6 +93,12 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 ToneAcesHill,
                 ToneNeutral,
                 ToneExponential,
+                ImageFiles,
+                Mipmaps,
+                Anisotropy,
+                NormalMaps,
+                Emission,
+                DoubleSided,
             ]),
             has_loader: true,
             convention: "babylon",
@@ -113,6 +119,9 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 ToneAcesNarkowicz,
                 ToneHable,
                 ToneHejl,
+                Mipmaps,
+                GivenMipmaps,
+                Anisotropy,
             ]),
             has_loader: false,
             convention: "playcanvas",
@@ -123,7 +132,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 sources: include_dir!("$CARGO_MANIFEST_DIR/producers/pygfx/src"),
                 requirements: include_str!("../../../producers/pygfx/requirements.txt"),
             })),
-            features: surfaces_and(&[StandardMaterial, LinearLdr, LightDecay]),
+            features: surfaces_and(&[StandardMaterial, LinearLdr, LightDecay, Emission]),
             has_loader: false,
             convention: "pygfx",
         },
@@ -148,6 +157,9 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 ToneNeutral,
                 ToneReinhardLuminance,
                 ToneSomewhatBoring,
+                NormalMaps,
+                Emission,
+                DoubleSided,
             ]),
             has_loader: true,
             convention: "bevy",
@@ -187,7 +199,7 @@ fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
         ToneAgx,
         ToneNeutral,
     ]);
-    features.extend([Mipmaps, GivenMipmaps, Anisotropy, NormalMaps, Emission, Occlusion, VertexColors, DoubleSided]);
+    features.extend([Mipmaps, GivenMipmaps, Anisotropy, NormalMaps, Emission, DoubleSided]);
     if kind == ProducerKind::ThreeWebgl {
         // Node.js has no decoder of images.
         features.insert(ImageFiles);
@@ -217,6 +229,8 @@ fn surfaces_and(more: &[Feature]) -> Features {
         Particles,
         TranslucentBackground,
         DisplayEncoded,
+        Occlusion,
+        VertexColors,
         Scale,
         Skins,
         MorphTargets,
