@@ -87,7 +87,10 @@ fn load(app: &mut App, file: &str) -> Result<Handle<Gltf>> {
         app.update();
         match server.recursive_dependency_load_state(&handle) {
             RecursiveDependencyLoadState::Loaded => return Ok(handle),
-            RecursiveDependencyLoadState::Failed(error) => return Err(error.into()),
+            // A backtrace may follow the first line.
+            RecursiveDependencyLoadState::Failed(error) => {
+                return Err(error.to_string().lines().take(1).collect::<String>().into());
+            }
             _ => {}
         }
     }

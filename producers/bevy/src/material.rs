@@ -5,15 +5,13 @@ use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::math::Affine2;
 use bevy::mesh::UvChannel;
 use bevy::prelude::*;
-use bevy::render::render_resource::{Extent3d, Face, TextureDimension, TextureFormat};
+use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
 use crate::job::{self, Slot, Wrap};
 
-pub fn build(world: &mut World, surface: &job::Material, scene: &job::Scene, is_mirrored: bool) -> StandardMaterial {
+pub fn build(world: &mut World, surface: &job::Material, scene: &job::Scene) -> StandardMaterial {
     let (alpha_mode, opacity) = surface.alpha.as_ref().map_or((AlphaMode::Opaque, 1.0), alpha);
     let mut image = |slot: &Option<Slot>| slot.as_ref().map(|slot| world.add_asset(texture(slot, scene)));
-    // Bevy leaves a mirrored mesh's winding to its material.
-    let back = if is_mirrored { Face::Front } else { Face::Back };
     let standard = StandardMaterial {
         base_color: linear(surface.color).with_alpha(opacity),
         base_color_texture: image(&surface.texture),
@@ -31,7 +29,6 @@ pub fn build(world: &mut World, surface: &job::Material, scene: &job::Scene, is_
         occlusion_channel: uv_channel(&surface.occlusion_texture),
         uv_transform: surface.slots().next().map_or(Affine2::IDENTITY, uv_transform),
         double_sided: surface.double_sided,
-        cull_mode: (!surface.double_sided).then_some(back),
         unlit: surface.kind == "unlit",
         alpha_mode,
         ..default()

@@ -6,6 +6,7 @@ use bevy::asset::RenderAssetUsages;
 use bevy::camera::{Exposure, Hdr, RenderTarget, ScalingMode};
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
+use bevy::render::render_resource::Face;
 use bevy::render::view::{ColorGrading, ColorGradingGlobal, DebandDither, Tonemapping};
 
 use crate::job::{self, ColorDomain, Task};
@@ -33,19 +34,36 @@ pub fn spawn(world: &mut World, task: &Task, target: &Handle<Image>) -> Spawned 
     for light in &task.scene.lights {
         insert_light(&mut world.spawn(ChildOf(root)), light);
     }
-    let meshes = task.meshes.iter().map(|mesh| {
-        let local = mesh.local.as_ref().and_then(|local| Some((without_shear(local.matrix)?, &local.triangles)));
-        let (pose, triangles) = local.unwrap_or((Transform::IDENTITY, &mesh.placed));
-        let mut shape = geometry(triangles);
-        if mesh.material.normal_texture.is_some() && triangles.tangents.is_empty() {
-            // As the glTF loader does. It too goes on without them.
-            shape.generate_tangents().unwrap_or_else(|error| warn!("{error}"));
-        }
-        let surface = material::build(world, &mesh.material, &task.scene, pose.scale.element_product() < 0.0);
-        let parts = (Mesh3d(world.add_asset(shape)), MeshMaterial3d::<StandardMaterial>(world.add_asset(surface)));
-        world.spawn((parts, pose, ChildOf(root))).id()
-    });
+    let meshes = task.meshes.iter().flat_map(|mesh| spawn_mesh(world, mesh, &task.scene, root));
     Spawned { root, meshes: meshes.collect() }
+}
+
+/// One entity, or for a blended double-sided mesh one for its backs and then one for its fronts.
+fn spawn_mesh(world: &mut World, mesh: &job::Mesh, scene: &job::Scene, root: Entity) -> Vec<Entity> {
+    let local = mesh.local.as_ref().and_then(|local| Some((without_shear(local.matrix)?, &local.triangles)));
+    let (pose, triangles) = local.unwrap_or((Transform::IDENTITY, &mesh.placed));
+    let mut shape = geometry(triangles);
+    if mesh.material.normal_texture.is_some() && triangles.tangents.is_empty() {
+        // As the glTF loader does. It too goes on without them.
+        shape.generate_tangents().unwrap_or_else(|error| warn!("{error}"));
+    }
+    let shape = Mesh3d(world.add_asset(shape));
+    let surface = material::build(world, &mesh.material, scene);
+
+    // Bevy leaves a mirrored mesh's winding to its material.
+    let is_mirrored = pose.scale.element_product() < 0.0;
+    let (front, back) = if is_mirrored { (Face::Back, Face::Front) } else { (Face::Front, Face::Back) };
+    let culled = match (surface.double_sided, surface.alpha_mode) {
+        (false, _) => vec![Some(back)],
+        (true, AlphaMode::Blend) => vec![Some(front), Some(back)],
+        (true, _) => vec![None],
+    };
+    let spawn_side = |cull_mode| {
+        let side =
+            MeshMaterial3d::<StandardMaterial>(world.add_asset(StandardMaterial { cull_mode, ..surface.clone() }));
+        world.spawn((shape.clone(), side, pose, ChildOf(root))).id()
+    };
+    culled.into_iter().map(spawn_side).collect()
 }
 
 /// The matrix with those rows, unless it has shear, which a `Transform` cannot hold.
