@@ -1,7 +1,10 @@
 //! A glTF primitive as a mesh in its node's space.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use forge_oracle::scene::{Mesh, MorphTarget};
+use glam::DVec3;
 
 use super::compression::DracoMesh;
 use super::data::Data;
@@ -74,7 +77,12 @@ impl Reader<'_> {
 }
 
 /// None if it has no position or no triangle, and so draws nothing.
-pub(super) fn read(primitive: &Primitive, usage: &Usage, data: &Data) -> Result<Option<Mesh>> {
+pub(super) fn read(
+    primitive: &Primitive,
+    usage: &Usage,
+    data: &Data,
+    notes: &mut BTreeSet<String>,
+) -> Result<Option<Mesh>> {
     let draco = extension::<Draco>(&primitive.extensions, "KHR_draco_mesh_compression")?;
     let draco =
         draco.map(|draco| DracoMesh::decode(data.view(draco.buffer_view)?).map(|mesh| (draco, mesh))).transpose()?;
@@ -101,17 +109,25 @@ pub(super) fn read(primitive: &Primitive, usage: &Usage, data: &Data) -> Result<
         *own = Some(reader.get(&format!("TEXCOORD_{set}"))?.unwrap_or_else(|| vec![[0.0; 2]; count]));
     }
     if usage.is_skinned {
-        read_influences(&mut mesh, &reader)?;
+        read_influences(&mut mesh, &reader, notes)?;
     }
     for &index in usage.targets {
         let displacements = Reader { data, attributes: &primitive.targets[index], draco: None };
         let mut target = MorphTarget::default();
         target.positions = displacements.get("POSITION")?;
-        target.normals = displacements.get("NORMAL")?.filter(|_| mesh.normals.is_some());
+        target.normals = displacements.get("NORMAL")?.zip(mesh.normals.as_deref()).map(for_unit_normals);
         target.tangents = displacements.get("TANGENT")?.filter(|_| mesh.tangents.is_some());
         mesh.morph_targets.push(target);
     }
     Ok(Some(mesh))
+}
+
+/// glTF adds offsets to a normal as it is stored, which when quantised is not quite of length 1. A case adds them to the unit normal.
+fn for_unit_normals((mut offsets, normals): (Vec<[f64; 3]>, &[[f64; 3]])) -> Vec<[f64; 3]> {
+    for (offset, &normal) in offsets.iter_mut().zip(normals) {
+        *offset = (DVec3::from(*offset) / DVec3::from(normal).length().max(f64::MIN_POSITIVE)).into();
+    }
+    offsets
 }
 
 fn triangles(primitive: &Primitive, reader: &Reader, vertex_count: usize) -> Result<Vec<[u32; 3]>> {
@@ -132,12 +148,20 @@ fn triangles(primitive: &Primitive, reader: &Reader, vertex_count: usize) -> Res
 }
 
 /// Weights should sum to 1, and quantised ones only nearly do. Loaders scale them so that they do.
-fn read_influences(mesh: &mut Mesh, reader: &Reader) -> Result<()> {
+fn read_influences(mesh: &mut Mesh, reader: &Reader, notes: &mut BTreeSet<String>) -> Result<()> {
+    // Two steps of 8 bits, which rounding four weights may lose.
+    const QUANTISED: f64 = 2.0 / 255.0;
     let (Some(joints), Some(mut weights)) = (reader.get::<4>("JOINTS_0")?, reader.get::<4>("WEIGHTS_0")?) else {
         return Ok(());
     };
     for own in &mut weights {
         let sum: f64 = own.iter().sum();
+        if (sum - 1.0).abs() > QUANTISED {
+            notes.insert(
+                "some skin weights do not sum to 1, as glTF requires; they are scaled to, which not every loader does"
+                    .into(),
+            );
+        }
         *own = if sum > 0.0 { own.map(|weight| weight / sum) } else { [1.0, 0.0, 0.0, 0.0] };
     }
     let used = |(joints, weights): (&[f64; 4], &[f64; 4])| {

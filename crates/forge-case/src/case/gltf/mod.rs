@@ -241,6 +241,7 @@ fn import(bytes: &[u8], file: &Path, model: &Model, scene: &mut Value, read: Rea
     ensure!(places.is_empty(), Unjudged { places, features: left_out });
 
     let mut notes = notes(&root, model, &selection, &left_out);
+    notes.extend(contents.notes.iter().cloned());
     let own_lights = staging::stage(scene, &root, &contents, model.camera.as_ref(), &mut notes)?;
     let repacked = Repacked::new(value, &data, selection.scene, &left_out)?;
     let name = file.file_name().unwrap_or_default().to_string_lossy().into();

@@ -1,5 +1,6 @@
 //! Walks a glTF scene's hierarchy, and gathers what it holds in the form of a case.
 
+use std::collections::BTreeSet;
 use std::f64::consts::FRAC_PI_4;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -27,6 +28,8 @@ pub(super) struct Contents {
     pub textures: Vec<Texture>,
     /// Each node that has a camera, and its place.
     pub cameras: Vec<(usize, DAffine3)>,
+    /// On what had to be mended.
+    pub notes: BTreeSet<String>,
 }
 
 struct Walker<'a, 'b> {
@@ -165,7 +168,7 @@ impl Walker<'_, '_> {
             is_skinned,
             targets: &targets,
         };
-        let Some(mesh) = mesh::read(primitive, &usage, self.data)? else { return Ok(None) };
+        let Some(mesh) = mesh::read(primitive, &usage, self.data, &mut self.contents.notes)? else { return Ok(None) };
         let mut object = Object::mesh(Vec::new(), imported.material);
         object.mesh = Some(mesh);
         object.morph_weights = targets.iter().map(|&target| weights[target]).collect();

@@ -21,9 +21,7 @@ const UNSIGNED_INT: u32 = 5125;
 /// The background, the fog and the tone curve are never in it, and a producer takes them from the scene.
 pub fn scene_to_glb(scene: &Scene) -> Option<Vec<u8>> {
     let parts = scene.parts();
-    let blended = parts.iter().filter(|part| part.material.alpha().is_blended()).count();
-    // glTF has no order of drawing, and loaders sort by distance.
-    if blended > 1 && scene.camera.sort != Sort::Distance || scene.skybox.is_some() || scene.overlay.is_some() {
+    if !sorts_as_loaders_do(scene, &parts) || scene.skybox.is_some() || scene.overlay.is_some() {
         return None;
     }
     let root = json!({ "asset": { "version": "2.0", "generator": "forge-parity" }, "scene": 0, "scenes": [{}] });
@@ -32,6 +30,18 @@ pub fn scene_to_glb(scene: &Scene) -> Option<Vec<u8>> {
     scene.lights.iter().try_for_each(|light| add_light(&mut writer.root, 0, light))?;
     parts.iter().try_for_each(|part| writer.add_part(part))?;
     Some(writer.binary.into_glb(writer.root))
+}
+
+/// glTF has no order of drawing. Loaders draw blended meshes from far to near, by the middle of their bounds.
+fn sorts_as_loaders_do(scene: &Scene, parts: &[Part]) -> bool {
+    let blended = Vec::from_iter(parts.iter().filter(|part| part.material.alpha().is_blended()));
+    let distance = |part: &Part| {
+        let points = Vec::from_iter(scene.triangles(part).positions.into_iter().map(DVec3::from));
+        let extreme = |of: fn(DVec3, DVec3) -> DVec3| points.iter().copied().reduce(of).unwrap_or_default();
+        extreme(DVec3::min).midpoint(extreme(DVec3::max)).distance(scene.camera.position.into()) as f32
+    };
+    blended.len() < 2
+        || scene.camera.sort == Sort::Distance && blended.into_iter().map(distance).is_sorted_by(|far, near| far > near)
 }
 
 fn add_root_node(root: &mut Value, scene: usize, node: Value) -> usize {
