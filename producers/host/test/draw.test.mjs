@@ -97,6 +97,18 @@ test("a file outside the served folders is named, and --serve admits it", () => 
   assert.equal(draw({ files, args: ["app/engine.mjs", "--serve", "other"] }).status, 0);
 });
 
+test("a task's model can be fetched from outside the module's folder", () => {
+  const engine = `export const draw = async ({ gltf }) => new Float32Array(await (await fetch(gltf.url)).json());`;
+  const files = { "app/engine.mjs": engine, "models/only.glb": "[1, 2, 3, 4, 5, 6, 7, 8]" };
+  const run = draw({
+    files,
+    args: ["app/engine.mjs"],
+    cases: [{ ...task("only"), gltf: { file: "models/only.glb" } }],
+  });
+  assert.equal(run.status, 0, run.stderr);
+  assert.deepEqual(run.floats("only"), [1, 2, 3, 4, 5, 6, 7, 8]);
+});
+
 test("a case that throws or has the wrong size writes no image, and the rest are drawn", () => {
   const engine = `export function draw({ caseId }) {
     if (caseId === "throws") throw new Error("out of ink");
