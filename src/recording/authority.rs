@@ -32,8 +32,8 @@ impl AuthorityRecording {
     /// Every scene that is to be paired, once.
     pub fn cases(more: &[String]) -> Result<Vec<Case>> {
         let more = if more.is_empty() { Vec::new() } else { case::select(more, Default::default())? };
-        let selected =
-            case::bundled()?.iter().cloned().chain(more).map(|entry| entry.case).chain(case::forgeax_scenes());
+        let paired = case::bundled()?.iter().filter(|entry| entry.case.paired).cloned();
+        let selected = paired.chain(more).map(|entry| entry.case).chain(case::forgeax_scenes());
         let (mut scenes, mut ids) = (HashSet::new(), HashSet::new());
         let distinct =
             selected.filter(|case| job::is_drawn(case) && scenes.insert(case.scene_hash())).map(|mut case| {

@@ -14,7 +14,7 @@ use super::{Frames, Recording};
 use crate::producer::Producer;
 
 /// Between them, these show each choice of a convention. Every frame is built into the binary, so they are few.
-const SAMPLE: [&str; 12] = [
+const SAMPLE: [&str; 13] = [
     "point-lambert-range",
     "point-inside-near-clamp",
     "spot-lambert-penumbra",
@@ -27,6 +27,7 @@ const SAMPLE: [&str; 12] = [
     "tone-aces-filmic-unit-srgb",
     "tone-*-over-encoded",
     "texture-bilinear",
+    "normal-map-{derived,tangents}",
 ];
 
 pub struct PresetRecording {

@@ -19,6 +19,9 @@ fn walk(schema: &Schema, declared: &Value, value: &mut Value) -> Result<(), Flaw
     if value.is_null() && (declared["anyOf"].is_array() || node["type"][1] == "null") {
         return Ok(());
     }
+    if value.is_string() && node["type"][1] == "string" {
+        return Ok(());
+    }
     if let Some(variants) = node["oneOf"].as_array() {
         return choose_variant(schema, node, variants, value);
     }

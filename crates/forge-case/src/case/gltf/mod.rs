@@ -16,6 +16,7 @@ mod tests;
 mod view;
 mod write;
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -61,11 +62,21 @@ pub struct Model {
 }
 
 /// A name, or a number counted from 0.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, Serialize)]
 #[serde(untagged)]
 enum NameOrIndex {
     Index(u32),
     Name(String),
+}
+
+impl JsonSchema for NameOrIndex {
+    fn schema_name() -> Cow<'static, str> {
+        "NameOrIndex".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": ["integer", "string"], "format": "uint32", "minimum": 0 })
+    }
 }
 
 impl NameOrIndex {
