@@ -3,7 +3,7 @@
 use forge_case::case::ColorDomain;
 use forge_case::text::{number, numbers, printable, word};
 use forge_judge::judge::Pixel;
-use forge_oracle::{Explanation, LightTerms};
+use forge_oracle::{Explanation, IndirectTerms, LevelTerms, LightTerms};
 use serde::Serialize;
 
 /// What `explain` prints.
@@ -50,13 +50,20 @@ impl Account {
                 text += &format!("objects[{}]\n", surface.object);
                 text += &line("position", numbers(surface.position));
                 text += &line("normal", numbers(surface.normal));
+                text.extend(surface.unmapped_normal.map(|normal| line("before its map", numbers(normal))));
+                text.extend(surface.is_back.then(|| line("side", "the back".into())));
                 text += &line("toward the eye", numbers(surface.toward_eye));
                 text += &line("view depth", number(surface.view_depth) + " m");
                 text.extend(surface.roughness.map(|roughness| line("roughness", number(roughness))));
+                text.extend(surface.levels.iter().map(|LevelTerms { slot, level, range: [least, most], .. }| {
+                    line("mip level", format!("{level:.2} in {slot}, and may be {least:.2} to {most:.2}"))
+                }));
+                text.extend(surface.emission.map(|emission| line("emission", numbers(emission))));
                 text += &line("radiance", numbers(surface.radiance));
             }
         }
-        text.extend(terms.lights.iter().enumerate().map(|(index, terms)| format!("lights[{index}]\n{}", light(terms))));
+        text.extend(terms.lights.iter().map(|terms| format!("lights[{}]\n{}", terms.light, light(terms))));
+        text.extend(terms.indirect.iter().map(indirect));
         if let Some(fog) = &terms.fog {
             text += "fog\n";
             if let Some(stock) = &fog.stock {
@@ -101,6 +108,10 @@ fn light(terms: &LightTerms) -> String {
             text += &line(name, number(factor));
         }
     }
+    if let Some([exact, least, most]) = terms.shadow {
+        let band = if least < most { ", in the band where a shadow map may give 0 to 1" } else { "" };
+        text += &line("shadow", format!("{exact}{band}"));
+    }
     text += &line("N·L", number(terms.n_dot_l));
     for (name, lobe) in [("diffuse", terms.diffuse), ("specular", terms.specular), ("multiscatter", terms.multiscatter)]
     {
@@ -109,6 +120,14 @@ fn light(terms: &LightTerms) -> String {
         }
     }
     text + &line("adds", numbers(terms.radiance))
+}
+
+fn indirect(terms: &IndirectTerms) -> String {
+    let mut text =
+        terms.light.map_or("ambient light and the environment\n".into(), |index| format!("lights[{index}]\n"));
+    text.extend(terms.occlusion.map(|open| line("occlusion", number(open))));
+    let [least, most] = terms.range.map(numbers);
+    text + &line("adds", numbers(terms.radiance)) + &line("may add", format!("{least} to {most}"))
 }
 
 fn line(name: &str, value: String) -> String {

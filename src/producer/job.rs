@@ -13,7 +13,7 @@ use forge_case::text::{slug, word};
 use forge_evidence::adapter::{AdapterClass, AdapterRecord, Backend, ProducerKind, SourceRecord};
 use forge_evidence::folder::{replace_ours_with_text, write_atomically};
 use forge_evidence::report::{Manifest, SceneForm};
-use forge_judge::capture::{ENDINGS, Format};
+use forge_judge::capture::{ENDINGS, Format, npy};
 use forge_oracle::scene::{Material, Part, Scene, Triangles};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,7 @@ pub const JOB_FILE: &str = "job.json";
 pub const DESCRIPTION_FILE: &str = "producer.json";
 pub const IMAGE_FOLDER: &str = "images";
 const MODEL_FOLDER: &str = "models";
+const ENVIRONMENT_FOLDER: &str = "environments";
 
 /// A forge-parity job: scenes for another renderer to draw.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -69,6 +70,11 @@ struct Task {
     /// `gltf` if the run asks for that. `meshes` is then empty, as are the scene's objects and textures.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     draw_from: Option<SceneForm>,
+    /// The scene's environment as an equirectangular image, before its intensity and rotation.
+    ///
+    /// It is a .npy file of f32 RGB with +Y in its first row, from the job's folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    environment_map: Option<String>,
 }
 
 /// The camera is on the node named forge-parity-camera. The background, fog and tone curve are the scene's.
@@ -186,23 +192,23 @@ pub fn is_drawn(case: &Case) -> bool {
 
 /// Writes the job, and returns its path.
 pub fn export(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Result<PathBuf> {
-    let (mut job, models) = plan(manifest, format, folder);
+    let (mut job, assets) = plan(manifest, format, folder);
     if manifest.producer != ProducerKind::External {
         // Only `compare` reads these, and a model's are large.
         job.manifest = manifest.without_cases();
     }
-    write(&document::to_text(&job), &models, folder)
+    write(&document::to_text(&job), &assets, folder)
 }
 
 /// The same, unless the job is too large for `compare` to read back.
 pub fn export_for_compare(manifest: &Manifest, format: Option<Format>, folder: &Path) -> Result<PathBuf> {
     let hint = "export fewer cases to each folder, or use `run --producer-cmd`";
-    let (job, models) = plan(manifest, format, folder);
-    write(&document::to_readable_text(&job, "the job", hint)?, &models, folder)
+    let (job, assets) = plan(manifest, format, folder);
+    write(&document::to_readable_text(&job, "the job", hint)?, &assets, folder)
 }
 
-/// The path and contents of each .glb file.
-type Models = Vec<(String, Arc<[u8]>)>;
+/// The path and contents of each file that a job names.
+type Assets = Vec<(String, Arc<[u8]>)>;
 
 /// An imported model is its own data, and any other case is written as glTF.
 fn as_gltf(case: &Case) -> Option<(GltfTask, Arc<[u8]>)> {
@@ -216,7 +222,13 @@ fn as_gltf(case: &Case) -> Option<(GltfTask, Arc<[u8]>)> {
     }
 }
 
-fn plan(manifest: &Manifest, format: Option<Format>, folder: &Path) -> (Job, Models) {
+fn as_environment_map(scene: &Scene) -> Option<(String, Arc<[u8]>)> {
+    let map = forge_oracle::environment_map(scene)?;
+    let file = npy::encode(map.size, &map.texels);
+    Some((format!("{ENVIRONMENT_FOLDER}/{:.12}.npy", sha256(&file)), file.into()))
+}
+
+fn plan(manifest: &Manifest, format: Option<Format>, folder: &Path) -> (Job, Assets) {
     let cases = || manifest.cases.iter().map(|declared| &declared.case).filter(|case| is_drawn(case));
     // A copy of the folder loses the files' times, so an earlier job's images must not have this one's names.
     let is_taken = |round, case| {
@@ -227,12 +239,15 @@ fn plan(manifest: &Manifest, format: Option<Format>, folder: &Path) -> (Job, Mod
         .flat_map(|case| images_of(case, folder, round))
         .chain(folder.join(DESCRIPTION_FILE).exists().then(|| DESCRIPTION_FILE.into()));
     let row = bundled::row(manifest.producer, None);
-    let mut models = Models::new();
+    let mut assets = Assets::new();
     let task = |case: &Case| {
         let is_loaded = row.loads(case, manifest.scene);
         let gltf = as_gltf(case).filter(|_| is_loaded || manifest.producer == ProducerKind::External);
-        models.extend(gltf.iter().map(|(task, glb)| (task.file.clone(), Arc::clone(glb))));
+        assets.extend(gltf.iter().map(|(task, glb)| (task.file.clone(), Arc::clone(glb))));
+        let environment = as_environment_map(&case.scene);
+        assets.extend(environment.clone());
         let mut scene = case.scene.clone();
+        scene.environment.iter_mut().for_each(|environment| environment.data = None);
         if is_loaded {
             scene.objects.clear();
             scene.textures.clear();
@@ -244,6 +259,7 @@ fn plan(manifest: &Manifest, format: Option<Format>, folder: &Path) -> (Job, Mod
             meshes: scene.parts().into_iter().map(|part| Mesh::of(&scene, part)).collect(),
             scene,
             gltf: gltf.map(|(task, _)| task),
+            environment_map: environment.map(|(path, _)| path),
             draw_from: is_loaded.then_some(SceneForm::Gltf),
         }
     };
@@ -257,16 +273,16 @@ fn plan(manifest: &Manifest, format: Option<Format>, folder: &Path) -> (Job, Mod
         round,
         leftovers: present.map(|name| [name.clone(), stamp(&folder.join(name))]).collect(),
     };
-    (job, models)
+    (job, assets)
 }
 
-fn write(text: &str, models: &Models, folder: &Path) -> Result<PathBuf> {
+fn write(text: &str, assets: &Assets, folder: &Path) -> Result<PathBuf> {
     let file = folder.join(JOB_FILE);
     replace_ours_with_text::<Job>(&file, text, Kind::Job)?;
     fs::create_dir_all(folder.join(IMAGE_FOLDER)).map_err(|cause| Error::unwritable(folder, cause))?;
-    for (path, glb) in models {
-        let model = folder.join(path);
-        write_atomically(&model, glb).map_err(|cause| Error::unwritable(&model, cause))?;
+    for (path, contents) in assets {
+        let asset = folder.join(path);
+        write_atomically(&asset, contents).map_err(|cause| Error::unwritable(&asset, cause))?;
     }
     Ok(file)
 }

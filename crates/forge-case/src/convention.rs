@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use forge_oracle::{
-    AcesFit, AgxMatrices, AlbedoSource, Bitangent, ConeCurve, Convention, CurvatureSpace, Diffuse, DiffuseWeight,
-    Encoding, F90, FacingAway, Falloff, FogDistance, FogStage, Fresnel, Multiscatter, RangeWindow, SmithVisibility,
-    Tangents, ToneClamp,
+    AcesFit, AgxMatrices, AlbedoSource, AmbientWeight, AreaHorizon, Bitangent, ConeCurve, Convention, CurvatureSpace,
+    Diffuse, DiffuseWeight, Encoding, EnvironmentDiffuse, EnvironmentEnergy, F90, FacingAway, Falloff, FogDistance,
+    FogStage, Fresnel, Multiscatter, Occlusion, RangeWindow, SmithVisibility, Tangents, ToneClamp,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -100,6 +100,11 @@ choices! {
     bitangent: Bitangent,
     /// Whether a mirroring matrix negates a tangent's w.
     mirrored_bitangent: bool,
+    ambient_weight: AmbientWeight,
+    environment_energy: EnvironmentEnergy,
+    environment_diffuse: EnvironmentDiffuse,
+    occlusion: Occlusion,
+    area_horizon: AreaHorizon,
     aces: AcesFit,
     agx: AgxMatrices,
     tone_clamp: ToneClamp,

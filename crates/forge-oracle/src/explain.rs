@@ -24,8 +24,11 @@ use crate::surface::{ShadingModel, SurfaceInputs};
 pub struct Explanation {
     /// The surface hit; none for the background.
     pub surface: Option<SurfaceTerms>,
-    /// One entry for each of the scene's lights, if the surface is lit.
+    /// One entry for each of the scene's punctual lights, if the surface is lit.
     pub lights: Vec<LightTerms>,
+    /// One for ambient light and the environment together, and one for each rectangular light.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub indirect: Vec<IndirectTerms>,
     /// The fog in front of the surface.
     pub fog: Option<FogTerms>,
     /// Whether the ray ends on the skybox.
@@ -113,11 +116,13 @@ pub enum Reflectance {
     Standard { base_color: [f64; 3], metalness: f64, roughness: f64 },
 }
 
-/// One light: `radiance = strength · falloff · window · cone · nDotL · (diffuse + specular + multiscatter)`.
+/// One light: `radiance = strength · falloff · window · cone · shadow · nDotL · (diffuse + specular + multiscatter)`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LightTerms {
+    /// Its index in the scene's lights.
+    pub light: usize,
     /// The unit vector towards the light.
     pub toward_light: [f64; 3],
     /// Metres to a point or spot light.
@@ -133,6 +138,9 @@ pub struct LightTerms {
     pub window: f64,
     /// The fade towards the edge of a spot.
     pub cone: f64,
+    /// If it has a shadow: 1 or 0 by the exact ray, and then the least and most that a shadow map may give.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shadow: Option<[f64; 3]>,
     /// The clamped cosine of incidence.
     pub n_dot_l: f64,
     /// The diffuse lobe with its weight, in 1/sr. All three lobes are 0 where no light arrives.
@@ -143,6 +151,22 @@ pub struct LightTerms {
     pub multiscatter: [f64; 3],
     /// What this light adds to the pixel, before fog.
     pub radiance: [f64; 3],
+}
+
+/// Light from more than one direction.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct IndirectTerms {
+    /// A rectangle's index in the scene's lights; none for ambient light and the environment.
+    pub light: Option<usize>,
+    /// The value of the occlusion map, which dims only those two, unless it is 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub occlusion: Option<f64>,
+    /// What it adds to the pixel before fog, by the true integral.
+    pub radiance: [f64; 3],
+    /// The least and most that are accepted for that.
+    pub range: [[f64; 3]; 2],
 }
 
 /// The fog along a ray: `radiance = mix(surface, color, opacity)`.
@@ -186,7 +210,15 @@ pub struct StockFogTerms {
 
 impl Explanation {
     pub(crate) fn background(radiance: [f64; 4]) -> Self {
-        Self { surface: None, lights: Vec::new(), fog: None, is_sky: false, layers: Vec::new(), radiance }
+        Self {
+            surface: None,
+            lights: Vec::new(),
+            indirect: Vec::new(),
+            fog: None,
+            is_sky: false,
+            layers: Vec::new(),
+            radiance,
+        }
     }
 
     /// `blank` is any candidate, to carry the result so far.
@@ -230,6 +262,7 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
             radiance: leaving[0].value.into(),
         }),
         lights: lights.collect(),
+        indirect: if surface.model.lobes().is_empty() { Vec::new() } else { indirect_terms(footprint) },
         fog: fog_terms(position, shader, view),
         is_sky: false,
         layers: Vec::new(),
@@ -237,8 +270,18 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
     }
 }
 
+fn indirect_terms(footprint: &Footprint) -> Vec<IndirectTerms> {
+    let terms = footprint.received().into_iter().map(|received| IndirectTerms {
+        light: received.rect,
+        occlusion: Some(footprint.surface.inputs.occlusion).filter(|&open| open != 1.0 && received.rect.is_none()),
+        radiance: received.radiance.value.into(),
+        range: [received.radiance.low.into(), received.radiance.high.into()],
+    });
+    terms.collect()
+}
+
 fn level_terms(footprint: &Footprint) -> Vec<LevelTerms> {
-    let slots = ["texture", "metalnessRoughnessTexture", "emissiveTexture", "normalTexture"];
+    let slots = ["texture", "metalnessRoughnessTexture", "emissiveTexture", "normalTexture", "occlusionTexture"];
     let terms = |slot, level: Interval| LevelTerms { slot, level: level.value, range: [level.low, level.high] };
     slots.into_iter().zip(footprint.levels()).filter_map(|(slot, level)| Some(terms(slot, level?))).collect()
 }
@@ -255,6 +298,11 @@ fn reflectance(surface: &Surface) -> Reflectance {
 fn light_terms(light: &ViewLight, surface: &Surface, point: SurfacePoint, shader: &Shader, view: &View) -> LightTerms {
     let factors = shader.light_factors(light, surface, point);
     let mut terms = LightTerms {
+        light: light.index,
+        shadow: light
+            .shadow
+            .map(|map| surface.shades[map.slot].share())
+            .map(|share| [share.value, share.low, share.high]),
         toward_light: view.direction_to_world(factors.toward_light).into(),
         distance: light.distance(point.position),
         decay: match light.source {

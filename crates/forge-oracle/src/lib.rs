@@ -38,6 +38,7 @@ mod row;
 mod sampling;
 pub mod scene;
 mod shading;
+mod shadowing;
 pub mod srgb;
 mod surface;
 mod tone;
@@ -46,7 +47,7 @@ pub use candidate::{Candidate, Role};
 pub use convention::*;
 pub use estimate::Estimate;
 pub use explain::{
-    Explanation, FogTerms, LayerTerms, LevelTerms, LightTerms, Reflectance, StockFogTerms, SurfaceTerms,
+    Explanation, FogTerms, IndirectTerms, LayerTerms, LevelTerms, LightTerms, Reflectance, StockFogTerms, SurfaceTerms,
 };
 pub use fault::{Aimed, Fault};
 pub use motion::{Motion, Poses};
@@ -55,4 +56,5 @@ pub use oracle::{Oracle, Sample};
 #[expect(deprecated, reason = "they were released")]
 pub use row::{Row, Stretch};
 pub use sampling::{COARSEST_SUBPIXEL_STEP, Sampling};
+pub use shading::environment::environment_map;
 pub use tone::ToneMapper;

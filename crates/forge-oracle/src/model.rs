@@ -1,6 +1,7 @@
 //! A renderer as the oracle models it: everything but the geometry, which all models of a scene share.
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
 
 use glam::DVec2;
 
@@ -9,14 +10,17 @@ use crate::geometry::{Framing, View};
 use crate::number::{Color, Interval};
 use crate::paint::Binding;
 use crate::scene::{Assembly, Camera, Fog, FogKind, Light};
+use crate::shading::environment::{Source, Surroundings};
 use crate::shading::terms::Terms;
 use crate::shading::{Shader, fog};
+use crate::shadowing::Shadowing;
 use crate::tone::ToneMapper;
 
 /// What a model is made from.
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub lights: Vec<Light>,
+    pub environment: Option<Arc<Source>>,
     pub fog: Option<Fog>,
     pub camera: Camera,
     pub convention: Convention,
@@ -36,6 +40,9 @@ pub(crate) struct Model {
     pub assembly: Assembly,
     pub framing: Framing,
     pub binding: Binding,
+    pub shadowing: Shadowing,
+    /// Whether an occlusion map dims punctual lights too.
+    pub occludes_lights: bool,
     pub shader: Shader,
     /// The alpha that an opaque surface writes, from the opacity of the fog in front of it. Without this it is 1.
     pub opaque_alpha: Option<fn(Interval) -> Interval>,
@@ -46,14 +53,19 @@ pub(crate) struct Model {
 
 impl Model {
     pub fn new(settings: &Settings, view: &View) -> Self {
-        let Settings { lights, fog, camera, convention, subtexel_step } = settings;
+        let Settings { lights, environment, fog, camera, convention, subtexel_step } = settings;
+        let environment = environment.as_ref().map(|source| Surroundings::new(source, view));
+        let terms = Terms::new(*convention, *fog, *subtexel_step);
+        let shader = Shader::new((lights, environment), *fog, camera.projection, terms, view);
         let encoding = convention.encoding;
         let mut model = Self {
             pixel_offset: DVec2::ZERO,
             assembly: assembly(convention),
             framing: Framing::AS_GIVEN,
-            binding: Binding::AS_GIVEN,
-            shader: Shader::new(lights, *fog, camera.projection, Terms::new(*convention, *fog, *subtexel_step), view),
+            binding: Binding { reads_occlusion: shader.indirect.surrounds(), ..Binding::AS_GIVEN },
+            shadowing: Shadowing::CORRECT,
+            occludes_lights: false,
+            shader,
             opaque_alpha: None,
             tone: ToneMapper::new(camera, *convention),
             late_fog: None,

@@ -18,6 +18,7 @@ use crate::number::{Color, Interval, Real};
 use crate::rounding::{ROUNDING, with_shader_allowance};
 use crate::sampling::Sampling;
 use crate::scene::{AlphaMode, Assembly, Medium, Overlay, Scene, SceneError};
+use crate::shading::environment::Source;
 
 /// From a pixel's top left. These are the standard four of Vulkan, Direct3D and Metal.
 const SAMPLE_POSITIONS: [DVec2; 4] =
@@ -76,6 +77,7 @@ impl Oracle {
         let geometry = variants.get(model::assembly(&convention));
         let settings = Settings {
             lights: scene.lights.clone(),
+            environment: Source::of(scene),
             fog: scene.fog,
             camera: scene.camera.clone(),
             convention,
@@ -134,7 +136,7 @@ impl Oracle {
             {
                 let footprint = Footprint::new(&self.geometry, &self.model, patch, sight.pixel);
                 explanation = explain::surface(&footprint, point, &self.model.shader, &self.geometry.view);
-            } else if self.geometry.sky.is_some() {
+            } else if self.backdrop(sight.pixel).is_subject {
                 explanation = explain::sky(
                     self.backdrop(sight.pixel).radiance.0.value,
                     sight.pixel,
@@ -262,15 +264,28 @@ impl Oracle {
         }
     }
 
-    /// What is behind every surface: the sky if there is one.
+    /// What is behind every surface: the sky or the environment, if one is drawn.
     fn backdrop(&self, pixel: DVec2) -> Candidate {
-        let Geometry { sky: Some(sky), view, .. } = &*self.geometry else { return self.background() };
+        let Geometry { sky, view, .. } = &*self.geometry;
+        let environment = self.model.shader.indirect.environment.as_ref().filter(|own| own.is_background());
+        if sky.is_none() && environment.is_none() {
+            return self.background();
+        }
         let middle = view.far_along(pixel);
         let corners = [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)]
             .map(|corner| view.far_along(pixel + corner * self.geometry.subpixel_step));
-        let direction = |end: DVec3| view.direction_to_world(-view.toward_eye(end));
-        let texel = sky.read(direction(middle), &corners.map(direction), self.model.binding);
-        let leaving = texel.map(|texel| texel.truncate() * sky.intensity);
+        let leaving = match (sky, environment) {
+            (Some(sky), _) => {
+                let direction = |end: DVec3| view.direction_to_world(-view.toward_eye(end));
+                let texel = sky.read(direction(middle), &corners.map(direction), self.model.binding);
+                texel.map(|texel| texel.truncate() * sky.intensity)
+            }
+            (None, environment) => {
+                // A renderer may read a mip level whose texels are two pixels wide.
+                let angle = view.toward_eye(middle).distance(view.toward_eye(view.far_along(pixel + 2.0)));
+                environment.expect("one of the two is drawn").seen(-view.toward_eye(middle), angle)
+            }
+        };
 
         let shader = &self.model.shader;
         let position_error = 4.0 * ROUNDING * (view.far + view.eye.length());

@@ -20,13 +20,15 @@ pub(crate) struct SurfaceInputs<T = f64> {
     pub emission: Color,
     /// What a normal map returns, from 0 to 1. It means nothing without one.
     pub normal_texel: DVec3,
+    /// The share of indirect light that reaches it: 1 is open.
+    pub occlusion: f64,
 }
 
 impl<T: Copy> SurfaceInputs<T> {
     #[inline(always)]
     pub fn with_roughness<U>(&self, roughness: U) -> SurfaceInputs<U> {
-        let Self { color, alpha, metalness, emission, normal_texel, .. } = *self;
-        SurfaceInputs { color, alpha, metalness, roughness, emission, normal_texel }
+        let Self { color, alpha, metalness, emission, normal_texel, occlusion, .. } = *self;
+        SurfaceInputs { color, alpha, metalness, roughness, emission, normal_texel, occlusion }
     }
 }
 

@@ -96,6 +96,16 @@ features! {
         Scale,
         Skins,
         MorphTargets,
+        Shadows,
+        /// Ambient and hemisphere lights.
+        AmbientLight,
+        /// An environment, if only a constant one.
+        Environment,
+        /// One that differs with direction.
+        EnvironmentMaps,
+        /// One that is drawn as the background.
+        EnvironmentBackground,
+        AreaLights,
         /// No case needs this. It marks one that glTF cannot express, in a run that draws from glTF.
         BeyondGltf,
     }
@@ -183,6 +193,8 @@ fn of_scene(scene: &Scene) -> Features {
         |light: &Light| matches!(light, Light::Point { decay, .. } | Light::Spot { decay, .. } if *decay != 2.0);
     let any_object = |is_it: fn(&Object) -> bool| scene.objects.iter().any(is_it);
     let has_sky = scene.skybox.is_some() || scene.lights.iter().any(|light| light.atmosphere().is_some());
+    let any_light = |is_it: fn(&Light) -> bool| scene.lights.iter().any(is_it);
+    let environment = scene.environment.as_ref();
     let mut needs = those_that_hold([
         (Feature::Particles, any_object(|object| object.particles.is_some())),
         (Feature::TranslucentBackground, scene.background[3] < 1.0),
@@ -196,6 +208,12 @@ fn of_scene(scene: &Scene) -> Features {
         (Feature::Scale, any_object(|object| object.pose.scale != [1.0; 3] || object.matrix.is_some())),
         (Feature::Skins, any_object(|object| !object.skin.is_empty())),
         (Feature::MorphTargets, any_object(|object| !object.morph_weights.is_empty())),
+        (Feature::Shadows, any_light(|light| light.shadow().is_some())),
+        (Feature::AmbientLight, any_light(|light| matches!(light, Light::Ambient { .. } | Light::Hemisphere { .. }))),
+        (Feature::AreaLights, any_light(|light| matches!(light, Light::Rect { .. }))),
+        (Feature::Environment, environment.is_some()),
+        (Feature::EnvironmentMaps, environment.is_some_and(|own| own.color.is_none())),
+        (Feature::EnvironmentBackground, environment.is_some_and(|own| own.background)),
     ]);
     needs.extend(scene.fog.map(|fog| match fog.kind {
         FogKind::Linear => Feature::LinearFog,
@@ -268,7 +286,18 @@ mod tests {
 
     #[test]
     fn the_groups_and_tags_of_the_first_release_need_only_its_features() {
-        let later_groups = ["decay", "engine-curves", "stock-fog", "surfaces", "textures", "transforms"];
+        let later_groups = [
+            "ambient",
+            "area-light",
+            "decay",
+            "engine-curves",
+            "environment",
+            "shadows",
+            "stock-fog",
+            "surfaces",
+            "textures",
+            "transforms",
+        ];
         let first_tags = ["lambert-only", "fog-once", "authority"];
         for entry in bundled().unwrap() {
             let is_old = !later_groups.contains(&entry.group.unwrap())

@@ -80,20 +80,21 @@ pub(super) fn parse(bytes: &[u8], file: &Path, read: ReadFile) -> Result<Case> {
         .map_err(|error| origins.blame(error))
 }
 
-/// Replaces each texture's `file` with its `data`.
+/// Replaces the `file` of each texture, and of the environment, with its `data`.
 fn embed_images(case: &mut Value, folder: &Path, read: ReadFile) -> Result<()> {
-    let textures = case.pointer_mut("/scene/textures").and_then(Value::as_array_mut).into_iter().flatten();
-    for (index, texture) in textures.enumerate().filter_map(|(index, texture)| Some((index, texture.as_object_mut()?)))
-    {
-        let Some(named) = texture.remove("file") else { continue };
-        let Some(name) = named.as_str().filter(|_| !texture.contains_key("data") && !texture.contains_key("rows"))
-        else {
-            let allowed = "the path of an image, in a texture with no rows or data";
-            let flaw =
-                Flaw::value(&format!("scene.textures[{index}].file"), named, allowed, "for example: \"tiles.png\"");
+    let embed = |image: &mut Value, at: &str, example: &str| {
+        let Some(named) = image.as_object_mut().and_then(|fields| fields.remove("file")) else { return Ok(()) };
+        let Some(name) = named.as_str().filter(|_| image.get("data").or(image.get("rows")).is_none()) else {
+            let allowed = "the path of an image, with no rows or data beside it";
+            let flaw = Flaw::value(&format!("scene.{at}.file"), named, allowed, format!("for example: {example:?}"));
             return Err(flaw.into_error(Case::KIND));
         };
-        texture.insert("data".into(), String::from(Bytes::from(read(&folder.join(name.replace('\\', "/")))?)).into());
+        image["data"] = String::from(Bytes::from(read(&folder.join(name.replace('\\', "/")))?)).into();
+        Ok(())
+    };
+    let textures = case.pointer_mut("/scene/textures").and_then(Value::as_array_mut).into_iter().flatten();
+    for (index, texture) in textures.enumerate() {
+        embed(texture, &format!("textures[{index}]"), "tiles.png")?;
     }
-    Ok(())
+    case.pointer_mut("/scene/environment").map_or(Ok(()), |environment| embed(environment, "environment", "studio.hdr"))
 }

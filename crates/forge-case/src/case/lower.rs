@@ -51,7 +51,11 @@ impl Case {
         if self.import.is_none() || self.lacks(features).is_empty() {
             return;
         }
-        let cannot_lower = [Feature::NormalMaps, Feature::Emission, Feature::VertexColors, Feature::StandardMaterial];
+        let is_lit_indirectly =
+            [Feature::AmbientLight, Feature::Environment].iter().any(|own| self.needs().contains(own));
+        let mut cannot_lower =
+            vec![Feature::NormalMaps, Feature::Emission, Feature::VertexColors, Feature::StandardMaterial];
+        cannot_lower.extend(is_lit_indirectly.then_some(Feature::Occlusion));
         let lacks = Vec::from_iter(self.lacks(features).iter().filter(|lack| cannot_lower.contains(lack)).map(word));
         if lacks.is_empty() {
             return self.lower_to(features);
@@ -105,6 +109,8 @@ fn in_world(scene: &Scene, part: &Part) -> Object {
     object.mesh = Some(mesh);
     object.name.clone_from(&original.name);
     object.layer = original.layer;
+    object.cast_shadow = original.cast_shadow;
+    object.receive_shadow = original.receive_shadow;
     object
 }
 

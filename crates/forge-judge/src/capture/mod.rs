@@ -2,7 +2,7 @@
 
 pub mod exr;
 mod format;
-mod npy;
+pub mod npy;
 mod pfm;
 mod png;
 mod read;

@@ -2,10 +2,21 @@
 
 use forge_case::error::Reason;
 use half::f16;
-use npyz::{DType, NpyFile, TypeChar};
+use npyz::{DType, NpyFile, TypeChar, WriteOptions, WriterBuilder};
 
 use super::read::{check_size, damaged, unsupported};
 use super::{Capture, Format};
+
+/// RGB along each row from the top, as an array of (height, width, 3).
+pub fn encode([width, height]: [u32; 2], texels: &[[f32; 3]]) -> Vec<u8> {
+    let mut file = Vec::new();
+    let array =
+        WriteOptions::new().default_dtype().shape(&[height.into(), width.into(), 3]).writer(&mut file).begin_nd();
+    let written =
+        array.and_then(|mut array| array.extend(texels.as_flattened().iter().copied()).and_then(|()| array.finish()));
+    written.expect("an array of that shape is written into memory");
+    file
+}
 
 pub(super) fn decode(bytes: &[u8], size: [u32; 2]) -> Result<Capture, Reason> {
     // The reader allocates whatever a later version's header claims for itself.

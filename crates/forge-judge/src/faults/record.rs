@@ -42,7 +42,7 @@ pub(super) fn draws(case: &Case, is_it: impl Fn(&Object, &Material) -> bool) -> 
 
 /// The same, among those whose normals a light shows.
 pub(super) fn draws_lit(case: &Case, is_it: impl Fn(&Object, &Material) -> bool) -> bool {
-    !case.scene.lights.is_empty()
+    (!case.scene.lights.is_empty() || case.scene.environment.is_some())
         && draws(case, |object, material| !matches!(material, Material::Unlit { .. }) && is_it(object, material))
 }
 

@@ -1,10 +1,13 @@
 //! The choices on which correct renderers differ.
 
+mod indirect;
 mod limits;
 mod presets;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub use indirect::{AmbientWeight, AreaHorizon, EnvironmentDiffuse, EnvironmentEnergy, Occlusion};
 
 /// As `KHR_lights_punctual` recommends.
 const GLTF_LEAST_PENUMBRA: f64 = 0.001;
@@ -102,6 +105,21 @@ pub struct Convention {
     /// Whether a mirroring matrix negates a tangent's w, so that the bitangent is mirrored with the rest.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mirrored_bitangent: bool,
+    /// What a standard material's diffuse lobe keeps of ambient light.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ambient_weight: AmbientWeight,
+    /// How the specular lobe's further bounces reflect an environment.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub environment_energy: EnvironmentEnergy,
+    /// Where an environment's irradiance comes from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub environment_diffuse: EnvironmentDiffuse,
+    /// What an occlusion map does to each lobe.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub occlusion: Occlusion,
+    /// How a rectangular light is cut at a surface's horizon.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub area_horizon: AreaHorizon,
 }
 
 fn gltf_least_penumbra() -> f64 {
@@ -415,5 +433,10 @@ impl Convention {
         tangents: Tangents::Derivatives,
         bitangent: Bitangent::Vertex,
         mirrored_bitangent: false,
+        ambient_weight: AmbientWeight::None,
+        environment_energy: EnvironmentEnergy::Irradiance,
+        environment_diffuse: EnvironmentDiffuse::RoughestLevel,
+        occlusion: Occlusion::Lagarde,
+        area_horizon: AreaHorizon::Sphere,
     };
 }

@@ -16,6 +16,10 @@ impl Convention {
         diffuse_weight: DiffuseWeight::Fresnel,
         multiscatter: Multiscatter::Gain,
         roughness_floor: 0.045,
+        ambient_weight: AmbientWeight::Albedo,
+        environment_energy: EnvironmentEnergy::Radiance,
+        environment_diffuse: EnvironmentDiffuse::Cosine,
+        occlusion: Occlusion::MultiBounce,
         ..Self::THREE_WEBGL
     };
 
@@ -40,6 +44,9 @@ impl Convention {
         fog_power: 2.2,
         tangents: Tangents::Derivatives,
         mirrored_bitangent: true,
+        ambient_weight: AmbientWeight::F0,
+        environment_energy: EnvironmentEnergy::Gain,
+        occlusion: Occlusion::Squared,
         ..Self::GLTF_SPEC
     };
 
@@ -92,6 +99,11 @@ impl Convention {
         facing_away: FacingAway::OneSided,
         aces: AcesFit::ThreeWebgl,
         tangents: Tangents::Mikktspace,
+        ambient_weight: AmbientWeight::Albedo,
+        environment_energy: EnvironmentEnergy::Radiance,
+        environment_diffuse: EnvironmentDiffuse::Cosine,
+        occlusion: Occlusion::Plain,
+        area_horizon: AreaHorizon::Clipped,
         ..Self::GLTF
     };
 

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Fault;
-use crate::convention::{DiffuseWeight, Encoding};
+use crate::convention::{DiffuseWeight, Encoding, EnvironmentEnergy};
 use crate::model::Settings;
 use crate::scene::{Fog, FogKind, INVERSE_SQUARE, Light};
 use crate::srgb;
@@ -13,6 +13,10 @@ pub(super) fn apply(fault: Fault, Settings { lights, fog, camera, convention, ..
     match fault {
         Fault::LightGain(gain) => lights.iter_mut().for_each(|light| dim(light, gain.into())),
         Fault::LightMissing(index) => lights.get_mut(index).into_iter().for_each(|light| dim(light, DVec3::ZERO)),
+        Fault::AmbientGain(gain) => {
+            let is_ambient = |light: &&mut Light| matches!(light, Light::Ambient { .. } | Light::Hemisphere { .. });
+            lights.iter_mut().filter(is_ambient).for_each(|light| dim(light, DVec3::splat(gain)));
+        }
         Fault::ConeAngle(factor) => reshape_cones(lights, |cone| cone.map(|angle| (angle * factor).clamp(0.0, 180.0))),
         Fault::PenumbraInverted => reshape_cones(lights, |[inner, outer]| [outer - inner, outer]),
         Fault::DirectionFlipped(aimed) => lights.iter_mut().filter(|light| aimed.includes(light)).for_each(flip),
@@ -30,6 +34,7 @@ pub(super) fn apply(fault: Fault, Settings { lights, fog, camera, convention, ..
         Fault::NearClampMissing => convention.near_clamp = 1e-6,
         Fault::Cone(curve) => convention.cone = curve,
         Fault::Multiscatter(form) => convention.multiscatter = form,
+        Fault::EnvironmentMultiscatterMissing => convention.environment_energy = EnvironmentEnergy::SingleBounce,
         Fault::Fresnel(form) => convention.fresnel = form,
         Fault::RoughnessFloor(floor) => {
             let floor = floor.clamp(1e-3, 1.0);
@@ -58,8 +63,11 @@ fn change_kind(fog: &mut Fog, kind: FogKind) {
 }
 
 fn dim(light: &mut Light, gain: DVec3) {
-    let (Light::Directional { color, .. } | Light::Point { color, .. } | Light::Spot { color, .. }) = light;
-    *color = (DVec3::from(*color) * gain.max(DVec3::ZERO)).into();
+    let dimmed = |color: &mut [f64; 3]| *color = (DVec3::from(*color) * gain.max(DVec3::ZERO)).into();
+    dimmed(light.emission_mut().0);
+    if let Light::Hemisphere { ground_color, .. } = light {
+        dimmed(ground_color);
+    }
 }
 
 fn flip(light: &mut Light) {
@@ -67,7 +75,7 @@ fn flip(light: &mut Light) {
         Light::Directional { direction, .. } | Light::Spot { direction, .. } => {
             *direction = direction.map(|axis| -axis)
         }
-        Light::Point { .. } => {}
+        Light::Point { .. } | Light::Ambient { .. } | Light::Hemisphere { .. } | Light::Rect { .. } => {}
     }
 }
 

@@ -17,7 +17,12 @@ const LEAST_NORMAL_HALF: f64 = 1.0 / 16384.0;
 const DROPPED_BITS: u32 = 42;
 
 pub(super) fn keep_lengths(shader: &mut Shader, given: &[Light], aimed: Aimed) {
-    for (light, given) in shader.lights.iter_mut().zip(given).filter(|(_, given)| aimed.includes(given)) {
+    for (light, given) in shader
+        .lights
+        .iter_mut()
+        .zip(given.iter().filter(|light| light.is_punctual()))
+        .filter(|(_, given)| aimed.includes(given))
+    {
         let (Light::Directional { direction, .. } | Light::Spot { direction, .. }) = *given else { continue };
         let unit = match &mut light.source {
             Source::Distant { toward_light } => toward_light,

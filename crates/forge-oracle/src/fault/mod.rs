@@ -5,9 +5,11 @@
 mod clusters;
 mod edits;
 mod fog;
+mod indirect;
 mod lights;
 mod lobes;
 mod replacements;
+mod shadows;
 
 use crate::convention::{
     ConeCurve, Convention, DiffuseWeight, Encoding, FogDistance, Fresnel, Multiscatter, RangeWindow,
@@ -141,6 +143,42 @@ pub enum Fault {
     EmissionMissing,
     /// Normal maps are not read.
     NormalMapMissing,
+    /// No light is shadowed.
+    ShadowMissing,
+    /// Surfaces that should be lit shadow themselves, by any share.
+    ShadowAcne,
+    /// Shadow maps have a bias of up to this many metres.
+    ShadowBias(f64),
+    /// A directional or spot light's map is read mirrored: across it, up it, or both.
+    ShadowMapFlipped([bool; 2]),
+    /// A directional light's map is read this share of its side across and up from the right place, give or take a third.
+    ShadowMapShifted([f64; 2]),
+    /// A point light's two faces on this axis of the world give anything.
+    ShadowCubeFace(usize),
+    /// A masked caster's shadow has no holes.
+    ShadowMaskIgnored,
+    /// The first shadow dims ambient light and the environment too.
+    ShadowDimsIndirect,
+    /// The first shadow dims emission too.
+    ShadowDimsEmission,
+    /// Occlusion dims punctual lights too.
+    OcclusionOnDirect,
+    /// Occlusion maps are not read.
+    OcclusionMissing,
+    /// Ambient and hemisphere lights are scaled.
+    AmbientGain(f64),
+    /// The environment is scaled.
+    EnvironmentGain(f64),
+    /// The environment's own coordinate along this axis is negated.
+    EnvironmentMirrored(usize),
+    /// The environment is turned about +Y by this many more degrees.
+    EnvironmentTurned(f64),
+    /// The environment is decoded from sRGB.
+    EnvironmentAsSrgb,
+    /// F0's scale and bias under an environment are the same at every angle and roughness.
+    EnvironmentTableConstant([f64; 2]),
+    /// The specular lobe reflects an environment in one bounce alone.
+    EnvironmentMultiscatterMissing,
 }
 
 /// Which lights with a direction a fault touches.
@@ -160,7 +198,7 @@ impl Aimed {
         match light {
             Light::Directional { .. } => self != Self::Spot,
             Light::Spot { .. } => self != Self::Directional,
-            Light::Point { .. } => false,
+            Light::Point { .. } | Light::Ambient { .. } | Light::Hemisphere { .. } | Light::Rect { .. } => false,
         }
     }
 }

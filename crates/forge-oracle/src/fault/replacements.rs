@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::{Fault, clusters, fog, lights, lobes};
+use super::{Fault, clusters, fog, indirect, lights, lobes, shadows};
 use crate::convention::{AgxMatrices, FogDistance};
-use crate::geometry::View;
+use crate::geometry::{Shade, View};
 use crate::model::{Model, Settings};
 use crate::number::Real;
 use crate::scene::{ColorSpace, Projection};
@@ -54,6 +54,26 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         Fault::ClusterCount8Bit(grid) => clusters::wrap_count(shader, grid, view),
         Fault::ClusterNearSlice => clusters::lose_near_lights(shader, view),
 
+        Fault::ShadowMissing => model.shadowing.outcome = |_, _, _| Shade::Lit,
+        Fault::ShadowAcne => {
+            model.shadowing.outcome = |shade, _, _| if shade == Shade::Lit { shade.doubted() } else { shade }
+        }
+        Fault::ShadowBias(metres) => shadows::raise_bias(shader, metres),
+        Fault::ShadowMapFlipped(flips) => shadows::flip(&mut model.shadowing, flips),
+        Fault::ShadowMapShifted(shift) => shadows::shift(model, shift),
+        Fault::ShadowCubeFace(axis) => shadows::lose_faces(&mut model.shadowing, axis),
+        Fault::ShadowMaskIgnored => model.shadowing.heeds_masks = false,
+        Fault::ShadowDimsIndirect => model.shadowing.dims_indirect = true,
+        Fault::ShadowDimsEmission => model.shadowing.dims_emission = true,
+
+        Fault::OcclusionOnDirect => (model.occludes_lights, model.binding.reads_occlusion) = (true, true),
+        Fault::OcclusionMissing => model.binding.reads_occlusion = false,
+        Fault::EnvironmentGain(gain) => indirect::edit_environment(shader, |own| own.gain *= gain.max(0.0)),
+        Fault::EnvironmentMirrored(axis) => indirect::mirror(shader, axis),
+        Fault::EnvironmentTurned(degrees) => indirect::turn(shader, degrees),
+        Fault::EnvironmentAsSrgb => indirect::edit_environment(shader, |own| own.is_decoded = true),
+        Fault::EnvironmentTableConstant(albedo) => shader.indirect.fixed_albedo = Some(albedo.map(Real::saturate)),
+
         Fault::OrthoViewFromEye => shader.projection = Projection::Perspective,
         Fault::DiffuseFresnel => lobes::dim_diffuse(&mut shader.terms),
         Fault::SmithSeparable => lobes::separate_masking(&mut shader.terms),
@@ -77,6 +97,8 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
 
         Fault::LightGain(_)
         | Fault::LightMissing(_)
+        | Fault::AmbientGain(_)
+        | Fault::EnvironmentMultiscatterMissing
         | Fault::ConeAngle(_)
         | Fault::PenumbraInverted
         | Fault::DirectionFlipped(_)

@@ -6,6 +6,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, DVec4};
 use static_aabb2d_index::{StaticAABB2DIndex, StaticAABB2DIndexBuilder};
 
 use super::drift::Drift;
+use super::shadow::Casters;
 use super::{Polygon, View};
 use crate::Sampling;
 use crate::paint::{self, Attributes, Binding, Images, Paint, Site, Sky};
@@ -36,6 +37,9 @@ pub(crate) struct Body {
     pub(super) is_mirrored: bool,
     /// If it is scaled, what takes a correct normal to one that went through the model matrix.
     pub to_plain_normal: Option<DMat3>,
+    /// False in a scene with no shadows.
+    pub casts_shadow: bool,
+    pub receives_shadow: bool,
 }
 
 /// One face that may be drawn.
@@ -71,6 +75,7 @@ pub(crate) struct Geometry {
     pub assembly: Assembly,
     pub facets: Vec<Facet>,
     index: StaticAABB2DIndex<f64>,
+    pub(super) casters: Casters,
 }
 
 impl Geometry {
@@ -79,8 +84,10 @@ impl Geometry {
         let view = View::new(scene);
         let images = paint::images(scene);
         let (mut bodies, mut facets) = (Vec::new(), Vec::new());
+        let has_shadows = scene.lights.iter().any(|light| light.shadow().is_some());
         for part in scene.parts() {
-            let (body, first) = (Body::new(scene, &part, &images, &view, sampling, assembly), facets.len());
+            let (mut body, first) = (Body::new(scene, &part, &images, &view, sampling, assembly), facets.len());
+            body.casts_shadow &= has_shadows;
             // Backs are drawn first.
             for is_back in [true, false].into_iter().filter(|&is_back| body.paint.is_double_sided || !is_back) {
                 facets.extend(
@@ -90,13 +97,16 @@ impl Geometry {
             }
             if facets.len() > first {
                 link_neighbours(&mut facets, first, &body);
+            }
+            if facets.len() > first || body.casts_shadow {
                 bodies.push(body);
             }
         }
         let mut index = StaticAABB2DIndexBuilder::new(facets.len());
         facets.iter().for_each(|Facet { rows, columns, .. }| _ = index.add(columns.0, rows.0, columns.1, rows.1));
         let index = index.build().expect("each facet has one box");
-        Self { view, bodies, facets, index, subpixel_step, assembly, sky: Sky::of(scene, &images, subtexel_step) }
+        let (sky, casters) = (Sky::of(scene, &images, subtexel_step), Casters::new(&bodies));
+        Self { view, bodies, facets, index, subpixel_step, assembly, sky, casters }
     }
 
     pub fn body_of(&self, facet: u32) -> &Body {
@@ -145,6 +155,8 @@ impl Body {
             has_derived_normals: is_reshaped && object.mesh.is_some() && shape.normals.is_none(),
             is_mirrored: linear.determinant() < 0.0,
             to_plain_normal: (!part.is_rigid).then(|| in_view * in_view.transpose()),
+            casts_shadow: object.cast_shadow && object.particles.is_none(),
+            receives_shadow: object.receive_shadow,
             shape,
             object: part.object,
             paint,
@@ -162,7 +174,7 @@ impl Body {
         self.shape.normals.is_some()
     }
 
-    fn corners(&self, face: &Face) -> Polygon {
+    pub(super) fn corners(&self, face: &Face) -> Polygon {
         face.iter().map(|&vertex| self.shape.positions[vertex as usize]).collect()
     }
 
@@ -228,6 +240,24 @@ impl Facet {
         })
     }
 
+    /// The front of a face, for reading its attributes wherever the camera is.
+    pub(super) fn unseen(body: &Body, number: usize, normal: DVec3) -> Self {
+        Self {
+            body: 0,
+            face: body.shape.faces[number].clone(),
+            number,
+            normal,
+            is_back: false,
+            faces_eye: false,
+            neighbours: [None; 4],
+            distortion: DVec2::ZERO,
+            rows: (0.0, 0.0),
+            columns: (0.0, 0.0),
+            is_clipped: false,
+            drifts: Box::default(),
+        }
+    }
+
     /// Whether it is so thin on screen that shifting its vertices may reverse its winding.
     pub(super) fn may_turn_round(&self) -> bool {
         self.distortion.element_sum() >= 1.0
@@ -268,6 +298,18 @@ impl Facet {
                 shift = shift.max((view.project(point) - pixel).abs().max_element());
             }
         });
+        let site = self.attributes(body, point, around, binding);
+        Site { steps: body.paint.needs_derivatives.then(|| self.uv_steps(body, view, pixel, shift)), ..site }
+    }
+
+    /// The same with no derivatives.
+    pub(super) fn attributes(
+        &self,
+        body: &Body,
+        point: DVec3,
+        around: impl Iterator<Item = DVec3>,
+        binding: Binding,
+    ) -> Site {
         let is_mesh = matches!(body.paint.medium, Medium::Opaque | Medium::Masked | Medium::Transparent);
         let tints = (!body.shape.tints.is_empty()).then(|| {
             let tints = self.vertices().map(|vertex| body.shape.tints[vertex]);
@@ -278,9 +320,7 @@ impl Facet {
             let tint = tints.map_or(DVec4::ONE, |tints| (0..3).map(|corner| tints[corner] * weights[corner]).sum());
             Attributes { uvs: self.uvs(body, weights), tint }
         };
-        let around = around.map(attributes).collect();
-        let steps = body.paint.needs_derivatives.then(|| self.uv_steps(body, view, pixel, shift));
-        Site { at: attributes(point), around, steps }
+        Site { at: attributes(point), around: around.map(attributes).collect(), steps: None }
     }
 
     /// A quad is a parallelogram with affine attributes, so its first three corners decide them.

@@ -29,7 +29,7 @@ const INPUT_ALLOWANCE: f64 = 64.0 * ROUNDING;
 /// An allowance for six exponentials, a tangent and two arc cosines, of the brightest channel since the change to sRGB cancels.
 const DAYLIGHT_ALLOWANCE: f64 = 1024.0 * ROUNDING;
 
-pub(super) struct Daylight {
+pub(crate) struct Daylight {
     air: Atmosphere,
     sun: DVec3,
     color: DVec3,
@@ -38,7 +38,7 @@ pub(super) struct Daylight {
 
 impl Daylight {
     pub fn of(light: Light) -> Option<Self> {
-        let Light::Directional { color, intensity, direction, atmosphere } = light else { return None };
+        let Light::Directional { color, intensity, direction, atmosphere, .. } = light else { return None };
         Some(Self {
             air: atmosphere?,
             sun: -DVec3::from(direction).normalize(),

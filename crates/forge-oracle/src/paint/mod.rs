@@ -17,6 +17,7 @@ use crate::picture::Picture;
 use crate::rounding::ROUNDING;
 use crate::scene::{Alpha, ColorSpace, Material, Medium, Part, Scene};
 use crate::surface::{ShadingModel, SurfaceInputs};
+pub(crate) use atmosphere::Daylight;
 pub(crate) use detail::UvSteps;
 pub(crate) use sky::Sky;
 use slot::Sampler;
@@ -38,6 +39,8 @@ pub(crate) struct Binding {
     /// What is done to a mesh's colour at each vertex.
     pub vertex_color: fn(DVec4) -> DVec4,
     pub emission_gain: f64,
+    /// False where there is no light for an occlusion map to dim, which saves reading it.
+    pub reads_occlusion: bool,
 }
 
 impl Binding {
@@ -48,6 +51,7 @@ impl Binding {
         mip_bias: 0.0,
         vertex_color: |given| given,
         emission_gain: 1.0,
+        reads_occlusion: false,
     };
 }
 
@@ -82,8 +86,9 @@ pub(crate) struct Paint {
     pub medium: Medium,
     /// The inputs before any texture or vertex colour.
     factors: SurfaceInputs,
-    /// For colour, metalness and roughness, emission, and normals. Occlusion dims nothing, so it is never read.
-    samplers: [Option<Sampler>; 4],
+    /// For colour, metalness and roughness, emission, normals and occlusion.
+    samplers: [Option<Sampler>; 5],
+    occlusion_strength: f64,
     pub normal_map: Option<NormalMap>,
     pub is_double_sided: bool,
     pub needs_derivatives: bool,
@@ -120,6 +125,7 @@ impl Paint {
             roughness: 1.0,
             emission: Color::ZERO,
             normal_texel: DVec3::ONE,
+            occlusion: 1.0,
         };
         let (model, factors, gradient) = match *material {
             Material::Unlit { color, .. } => (ShadingModel::Unlit, matte(color), None),
@@ -135,11 +141,11 @@ impl Paint {
             }
             Material::Inherited { .. } => unreachable!("a part's material is resolved"),
         };
-        let [color, finish, emission, normal, _] = material.slots();
-        let samplers = [color, finish, emission, normal]
+        let samplers = material
+            .slots()
             .map(|slot| slot.map(|slot| Sampler::new(slot, Arc::clone(&images[&*slot.name]), subtexel_step)));
         let normal_map = match (material, &samplers) {
-            (&Material::Standard { normal_scale: scale, .. }, [.., Some(sampler)]) => {
+            (&Material::Standard { normal_scale: scale, .. }, [.., Some(sampler), _]) => {
                 Some(NormalMap { uv_set: sampler.uv_set, transform: sampler.transform, scale })
             }
             _ => None,
@@ -154,6 +160,11 @@ impl Paint {
             needs_derivatives: samplers.iter().flatten().any(Sampler::needs_derivatives),
             is_uniform: !is_tinted && gradient.is_none() && samplers.iter().all(Option::is_none),
             samplers,
+            occlusion_strength: if let Material::Standard { occlusion_strength, .. } = material {
+                *occlusion_strength
+            } else {
+                0.0
+            },
             gradient,
         }
     }
@@ -167,8 +178,11 @@ impl Paint {
     pub fn inputs(&self, site: &Site, binding: Binding) -> Interval<SurfaceInputs> {
         let factors = self.factors;
         let [finish, emission, normal] = [1, 2, 3].map(|slot| self.texel(slot, site, binding));
+        let open = if binding.reads_occlusion { self.texel(4, site, binding) } else { Interval::exact(DVec4::ONE) };
         let glow_and_normal = emission.zip(normal, |emission, normal| (emission.truncate(), normal.truncate()));
-        let reflectance = self.color(site, binding).zip(finish, |color, finish| (color, finish));
+        let reflectance = self
+            .color(site, binding)
+            .zip(finish.zip(open, |finish, open| finish.with_x(open.x)), |color, finish| (color, finish));
         reflectance.zip(glow_and_normal, |(color, finish), (emission, normal_texel)| SurfaceInputs {
             color: color.truncate(),
             alpha: color.w,
@@ -176,6 +190,7 @@ impl Paint {
             roughness: finish.y * factors.roughness,
             emission: emission * factors.emission * binding.emission_gain,
             normal_texel,
+            occlusion: 1.0 + self.occlusion_strength * (finish.x - 1.0),
         })
     }
 
@@ -199,7 +214,7 @@ impl Paint {
     }
 
     /// λ for each of its samplers that has one.
-    pub fn levels(&self, site: &Site, binding: Binding) -> [Option<Interval>; 4] {
+    pub fn levels(&self, site: &Site, binding: Binding) -> [Option<Interval>; 5] {
         self.samplers.each_ref().map(|sampler| {
             let sampler = sampler.as_ref()?;
             let set = site.uv_set(sampler, binding);

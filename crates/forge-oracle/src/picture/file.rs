@@ -1,4 +1,4 @@
-//! A PNG, JPEG or WebP file, decoded once.
+//! An image file, decoded once.
 
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -9,9 +9,12 @@ use image::{ImageFormat, ImageReader};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Loss, Picture};
+use super::{Loss, Picture, RadianceMap};
 
-/// A PNG, JPEG or WebP file. As in glTF, its colour profile and orientation are ignored.
+const TEXTURE_FORMATS: &[ImageFormat] = &[ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP];
+const RADIANCE_FORMATS: &[ImageFormat] = &[ImageFormat::Hdr, ImageFormat::OpenExr];
+
+/// A PNG, JPEG or WebP file, or an environment's HDR or EXR file. As in glTF, its colour profile and orientation are ignored.
 ///
 /// Clones share the bytes and what is decoded from them.
 #[derive(Clone)]
@@ -20,12 +23,13 @@ pub struct EncodedImage(Arc<Contents>);
 struct Contents {
     bytes: Vec<u8>,
     picture: OnceLock<Result<Arc<Picture>, String>>,
+    radiance: OnceLock<Result<Arc<RadianceMap>, String>>,
 }
 
 impl EncodedImage {
     /// Nothing is read until it is needed. [`Scene::validate`](crate::scene::Scene::validate) refuses a broken file.
     pub fn new(bytes: Vec<u8>) -> Self {
-        Self(Arc::new(Contents { bytes, picture: OnceLock::new() }))
+        Self(Arc::new(Contents { bytes, picture: OnceLock::new(), radiance: OnceLock::new() }))
     }
 
     /// The file.
@@ -33,26 +37,42 @@ impl EncodedImage {
         &self.0.bytes
     }
 
-    fn reader(&self) -> Result<ImageReader<Cursor<&[u8]>>, String> {
+    fn reader(&self, formats: &[ImageFormat]) -> Result<ImageReader<Cursor<&[u8]>>, String> {
         match image::guess_format(self.bytes()) {
-            Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => {
-                Ok(ImageReader::with_format(Cursor::new(self.bytes()), format))
-            }
+            Ok(format) if formats.contains(&format) => Ok(ImageReader::with_format(Cursor::new(self.bytes()), format)),
             _ => Err("it does not start as one of them does".into()),
         }
     }
 
     /// Texels across and down, from the header alone.
     pub(crate) fn size(&self) -> Result<[u32; 2], String> {
-        self.reader()?.into_dimensions().map(Into::into).map_err(|error| error.to_string())
+        self.reader(TEXTURE_FORMATS)?.into_dimensions().map(Into::into).map_err(|error| error.to_string())
     }
 
     pub(crate) fn picture(&self) -> Result<&Arc<Picture>, &str> {
         self.0.picture.get_or_init(|| self.decode().map(Arc::new)).as_ref().map_err(String::as_str)
     }
 
+    /// As [`Self::size`], for an environment.
+    pub(crate) fn radiance_size(&self) -> Result<[u32; 2], String> {
+        self.reader(RADIANCE_FORMATS)?.into_dimensions().map(Into::into).map_err(|error| error.to_string())
+    }
+
+    pub(crate) fn radiance(&self) -> Result<&Arc<RadianceMap>, &str> {
+        let decode = || {
+            let image = self.reader(RADIANCE_FORMATS)?.decode().map_err(|error| error.to_string())?.into_rgb32f();
+            if image.iter().any(|channel| !channel.is_finite()) {
+                return Err("some of its texels are infinite or NaN".into());
+            }
+            // Lossy compression and resampling leave texels slightly below zero.
+            let texels = image.as_chunks::<3>().0.iter().map(|texel| texel.map(|channel| channel.max(0.0))).collect();
+            Ok(Arc::new(RadianceMap { size: image.dimensions().into(), texels }))
+        };
+        self.0.radiance.get_or_init(decode).as_ref().map_err(String::as_str)
+    }
+
     fn decode(&self) -> Result<Picture, String> {
-        let reader = self.reader()?;
+        let reader = self.reader(TEXTURE_FORMATS)?;
         let loss = match reader.format() {
             Some(ImageFormat::Jpeg) => Loss::of_jpeg(self.bytes()),
             Some(ImageFormat::WebP) => Loss::of_webp(self.bytes()),
@@ -98,6 +118,6 @@ impl JsonSchema for EncodedImage {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "description": "A PNG, JPEG or WebP file, as base64.", "type": "string" })
+        json_schema!({ "description": "An image file, as base64.", "type": "string" })
     }
 }

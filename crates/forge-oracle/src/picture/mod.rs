@@ -3,6 +3,7 @@
 mod file;
 mod loss;
 mod mipmaps;
+mod radiance;
 mod transfer;
 
 use std::sync::OnceLock;
@@ -13,6 +14,7 @@ use crate::number::Interval;
 pub use file::EncodedImage;
 use loss::Loss;
 pub(crate) use mipmaps::Averaging;
+pub use radiance::RadianceMap;
 pub(crate) use transfer::decode_srgb;
 
 /// The RGBA codes of one texel.

@@ -2,7 +2,7 @@
 
 use super::{
     Alpha, Camera, Cuboid, Fog, FogKind, INVERSE_SQUARE, Light, Material, Mesh, Object, Projection, Quad, Scene,
-    Sphere, default_far, default_near, default_side, default_white_point, opaque_black, shape, white, world_up,
+    Shadow, Sphere, default_far, default_near, default_side, default_white_point, opaque_black, shape, white, world_up,
 };
 
 impl Scene {
@@ -20,6 +20,7 @@ impl Scene {
             materials: Vec::new(),
             skybox: None,
             overlay: None,
+            environment: None,
         }
     }
 }
@@ -61,12 +62,12 @@ impl Camera {
 impl Light {
     /// White light that travels along `direction`.
     pub fn directional(direction: [f64; 3], lux: f64) -> Self {
-        Self::Directional { color: white(), intensity: lux, direction, atmosphere: None }
+        Self::Directional { color: white(), intensity: lux, direction, atmosphere: None, shadow: None }
     }
 
     /// A white point light with no range.
     pub fn point(position: [f64; 3], candela: f64) -> Self {
-        Self::Point { color: white(), intensity: candela, position, range: None, decay: INVERSE_SQUARE }
+        Self::Point { color: white(), intensity: candela, position, range: None, decay: INVERSE_SQUARE, shadow: None }
     }
 
     /// A white spot with no range. It fades from the inner angle to the outer, in degrees from its axis.
@@ -85,32 +86,51 @@ impl Light {
             decay: INVERSE_SQUARE,
             inner_cone_deg,
             outer_cone_deg,
+            shadow: None,
         }
+    }
+
+    /// White light that falls equally on every surface.
+    pub fn ambient(lux: f64) -> Self {
+        Self::Ambient { color: white(), intensity: lux }
+    }
+
+    /// A white rectangle that shines towards `u × v`, each of which is half an edge.
+    pub fn rect(center: [f64; 3], u: [f64; 3], v: [f64; 3], nits: f64) -> Self {
+        Self::Rect { color: white(), intensity: nits, center, u, v }
+    }
+
+    /// The same light, casting shadows. Only a directional light, a point or a spot can, and others are unchanged.
+    #[must_use]
+    pub fn with_shadow(mut self, map: Shadow) -> Self {
+        if let Self::Directional { shadow, .. } | Self::Point { shadow, .. } | Self::Spot { shadow, .. } = &mut self {
+            *shadow = Some(map);
+        }
+        self
     }
 
     /// The same light in this linear RGB.
     #[must_use]
     pub fn with_color(mut self, rgb: [f64; 3]) -> Self {
-        let (Self::Directional { color, .. } | Self::Point { color, .. } | Self::Spot { color, .. }) = &mut self;
-        *color = rgb;
+        *self.emission_mut().0 = rgb;
         self
     }
 
-    /// The same light, fading out at `metres`. A directional light has no range, and is unchanged.
+    /// The same light, fading out at `metres`. Only a point or a spot has a range, and others are unchanged.
     #[must_use]
     pub fn with_range(mut self, metres: f64) -> Self {
         match &mut self {
-            Self::Directional { .. } => {}
-            Self::Point { range, .. } | Self::Spot { range, .. } => *range = super::finite_range(metres),
+            Self::Directional { .. } | Self::Ambient { .. } | Self::Hemisphere { .. } | Self::Rect { .. } => {}
+            Self::Point { range, .. } | Self::Spot { range, .. } => *range = super::light::finite_range(metres),
         }
         self
     }
 
-    /// The same light, fading by this power of distance. A directional light does not fade, and is unchanged.
+    /// The same light, fading by this power of distance. Only a point or a spot fades so, and others are unchanged.
     #[must_use]
     pub fn with_decay(mut self, exponent: f64) -> Self {
         match &mut self {
-            Self::Directional { .. } => {}
+            Self::Directional { .. } | Self::Ambient { .. } | Self::Hemisphere { .. } | Self::Rect { .. } => {}
             Self::Point { decay, .. } | Self::Spot { decay, .. } => *decay = exponent,
         }
         self
@@ -195,6 +215,8 @@ impl Object {
             parent: None,
             visibility: Default::default(),
             layer: 0,
+            cast_shadow: true,
+            receive_shadow: true,
             pose: Default::default(),
             matrix: None,
             morph_weights: Vec::new(),

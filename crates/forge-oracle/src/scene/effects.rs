@@ -82,6 +82,11 @@ impl Light {
 }
 
 impl Scene {
+    /// Whether a skybox, an atmosphere or the environment is drawn in place of the background.
+    pub fn has_sky(&self) -> bool {
+        self.skybox.is_some() || self.sun().is_some() || self.environment.as_ref().is_some_and(|own| own.background)
+    }
+
     /// The light that has an atmosphere.
     pub fn sun(&self) -> Option<Light> {
         self.lights.iter().copied().find(|light| light.atmosphere().is_some())

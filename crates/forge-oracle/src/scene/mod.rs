@@ -3,8 +3,10 @@
 mod constructors;
 mod deform;
 mod effects;
+mod environment;
 mod flat;
 mod fog;
+mod light;
 mod material;
 mod object;
 mod particles;
@@ -18,12 +20,16 @@ mod validate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use crate::picture::EncodedImage;
+pub use crate::picture::{EncodedImage, RadianceMap};
 pub(crate) use deform::Assembly;
 pub use deform::MorphTarget;
 pub use effects::{Antialias, Atmosphere, Bloom};
+pub use environment::Environment;
+pub(crate) use environment::harmonics_at;
 pub use flat::{Sprite, Text, Tilemap};
 pub use fog::{Fog, FogKind};
+pub(crate) use light::{INVERSE_SQUARE, MAX_SHADOWS};
+pub use light::{Light, Shadow};
 pub use material::{Alpha, AlphaMode, Material, NamedMaterial};
 pub use object::{Object, Visibility};
 pub use particles::{Particle, ParticlePath, Particles};
@@ -57,7 +63,7 @@ pub struct Scene {
     /// Surfaces to draw.
     #[serde(default)]
     pub objects: Vec<Object>,
-    /// Direct lights. There is no ambient light and no shadow.
+    /// Lights of every kind.
     #[serde(default)]
     pub lights: Vec<Light>,
     /// Fog, if any.
@@ -75,6 +81,9 @@ pub struct Scene {
     /// A panel over the picture, which is not fogged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overlay: Option<Overlay>,
+    /// Light from far away in every direction.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub environment: Option<Environment>,
 }
 
 /// A rectangle that is blended in after the tone curve, so `linearHdr` lacks it.
@@ -217,76 +226,16 @@ pub enum ToneCurve {
     SomewhatBoring,
 }
 
-/// A direct light. Intensity carries no factor of π.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum Light {
-    /// Parallel rays.
-    #[non_exhaustive]
-    Directional {
-        /// Linear RGB.
-        #[serde(default = "white")]
-        color: [f64; 3],
-        /// Lux.
-        #[serde(default = "one")]
-        intensity: f64,
-        /// The way the light travels, of any length.
-        direction: [f64; 3],
-        /// A sky of which this is the sun, drawn in place of the background.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        atmosphere: Option<Atmosphere>,
-    },
-    /// Shines equally in all directions.
-    #[non_exhaustive]
-    Point {
-        /// Linear RGB.
-        #[serde(default = "white")]
-        color: [f64; 3],
-        /// Candela.
-        #[serde(default = "one")]
-        intensity: f64,
-        /// Where the light is.
-        position: [f64; 3],
-        /// The distance at which it fades out. Null, 0 and Infinity mean never.
-        #[serde(default, deserialize_with = "cut_off")]
-        #[schemars(extend("x-infinity-is-null" = true))]
-        range: Option<f64>,
-        /// The power of distance by which it fades, 0 to 4.
-        #[serde(default = "inverse_square", skip_serializing_if = "is_inverse_square")]
-        decay: f64,
-    },
-    /// A point light limited to a cone.
-    #[non_exhaustive]
-    Spot {
-        /// Linear RGB.
-        #[serde(default = "white")]
-        color: [f64; 3],
-        /// Candela, on the axis.
-        #[serde(default = "one")]
-        intensity: f64,
-        /// Where the light is.
-        position: [f64; 3],
-        /// The cone's axis, of any length.
-        direction: [f64; 3],
-        /// The distance at which it fades out. Null, 0 and Infinity mean never.
-        #[serde(default, deserialize_with = "cut_off")]
-        #[schemars(extend("x-infinity-is-null" = true))]
-        range: Option<f64>,
-        /// The power of distance by which it fades, 0 to 4.
-        #[serde(default = "inverse_square", skip_serializing_if = "is_inverse_square")]
-        decay: f64,
-        /// Degrees from the axis at which it starts to fade.
-        #[serde(default)]
-        inner_cone_deg: f64,
-        /// Degrees from the axis at which it ends, at most 90.
-        #[serde(default = "default_outer_cone")]
-        outer_cone_deg: f64,
-    },
-}
-
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn is_true(value: &bool) -> bool {
+    *value
 }
 
 fn ones() -> [f64; 2] {
@@ -295,17 +244,6 @@ fn ones() -> [f64; 2] {
 
 fn is_one(value: &f64) -> bool {
     *value == 1.0
-}
-
-/// The decay of light in clear air.
-pub(crate) const INVERSE_SQUARE: f64 = 2.0;
-
-fn inverse_square() -> f64 {
-    INVERSE_SQUARE
-}
-
-fn is_inverse_square(decay: &f64) -> bool {
-    *decay == INVERSE_SQUARE
 }
 
 fn default_side() -> u32 {
@@ -322,10 +260,6 @@ fn default_far() -> f64 {
 
 fn default_white_point() -> f64 {
     4.0
-}
-
-fn default_outer_cone() -> f64 {
-    45.0
 }
 
 fn one() -> f64 {
@@ -350,12 +284,4 @@ fn rgb_or_rgba<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[f64; 4], D
         [red, green, blue, alpha] => Ok([red, green, blue, alpha]),
         ref other => Err(serde::de::Error::invalid_length(other.len(), &"3 or 4 numbers")),
     }
-}
-
-fn cut_off<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    Ok(Option::deserialize(deserializer)?.and_then(finite_range))
-}
-
-fn finite_range(range: f64) -> Option<f64> {
-    (range != 0.0 && range != f64::INFINITY).then_some(range)
 }

@@ -4,7 +4,9 @@ use glam::DVec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Copies, Cuboid, Material, Mesh, Particles, Pose, Quad, Sphere, Sprite, Text, Tilemap, is_default};
+use super::{
+    Copies, Cuboid, Material, Mesh, Particles, Pose, Quad, Sphere, Sprite, Text, Tilemap, is_default, is_true, yes,
+};
 
 /// Exactly one shape, and its material. Only its fronts are drawn, unless its material is double-sided or it is a strip of particles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -23,6 +25,12 @@ pub struct Object {
     /// If it is blended, it is drawn over those of lower layers.
     #[serde(default, skip_serializing_if = "is_default")]
     pub layer: i32,
+    /// Whether it shades others, and itself, from a light that has a shadow. Particles never do.
+    #[serde(default = "yes", skip_serializing_if = "is_true")]
+    pub cast_shadow: bool,
+    /// Whether shadows fall on it.
+    #[serde(default = "yes", skip_serializing_if = "is_true")]
+    pub receive_shadow: bool,
     /// Where it has been moved to. Particles have none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pose: Pose,

@@ -81,12 +81,8 @@ impl Scene {
 
     /// Each medium that it draws, once.
     pub fn media(&self) -> Vec<Medium> {
-        let mut media = Vec::from_iter(
-            self.parts()
-                .iter()
-                .map(|part| part.medium)
-                .chain((self.skybox.is_some() || self.sun().is_some()).then_some(Medium::Skybox)),
-        );
+        let mut media =
+            Vec::from_iter(self.parts().iter().map(|part| part.medium).chain(self.has_sky().then_some(Medium::Skybox)));
         media.sort_by_key(|&medium| medium as u8);
         media.dedup();
         media

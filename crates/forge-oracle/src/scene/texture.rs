@@ -29,8 +29,8 @@ pub struct Texture {
 }
 
 /// A case's reader turns `file` into `data`, so only the schema knows of it.
-fn allow_file(schema: &mut schemars::Schema) {
-    let description = "The path of a PNG, JPEG or WebP file, from the case's folder, in place of `data`.";
+pub(super) fn allow_file(schema: &mut schemars::Schema) {
+    let description = "The path of the image, from the case's folder, in place of `data`.";
     if let Some(properties) = schema.get_mut("properties") {
         properties["file"] = schemars::json_schema!({ "description": description, "type": "string" }).into();
     }

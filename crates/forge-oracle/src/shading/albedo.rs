@@ -3,9 +3,9 @@
 use std::f64::consts::PI;
 use std::sync::OnceLock;
 
-use glam::dvec3;
+use glam::{DVec2, dvec2, dvec3};
 
-use super::microfacet::{masking, smith};
+use super::microfacet::{DirectionalAlbedo, masking, schlick, smith};
 use crate::convention::SmithVisibility;
 use crate::number::{Interval, Real};
 
@@ -25,8 +25,9 @@ const TABLE_EDGE_ALLOWANCE: f64 = 0.03;
 /// At roughness 1 and normal incidence it is 1 − ln 2, and nowhere less. This is three codes below that.
 const LEAST_STORED: f64 = 0.293;
 
-/// The integral at each corner of a cell, found when it is first needed.
-static CORNERS: [[OnceLock<f64>; CELLS + 1]; CELLS + 1] = [const { [const { OnceLock::new() }; CELLS + 1] }; CELLS + 1];
+/// The integral, and its part that Fresnel's grazing term weights, at each corner of a cell, found when it is first needed.
+static CORNERS: [[OnceLock<DVec2>; CELLS + 1]; CELLS + 1] =
+    [const { [const { OnceLock::new() }; CELLS + 1] }; CELLS + 1];
 
 /// Karis 2014's fit of F0's scale and bias, summed. Bevy keeps each of the two above zero.
 #[inline(always)]
@@ -43,9 +44,12 @@ pub(super) fn karis_fit<T: Real>(roughness: T, n_dot_v: T) -> T {
 }
 
 /// The mean weight of the visible normals, which are spread evenly over a spherical cap (Dupuy and Benyoub 2023).
-fn integrate(roughness: f64, n_dot_v: f64) -> f64 {
-    if roughness == 0.0 || n_dot_v == 0.0 {
-        return 1.0;
+fn integrate(roughness: f64, n_dot_v: f64) -> DVec2 {
+    if roughness == 0.0 {
+        return dvec2(1.0, schlick(n_dot_v));
+    }
+    if n_dot_v == 0.0 {
+        return integrate(roughness, 1e-6).with_x(1.0);
     }
     let alpha = roughness.square();
     let toward_eye = dvec3((1.0 - n_dot_v.square()).sqrt(), 0.0, n_dot_v);
@@ -53,7 +57,7 @@ fn integrate(roughness: f64, n_dot_v: f64) -> f64 {
     let stretched_eye = (toward_eye * stretch).normalize();
     // One over the share of microfacets that the eye sees, times 2 (N·V).
     let unmasking = n_dot_v + masking(alpha.square(), n_dot_v);
-    let mut lost = 0.0;
+    let (mut lost, mut grazing) = (0.0, 0.0);
     for azimuth in 0..AZIMUTH_STEPS {
         let (sin, cos) = libm::sincos(PI * (f64::from(azimuth) + 0.5) / f64::from(AZIMUTH_STEPS));
         for polar in 0..POLAR_STEPS {
@@ -65,13 +69,19 @@ fn integrate(roughness: f64, n_dot_v: f64) -> f64 {
             let n_dot_l = (2.0 * toward_eye.dot(half) * half.z - n_dot_v).max(0.0);
             let kept = 2.0 * n_dot_l * unmasking * smith(alpha.square(), n_dot_l, n_dot_v, SmithVisibility::Correlated);
             lost += (1.0 - kept) * 2.0 * from_rim;
+            grazing += kept * schlick(toward_eye.dot(half)) * 2.0 * from_rim;
         }
     }
-    1.0 - lost / f64::from(POLAR_STEPS * AZIMUTH_STEPS)
+    let steps = f64::from(POLAR_STEPS * AZIMUTH_STEPS);
+    dvec2(1.0 - lost / steps, grazing / steps)
 }
 
 /// For GGX with height-correlated masking, within 0.002 unless N·V is below 0.02.
 pub(super) fn integrated(roughness: f64, n_dot_v: f64) -> f64 {
+    with_grazing_part(roughness, n_dot_v).x
+}
+
+fn with_grazing_part(roughness: f64, n_dot_v: f64) -> DVec2 {
     let locate = |coordinate: f64| {
         let place = coordinate.saturate() * CELLS as f64;
         let cell = (place as usize).min(CELLS - 1);
@@ -110,6 +120,28 @@ pub(super) fn as_stored(roughness: Interval, n_dot_v: f64) -> Interval {
         }
     }
     range
+}
+
+/// F0's scale and bias by the integral, and the corners of what such a table may hold for them across both ranges.
+pub(super) fn split_as_stored(
+    roughness: Interval,
+    n_dot_v: Interval,
+) -> (DirectionalAlbedo<f64>, Vec<DirectionalAlbedo<f64>>) {
+    let split = |albedo: f64, bias: f64| DirectionalAlbedo { scale: albedo - bias, bias };
+    let mut extremes = Vec::new();
+    for cosine in cosine_knots(n_dot_v.low, n_dot_v.high) {
+        let albedo = as_stored(roughness, cosine);
+        let codes = STORED_ROUNDING + TABLE_NOISE_ALLOWANCE + TABLE_EDGE_ALLOWANCE / cosine.max(1.0 / 512.0);
+        let biases =
+            [roughness.low, roughness.value, roughness.high].map(|roughness| with_grazing_part(roughness, cosine).y);
+        let [least, most] = [f64::min, f64::max].map(|pick| biases.into_iter().fold(biases[0], pick));
+        let error = codes * 2.2 / 255.0 * most.sqrt();
+        for bias in [(least - error).max(0.0), most + error] {
+            extremes.extend([split(albedo.low, bias), split(albedo.high, bias)]);
+        }
+    }
+    let exact = with_grazing_part(roughness.value, n_dot_v.value);
+    (split(exact.x, exact.y), extremes)
 }
 
 #[cfg(test)]

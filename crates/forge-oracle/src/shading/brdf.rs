@@ -1,4 +1,4 @@
-//! Each material as a list of lobes, in 1/sr, and an indirect term.
+//! Each material as a list of lobes, in 1/sr. `energy` has what each does with indirect light.
 
 use std::f64::consts::FRAC_1_PI;
 
@@ -52,8 +52,8 @@ impl ShadingModel {
         }
     }
 
-    /// The radiance that leaves whatever the lights do. A scene has no ambient light, so a lit material has only its emission.
-    pub fn indirect(self, inputs: &SurfaceInputs) -> Color {
+    /// The radiance that leaves with no light at all.
+    pub fn given_off(self, inputs: &SurfaceInputs) -> Color {
         match self {
             Self::Unlit => inputs.color,
             Self::Lambert | Self::Standard => inputs.emission,

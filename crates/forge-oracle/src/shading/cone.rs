@@ -16,6 +16,7 @@ use crate::scene::Projection;
 use crate::surface::SurfaceInputs;
 
 /// Every point within `radius` metres of `middle`, with any normal in a cone.
+#[derive(Clone, Copy)]
 pub(crate) struct Region {
     pub middle: DVec3,
     pub radius: f64,
@@ -24,7 +25,7 @@ pub(crate) struct Region {
 }
 
 /// The cosine between a unit vector and any normal in `cone`, when the vector may itself be off by `error` radians.
-fn cosine(cone: NormalCone, direction: DVec3, error: f64) -> Interval {
+pub(super) fn cosine(cone: NormalCone, direction: DVec3, error: f64) -> Interval {
     let (sin, cos) = libm::sincos((cone.angle + error).min(PI));
     let value = cone.axis.dot(direction).clamp(-1.0, 1.0);
     let across = (1.0 - value * value).sqrt() * sin;
@@ -33,7 +34,7 @@ fn cosine(cone: NormalCone, direction: DVec3, error: f64) -> Interval {
 }
 
 /// Radians between a vector and any other within `share` of its length. tan x bounds asin x.
-fn subtended(share: f64) -> f64 {
+pub(super) fn subtended(share: f64) -> f64 {
     if share < 0.9 { share / (1.0 - share * share).sqrt() } else { PI }
 }
 
@@ -54,8 +55,7 @@ impl Shader {
         let listed = self.terms.light_list.as_ref().map(|list| list(region.middle));
         let position = Triple(region.middle.to_array());
 
-        let indirect = inputs.iter().map(|inputs| Interval::exact(surface.model.indirect(inputs)));
-        let mut sums = Vec::from_iter(indirect);
+        let mut sums = Vec::from_iter(inputs.iter().map(|inputs| surface.unlit(inputs)));
         for (index, light) in self.lights.iter().enumerate() {
             if !light.may_reach(position, surface.position_error) || listed.as_ref().is_some_and(|list| !list[index]) {
                 continue;
@@ -67,6 +67,7 @@ impl Shader {
                 cosine(normals, toward_light, light_error + DIRECTION_ERROR).at_least(convention.least_n_dot_l);
             let share =
                 incoming.attenuation.falloff.times(incoming.attenuation.window).times(incoming.cone).times(n_dot_l);
+            let share = surface.share_of(light).map_or(share, |reaching| share.times(reaching));
             if share.high <= 0.0 {
                 continue;
             }

@@ -6,13 +6,16 @@ use super::attenuation::{self, Attenuation, Fading};
 use super::errors::{COSINE_ERROR, DIRECTION_ERROR, LENGTH_ERROR};
 use super::{Surface, Terms};
 use crate::convention::{Convention, RangeWindow};
-use crate::geometry::View;
+use crate::geometry::{ShadowMap, View};
 use crate::number::{Exact, Interval, PerPoint, Real, Triple};
 use crate::rounding::ROUNDING;
 use crate::scene::Light;
 
-/// A light in view space.
+/// A punctual light in view space.
 pub(crate) struct ViewLight {
+    /// In the scene's lights.
+    pub index: usize,
+    pub shadow: Option<ShadowMap>,
     /// Colour times intensity.
     pub strength: DVec3,
     pub source: Source,
@@ -41,23 +44,41 @@ pub(super) struct Incoming<P> {
 }
 
 impl ViewLight {
-    pub fn new(light: &Light, view: &View, convention: &Convention) -> Self {
+    /// None for a light that `indirect` has.
+    pub fn new(
+        index: usize,
+        light: &Light,
+        shadow: Option<ShadowMap>,
+        view: &View,
+        convention: &Convention,
+    ) -> Option<Self> {
         let unit = |direction: [f64; 3]| view.direction_to_view(DVec3::from(direction).normalize());
         let local = |position: [f64; 3], decay: f64, range: Option<f64>, cone| Source::Local {
             position: view.point_to_view(position.into()),
             fading: Fading { decay, range: range.filter(|_| convention.range_window != RangeWindow::None) },
             cone,
         };
-        let shining =
-            |color: [f64; 3], intensity: f64, source| Self { strength: DVec3::from(color) * intensity, source };
+        let shining = |color: [f64; 3], intensity: f64, source| {
+            Some(Self { index, shadow, strength: DVec3::from(color) * intensity, source })
+        };
         match *light {
-            Light::Directional { color, intensity, direction, atmosphere: _ } => {
+            Light::Directional { color, intensity, direction, atmosphere: _, shadow: _ } => {
                 shining(color, intensity, Source::Distant { toward_light: -unit(direction) })
             }
-            Light::Point { color, intensity, position, range, decay } => {
+            Light::Point { color, intensity, position, range, decay, shadow: _ } => {
                 shining(color, intensity, local(position, decay, range, None))
             }
-            Light::Spot { color, intensity, position, direction, range, decay, inner_cone_deg, outer_cone_deg } => {
+            Light::Spot {
+                color,
+                intensity,
+                position,
+                direction,
+                range,
+                decay,
+                inner_cone_deg,
+                outer_cone_deg,
+                shadow: _,
+            } => {
                 let cone = Cone {
                     axis: unit(direction),
                     cos_inner: libm::cos(inner_cone_deg.to_radians()),
@@ -65,6 +86,7 @@ impl ViewLight {
                 };
                 shining(color, intensity, local(position, decay, range, Some(cone)))
             }
+            Light::Ambient { .. } | Light::Hemisphere { .. } | Light::Rect { .. } => None,
         }
     }
 

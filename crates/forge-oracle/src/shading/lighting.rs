@@ -89,6 +89,12 @@ impl<P: PerPoint> Points<P> {
     }
 }
 
+/// The same interval for every point.
+#[inline(always)]
+fn spread<P: Exact>(interval: Interval, like: P) -> Interval<P> {
+    Interval::new(like.constant(interval.value), like.constant(interval.low), like.constant(interval.high))
+}
+
 impl<P: Exact> Incidence<P> {
     #[inline(always)]
     fn is_lit(&self) -> bool {
@@ -111,7 +117,9 @@ impl Shader {
             None => Vec::new(),
         };
         let points = Points::new(zero, points, self.projection);
-        let mut sum = Rgb::constant(surface.model.indirect(&surface.inputs), Interval::exact(zero));
+        let unlit = surface.unlit(&surface.inputs);
+        let channel = |channel: usize| Interval::new(unlit.value[channel], unlit.low[channel], unlit.high[channel]);
+        let mut sum = Triple([spread(channel(0), zero), spread(channel(1), zero), spread(channel(2), zero)]);
         for (index, light) in self.lights.iter().enumerate() {
             if !light.may_reach(points.position, surface.position_error) {
                 continue;
@@ -140,6 +148,10 @@ impl Shader {
         let n_dot_l = Interval::around(points.normal.dot(incoming.toward_light), angle_error);
         let n_dot_l = n_dot_l.at_least(self.terms.convention.least_n_dot_l).at_most(1.0);
         let share = incoming.attenuation.falloff.times(incoming.attenuation.window).times(incoming.cone).times(n_dot_l);
+        let share = match surface.share_of(light) {
+            Some(reaching) => share.times(spread(reaching, angle_error)),
+            None => share,
+        };
         Incidence { incoming, angle_error, n_dot_l, share }
     }
 

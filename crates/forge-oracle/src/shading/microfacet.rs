@@ -2,6 +2,8 @@
 
 use std::f64::consts::PI;
 
+use glam::DVec3;
+
 use crate::convention::{F90, Fresnel, Multiscatter, SmithVisibility};
 use crate::number::{Color, Real, Rgb};
 use crate::surface::SurfaceInputs;
@@ -71,6 +73,19 @@ pub(super) fn smith<T: Real>(alpha_squared: T, n_dot_l: T, n_dot_v: T, form: Smi
         }
     };
     denominator.at_least(1e-6).recip() * 0.5
+}
+
+/// One bounce with Schlick's Fresnel term, times N·L: what the true integral over a light or an environment sums.
+#[inline]
+pub(super) fn lobe_times_cosine(normal: DVec3, toward_eye: DVec3, toward_light: DVec3, alpha: f64, f0: Color) -> Color {
+    let (n_dot_l, n_dot_v) = (normal.dot(toward_light), normal.dot(toward_eye).max(0.0));
+    if n_dot_l <= 0.0 {
+        return Color::ZERO;
+    }
+    let half = (toward_eye + toward_light).normalize_or(normal);
+    let distribution = ggx(alpha * alpha, normal.cross(half).length_squared());
+    let visibility = smith(alpha * alpha, n_dot_l, n_dot_v, SmithVisibility::Correlated);
+    (f0 + (1.0 - f0) * schlick(half.dot(toward_eye).saturate())) * (distribution * visibility * n_dot_l)
 }
 
 /// What one bounce reflects of light from one direction is `f0 · scale + bias` (Karis 2013).

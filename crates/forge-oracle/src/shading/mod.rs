@@ -1,16 +1,20 @@
 //! The radiance of points of a surface, and how far f32 arithmetic may move it.
 //!
-//! `brdf`, `microfacet`, `albedo`, `attenuation`, `fog` and `stock_fog` hold the formulas.
-//! `light`, `lighting`, `cone` and `bounds` give them intervals.
+//! `brdf`, `microfacet`, `albedo`, `attenuation`, `energy`, `area`, `fog` and `stock_fog` hold the formulas.
+//! `light`, `lighting`, `cone`, `indirect` and `bounds` give them intervals.
 
 mod albedo;
+mod area;
 pub(crate) mod attenuation;
 pub(crate) mod bounds;
 pub(crate) mod brdf;
 mod cone;
 mod dfg;
+mod energy;
+pub(crate) mod environment;
 mod errors;
 pub(crate) mod fog;
+mod indirect;
 pub(crate) mod light;
 mod lighting;
 pub(crate) mod microfacet;
@@ -23,11 +27,14 @@ mod tests;
 use fearless_simd::{Level, dispatch};
 use glam::DVec3;
 
-use crate::geometry::View;
-use crate::number::{Interval, LANES, zero_lanes};
-use crate::scene::{Fog, Light, Medium, Projection};
+use crate::geometry::{Shade, ShadowMap, View};
+use crate::number::{Color, Interval, LANES, zero_lanes};
+use crate::scene::{Fog, Light, MAX_SHADOWS, Medium, Projection};
 use crate::surface::{ShadingModel, SurfaceInputs};
 pub(crate) use cone::Region;
+use environment::Surroundings;
+use indirect::Indirect;
+pub(crate) use indirect::Spread;
 use light::ViewLight;
 use terms::Terms;
 
@@ -44,6 +51,27 @@ pub(crate) struct Surface {
     pub normal_error: f64,
     /// Metres within which a point may be on either side of a cone's edge.
     pub cone_blur: f64,
+    /// For each light that has a shadow.
+    pub shades: [Shade; MAX_SHADOWS],
+    /// The share of every punctual light that is left, which only a fault makes less than all.
+    pub direct_share: Option<Interval>,
+    /// What ambient light, the environment and rectangles add, over the whole patch.
+    pub indirect: Interval<Color>,
+}
+
+impl Surface {
+    /// The share of a light that reaches it. None is all.
+    #[inline(always)]
+    pub fn share_of(&self, light: &ViewLight) -> Option<Interval> {
+        let Some(map) = &light.shadow else { return self.direct_share };
+        Some(self.shades[map.slot].share().times(self.direct_share.unwrap_or(Interval::exact(1.0))))
+    }
+
+    /// The radiance that leaves it whatever the punctual lights do, with these inputs.
+    #[inline(always)]
+    fn unlit(&self, inputs: &SurfaceInputs) -> Interval<Color> {
+        self.indirect + Interval::exact(self.model.given_off(inputs))
+    }
 }
 
 /// A point to shade, in view space.
@@ -57,7 +85,9 @@ pub(crate) struct SurfacePoint {
 
 /// A scene's lights and fog in view space, and the terms that they are shaded with.
 pub(crate) struct Shader {
+    /// The punctual ones.
     pub lights: Vec<ViewLight>,
+    pub indirect: Indirect,
     pub fog: Option<Fog>,
     /// Whether fog is left for a step after the tone curve.
     pub defers_fog: bool,
@@ -68,9 +98,28 @@ pub(crate) struct Shader {
 }
 
 impl Shader {
-    pub fn new(lights: &[Light], fog: Option<Fog>, projection: Projection, terms: Terms, view: &View) -> Self {
-        let lights = lights.iter().map(|light| ViewLight::new(light, view, &terms.convention)).collect();
-        Self { lights, fog, defers_fog: false, terms, projection, instructions: Level::new() }
+    pub fn new(
+        (lights, environment): (&[Light], Option<Surroundings>),
+        fog: Option<Fog>,
+        projection: Projection,
+        terms: Terms,
+        view: &View,
+    ) -> Self {
+        let indirect = Indirect::new(lights, environment, view);
+        let maps = Vec::from_iter(ShadowMap::all(lights, view));
+        let punctual = lights.iter().enumerate().filter_map(|(index, light)| {
+            let shadow = maps.iter().find(|(own, _)| *own == index).map(|&(_, map)| map);
+            ViewLight::new(index, light, shadow, view, &terms.convention)
+        });
+        Self {
+            lights: punctual.collect(),
+            indirect,
+            fog,
+            defers_fog: false,
+            terms,
+            projection,
+            instructions: Level::new(),
+        }
     }
 
     /// Writes the radiance that reaches the camera from each point.
@@ -87,7 +136,7 @@ impl Shader {
     /// As [`Self::shade`], before fog.
     pub fn leaving(&self, surface: &Surface, points: &[SurfacePoint], radiance: &mut [Interval<DVec3>]) {
         if surface.model.lobes().is_empty() {
-            return radiance.fill(Interval::exact(surface.model.indirect(&surface.inputs)));
+            return radiance.fill(Interval::exact(surface.model.given_off(&surface.inputs)));
         }
         for (points, radiance) in points.chunks(LANES).zip(radiance.chunks_mut(LANES)) {
             if points.len() == 1 {

@@ -8,7 +8,9 @@ use super::bounds::Microfacet;
 use super::brdf::{Angles, Lobe};
 use super::{Region, Surface, SurfacePoint};
 use crate::geometry::NormalCone;
+use crate::geometry::Shade;
 use crate::number::{Color, Interval, Real, Rgb};
+use crate::scene::MAX_SHADOWS;
 use crate::scene::{Camera, Light, Medium, Scene};
 use crate::surface::{ShadingModel, SurfaceInputs};
 use crate::{Convention, Diffuse, Oracle, SmithVisibility};
@@ -49,7 +51,7 @@ proptest! {
         roughness in range(0.03, 0.2),
         metalness in 0.0..1.0,
     ) {
-        let inputs = SurfaceInputs { color: Color::new(0.9, 0.5, 0.01), alpha: 1.0, metalness, roughness: roughness.1, emission: Color::ZERO, normal_texel: Color::ONE };
+        let inputs = SurfaceInputs { color: Color::new(0.9, 0.5, 0.01), alpha: 1.0, metalness, roughness: roughness.1, emission: Color::ZERO, normal_texel: Color::ONE, occlusion: 1.0 };
         let n_dot_h = sin_squared_h.0.one_minus().sqrt();
         let ranges = Angles {
             n_dot_l: n_dot_l.0,
@@ -100,7 +102,7 @@ let bound = bound.widened_by_share(1e-12);
             Light::spot((middle + lamp).into(), (tilt * 0.3 - lamp).into(), [10.0, 30.0], 2.0).with_range(1.5),
         ];
         let color = Color::new(0.9, 0.5, 0.01);
-        let inputs = SurfaceInputs { color, alpha: 1.0, metalness, roughness: 0.0, emission: Color::ZERO, normal_texel: Color::ONE };
+        let inputs = SurfaceInputs { color, alpha: 1.0, metalness, roughness: 0.0, emission: Color::ZERO, normal_texel: Color::ONE, occlusion: 1.0 };
         let surface = Surface {
             model: ShadingModel::Standard,
             inputs,
@@ -108,7 +110,7 @@ let bound = bound.widened_by_share(1e-12);
             is_additive: false,
             position_error: 0.0,
             normal_error: 0.0,
-            cone_blur: 0.0,
+            cone_blur: 0.0, shades: [Shade::Lit; MAX_SHADOWS], direct_share: None, indirect: Interval::exact(Color::ZERO),
         };
         let region = Region { middle, radius, normals: NormalCone { axis, angle }, roughness: roughness.0 };
         let point = SurfacePoint { position: middle + offset * radius, normal, roughness: Interval::exact(roughness.1) };

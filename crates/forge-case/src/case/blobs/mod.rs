@@ -134,6 +134,8 @@ fn assets<'a>(case: &'a mut Case, stored: &[Blob]) -> Vec<(String, Asset<'a>)> {
             (at, Asset::Texture(texture))
         });
     }
+    let environment = case.scene.environment.as_mut();
+    assets.extend(environment.map(|own| ("scene.environment.data".into(), Asset::Image(&mut own.data))));
     let for_loader = case.import.as_mut().and_then(|import| import.for_loader.as_mut());
     assets.extend(for_loader.map(|file| ("import.forLoader.glb".into(), Asset::Model(&mut file.glb))));
     assets

@@ -53,7 +53,7 @@ pub(super) fn stage(
     set_camera(scene, view.camera);
 
     let is_lit = contents.objects.iter().any(|object| !matches!(object.material, Some(Material::Unlit { .. })));
-    if contents.lights.is_empty() && scene["lights"].is_null() && is_lit {
+    if contents.lights.is_empty() && scene["lights"].is_null() && scene["environment"].is_null() && is_lit {
         notes.push("the model has no light, so two directional ones were added".into());
         scene["lights"] = axes_of(&scene["camera"]).unwrap_or(view.axes).lights().into();
     }

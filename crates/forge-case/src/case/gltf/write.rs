@@ -18,7 +18,7 @@ const FLOAT: u32 = 5126;
 const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
 
-/// The background, the fog and the tone curve are never in it, and a producer takes them from the scene.
+/// The background, the environment, the fog and the tone curve are never in it, and a producer takes them from the scene.
 pub fn scene_to_glb(scene: &Scene) -> Option<Vec<u8>> {
     let parts = scene.parts();
     if !sorts_as_loaders_do(scene, &parts) || scene.skybox.is_some() || scene.overlay.is_some() {
@@ -84,6 +84,7 @@ pub(super) fn add_camera(root: &mut Value, index: usize, scene: &Scene) {
 pub(super) fn add_light(root: &mut Value, scene: usize, light: &Light) -> Option<()> {
     const NAME: &str = "KHR_lights_punctual";
     let (mut described, position, direction, range) = match *light {
+        _ if light.shadow().is_some() => return None,
         Light::Directional { direction, atmosphere: None, .. } => {
             (json!({ "type": "directional" }), [0.0; 3], direction, None)
         }

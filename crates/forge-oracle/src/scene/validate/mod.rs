@@ -1,6 +1,7 @@
 //! Refuses scenes that have no single right image, or that exceed a limit.
 
 mod fog;
+mod lights;
 mod materials;
 mod objects;
 mod vertices;
@@ -9,10 +10,9 @@ use std::fmt::Debug;
 
 use glam::DVec3;
 
-use super::{Camera, Light, Projection, Scene};
+use super::{Camera, Projection, Scene};
 
 pub(super) const MAX_SIDE: u32 = 8192;
-const MAX_LIGHTS: usize = 1024;
 const MAX_TRIANGLES: u64 = 2_000_000;
 /// With these two limits, no product in a shader overflows f32.
 const MAX_MAGNITUDE: f64 = 1e6;
@@ -136,14 +136,8 @@ impl Scene {
             "use coarser meshes or fewer copies, or split the case",
         )?;
 
-        let (count, allowed) = (self.lights.len(), format!("at most {MAX_LIGHTS} lights"));
-        fields.require(count <= MAX_LIGHTS, "lights", &format_args!("{count} lights"), &allowed, "split the case")?;
-        for (index, light) in self.lights.iter().enumerate() {
-            check_light(light, &Fields(format!("lights[{index}]")))?;
-        }
-        let skies = self.lights.iter().filter_map(Light::atmosphere).count() + usize::from(self.skybox.is_some());
-        let (found, allowed) = (format_args!("the suns of {skies} skies, with any skybox"), "those of at most one");
-        fields.require(skies <= 1, "lights", &found, allowed, "keep one atmosphere, or the skybox")?;
+        lights::check(self)?;
+        let skies = lights::count_skies(self)?;
         self.fog.as_ref().map_or(Ok(()), |fog| fog::check(fog, skies > 0))
     }
 }
@@ -188,49 +182,4 @@ fn check_camera(camera: &Camera) -> Checked {
         fields.within("bloom.intensity", bloom.intensity, 0.0, MAX_MAGNITUDE, "the default is 1")?;
     }
     fields.within("whitePoint", camera.white_point, 1e-3, MAX_MAGNITUDE, "the default is 4")
-}
-
-fn check_light(light: &Light, fields: &Fields) -> Checked {
-    let (Light::Directional { color, intensity, .. }
-    | Light::Point { color, intensity, .. }
-    | Light::Spot { color, intensity, .. }) = *light;
-    fields.color("color", color, MAX_MAGNITUDE)?;
-    fields.within("intensity", intensity, 0.0, MAX_INTENSITY, "lux for a directional light, candela for the others")?;
-    if let Light::Directional { direction, .. } | Light::Spot { direction, .. } = *light {
-        fields.direction("direction", direction)?;
-    }
-    if let Some(air) = light.atmosphere() {
-        let fields = fields.at("atmosphere");
-        fields.within("turbidity", air.turbidity, 1.0, 20.0, "2 is a clear day, and 10 a hazy one")?;
-        fields.within("rayleigh", air.rayleigh, 0.0, MAX_MAGNITUDE, "the default is 1")?;
-        fields.within("mieCoefficient", air.mie_coefficient, 0.0, MAX_MAGNITUDE, "the default is 0.005")?;
-        fields.within("mieDirectionalG", air.mie_directional_g, 0.0, 0.999, "the default is 0.8")?;
-        fields.within(
-            "sunAngularRadius",
-            air.sun_angular_radius,
-            0.0,
-            1.0,
-            "it is in radians, and the real sun's is 0.004675",
-        )?;
-    }
-    if let Light::Point { position, range, decay, .. } | Light::Spot { position, range, decay, .. } = *light {
-        fields.point("position", position)?;
-        fields.within("decay", decay, 0.0, 4.0, "2 is the inverse square, and 0 does not fade")?;
-        if let Some(range) = range {
-            fields.within("range", range, MIN_SIZE, MAX_INTENSITY, "use null, 0 or Infinity for no cut-off")?;
-        }
-    }
-    if let Light::Spot { inner_cone_deg: inner, outer_cone_deg: outer, .. } = *light {
-        let hint = "cone angles are degrees from the axis, so half the full opening";
-        fields.within("outerConeDeg", outer, MIN_SIZE, 90.0, hint)?;
-        let allowed = format!("from 0 to outerConeDeg ({outer})");
-        fields.require(
-            (0.0..=outer).contains(&inner),
-            "innerConeDeg",
-            &inner,
-            &allowed,
-            "make them equal for a hard edge",
-        )?;
-    }
-    Ok(())
 }

@@ -1,13 +1,15 @@
 //! The range of radiance over the patch of surface that a pixel may sample.
 
+mod receiving;
+
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 
-use crate::geometry::{Body, Facet, Geometry, NormalCone, Normals, Patch, Polygon, TangentFrame, View};
+use crate::geometry::{Body, Facet, Geometry, NormalCone, Normals, Patch, Polygon, Shade, TangentFrame, View};
 use crate::model::Model;
 use crate::number::{Color, Interval, overshoot};
 use crate::paint::Binding;
-use crate::scene::AlphaMode;
+use crate::scene::{AlphaMode, MAX_SHADOWS};
 use crate::shading::brdf::Lobe;
 use crate::shading::light::{Source, ViewLight};
 use crate::shading::{Region, Shader, Surface, SurfacePoint, roughness};
@@ -66,7 +68,7 @@ impl<'a> Footprint<'a> {
         let frame = body.paint.normal_map.filter(|_| framing.reads_normal_maps).map(|map| {
             TangentFrame::new((facet, body, view), normals, map, patch.middle(), (framing, &shader.terms.convention))
         });
-        Self {
+        let mut footprint = Self {
             inputs,
             normals,
             frame,
@@ -80,6 +82,9 @@ impl<'a> Footprint<'a> {
                 position_error: body.position_error,
                 normal_error: body.normal_error,
                 cone_blur: 0.0,
+                shades: [Shade::Lit; MAX_SHADOWS],
+                direct_share: model.occludes_lights.then(|| inputs.map(|inputs| inputs.occlusion)),
+                indirect: BLACK,
             },
             view,
             shader,
@@ -93,7 +98,12 @@ impl<'a> Footprint<'a> {
                 pixel,
                 &shader.terms.convention,
             ),
+        };
+        if !body.paint.model.lobes().is_empty() {
+            footprint.receive_shadows(geometry, model);
+            footprint.receive_indirect_light(model);
         }
+        footprint
     }
 
     pub fn object(&self) -> usize {
@@ -104,8 +114,8 @@ impl<'a> Footprint<'a> {
         self.facet.is_back
     }
 
-    /// λ for colour, metalness and roughness, emission, and normals.
-    pub fn levels(&self) -> [Option<Interval>; 4] {
+    /// λ for colour, metalness and roughness, emission, normals and occlusion.
+    pub fn levels(&self) -> [Option<Interval>; 5] {
         let (middle, corners) = (self.patch.middle(), self.patch.corners());
         let site = self.facet.site((self.body, self.view), (self.pixel, middle), corners, *self.binding);
         self.body.paint.levels(&site, *self.binding)
@@ -170,20 +180,28 @@ impl<'a> Footprint<'a> {
         range
     }
 
-    /// For a normal that is in doubt by more than the patch turns. Samples would add nothing to one bound on it all.
-    fn over_cone(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Interval<Color> {
-        let middle = polygon.centroid();
-        // Some rasterisers test coverage with snapped vertices but interpolate with exact ones.
-        let around = || polygon.points().chain(centre);
+    /// Every point and normal in the hull of `around`.
+    fn region(&self, middle: DVec3, around: &[DVec3]) -> Region {
         let mut normals = match &self.frame {
-            Some(frame) => frame.cone(middle, around(), self.inputs.map(|inputs| inputs.normal_texel)),
-            None => NormalCone { axis: self.normals.at(middle), angle: 0.0 },
+            Some(frame) => frame.cone(middle, around.iter().copied(), self.inputs.map(|inputs| inputs.normal_texel)),
+            None => {
+                let axis = self.normals.at(middle);
+                let chord = around.iter().map(|&point| self.normals.at(point).distance(axis)).fold(0.0, f64::max);
+                NormalCone { axis, angle: 2.0 * libm::asin((chord / 2.0).min(1.0)) }
+            }
         };
         if self.body.has_derived_normals {
             normals.angle += self.normals.derivative_error(self.facet, self.body, self.view, middle);
         }
-        let radius = around().map(|point| point.distance(middle)).fold(0.0, f64::max);
-        let region = Region { middle, radius, normals, roughness: self.roughness };
+        let radius = around.iter().map(|point| point.distance(middle)).fold(0.0, f64::max);
+        Region { middle, radius, normals, roughness: self.roughness }
+    }
+
+    /// For a normal that is in doubt by more than the patch turns. Samples would add nothing to one bound on it all.
+    fn over_cone(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Interval<Color> {
+        let middle = polygon.centroid();
+        // Some rasterisers test coverage with snapped vertices but interpolate with exact ones.
+        let region = self.region(middle, &Vec::from_iter(polygon.points().chain(centre)));
         let mut inputs = ArrayVec::<SurfaceInputs, 4>::from_iter(self.extreme_inputs());
         inputs.truncate(if self.inputs.low == self.inputs.high { 1 } else { inputs.len() });
         let mut bound = self.shader.leaving_region(&self.surface, &region, &inputs);

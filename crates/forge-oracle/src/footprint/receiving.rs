@@ -1,0 +1,79 @@
+//! What is found once for a whole patch: its shadows, and its light from more than one direction.
+
+use glam::DVec3;
+
+use super::Footprint;
+use crate::geometry::{Geometry, Receiver};
+use crate::model::Model;
+use crate::number::{Color, Interval};
+use crate::shading::{Spread, SurfacePoint};
+use crate::surface::SurfaceInputs;
+
+/// What one source of indirect light adds.
+pub(crate) struct Received {
+    /// The index of a rectangle in the scene's lights. None is ambient light and the environment together.
+    pub rect: Option<usize>,
+    pub radiance: Interval<Color>,
+}
+
+impl Footprint<'_> {
+    /// Of every place that may be shaded.
+    fn places(&self) -> Vec<DVec3> {
+        self.patch.corners().chain([self.patch.middle()]).collect()
+    }
+
+    pub(super) fn receive_shadows(&mut self, geometry: &Geometry, model: &Model) {
+        let mut maps = self.shader.lights.iter().filter_map(|light| light.shadow.as_ref()).peekable();
+        if !self.body.receives_shadow || maps.peek().is_none() {
+            return;
+        }
+        let (middle, places) = (self.patch.middle(), self.places());
+        let lift = match self.body.has_derived_normals {
+            // three.js lifts a back face into its surface, and does not lift a mesh that has no normals.
+            _ if self.facet.is_back => -1.0,
+            true => 0.0,
+            false => places.iter().map(|&place| self.normals.at(place).dot(self.facet.normal)).fold(1.0, f64::min),
+        };
+        let radius =
+            places.iter().map(|place| place.distance(middle)).fold(0.0, f64::max) + 2.0 * self.body.position_error;
+        let receiver = Receiver { middle, radius, normal: self.facet.normal, lift };
+        for map in maps {
+            self.surface.shades[map.slot] = model.shadowing.shade(geometry, map, receiver, *self.binding);
+        }
+        if model.shadowing.dims_emission {
+            let dimmed = |inputs: SurfaceInputs, share| SurfaceInputs { emission: inputs.emission * share, ..inputs };
+            self.inputs = self.inputs.zip(self.surface.shades[0].share(), dimmed);
+            self.surface.inputs = self.inputs.value;
+        }
+    }
+
+    pub(super) fn receive_indirect_light(&mut self, model: &Model) {
+        let share = if model.shadowing.dims_indirect { self.surface.shades[0].share() } else { Interval::exact(1.0) };
+        for Received { rect, radiance } in self.received() {
+            let radiance = if rect.is_none() { radiance.times(share.map(Color::splat)) } else { radiance };
+            self.surface.indirect = self.surface.indirect + radiance;
+        }
+    }
+
+    pub fn received(&self) -> Vec<Received> {
+        let indirect = &self.shader.indirect;
+        if !indirect.surrounds() && indirect.rects.is_empty() {
+            return Vec::new();
+        }
+        let (middle, places) = (self.patch.middle(), self.places());
+        let region = self.region(middle, &places);
+        let corners: Vec<SurfacePoint> =
+            self.patch.corners().filter(|_| !indirect.rects.is_empty()).map(|corner| self.point(corner)).collect();
+        let is_in_doubt = self.frame.is_some() || self.body.has_derived_normals;
+        let doubt = if is_in_doubt { 2.0 * region.normals.angle } else { 0.0 };
+        let spread = Spread { point: self.point(middle), region, corners: &corners, doubt };
+
+        let surrounding =
+            indirect.surrounds().then(|| (None, self.shader.surrounding(&self.surface, &self.inputs, &spread)));
+        let rects = indirect
+            .rects
+            .iter()
+            .map(|rect| (Some(rect.index), self.shader.under_rect(rect, &self.surface, &self.inputs, &spread)));
+        surrounding.into_iter().chain(rects).map(|(rect, radiance)| Received { rect, radiance }).collect()
+    }
+}

@@ -1,0 +1,132 @@
+//! An environment that differs with direction: its true integrals, and what a prefiltered copy may hold.
+
+use std::f64::consts::TAU;
+use std::sync::{Arc, OnceLock};
+
+use glam::{DVec3, Vec3, dvec2};
+
+use super::lookup::{Texels, over_cone};
+use super::pyramid::Pyramid;
+use crate::number::{Color, Interval, Real};
+use crate::picture::RadianceMap;
+use crate::scene::harmonics_at;
+use crate::shading::microfacet::{ggx, lobe_times_cosine};
+
+/// Level n is prefiltered at α = 2⁻ⁿ. After the last comes the image itself.
+const LEVELS: usize = 6;
+/// Texels of the image by which resampling it to a cube, and then reading that, may move what it shows.
+const RESAMPLING_TEXELS: f64 = 2.0;
+/// In a cone whose radius is more texels than this, any value of the image is accepted, which keeps it quick.
+const WIDEST_CONE: f64 = 32.0;
+/// What each band of harmonics is scaled by under a cosine lobe (Ramamoorthi and Hanrahan 2001).
+pub(super) const COSINE_BANDS: [f64; 3] = [1.0, 2.0 / 3.0, 0.25];
+
+pub(super) struct Detailed {
+    source: Arc<RadianceMap>,
+    pyramid: Pyramid,
+    /// The texels of each level, as they are asked for.
+    levels: [OnceLock<Vec<OnceLock<Vec3>>>; LEVELS],
+    /// Its first nine harmonics.
+    pub harmonics: [[f64; 3]; 9],
+}
+
+struct Level<'a> {
+    of: &'a Detailed,
+    number: usize,
+}
+
+impl Texels for Level<'_> {
+    fn size(&self) -> [u32; 2] {
+        let width = (8 << self.number).max(64);
+        [width, width / 2]
+    }
+
+    fn texel(&self, index: usize) -> Color {
+        let [width, height] = self.size().map(|side| side as usize);
+        let texels = self.of.levels[self.number].get_or_init(|| vec![OnceLock::new(); width * height]);
+        let place = (dvec2((index % width) as f64, (index / width) as f64) + 0.5) / dvec2(width as f64, height as f64);
+        let alpha = 1.0 / f64::from(1 << self.number);
+        texels[index].get_or_init(|| self.of.prefiltered(RadianceMap::direction(place), alpha).as_vec3()).as_dvec3()
+    }
+}
+
+impl Detailed {
+    pub fn new(source: Arc<RadianceMap>) -> Self {
+        let pyramid = Pyramid::new(&source);
+        let mut harmonics = [[0.0; 3]; 9];
+        for (term, coefficient) in harmonics.iter_mut().enumerate() {
+            let (mut alone, mut sum) = ([[0.0; 3]; 9], Color::ZERO);
+            alone[term] = [1.0; 3];
+            pyramid.for_each_cell(DVec3::Y, 0.2, |toward, solid_angle, radiance| {
+                sum += radiance * harmonics_at(&alone, toward, [solid_angle; 3]);
+            });
+            *coefficient = sum.into();
+        }
+        Self { source, pyramid, levels: Default::default(), harmonics }
+    }
+
+    /// The first factor of the split sum (Karis 2013): the mean under GGX, seen along the normal. At α = 1 that is the cosine lobe.
+    fn prefiltered(&self, axis: DVec3, alpha: f64) -> Color {
+        let (mut sum, mut total) = (Color::ZERO, 0.0);
+        self.pyramid.for_each_cell(axis, alpha.min(0.4), |toward, solid_angle, radiance| {
+            let cosine = axis.dot(toward).max(0.0);
+            let weight = ggx(alpha * alpha, (1.0 - cosine) / 2.0) * cosine * solid_angle;
+            sum += radiance * weight;
+            total += weight;
+        });
+        sum / total
+    }
+
+    /// The mean under the whole specular lobe, with its masking and its Fresnel term.
+    pub fn under_lobe(&self, normal: DVec3, toward_eye: DVec3, alpha: f64, f0: Color) -> Color {
+        let mirror = (-toward_eye).reflect(normal);
+        let (mut sum, mut total) = (Color::ZERO, Color::ZERO);
+        // A grazing lobe is narrower across than along.
+        let width = alpha * normal.dot(toward_eye).clamp(0.25, 1.0);
+        self.pyramid.for_each_cell(mirror, width, |toward, solid_angle, radiance| {
+            let weight = lobe_times_cosine(normal, toward_eye, toward, alpha, f0) * solid_angle;
+            sum += radiance * weight;
+            total += weight;
+        });
+        Color::select(total.cmpgt(Color::ZERO), sum / total, over_cone(&*self.source, mirror, 0.0).value)
+    }
+
+    /// The image itself, within `angle` radians of `axis`, once a renderer has resampled it.
+    pub fn seen(&self, axis: DVec3, angle: f64) -> Interval<Color> {
+        over_cone(&*self.source, axis, angle + RESAMPLING_TEXELS * TAU / f64::from(self.source.size[0]))
+    }
+
+    /// Irradiance over π.
+    pub fn under_cosine(&self, axis: DVec3, angle: f64) -> Interval<Color> {
+        over_cone(&Level { of: self, number: 0 }, axis, angle)
+    }
+
+    /// The hull of what levels prefiltered at any α in that range hold, within `angle` radians of `axis`.
+    pub fn over_levels(&self, axis: DVec3, angle: f64, alpha: Interval) -> Interval<Color> {
+        let place = alpha.map(|alpha| (-libm::log2(alpha)).clamp(0.0, LEVELS as f64));
+        let (first, last) = (place.high as usize, place.low.ceil() as usize);
+        let read = |number: usize| match number {
+            LEVELS => self.sharpest(axis, angle),
+            _ => over_cone(&Level { of: self, number }, axis, angle),
+        };
+        let levels = Vec::from_iter((first..=last).map(read));
+        let at = |place: f64| {
+            let [blurrier, sharper] = [place.floor(), place.ceil()].map(|number| levels[number as usize - first]);
+            blurrier.zip(sharper, |blurrier, sharper| blurrier.lerp(sharper, place.fract()))
+        };
+        let mut range = at(place.value);
+        let whole = (place.high.ceil() as usize..=place.low as usize).map(|number| number as f64);
+        whole.chain([place.low, place.high]).for_each(|place| range.include(&at(place)));
+        range
+    }
+
+    fn sharpest(&self, axis: DVec3, angle: f64) -> Interval<Color> {
+        let texel = TAU / f64::from(self.pyramid.finest.size[0].min(self.source.size[0]));
+        let mut range =
+            over_cone(&self.pyramid.finest, axis, (angle + RESAMPLING_TEXELS * texel).at_most(WIDEST_CONE * texel));
+        if angle + RESAMPLING_TEXELS * texel > WIDEST_CONE * texel {
+            range.include(&self.pyramid.extremes);
+        }
+        range
+    }
+}
