@@ -16,6 +16,7 @@ mod tests;
 mod view;
 mod write;
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -61,11 +62,21 @@ pub struct Model {
 }
 
 /// A name, or a number counted from 0.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, Serialize)]
 #[serde(untagged)]
 enum NameOrIndex {
     Index(u32),
     Name(String),
+}
+
+impl JsonSchema for NameOrIndex {
+    fn schema_name() -> Cow<'static, str> {
+        "NameOrIndex".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": ["integer", "string"], "format": "uint32", "minimum": 0 })
+    }
 }
 
 impl NameOrIndex {
@@ -241,6 +252,7 @@ fn import(bytes: &[u8], file: &Path, model: &Model, scene: &mut Value, read: Rea
     ensure!(places.is_empty(), Unjudged { places, features: left_out });
 
     let mut notes = notes(&root, model, &selection, &left_out);
+    notes.extend(contents.notes.iter().cloned());
     let own_lights = staging::stage(scene, &root, &contents, model.camera.as_ref(), &mut notes)?;
     let repacked = Repacked::new(value, &data, selection.scene, &left_out)?;
     let name = file.file_name().unwrap_or_default().to_string_lossy().into();
