@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use forge_oracle::{
     AcesFit, AgxMatrices, AlbedoSource, AmbientWeight, AreaHorizon, Bitangent, ConeCurve, Convention, CurvatureSpace,
-    Diffuse, DiffuseWeight, Encoding, EnvironmentDiffuse, EnvironmentEnergy, F90, FacingAway, Falloff, FogDistance,
-    FogStage, Fresnel, Multiscatter, Occlusion, RangeWindow, SmithVisibility, Tangents, ToneClamp,
+    Diffuse, DiffuseWeight, Encoding, EnvironmentEnergy, F90, FacingAway, Falloff, FogDistance, FogStage, Fresnel,
+    Multiscatter, Occlusion, Prefilter, RangeWindow, SmithVisibility, Tangents, ToneClamp,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -101,8 +101,10 @@ choices! {
     /// Whether a mirroring matrix negates a tangent's w.
     mirrored_bitangent: bool,
     ambient_weight: AmbientWeight,
+    /// Whether the specular lobe reflects ambient light too.
+    ambient_specular: bool,
     environment_energy: EnvironmentEnergy,
-    environment_diffuse: EnvironmentDiffuse,
+    prefilter: Prefilter,
     occlusion: Occlusion,
     area_horizon: AreaHorizon,
     aces: AcesFit,

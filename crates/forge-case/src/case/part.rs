@@ -12,7 +12,7 @@ use crate::document::{self, Flaw};
 pub enum Part {
     Camera(Box<Camera>),
     Object(Box<Object>),
-    Light(Light),
+    Light(Box<Light>),
     Fog(Fog),
 }
 
@@ -22,7 +22,8 @@ impl Part {
         let objects = scene.objects.iter().enumerate().map(|(at, object)| {
             (object.name.clone().unwrap_or(format!("objects[{at}]")), Self::Object(object.clone().into()))
         });
-        let lights = scene.lights.iter().enumerate().map(|(at, &light)| (format!("lights[{at}]"), Self::Light(light)));
+        let lights =
+            scene.lights.iter().enumerate().map(|(at, &light)| (format!("lights[{at}]"), Self::Light(light.into())));
         let camera = ("camera".into(), Self::Camera(scene.camera.clone().into()));
         [camera].into_iter().chain(objects).chain(lights).chain(scene.fog.map(|fog| ("fog".into(), Self::Fog(fog))))
     }
@@ -54,7 +55,7 @@ impl Part {
                 orphan.parent = None;
                 scene.objects.push(orphan);
             }
-            Self::Light(light) => scene.lights.push(*light),
+            Self::Light(light) => scene.lights.push(**light),
             Self::Fog(_) => {}
         }
         scene.validate().map_err(|error| {

@@ -43,7 +43,7 @@ pub enum Step {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         fog: Option<Fog>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        light: Option<Light>,
+        light: Option<Box<Light>>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         object: Option<Box<Object>>,
     },

@@ -90,7 +90,7 @@ impl Script {
                 let given = [
                     ("camera", camera.clone().map(Part::Camera)),
                     ("fog", fog.map(Part::Fog)),
-                    ("light", light.map(Part::Light)),
+                    ("light", light.clone().map(Part::Light)),
                     ("object", object.clone().map(Part::Object)),
                 ];
                 let given = Vec::from_iter(given.into_iter().filter_map(|(field, part)| Some((field, part?))));
@@ -212,7 +212,7 @@ impl Script {
                     }
                     Part::Object(object) => scene.objects.push((**object).clone()),
                     Part::Light(light) => {
-                        scene.lights.push(*light);
+                        scene.lights.push(**light);
                         lit_from.push(place);
                     }
                     Part::Camera(_) | Part::Fog(_) => {}

@@ -168,11 +168,12 @@ fn reshape_cones(case: &mut Case, reshape: fn([f64; 2]) -> [f64; 2]) {
 fn restore_lengths(case: &Case) -> Vec<Patch> {
     let length = |direction: &[f64; 3]| direction.iter().map(|axis| axis * axis).sum::<f64>().sqrt();
     // Its slots hold point lights, then spots, then directional lights.
-    let mut slots = Vec::from_iter(case.scene.lights.iter().map(|light| match light {
-        Light::Spot { direction, .. } => (1, length(direction)),
-        Light::Directional { direction, .. } => (2, length(direction)),
-        _ => (0, 1.0),
-    }));
+    let mut slots =
+        Vec::from_iter(case.scene.lights.iter().filter(|light| light.is_punctual()).map(|light| match light {
+            Light::Spot { direction, .. } => (1, length(direction)),
+            Light::Directional { direction, .. } => (2, length(direction)),
+            _ => (0, 1.0),
+        }));
     slots.sort_by_key(|slot| slot.0);
     if slots.iter().all(|slot| slot.1 == 1.0) {
         return Vec::new();

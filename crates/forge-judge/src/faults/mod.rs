@@ -6,6 +6,7 @@ mod color;
 mod fog;
 mod frame;
 mod geometry;
+mod indirect;
 mod lights;
 mod media;
 mod mipmaps;
@@ -15,12 +16,13 @@ mod patch;
 mod plant;
 mod record;
 mod reflectance;
+mod shadows;
 mod step;
 mod surfaces;
 
 use forge_oracle::scene::{Light, Material};
 
-pub use model::Model;
+pub use model::{Model, Sign};
 pub use patch::Patch;
 pub use plant::Plant;
 use record::Record;
@@ -31,11 +33,11 @@ pub use step::{Layout, Recolor, Step};
 type Area = (fn(&Context) -> bool, fn() -> Vec<Record>);
 
 /// Where several causes fit, they are given in this order.
-const AREAS: [Area; 16] = [
+const AREAS: [Area; 18] = [
     (|context| !context.is_black(), frame::records),
     (|context| context.is_black(), frame::black),
     (|context| context.is_lit_by(|_| true), lights::all_kinds),
-    (|context| context.is_lit_by(|light| !matches!(light, Light::Directional { .. })), lights::falloff),
+    (|context| context.is_lit_by(|light| matches!(light, Light::Point { .. } | Light::Spot { .. })), lights::falloff),
     (|context| context.is_lit_by(|light| matches!(light, Light::Spot { .. })), lights::cones),
     (
         |context| context.is_lit_by(|_| true) && context.has(|material| matches!(material, Material::Standard { .. })),
@@ -45,6 +47,8 @@ const AREAS: [Area; 16] = [
     (|context| mipmaps::has_mipmaps(context.case), mipmaps::records),
     (|context| surfaces::has_any(context.case), surfaces::records),
     (|context| geometry::has_any(context.case), geometry::records),
+    (|context| shadows::has_shadows(context.case), shadows::records),
+    (|context| indirect::has_any(context.case), indirect::records),
     (|context| context.case.scene.fog.is_some(), fog::records),
     (|context| context.case.scene.fog.is_some(), media::fog_by_medium),
     (|context| context.is_tone_mapped(), output::tone),

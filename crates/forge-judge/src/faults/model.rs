@@ -8,6 +8,14 @@ use super::Step;
 type Condition = Box<dyn Fn(&[f64]) -> bool + Sync>;
 type StepOf = Box<dyn Fn(&[f64]) -> Step + Sync>;
 
+/// What the wrong pixels themselves must show of a fault that only says where anything may happen.
+pub enum Sign {
+    /// Most are as they would be with one of these faults alone.
+    Like(Vec<Fault>),
+    /// Their error jumps from one pixel to the next.
+    Speckled,
+}
+
 pub struct Model {
     /// What tells this form from the others.
     pub form: Value,
@@ -26,6 +34,8 @@ pub struct Model {
     pub may_pair: bool,
     /// It mostly widens intervals, so it would absorb any small error.
     pub is_vague: bool,
+    /// With a sign, it is tried only where nothing else fits.
+    pub sign: Option<Sign>,
     pub step: StepOf,
 }
 
@@ -53,6 +63,7 @@ impl Model {
             is_generic: false,
             may_pair: true,
             is_vague: false,
+            sign: None,
             step: Box::new(step),
         }
     }
@@ -68,6 +79,10 @@ impl Model {
     /// It is never named as one of a pair.
     pub(super) fn alone(self) -> Self {
         Self { may_pair: false, ..self }
+    }
+
+    pub(super) fn shown_by(self, sign: Sign) -> Self {
+        Self { sign: Some(sign), ..self.alone() }
     }
 
     pub fn is_fitted(&self) -> bool {

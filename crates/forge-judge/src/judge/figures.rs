@@ -42,6 +42,10 @@ pub struct Figures {
     /// Pixels that pass as the earlier of two surfaces at one depth. They are not among those.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coplanar_pixels: Option<u64>,
+    /// Under an environment that differs with direction: the subject's mean absolute difference from the true
+    /// integral, over its mean. It decides no verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub integral_distance: Option<f64>,
     /// What was judged. Judge 1 did not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub channels: Option<Channels>,

@@ -64,7 +64,7 @@ impl Judgement {
         let diagnosis = tally.diagnosis(budget);
         let doubt = (diagnosis.is_none() && tally.overflowed_pixels == 0).then(|| tally.doubt.doubt()).flatten();
         Self {
-            figures: tally.figures(failed.len(), channels),
+            figures: tally.figures(failed.len(), channels, scene),
             gap: gap::find(&tally, doubt.as_ref(), channels, scene).filter(|_| diagnosis.is_none()),
             doubt,
             diagnosis,

@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use forge_case::case::{Budget, ColorDomain};
+use forge_oracle::scene::Scene;
 
 use super::coverage::CoverageTally;
 use super::doubt::DoubtTally;
@@ -17,6 +18,8 @@ pub(super) struct Tally {
     worst: Option<Worst>,
     analytic_max: f64,
     roi_max: f64,
+    /// The absolute difference from the exact RGB, and that RGB, each summed over the subject.
+    subject_sums: [f64; 2],
     pub failed_pixels: u64,
     failed_bytes: u64,
     non_finite_pixels: u64,
@@ -51,6 +54,7 @@ impl Tally {
             worst: None,
             analytic_max: 0.0,
             roi_max: 0.0,
+            subject_sums: [0.0; 2],
             failed_pixels: 0,
             failed_bytes: 0,
             non_finite_pixels: 0,
@@ -75,6 +79,10 @@ impl Tally {
         self.analytic_max = self.analytic_max.max(error);
         if is_subject {
             self.roi_max = self.roi_max.max(error);
+            for (observed, exact) in observed.iter().zip(interval.value).take(3) {
+                self.subject_sums[0] += (observed - exact).abs();
+                self.subject_sums[1] += exact;
+            }
         }
     }
 
@@ -117,6 +125,7 @@ impl Tally {
             later.worst.filter(|later| self.worst.is_none_or(|worst| later.share > worst.share)).or(self.worst);
         self.analytic_max = self.analytic_max.max(later.analytic_max);
         self.roi_max = self.roi_max.max(later.roi_max);
+        self.subject_sums = from_fn(|sum| self.subject_sums[sum] + later.subject_sums[sum]);
         self.failed_pixels += later.failed_pixels;
         self.failed_bytes += later.failed_bytes;
         self.non_finite_pixels += later.non_finite_pixels;
@@ -146,7 +155,8 @@ impl Tally {
         self.margins = from_fn(|side| self.margins[side].min(margins[side]));
     }
 
-    pub fn figures(&self, pixel_count: usize, channels: Channels) -> Figures {
+    pub fn figures(&self, pixel_count: usize, channels: Channels, scene: &Scene) -> Figures {
+        let has_map = scene.environment.as_ref().is_some_and(|environment| environment.color.is_none());
         let Worst { share, place, interval, observed } = self.worst.expect("an image has a pixel");
         Figures {
             worst_pixel: place,
@@ -164,6 +174,7 @@ impl Tally {
             coverage: Some(self.coverage.coverage()),
             displaced_pixels: Some(self.doubt.displaced_pixels()),
             coplanar_pixels: Some(self.doubt.coplanar_pixels),
+            integral_distance: finite(self.subject_sums[0] / self.subject_sums[1]).filter(|_| has_map),
             channels: Some(channels),
         }
     }

@@ -5,6 +5,8 @@ use crate::judge::{Coverage, Figures};
 /// Of an image. Edges of textures and of light leave less than this loose.
 const NOTABLY_LOOSE: f64 = 0.1;
 const LOW_COVERAGE: f64 = 0.5;
+/// From the true integral. Less is within what a constant environment is allowed.
+const NOTABLY_FAR: f64 = 0.01;
 /// Fewer are where two surfaces cross.
 const NOTABLY_COPLANAR: u64 = 16;
 
@@ -22,7 +24,13 @@ pub fn caveats(figures: &Figures) -> Vec<String> {
             "{pixels} pixels show the earlier of two coplanar surfaces. Either is right, so the later may be missing"
         )
     });
-    [figures.coverage.as_ref().and_then(low_coverage), looseness, coplanar].into_iter().flatten().collect()
+    let distance = figures.integral_distance.filter(|&distance| distance >= NOTABLY_FAR).map(|distance| {
+        format!(
+            "its subject is {:.1}% from the environment's true integral, which decides no verdict",
+            100.0 * distance
+        )
+    });
+    [figures.coverage.as_ref().and_then(low_coverage), looseness, coplanar, distance].into_iter().flatten().collect()
 }
 
 fn low_coverage(coverage: &Coverage) -> Option<String> {

@@ -33,16 +33,16 @@ pub enum EnvironmentEnergy {
     SingleBounce,
 }
 
-/// Where an environment's irradiance comes from.
+/// How an environment is blurred for rough surfaces, and for diffuse light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum EnvironmentDiffuse {
-    /// The level that is prefiltered for a roughness of 1, as in three.js r184.
+pub enum Prefilter {
+    /// Each level is the last one blurred again, as in three.js r184. Glossy levels are then too sharp, and irradiance too blurred.
     #[default]
-    RoughestLevel,
-    /// A cosine lobe, or nine harmonics.
-    Cosine,
+    LevelOnLevel,
+    /// Each level is the image under GGX. Irradiance is a cosine lobe's, or nine harmonics'.
+    Ggx,
 }
 
 /// What an occlusion map does to each lobe. Diffuse light is multiplied by it.

@@ -7,7 +7,7 @@ mod presets;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use indirect::{AmbientWeight, AreaHorizon, EnvironmentDiffuse, EnvironmentEnergy, Occlusion};
+pub use indirect::{AmbientWeight, AreaHorizon, EnvironmentEnergy, Occlusion, Prefilter};
 
 /// As `KHR_lights_punctual` recommends.
 const GLTF_LEAST_PENUMBRA: f64 = 0.001;
@@ -108,12 +108,15 @@ pub struct Convention {
     /// What a standard material's diffuse lobe keeps of ambient light.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ambient_weight: AmbientWeight,
+    /// Whether its specular lobe reflects ambient light too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ambient_specular: bool,
     /// How the specular lobe's further bounces reflect an environment.
     #[serde(default, skip_serializing_if = "is_default")]
     pub environment_energy: EnvironmentEnergy,
-    /// Where an environment's irradiance comes from.
+    /// How an environment is blurred.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub environment_diffuse: EnvironmentDiffuse,
+    pub prefilter: Prefilter,
     /// What an occlusion map does to each lobe.
     #[serde(default, skip_serializing_if = "is_default")]
     pub occlusion: Occlusion,
@@ -434,8 +437,9 @@ impl Convention {
         bitangent: Bitangent::Vertex,
         mirrored_bitangent: false,
         ambient_weight: AmbientWeight::None,
+        ambient_specular: false,
         environment_energy: EnvironmentEnergy::Irradiance,
-        environment_diffuse: EnvironmentDiffuse::RoughestLevel,
+        prefilter: Prefilter::LevelOnLevel,
         occlusion: Occlusion::Lagarde,
         area_horizon: AreaHorizon::Sphere,
     };

@@ -18,8 +18,9 @@ impl Convention {
         roughness_floor: 0.045,
         ambient_weight: AmbientWeight::Albedo,
         environment_energy: EnvironmentEnergy::Radiance,
-        environment_diffuse: EnvironmentDiffuse::Cosine,
+        prefilter: Prefilter::Ggx,
         occlusion: Occlusion::MultiBounce,
+        ambient_specular: true,
         ..Self::THREE_WEBGL
     };
 
@@ -101,7 +102,7 @@ impl Convention {
         tangents: Tangents::Mikktspace,
         ambient_weight: AmbientWeight::Albedo,
         environment_energy: EnvironmentEnergy::Radiance,
-        environment_diffuse: EnvironmentDiffuse::Cosine,
+        prefilter: Prefilter::Ggx,
         occlusion: Occlusion::Plain,
         area_horizon: AreaHorizon::Clipped,
         ..Self::GLTF

@@ -72,7 +72,7 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         Fault::EnvironmentMirrored(axis) => indirect::mirror(shader, axis),
         Fault::EnvironmentTurned(degrees) => indirect::turn(shader, degrees),
         Fault::EnvironmentAsSrgb => indirect::edit_environment(shader, |own| own.is_decoded = true),
-        Fault::EnvironmentTableConstant(albedo) => shader.indirect.fixed_albedo = Some(albedo.map(Real::saturate)),
+        Fault::EnvironmentTableConstant(albedo) => shader.indirect.fixed_albedo = Some(albedo),
 
         Fault::OrthoViewFromEye => shader.projection = Projection::Perspective,
         Fault::DiffuseFresnel => lobes::dim_diffuse(&mut shader.terms),

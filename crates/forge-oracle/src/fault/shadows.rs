@@ -28,7 +28,7 @@ pub(super) fn flip(shadowing: &mut Shadowing, flips: [bool; 2]) {
 pub(super) fn shift(model: &mut Model, shift: [f64; 2]) {
     model.shadowing.lookup.1 = DVec2::from(shift).extend(0.0);
     for map in maps(&mut model.shader).filter(|map| map.is_parallel()) {
-        map.declared.reach += DVec2::from(shift).length() * SHIFT_SLACK * f64::from(map.declared.map_size);
+        map.further_reach = DVec2::from(shift).length() * SHIFT_SLACK * 2.0 * map.declared.radius;
     }
 }
 

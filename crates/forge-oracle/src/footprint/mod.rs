@@ -79,6 +79,7 @@ impl<'a> Footprint<'a> {
                 inputs: inputs.value,
                 medium: body.paint.medium,
                 is_additive: body.paint.alpha.mode == AlphaMode::Additive,
+                has_occlusion_map: binding.reads_occlusion && body.paint.has_occlusion_map(),
                 position_error: body.position_error,
                 normal_error: body.normal_error,
                 cone_blur: 0.0,

@@ -1,6 +1,8 @@
 //! What is found once for a whole patch: its shadows, and its light from more than one direction.
 
-use glam::DVec3;
+use std::f64::consts::SQRT_2;
+
+use glam::{DVec2, DVec3, dvec2};
 
 use super::Footprint;
 use crate::geometry::{Geometry, Receiver};
@@ -55,6 +57,25 @@ impl Footprint<'_> {
         }
     }
 
+    /// A bound on the mirror direction's change between two pixels of a quad. A normal map may turn it right round.
+    fn mirror_turning(&self) -> f64 {
+        const RIGHT_ROUND: f64 = 2.0;
+        if !self.shader.terms.convention.ambient_specular || self.frame.is_some() {
+            return RIGHT_ROUND;
+        }
+        let mirror = |offset: DVec2| {
+            let point = self.facet.cast(self.body, self.view, self.pixel + offset)?;
+            Some((self.normals.at(point), self.view.toward_eye(point)))
+        };
+        let change = |offset: DVec2| {
+            let ((normal, eye), (other_normal, other_eye)) = (mirror(DVec2::ZERO)?, mirror(offset)?);
+            Some(2.0 * normal.distance(other_normal) + eye.distance(other_eye))
+        };
+        let corners = [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)];
+        // Leaning towards the normal shortens the mirror direction, and so magnifies its change, by up to √2.
+        corners.into_iter().map(|corner| SQRT_2 * change(corner).unwrap_or(RIGHT_ROUND)).fold(0.0, f64::max)
+    }
+
     pub fn received(&self) -> Vec<Received> {
         let indirect = &self.shader.indirect;
         if !indirect.surrounds() && indirect.rects.is_empty() {
@@ -66,7 +87,8 @@ impl Footprint<'_> {
             self.patch.corners().filter(|_| !indirect.rects.is_empty()).map(|corner| self.point(corner)).collect();
         let is_in_doubt = self.frame.is_some() || self.body.has_derived_normals;
         let doubt = if is_in_doubt { 2.0 * region.normals.angle } else { 0.0 };
-        let spread = Spread { point: self.point(middle), region, corners: &corners, doubt };
+        let spread =
+            Spread { point: self.point(middle), region, corners: &corners, doubt, turning: self.mirror_turning() };
 
         let surrounding =
             indirect.surrounds().then(|| (None, self.shader.surrounding(&self.surface, &self.inputs, &spread)));

@@ -169,6 +169,10 @@ impl Paint {
         }
     }
 
+    pub fn has_occlusion_map(&self) -> bool {
+        self.samplers[4].is_some()
+    }
+
     /// None unless they are the same everywhere.
     pub fn uniform_inputs(&self, binding: Binding) -> Option<SurfaceInputs> {
         self.is_uniform

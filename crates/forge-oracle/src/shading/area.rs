@@ -12,7 +12,7 @@ use crate::number::Color;
 /// A cell is split while it subtends more than this share of the angle over which the lobe changes there.
 const CELL_SHARE: f64 = 0.3;
 /// Halvings of a cell, which bound the work for a point that touches the light.
-const DEEPEST: u32 = 24;
+const DEEPEST: u32 = 48;
 
 /// In view space.
 #[derive(Clone, Copy)]

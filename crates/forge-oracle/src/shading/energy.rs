@@ -61,16 +61,18 @@ pub(super) fn leaving(
 }
 
 impl Leaving {
-    /// It never falls as occlusion's value, N·V or a colour rises.
+    /// It never falls as occlusion's value, N·V or a colour rises. N·V is not clamped.
     pub fn occluded(self, inputs: &SurfaceInputs, n_dot_v: f64, roughness: f64, form: Occlusion) -> Color {
         let open = inputs.occlusion;
         // Lagarde and de Rousiers 2014.
-        let specular = |exponent: f64| (libm::pow(n_dot_v + open, exponent) - 1.0 + open).saturate();
-        let by_roughness = || specular(libm::exp2(-16.0 * roughness - 1.0));
+        let by_roughness =
+            || (libm::pow(n_dot_v.saturate() + open, libm::exp2(-16.0 * roughness - 1.0)) - 1.0 + open).saturate();
         match form {
             Occlusion::Plain => (self.diffuse + self.specular) * open,
             Occlusion::Lagarde => self.diffuse * open + self.specular * by_roughness(),
-            Occlusion::Squared => self.diffuse * open + self.specular * specular(2.0),
+            Occlusion::Squared => {
+                self.diffuse * open + self.specular * ((n_dot_v + open).square() - 1.0 + open).saturate()
+            }
             Occlusion::MultiBounce => {
                 self.diffuse * with_bounces(open, inputs.color * (1.0 - inputs.metalness))
                     + self.specular * with_bounces(by_roughness(), f0(inputs))

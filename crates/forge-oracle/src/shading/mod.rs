@@ -1,9 +1,10 @@
 //! The radiance of points of a surface, and how far f32 arithmetic may move it.
 //!
 //! `brdf`, `microfacet`, `albedo`, `attenuation`, `energy`, `area`, `fog` and `stock_fog` hold the formulas.
-//! `light`, `lighting`, `cone`, `indirect` and `bounds` give them intervals.
+//! `light`, `lighting`, `cone`, `indirect`, `under_rect` and `bounds` give them intervals.
 
 mod albedo;
+mod ambient;
 mod area;
 pub(crate) mod attenuation;
 pub(crate) mod bounds;
@@ -23,6 +24,7 @@ pub(crate) mod stock_fog;
 pub(crate) mod terms;
 #[cfg(test)]
 mod tests;
+mod under_rect;
 
 use fearless_simd::{Level, dispatch};
 use glam::DVec3;
@@ -45,6 +47,7 @@ pub(crate) struct Surface {
     pub inputs: SurfaceInputs,
     pub medium: Medium,
     pub is_additive: bool,
+    pub has_occlusion_map: bool,
     /// Metres by which f32 may misplace a point.
     pub position_error: f64,
     /// Radians by which f32 may turn its normal, beyond what it does to any direction.

@@ -108,6 +108,7 @@ let bound = bound.widened_by_share(1e-12);
             inputs,
             medium: Medium::Opaque,
             is_additive: false,
+            has_occlusion_map: false,
             position_error: 0.0,
             normal_error: 0.0,
             cone_blur: 0.0, shades: [Shade::Lit; MAX_SHADOWS], direct_share: None, indirect: Interval::exact(Color::ZERO),

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::super::Cause;
 use super::story::Story;
 use super::{Failure, fit};
-use crate::faults::{Step, Suspect};
+use crate::faults::{Sign, Step, Suspect};
 
 /// Of the failed pixels, and again of all pixels.
 const WITNESSES: usize = 24;
@@ -17,6 +17,9 @@ const WITNESSES: usize = 24;
 const MAX_EFFORT: u64 = 600_000;
 /// Checks of the whole capture that one theory may fail before it is dropped.
 const MAX_RETRIALS: usize = 4;
+
+/// The second difference of observed over expected, which no vignette or wrong formula reaches between neighbours.
+const SPECKLE: f64 = 0.03;
 
 /// One or two suspects, and their numbers end to end.
 #[derive(Clone, Default)]
@@ -221,6 +224,37 @@ impl<'a> Inquiry<'a> {
             }
             shares.iter().enumerate().for_each(|(at, share)| scales[at / 3][at % 3] /= 1.0 + 4.0 * share * share);
         }
+    }
+
+    pub fn shows(&self, sign: &Sign) -> bool {
+        let correct = Story::new(self.failure, Vec::new());
+        let has_failed = |pixel: &[u32; 2]| correct.place(*pixel).is_some_and(|index| self.failure.failed[index]);
+        let failed = Vec::from_iter(self.witnesses.iter().map(|witness| witness.pixel).filter(has_failed));
+        let showing = match sign {
+            Sign::Like(faults) => {
+                let stories =
+                    Vec::from_iter(faults.iter().map(|&fault| Story::new(self.failure, vec![Step::Render(fault)])));
+                failed
+                    .iter()
+                    .filter(|&&[x, y]| stories.iter().any(|story| story.objection(y, x..x + 1).is_none()))
+                    .count()
+            }
+            Sign::Speckled => failed.iter().filter(|&&pixel| self.is_speckled(&correct, pixel)).count(),
+        };
+        2 * showing > failed.len()
+    }
+
+    fn is_speckled(&self, correct: &Story, [x, y]: [u32; 2]) -> bool {
+        let capture = self.failure.capture;
+        let ratio = |[x, y]: [u32; 2]| {
+            let sample =
+                (x < capture.width && y < capture.height).then(|| self.failure.chain.oracle.sample(x, y))??;
+            let sum = |color: [f64; 4]| color[..3].iter().sum::<f64>();
+            Some(sum(correct.observed([x, y])?) / sum(correct.predict(&sample)))
+        };
+        let bend = |before, after| Some((ratio(before)? - 2.0 * ratio([x, y])? + ratio(after)?).abs());
+        let bends = [bend([x.wrapping_sub(1), y], [x + 1, y]), bend([x, y.wrapping_sub(1)], [x, y + 1])];
+        bends.into_iter().flatten().any(|bend| bend > SPECKLE)
     }
 
     pub fn holds(&self, theory: &Theory) -> bool {

@@ -43,7 +43,7 @@ impl Failure<'_> {
         let mut proven = Vec::<Theory>::new();
         let mut leads = Vec::new();
         let mut not_ruled_out = None;
-        for suspect in &suspects {
+        for suspect in suspects.iter().filter(|suspect| suspect.model.sign.is_none()) {
             let is_named = |id: &str| proven.iter().any(|theory| theory.suspects[0].id == id);
             if is_named(suspect.id)
                 || suspect.model.implied_by.is_some_and(is_named)
@@ -59,6 +59,9 @@ impl Failure<'_> {
                 Some(theory) => proven.push(theory),
                 None => leads.push((cost, theory)),
             }
+        }
+        if proven.is_empty() {
+            proven = by_their_signs(&inquiry, &suspects);
         }
         if proven.is_empty() {
             proven.extend(pair(&mut inquiry, leads));
@@ -87,6 +90,22 @@ impl Failure<'_> {
     pub fn pixels_checked(&self) -> u64 {
         (self.capture.height as usize).div_ceil(self.row_step()) as u64 * u64::from(self.capture.width)
     }
+}
+
+/// The first form of each such fault that the wrong pixels show, and that the rest of the capture allows.
+fn by_their_signs<'s>(inquiry: &Inquiry, suspects: &'s [Suspect]) -> Vec<Theory<'s>> {
+    let mut proven = Vec::<Theory>::new();
+    for suspect in suspects {
+        let Some(sign) = &suspect.model.sign else { continue };
+        let theory = Theory { suspects: vec![suspect], numbers: Vec::new() };
+        if proven.iter().all(|named| named.suspects[0].id != suspect.id)
+            && inquiry.shows(sign)
+            && inquiry.holds(&theory)
+        {
+            proven.push(theory);
+        }
+    }
+    proven
 }
 
 /// Two faults can mimic far more than one, so at most one of them may have fitted numbers.

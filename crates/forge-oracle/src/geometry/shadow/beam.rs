@@ -18,6 +18,8 @@ pub(crate) struct ShadowMap {
     pub declared: Shadow,
     /// Metres of bias that a renderer may add to that.
     pub further_bias: f64,
+    /// Metres to either side by which it may miss.
+    pub further_reach: f64,
     /// A light's position, or the middle of the sphere that a directional light's map covers.
     pub origin: DVec3,
     /// Across the map, up it as a camera with +Y up has it, and the way the light travels. A cube has the world's axes.
@@ -69,7 +71,15 @@ impl ShadowMap {
             }
         };
         let axes = axes.map(|axis| view.direction_to_view(axis));
-        Self { slot, declared, further_bias: 0.0, origin: view.point_to_view(origin.into()), axes, lens }
+        Self {
+            slot,
+            declared,
+            further_bias: 0.0,
+            further_reach: 0.0,
+            origin: view.point_to_view(origin.into()),
+            axes,
+            lens,
+        }
     }
 
     /// A point's coordinates along the axes.
@@ -140,7 +150,7 @@ impl<'a> Beam<'a> {
         let texel = 2.0 * map.half_side(farthest) / f64::from(map_size);
         // The map's own rasteriser snaps vertices too.
         let filter = (reach + 2.0 * COARSEST_SUBPIXEL_STEP) * texel;
-        let half_width = filter + moved;
+        let half_width = filter + moved + map.further_reach;
         let taper = half_width / distance;
         let rounding = DEPTH_ERROR * if map.is_parallel() { far - near } else { farthest * farthest / near };
 

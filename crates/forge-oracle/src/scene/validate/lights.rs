@@ -157,6 +157,9 @@ fn check_environment(environment: &Environment, scene: &Scene) -> Checked {
             "turn the sun instead",
         )?;
     }
+    let (found, allowed) = (format_args!("an image"), "left out of a scene that has an atmosphere");
+    let hint = "the two would be different skies; set \"atmosphere\": true to light the scene by the one that is drawn";
+    fields.require(data.is_none() || scene.sun().is_none(), "file", &found, allowed, hint)?;
     color.map_or(Ok(()), |color| fields.color("color", color, MAX_MAGNITUDE))?;
     harmonics.as_ref().map_or(Ok(()), |harmonics| check_harmonics(harmonics, &fields))?;
     data.as_ref().map_or(Ok(()), |file| check_map(file, &fields))

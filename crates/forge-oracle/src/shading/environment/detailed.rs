@@ -20,33 +20,40 @@ const RESAMPLING_TEXELS: f64 = 2.0;
 const WIDEST_CONE: f64 = 32.0;
 /// What each band of harmonics is scaled by under a cosine lobe (Ramamoorthi and Hanrahan 2001).
 pub(super) const COSINE_BANDS: [f64; 3] = [1.0, 2.0 / 3.0, 0.25];
+/// The same under the widest chain of blurs that r184's `PMREMGenerator` makes, from the product of its steps' own gains.
+pub(super) const CHAIN_BANDS: [f64; 3] = [1.0, 0.603, 0.222];
+/// The κ of the von Mises-Fisher kernel that has that first gain.
+const CHAIN_SHARPNESS: f64 = 2.42;
+const LEAST_WIDTH: u32 = 64;
 
 pub(super) struct Detailed {
     source: Arc<RadianceMap>,
     pyramid: Pyramid,
     /// The texels of each level, as they are asked for.
     levels: [OnceLock<Vec<OnceLock<Vec3>>>; LEVELS],
+    /// The same for the last of a chain of blurs.
+    chained: OnceLock<Vec<OnceLock<Vec3>>>,
     /// Its first nine harmonics.
     pub harmonics: [[f64; 3]; 9],
 }
 
-struct Level<'a> {
-    of: &'a Detailed,
-    number: usize,
+/// A blurred copy, whose texels are made as they are read.
+struct Level<'a, Blur> {
+    width: u32,
+    texels: &'a OnceLock<Vec<OnceLock<Vec3>>>,
+    blur: Blur,
 }
 
-impl Texels for Level<'_> {
+impl<Blur: Fn(DVec3) -> Color> Texels for Level<'_, Blur> {
     fn size(&self) -> [u32; 2] {
-        let width = (8 << self.number).max(64);
-        [width, width / 2]
+        [self.width, self.width / 2]
     }
 
     fn texel(&self, index: usize) -> Color {
         let [width, height] = self.size().map(|side| side as usize);
-        let texels = self.of.levels[self.number].get_or_init(|| vec![OnceLock::new(); width * height]);
+        let texels = self.texels.get_or_init(|| vec![OnceLock::new(); width * height]);
         let place = (dvec2((index % width) as f64, (index / width) as f64) + 0.5) / dvec2(width as f64, height as f64);
-        let alpha = 1.0 / f64::from(1 << self.number);
-        texels[index].get_or_init(|| self.of.prefiltered(RadianceMap::direction(place), alpha).as_vec3()).as_dvec3()
+        texels[index].get_or_init(|| (self.blur)(RadianceMap::direction(place)).as_vec3()).as_dvec3()
     }
 }
 
@@ -62,19 +69,32 @@ impl Detailed {
             });
             *coefficient = sum.into();
         }
-        Self { source, pyramid, levels: Default::default(), harmonics }
+        Self { source, pyramid, levels: Default::default(), chained: OnceLock::new(), harmonics }
     }
 
-    /// The first factor of the split sum (Karis 2013): the mean under GGX, seen along the normal. At α = 1 that is the cosine lobe.
-    fn prefiltered(&self, axis: DVec3, alpha: f64) -> Color {
+    /// The mean under a kernel, which is a function of the cosine from `axis` and changes over `width` radians.
+    fn under_kernel(&self, axis: DVec3, width: f64, kernel: impl Fn(f64) -> f64) -> Color {
         let (mut sum, mut total) = (Color::ZERO, 0.0);
-        self.pyramid.for_each_cell(axis, alpha.min(0.4), |toward, solid_angle, radiance| {
-            let cosine = axis.dot(toward).max(0.0);
-            let weight = ggx(alpha * alpha, (1.0 - cosine) / 2.0) * cosine * solid_angle;
+        self.pyramid.for_each_cell(axis, width, |toward, solid_angle, radiance| {
+            let weight = kernel(axis.dot(toward)) * solid_angle;
             sum += radiance * weight;
             total += weight;
         });
         sum / total
+    }
+
+    /// The first factor of the split sum (Karis 2013): GGX, seen along the normal. At α = 1 that is the cosine lobe.
+    fn level(&self, number: usize) -> impl Texels {
+        let alpha = 1.0 / f64::from(1 << number);
+        let kernel = move |cosine: f64| ggx(alpha * alpha, (1.0 - cosine) / 2.0) * cosine.max(0.0);
+        let blur = move |axis| self.under_kernel(axis, alpha.min(0.4), kernel);
+        Level { width: (8 << number).max(LEAST_WIDTH), texels: &self.levels[number], blur }
+    }
+
+    /// The last level of three.js r184's chain of blurs.
+    pub fn under_chain(&self, axis: DVec3, angle: f64) -> Interval<Color> {
+        let blur = |axis| self.under_kernel(axis, 0.8, |cosine| libm::exp(CHAIN_SHARPNESS * cosine));
+        over_cone(&Level { width: LEAST_WIDTH, texels: &self.chained, blur }, axis, angle)
     }
 
     /// The mean under the whole specular lobe, with its masking and its Fresnel term.
@@ -98,7 +118,7 @@ impl Detailed {
 
     /// Irradiance over π.
     pub fn under_cosine(&self, axis: DVec3, angle: f64) -> Interval<Color> {
-        over_cone(&Level { of: self, number: 0 }, axis, angle)
+        over_cone(&self.level(0), axis, angle)
     }
 
     /// The hull of what levels prefiltered at any α in that range hold, within `angle` radians of `axis`.
@@ -107,7 +127,7 @@ impl Detailed {
         let (first, last) = (place.high as usize, place.low.ceil() as usize);
         let read = |number: usize| match number {
             LEVELS => self.sharpest(axis, angle),
-            _ => over_cone(&Level { of: self, number }, axis, angle),
+            _ => over_cone(&self.level(number), axis, angle),
         };
         let levels = Vec::from_iter((first..=last).map(read));
         let at = |place: f64| {

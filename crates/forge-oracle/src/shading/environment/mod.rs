@@ -8,14 +8,14 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DMat3, DVec3};
 
-use crate::convention::{Convention, EnvironmentDiffuse};
+use crate::convention::{Convention, Prefilter};
 use crate::geometry::{NormalCone, View};
 use crate::number::{Color, Interval, Real};
 use crate::paint::Daylight;
 use crate::picture::RadianceMap;
 use crate::scene::{Environment, Scene, harmonics_at};
 use crate::srgb;
-use detailed::{COSINE_BANDS, Detailed};
+use detailed::{CHAIN_BANDS, COSINE_BANDS, Detailed};
 
 /// The size of the image that stands for harmonics or an atmosphere.
 const DRAWN_SIZE: [u32; 2] = [256, 128];
@@ -23,6 +23,10 @@ const DRAWN_SIZE: [u32; 2] = [256, 128];
 const STORAGE_ALLOWANCE: f64 = 3.0 / 1024.0;
 /// An allowance for the samples and texels of a prefiltered level, as a share of its value.
 const PREFILTER_ALLOWANCE: f64 = 0.02;
+/// The same for harmonics, which have no detail for samples to miss.
+const HARMONICS_ALLOWANCE: f64 = 0.01;
+/// An allowance for the α of an engine's first blurred level, of which even a mirror reads some.
+const FIRST_LEVEL_ALLOWANCE: f64 = 1.0 / 48.0;
 /// An allowance for which level a roughness reads: α may be this many times too small or too large.
 const BLUR_ALLOWANCE: f64 = 2.0;
 /// An allowance for the texels of such a level, in radians for each unit of roughness.
@@ -128,20 +132,29 @@ impl Surroundings {
     pub(super) fn diffuse(&self, normals: NormalCone, convention: &Convention) -> Interval<Color> {
         self.arriving(|detailed| {
             let axis = self.own(normals.axis);
-            let given = self.source.declared.harmonics.as_deref().filter(|_| !self.is_decoded);
-            let of_harmonics = under_cosine(given.unwrap_or(&detailed.harmonics), axis, normals.angle);
-            let mut range = if given.is_some() { of_harmonics } else { detailed.under_cosine(axis, normals.angle) };
-            // Many engines keep only nine harmonics of an image.
-            range.include(&of_harmonics);
-            if convention.environment_diffuse == EnvironmentDiffuse::RoughestLevel {
-                range.include(&blurred(detailed, axis, normals.angle, Interval::exact(1.0)));
+            let is_chained = convention.prefilter == Prefilter::LevelOnLevel;
+            if let Some(given) = self.source.declared.harmonics.as_deref().filter(|_| !self.is_decoded) {
+                let mut range = over_cone(given, COSINE_BANDS, axis, normals.angle);
+                range.include(&over_cone(
+                    given,
+                    if is_chained { CHAIN_BANDS } else { COSINE_BANDS },
+                    axis,
+                    normals.angle,
+                ));
+                return range.widened_by_share(Color::splat(HARMONICS_ALLOWANCE));
             }
+            let mut range = detailed.under_cosine(axis, normals.angle);
+            range.include(&match is_chained {
+                true => detailed.under_chain(axis, normals.angle),
+                // Many engines keep only nine harmonics of an image.
+                false => over_cone(&detailed.harmonics, COSINE_BANDS, axis, normals.angle),
+            });
             range.widened_by_share(Color::splat(PREFILTER_ALLOWANCE))
         })
     }
 
     /// The true mean under the lobe, in an envelope that also holds the split sum along the mirror or the lobe's own axis.
-    pub(super) fn specular(&self, reflection: &Reflection) -> Interval<Color> {
+    pub(super) fn specular(&self, reflection: &Reflection, convention: &Convention) -> Interval<Color> {
         let &Reflection { normals, toward_eye, eye_error, roughness, f0 } = reflection;
         self.arriving(|detailed| {
             let (normal, toward_eye) = (self.own(normals.axis), self.own(toward_eye));
@@ -152,24 +165,34 @@ impl Surroundings {
             // Engines lean the mirror direction towards the normal, by up to r².
             let leaning = mirror.lerp(normal, roughness.high.square()).normalize_or(normal);
             let axis = (mirror + leaning).normalize_or(normal);
-            range.include(&blurred(detailed, axis, angle + axis.distance(mirror), roughness));
+            range.include(&blurred(detailed, axis, angle + axis.distance(mirror), roughness, convention.prefilter));
             range.widened_by_share(Color::splat(PREFILTER_ALLOWANCE))
         })
     }
 }
 
 /// What any prefiltered copy may give for a roughness.
-fn blurred(detailed: &Detailed, axis: DVec3, angle: f64, roughness: Interval) -> Interval<Color> {
-    let alpha = roughness.square().times(Interval::new(1.0, 1.0 / BLUR_ALLOWANCE, BLUR_ALLOWANCE));
-    detailed.over_levels(axis, angle + LEVEL_TEXEL_ALLOWANCE * roughness.high, alpha)
+fn blurred(detailed: &Detailed, axis: DVec3, angle: f64, roughness: Interval, prefilter: Prefilter) -> Interval<Color> {
+    let (alpha, angle) = (roughness.square(), angle + LEVEL_TEXEL_ALLOWANCE * roughness.high);
+    let most = (alpha.high * BLUR_ALLOWANCE).max(FIRST_LEVEL_ALLOWANCE);
+    if prefilter == Prefilter::Ggx {
+        return detailed.over_levels(axis, angle, Interval::new(alpha.value, alpha.low / BLUR_ALLOWANCE, most));
+    }
+    // The chain's early steps are far narrower than the roughness that reads them.
+    let least = alpha.low * (BLUR_ALLOWANCE * alpha.low).min(BLUR_ALLOWANCE.recip());
+    let mut range = detailed.over_levels(axis, angle, Interval::new(alpha.value, least, most));
+    if most > 1.0 {
+        range.include(&detailed.under_chain(axis, angle));
+    }
+    range
 }
 
 /// No harmonic of band l changes faster than l times its greatest value, which is at most √((2l + 1) / 4π) of its norm.
-fn under_cosine(harmonics: &[[f64; 3]], axis: DVec3, angle: f64) -> Interval<Color> {
+fn over_cone(harmonics: &[[f64; 3]], bands: [f64; 3], axis: DVec3, angle: f64) -> Interval<Color> {
     let slope = |band: usize| {
         let terms = harmonics.iter().take((band + 1) * (band + 1)).skip(band * band);
         let norm = terms.map(|&term| DVec3::from(term) * DVec3::from(term)).sum::<DVec3>().map(f64::sqrt);
-        norm * (COSINE_BANDS[band] * band as f64 * ((2 * band + 1) as f64 / (4.0 * std::f64::consts::PI)).sqrt())
+        norm * (bands[band] * band as f64 * ((2 * band + 1) as f64 / (4.0 * std::f64::consts::PI)).sqrt())
     };
-    Interval::around(harmonics_at(harmonics, axis, COSINE_BANDS), (slope(1) + slope(2)) * angle)
+    Interval::around(harmonics_at(harmonics, axis, bands), (slope(1) + slope(2)) * angle)
 }
