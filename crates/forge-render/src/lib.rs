@@ -1,4 +1,4 @@
-//! A wgpu rasteriser with three.js r184's lights and tone curves, and height fog.
+//! A wgpu rasteriser with three.js r184's lights and tone curves, shadows, environments and height fog.
 //!
 //! Spawn entities in a [`World`], draw it with a [`Renderer`], and read back any [`ColorDomain`].
 //! A frame runs *extract* (world to validated snapshot), *prepare* (snapshot to GPU resources) and
@@ -78,9 +78,10 @@ pub use timing::{GpuInterval, Timing, TimingCapture, TimingFailure, TimingMode, 
 #[cfg(feature = "authoring")]
 pub use world::authoring;
 pub use world::{
-    AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Fog, Instances, Layer, MeshRenderer, ModelMatrix,
-    MorphWeights, Parent, PointLight, Projection, Skin, Skybox, SpotLight, ToneCurve, Transform, TransparentSort,
-    Visibility, VisibilityLookup, VisibilitySource, World,
+    AmbientLight, AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Environment, Fog, HemisphereLight,
+    Instances, Layer, MeshRenderer, ModelMatrix, MorphWeights, Parent, PointLight, Projection, RectLight, Shadow,
+    ShadowRole, Skin, Skybox, SpotLight, ToneCurve, Transform, TransparentSort, Visibility, VisibilityLookup,
+    VisibilitySource, World,
 };
 
 // Not a type alias, through which `use Stage::Extract` would not compile.

@@ -106,6 +106,8 @@ rows! {
         material: u32,
         /// A mirroring transform reverses the winding of the front faces.
         is_mirrored: u32,
+        casts_shadows: u32,
+        receives_shadows: u32,
         first_visible: u32,
         capacity: u32,
     }

@@ -23,13 +23,19 @@ pub(super) struct MaterialCache {
     textures: HashMap<String, (scene::Texture, OnceCell<Result<Texture, RenderError>>)>,
     parents: HashMap<String, Handle<Material>>,
     gradient: Option<CookedMaterial>,
+    /// False only if no light that occlusion dims can ever reach them.
+    may_be_occluded: bool,
 }
 
 impl MaterialCache {
-    pub fn new(world: &mut World, scene: &Scene) -> Result<Self, RenderError> {
+    pub fn new(world: &mut World, scene: &Scene, may_be_occluded: bool) -> Result<Self, RenderError> {
         let texture = |described: &scene::Texture| (described.name.clone(), (described.clone(), OnceCell::new()));
-        let mut this =
-            Self { textures: scene.textures.iter().map(texture).collect(), parents: HashMap::new(), gradient: None };
+        let mut this = Self {
+            textures: scene.textures.iter().map(texture).collect(),
+            parents: HashMap::new(),
+            gradient: None,
+            may_be_occluded,
+        };
         for named in &scene.materials {
             let handle = world.add_material(this.material(&named.material)?);
             this.parents.insert(named.name.clone(), handle);
@@ -81,8 +87,9 @@ impl MaterialCache {
             _ => unreachable!("{SAME_VERSION}"),
         };
         for (name, slot) in SLOTS.into_iter().zip(described.slots()) {
-            // Occlusion changes no pixel, so an image file is not read for it alone.
-            let is_needed = |slot: &&scene::TextureSlot| name != OCCLUSION || self.is_at_hand(&slot.name);
+            // Where occlusion changes no pixel, an image file is not read for it alone.
+            let is_needed =
+                |slot: &&scene::TextureSlot| name != OCCLUSION || self.may_be_occluded || self.is_at_hand(&slot.name);
             if let Some(slot) = slot.filter(is_needed) {
                 material = material.with(name, self.slot(slot)?);
             }

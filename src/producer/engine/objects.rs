@@ -5,8 +5,8 @@ use forge_particles::{Emitter, Particle, Path};
 use forge_render::authoring::{Font, Sheet, Sprite, Text, Tilemap};
 use forge_render::glam::{DAffine3, DQuat, DVec3, EulerRot, Vec2};
 use forge_render::{
-    Entity, Handle, Instances, Layer, Material, MeshRenderer, ModelMatrix, Parent, RenderError, Transform, Visibility,
-    World,
+    Entity, Handle, Instances, Layer, Material, MeshRenderer, ModelMatrix, Parent, RenderError, ShadowRole, Transform,
+    Visibility, World,
 };
 
 use super::materials::{MaterialCache, pair};
@@ -66,7 +66,11 @@ impl SpawnedObject {
             _ => {}
         }
         let (skin, morph_weights) = (meshes::skin(object), meshes::morph_weights(object));
+        let mut shadow_role = ShadowRole::default();
+        shadow_role.casts = object.cast_shadow;
+        shadow_role.receives = object.receive_shadow;
         self.copies.iter().chain([&self.body]).try_for_each(|&entity| {
+            set(world, entity, Some(shadow_role).filter(|role| *role != ShadowRole::default()))?;
             set(world, entity, skin.clone())?;
             set(world, entity, morph_weights.clone())
         })

@@ -156,7 +156,8 @@ impl Playback<'_> {
         match *change {
             Change::Put { entity, world, ref part } => {
                 while self.worlds.len() <= world {
-                    self.worlds.push(CaseWorld::new(&self.shared)?);
+                    // Any step may add an ambient light.
+                    self.worlds.push(CaseWorld::new(&self.shared, true)?);
                 }
                 let (_, entity) =
                     *self.entities.entry(entity).or_insert_with(|| (world, self.worlds[world].spawn(part)));

@@ -6,10 +6,10 @@ use forge_case::case::Part;
 use forge_oracle::scene::{self, Scene};
 use forge_render::glam::{DVec3, DVec4, Vec3};
 use forge_render::{
-    AntiAliasing, Atmosphere, Bloom, Camera, DirectionalLight, Entity, Fog, PointLight, RenderError, SpotLight,
-    ToneCurve, Transform, TransparentSort, World,
+    AntiAliasing, Bloom, Camera, Entity, Fog, RenderError, ToneCurve, Transform, TransparentSort, World,
 };
 
+use super::lights;
 use super::materials::MaterialCache;
 use super::objects::SpawnedObject;
 use super::overlay::Panel;
@@ -28,7 +28,10 @@ pub(super) struct CaseWorld {
 }
 
 pub(super) fn world(scene: &Scene) -> Result<World, RenderError> {
-    let mut case_world = CaseWorld::new(scene)?;
+    let is_ambient =
+        |light: &scene::Light| matches!(light, scene::Light::Ambient { .. } | scene::Light::Hemisphere { .. });
+    let has_indirect_light = scene.environment.is_some() || scene.lights.iter().any(is_ambient);
+    let mut case_world = CaseWorld::new(scene, has_indirect_light)?;
     for (_, part) in Part::all_of(scene) {
         let entity = case_world.spawn(&part);
         case_world.apply(entity, &part)?;
@@ -37,12 +40,13 @@ pub(super) fn world(scene: &Scene) -> Result<World, RenderError> {
 }
 
 impl CaseWorld {
-    /// Every world has the scene's sky, so that any may own the resources.
-    pub fn new(scene: &Scene) -> Result<Self, RenderError> {
+    /// Every world has the scene's sky and environment, so that any may own the resources.
+    pub fn new(scene: &Scene, may_have_indirect_light: bool) -> Result<Self, RenderError> {
         let mut world = World::new();
         let shared = Part::stage(scene);
-        let material_cache = MaterialCache::new(&mut world, scene)?;
+        let material_cache = MaterialCache::new(&mut world, scene, may_have_indirect_light)?;
         material_cache.skybox(scene)?.into_iter().for_each(|skybox| _ = world.spawn((skybox,)));
+        lights::environment(scene)?.into_iter().for_each(|environment| _ = world.spawn((environment,)));
         scene.overlay.into_iter().for_each(|overlay| _ = world.spawn((Panel(overlay),)));
         Ok(Self { world, shared, material_cache, objects: HashMap::new(), named: HashMap::new() })
     }
@@ -79,7 +83,7 @@ impl CaseWorld {
                     self.objects.entry(entity).or_insert_with(|| SpawnedObject::spawn(&mut self.world, entity));
                 spawned.apply(&mut self.world, (object, parent), &self.shared, &mut self.material_cache)
             }
-            Part::Light(light) => insert_light(&mut self.world, entity, *light),
+            Part::Light(light) => lights::insert(&mut self.world, entity, *light),
             Part::Fog(described) => self.world.insert(entity, fog(*described)),
         }
     }
@@ -149,46 +153,6 @@ fn camera(described: &scene::Camera, background: [f64; 4]) -> Camera {
     camera
 }
 
-fn insert_light(world: &mut World, entity: Entity, light: scene::Light) -> Result<(), RenderError> {
-    // An edit may change the kind of light.
-    drop((
-        world.remove::<Atmosphere>(entity),
-        world.remove::<DirectionalLight>(entity),
-        world.remove::<PointLight>(entity),
-        world.remove::<SpotLight>(entity),
-    ));
-    light.atmosphere().map_or(Ok(()), |air| world.insert(entity, atmosphere(air)))?;
-    match light {
-        scene::Light::Directional { color, intensity, direction, .. } => {
-            world.insert(entity, DirectionalLight::new(vector(color), intensity as f32, vector(direction)))
-        }
-        scene::Light::Point { color, intensity, position, range, decay, .. } => {
-            let mut light = PointLight::new(vector(color), intensity as f32);
-            light.range = range.map(|range| range as f32);
-            light.decay = decay as f32;
-            world.insert(entity, light).and(world.insert(entity, Transform::at(vector(position))))
-        }
-        scene::Light::Spot {
-            color,
-            intensity,
-            position,
-            direction,
-            range,
-            decay,
-            inner_cone_deg,
-            outer_cone_deg,
-            ..
-        } => {
-            let mut light = SpotLight::new(vector(color), intensity as f32, vector(direction));
-            light.range = range.map(|range| range as f32);
-            light.decay = decay as f32;
-            (light.inner_cone_deg, light.outer_cone_deg) = (inner_cone_deg as f32, outer_cone_deg as f32);
-            world.insert(entity, light).and(world.insert(entity, Transform::at(vector(position))))
-        }
-        _ => unreachable!("{SAME_VERSION}"),
-    }
-}
-
 fn fog(described: scene::Fog) -> Fog {
     let (mut fog, unset) = (Fog::default(), scene::Fog::default());
     if described.color != unset.color {
@@ -202,20 +166,8 @@ fn fog(described: scene::Fog) -> Fog {
     fog
 }
 
-fn atmosphere(described: scene::Atmosphere) -> Atmosphere {
-    let (mut air, unset) = (Atmosphere::default(), scene::Atmosphere::default());
-    set_unless_default([
-        (&mut air.turbidity, described.turbidity, unset.turbidity),
-        (&mut air.rayleigh, described.rayleigh, unset.rayleigh),
-        (&mut air.mie_coefficient, described.mie_coefficient, unset.mie_coefficient),
-        (&mut air.mie_directional_g, described.mie_directional_g, unset.mie_directional_g),
-        (&mut air.sun_angular_radius, described.sun_angular_radius, unset.sun_angular_radius),
-    ]);
-    air
-}
-
 /// A field at its default is left to the engine, so that the engine's own defaults are judged too.
-fn set_unless_default<const FIELDS: usize>(fields: [(&mut f32, f64, f64); FIELDS]) {
+pub(super) fn set_unless_default<const FIELDS: usize>(fields: [(&mut f32, f64, f64); FIELDS]) {
     fields
         .into_iter()
         .filter(|(_, value, default)| value != default)

@@ -49,7 +49,7 @@ impl AlphaMode {
 /// | `metalness_roughness_texture` | [`TextureSlot`](crate::TextureSlot) | Blue multiplies metalness, and green roughness |
 /// | `emissive`, `emissive_texture` | `Vec3`, [`TextureSlot`](crate::TextureSlot) | Their product is radiance that the surface adds; black by default |
 /// | `normal_texture`, `normal_scale` | [`TextureSlot`](crate::TextureSlot), `f32` | A tangent-space normal map with green up, as in glTF; the scale multiplies its x and y |
-/// | `occlusion_texture`, `occlusion_strength` | [`TextureSlot`](crate::TextureSlot), `f32` | Red, and 0 to 1. They dim only indirect light, of which there is none yet |
+/// | `occlusion_texture`, `occlusion_strength` | [`TextureSlot`](crate::TextureSlot), `f32` | Red, and 0 to 1. They dim only ambient light and the environment |
 ///
 /// ```
 /// use forge_render::{glam::Vec3, *};

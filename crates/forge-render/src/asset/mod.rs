@@ -4,6 +4,7 @@ mod attributes;
 mod handle;
 mod material;
 mod mesh;
+mod radiance;
 mod schema;
 mod texture;
 
@@ -15,6 +16,7 @@ pub use material::{AlphaMode, Material};
 pub(crate) use material::{Base, LAMBERT, STANDARD};
 pub use mesh::Mesh;
 pub(crate) use mesh::Vertex;
+pub(crate) use radiance::RadianceImage;
 pub(crate) use schema::{Cooked, MAX_PARAMETER_BYTES, MAX_TEXTURE_SLOTS};
 pub use schema::{CookedMaterial, MaterialSchema, Parameter};
 pub use texture::{ColorSpace, Filter, Texture, TextureSlot, Wrap};

@@ -62,9 +62,11 @@ impl RenderError {
                 "finite positions, a non-zero normal and one valid element of each list for each, and at least one triangle of valid indices",
                 "correct that element",
             ),
-            Self::LightBudgetExceeded { .. } => {
-                ("light-budget-exceeded", "at most 64 directional and 256 point or spot lights", "remove some lights")
-            }
+            Self::LightBudgetExceeded { .. } => (
+                "light-budget-exceeded",
+                "at most 64 directional, 256 point or spot, 16 rectangular and 8 shadowed lights",
+                "remove some lights",
+            ),
             Self::HdrpLightBudgetExceeded { .. } => {
                 ("hdrp-light-budget-exceeded", "at most 256 point or spot lights", "remove some lights")
             }
@@ -158,9 +160,21 @@ impl RenderError {
             Self::HierarchyParentDead { .. } => {
                 ("hierarchy-parent-dead", "a live parent", "remove its Parent; until then it is a root")
             }
-            Self::EnvironmentSourceConflict { .. } => {
-                ("environment-source-conflict", "at most one sky in the resource owner", "remove or hide all but one")
-            }
+            Self::EnvironmentSourceConflict { .. } => (
+                "environment-source-conflict",
+                "at most one sky and one Environment in the resource owner, and no image beside an Atmosphere",
+                "remove or hide all but one",
+            ),
+            Self::EnvironmentImageInvalid { .. } => (
+                "environment-image-invalid",
+                "three finite numbers >= 0 for each of one or more texels",
+                "correct the size or the texels",
+            ),
+            Self::EnvironmentAtmosphereMissing { .. } => (
+                "environment-atmosphere-missing",
+                "an Atmosphere in the same world",
+                "give the sun one, or choose another source",
+            ),
             Self::AtmosphereSunMissing { .. } => {
                 ("atmosphere-sun-missing", "a sun on the same entity", "give it a DirectionalLight")
             }

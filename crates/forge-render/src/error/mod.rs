@@ -185,7 +185,7 @@ pub enum RenderError {
     #[non_exhaustive]
     HierarchyParentDead { entity: Entity, parent: Entity },
     /// `environment-source-conflict`
-    #[error("the resource owner has {sources} skies")]
+    #[error("the resource owner has {sources} skies and environments, which do not go together")]
     #[non_exhaustive]
     EnvironmentSourceConflict { sources: usize },
     /// `atmosphere-sun-missing`
@@ -265,6 +265,14 @@ pub enum RenderError {
     #[error("the window has no surface: {driver_message}")]
     #[non_exhaustive]
     SurfaceUnavailable { driver_message: String },
+    /// `environment-image-invalid`
+    #[error("an environment of {width}×{height} has {flaw}")]
+    #[non_exhaustive]
+    EnvironmentImageInvalid { width: u32, height: u32, flaw: String },
+    /// `environment-atmosphere-missing`
+    #[error("the Environment of {entity:?} is the atmosphere, and its world has none")]
+    #[non_exhaustive]
+    EnvironmentAtmosphereMissing { entity: Entity },
 }
 
 /// One of the three calls that a [`RenderFeature`](crate::RenderFeature) gets in a frame.

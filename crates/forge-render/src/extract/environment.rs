@@ -1,10 +1,10 @@
-//! The sky's transaction: propose from the world, and accept only after a successful submit.
+//! The transaction of the sky and the environment: propose from the world, and accept only after a successful submit.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glam::{DVec3, Vec3};
 
-use crate::gpu::Gpu;
+use super::{Detail, Snapshot, Surroundings};
 use crate::world::Checker;
 use crate::{Atmosphere, DirectionalLight, Entity, RenderError, Skybox, World};
 
@@ -22,13 +22,13 @@ pub(crate) struct SunlitAir {
     pub illuminance: f32,
 }
 
-/// The sky of the last accepted frame.
+/// The sky and the environment of the last accepted frame.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct EnvironmentInspection {
     /// How it stands.
     pub state: EnvironmentState,
-    /// What it comes from.
+    /// What the sky comes from; or the [`Environment`](crate::Environment), if there is no other sky.
     pub source: Option<EnvironmentSource>,
     /// A hash of the atmosphere and sun that the last attempt at a frame asked for.
     pub desired_signature: Option<u64>,
@@ -40,7 +40,9 @@ pub struct EnvironmentInspection {
     pub bytes: u64,
     /// How many times an atmosphere has been baked.
     pub rebuilds: u64,
-    /// What was wrong with the sky in the last attempt at a frame.
+    /// How many times an [`Environment`](crate::Environment) has been prefiltered.
+    pub prefilters: u64,
+    /// What was wrong with either in the last attempt at a frame.
     pub failure: Option<RenderError>,
 }
 
@@ -59,29 +61,44 @@ pub enum EnvironmentState {
     Failed,
 }
 
-/// What a sky comes from.
+/// What a sky or an environment comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EnvironmentSource {
-    /// A [`Skybox`].
+    /// A [`Skybox`], or an equirectangular image.
     Image,
     /// An [`Atmosphere`].
     Atmosphere,
+    /// One colour.
+    Constant,
+    /// Spherical harmonics.
+    Harmonics,
+}
+
+/// Which bakes a frame ran.
+#[derive(Clone, Copy)]
+pub(crate) struct Baked {
+    pub atmosphere: bool,
+    pub environment: bool,
 }
 
 #[derive(Default)]
-pub(crate) struct Environment(EnvironmentInspection);
+pub(crate) struct EnvironmentTracker(EnvironmentInspection);
 
-impl Environment {
-    pub(super) fn propose(&mut self, world: &World, gpu: &Gpu) -> Result<Option<Sky>, RenderError> {
+impl EnvironmentTracker {
+    /// `limit` is the device's, for the side of a texture.
+    pub(super) fn propose(
+        &mut self,
+        world: &World,
+        limit: u32,
+    ) -> Result<(Option<Sky>, Option<Surroundings>), RenderError> {
         let found = find(world);
         self.0.desired_signature = found.as_ref().ok().and_then(|sky| sky.as_ref()?.signature());
-        let limit = gpu.device.limits().max_texture_dimension_2d;
         let proposed = found.and_then(|sky| match sky {
             Some(Sky::Air(SunlitAir { air: Atmosphere { resolution, .. }, .. })) if resolution > limit => {
                 Err(RenderError::AtmosphereCapabilityInsufficient { resolution, limit })
             }
-            sky => Ok(sky),
+            sky => Surroundings::find(world, sky.as_ref(), limit).map(|surroundings| (sky, surroundings)),
         });
         self.0.failure = proposed.as_ref().err().cloned();
         proposed
@@ -93,16 +110,26 @@ impl Environment {
         }
     }
 
-    pub fn accept(&mut self, sky: Option<&Sky>, generation: u64, is_baked: bool) {
+    pub fn accept(&mut self, snapshot: Option<&Snapshot>, generation: u64, baked: Baked) {
+        let sky = snapshot.and_then(|snapshot| snapshot.sky.as_ref());
+        let surroundings = snapshot.and_then(|snapshot| snapshot.surroundings.as_ref());
+        let lighting = surroundings.map(|surroundings| match surroundings.detail {
+            None => EnvironmentSource::Constant,
+            Some(Detail::Harmonics(_)) => EnvironmentSource::Harmonics,
+            Some(Detail::Image(_)) => EnvironmentSource::Image,
+            Some(Detail::Air(_)) => EnvironmentSource::Atmosphere,
+        });
         (self.0.source, self.0.bytes) = match sky {
-            None => (None, 0),
+            None => (lighting, 0),
             Some(Sky::Image(image)) => (Some(EnvironmentSource::Image), image.cube.0.bytes.len() as u64),
             Some(Sky::Air(sunlit)) => {
                 (Some(EnvironmentSource::Atmosphere), 6 * 8 * u64::from(sunlit.air.resolution).pow(2))
             }
         };
-        (self.0.active_signature, self.0.generation) = (sky.and_then(Sky::signature), sky.map(|_| generation));
-        self.0.rebuilds += u64::from(is_baked);
+        (self.0.active_signature, self.0.generation) =
+            (sky.and_then(Sky::signature), self.0.source.map(|_| generation));
+        self.0.rebuilds += u64::from(baked.atmosphere);
+        self.0.prefilters += u64::from(baked.environment);
     }
 
     pub fn inspect(&self, has_device: bool) -> EnvironmentInspection {

@@ -2,8 +2,10 @@
 
 use glam::{DVec3, Vec3};
 
+use super::broad_lights::{Ambient, MAX_RECT_LIGHTS, Rect};
+use super::shadows::{self, LightShadow, MAX_SHADOWS};
 use crate::world::Checker;
-use crate::{DirectionalLight, PointLight, RenderError, SpotLight, World};
+use crate::{DirectionalLight, PointLight, RectLight, RenderError, Shadow, SpotLight, World};
 
 /// Together they fit the 16 KiB uniform buffer that every device allows.
 pub(crate) const MAX_DIRECTIONAL_LIGHTS: usize = 64;
@@ -28,25 +30,45 @@ pub(crate) struct Lights {
     pub directional: Vec<Light>,
     /// Point lights, then spots, for each world in turn.
     pub local: Vec<Light>,
+    pub shadows: Vec<LightShadow>,
+    pub ambient: Option<Ambient>,
+    pub rects: Vec<Rect>,
 }
 
 impl Lights {
-    pub(super) fn extract(worlds: &[&World]) -> Result<Self, RenderError> {
-        let mut lights = Self::default();
+    /// `side_limit` is the device's, for a texture.
+    pub(super) fn extract(worlds: &[&World], side_limit: u32) -> Result<Self, RenderError> {
+        let mut lights = Self { ambient: Ambient::extract(worlds)?, ..Self::default() };
         for world in worlds {
+            let shadow_of = |entity| shadows::find(Checker(entity), world, side_limit);
             for (entity, light) in world.all_visible::<DirectionalLight>() {
                 let check = Checker(entity);
                 let direction = check.unit("DirectionalLight.direction", light.direction)?;
+                lights.add_shadow(true, shadow_of(entity)?);
                 lights.directional.push(Light { direction, ..Light::new(check, light.color, light.intensity)? });
             }
             for (entity, light) in world.all_visible::<PointLight>() {
+                lights.add_shadow(false, shadow_of(entity)?);
                 lights.local.push(Light::local(Checker(entity), world, light)?);
             }
             for (entity, light) in world.all_visible::<SpotLight>() {
-                lights.local.push(Light::spot(Checker(entity), world, light)?);
+                let spot = Light::spot(Checker(entity), world, light)?;
+                let shadow = shadow_of(entity)?;
+                shadow.map_or(Ok(()), |_| shadows::check_cone(Checker(entity), light.outer_cone_deg))?;
+                lights.add_shadow(false, shadow);
+                lights.local.push(spot);
+            }
+            for (entity, light) in world.all_visible::<RectLight>() {
+                lights.rects.push(Rect::new(Checker(entity), world, light)?);
             }
         }
         Ok(lights)
+    }
+
+    /// For the next light of that kind.
+    fn add_shadow(&mut self, is_directional: bool, shadow: Option<Shadow>) {
+        let index = if is_directional { self.directional.len() } else { self.local.len() };
+        self.shadows.extend(shadow.map(|shadow| LightShadow { is_directional, index, shadow }));
     }
 
     pub fn check_budgets(&self, is_clustered: bool) -> Result<(), RenderError> {
@@ -56,6 +78,8 @@ impl Lights {
         for (kind, actual, budget) in [
             ("directional", self.directional.len(), MAX_DIRECTIONAL_LIGHTS),
             ("point or spot", self.local.len(), MAX_LOCAL_LIGHTS),
+            ("rectangular", self.rects.len(), MAX_RECT_LIGHTS),
+            ("shadowed", self.shadows.len(), MAX_SHADOWS),
         ] {
             if actual > budget {
                 return Err(RenderError::LightBudgetExceeded { kind, actual, budget });
@@ -67,7 +91,7 @@ impl Lights {
 
 impl Light {
     fn new(check: Checker, color: Vec3, intensity: f32) -> Result<Self, RenderError> {
-        let strength = check.color("light color", color)? * check.amount("light intensity", intensity)?;
+        let strength = check.strength(color, intensity)?;
         Ok(Self { strength, position: DVec3::ZERO, direction: DVec3::ZERO, range: None, decay: 2.0, cone: None })
     }
 

@@ -4,10 +4,12 @@ use wgpu::{BindingResource, BindingType, BufferBindingType, TextureSampleType, T
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Held {
-    /// One of six layers is a cube.
+    /// One of depth is an array, and any other of six layers a cube.
     Texture(wgpu::TextureView),
     Buffer(wgpu::Buffer),
     Sampler(wgpu::Sampler),
+    /// A sampler that compares depths.
+    Comparison(wgpu::Sampler),
 }
 
 impl Held {
@@ -16,10 +18,14 @@ impl Held {
         match self {
             Self::Texture(view) => {
                 let texture = view.texture();
-                let is_cube = texture.depth_or_array_layers() == 6;
+                let view_dimension = match texture.depth_or_array_layers() {
+                    _ if texture.format().has_depth_aspect() => TextureViewDimension::D2Array,
+                    6 => TextureViewDimension::Cube,
+                    _ => TextureViewDimension::D2,
+                };
                 BindingType::Texture {
                     sample_type: texture.format().sample_type(None, None).unwrap_or(TextureSampleType::Depth),
-                    view_dimension: if is_cube { TextureViewDimension::Cube } else { TextureViewDimension::D2 },
+                    view_dimension,
                     multisampled: false,
                 }
             }
@@ -28,6 +34,7 @@ impl Held {
             }
             Self::Buffer(_) => buffer(BufferBindingType::Storage { read_only: !is_written }),
             Self::Sampler(_) => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            Self::Comparison(_) => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         }
     }
 
@@ -35,7 +42,7 @@ impl Held {
         match self {
             Self::Texture(view) => BindingResource::TextureView(view),
             Self::Buffer(buffer) => buffer.as_entire_binding(),
-            Self::Sampler(sampler) => BindingResource::Sampler(sampler),
+            Self::Sampler(sampler) | Self::Comparison(sampler) => BindingResource::Sampler(sampler),
         }
     }
 

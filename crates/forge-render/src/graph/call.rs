@@ -6,7 +6,8 @@ use wgpu::{Face, ShaderStages};
 
 use super::reflect::Reflection;
 use super::{Buffer, ColorTexture, ResourceId};
-use crate::asset::{Sampling, Storage};
+use crate::asset::{RadianceImage, Sampling, Storage};
+use crate::persistent::Frustum;
 use crate::prepare::{MeshSet, Stream};
 use crate::{Texture, TextureSlot};
 
@@ -36,7 +37,10 @@ pub(super) enum Source {
     Resource(ResourceId),
     Data(Data),
     Texture(Texture, Storage),
+    Radiance(Arc<RadianceImage>),
     Sampler(Sampling),
+    /// The sampler of shadow maps.
+    Comparison,
     /// One of the scene's, by its place in `cull_pass.wgsl`.
     Table(usize),
 }
@@ -46,6 +50,14 @@ pub(super) enum Source {
 pub(crate) struct Culled {
     pub rows: Buffer,
     pub draws: Buffer,
+}
+
+/// The part of a target that a call's clip space fills, in texels.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tile {
+    pub layer: u32,
+    pub corner: [u32; 2],
+    pub size: [u32; 2],
 }
 
 /// One entry of bind group 1.
@@ -62,6 +74,8 @@ pub(super) struct Bound {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Work {
     Meshes(MeshSet),
+    /// The meshes that cast shadows within it.
+    Casters(Frustum),
     Draw,
     Dispatch(&'static str, [u32; 3]),
 }
@@ -91,6 +105,7 @@ pub struct Call {
     pub(super) counts: [Option<u32>; 2],
     pub(super) indices: Option<Data>,
     pub(super) culled: Option<Culled>,
+    pub(super) tile: Option<Tile>,
     /// These two follow from the program, as the pass is added.
     pub(super) bound: Vec<Bound>,
     pub(super) streams: Vec<(Source, Stream)>,
@@ -163,6 +178,18 @@ impl Call {
         Self { raster, ..Self::new(module, Work::Meshes(set)) }
     }
 
+    /// `to_clip` holds the matrix from the camera's view space to the map.
+    pub(crate) fn casters(frustum: Frustum, to_clip: Buffer) -> Self {
+        let raster = Raster { writes_depth: true, ..Raster::default() };
+        let mut call = Self { raster, ..Self::new("lighting/caster_pass", Work::Casters(frustum)) }.reading(to_clip);
+        call.bound[0].stages = ShaderStages::VERTEX;
+        call
+    }
+
+    pub(crate) fn within(self, tile: Tile) -> Self {
+        Self { tile: Some(tile), ..self }
+    }
+
     pub(crate) fn culled_by(self, culled: Culled) -> Self {
         Self { culled: Some(culled), ..self }
     }
@@ -213,7 +240,7 @@ impl Call {
 
     fn new(module: &'static str, work: Work) -> Self {
         let (raster, program, named, inputs, counts, indices, bound, streams) = Default::default();
-        Self { module, work, raster, program, named, inputs, counts, indices, culled: None, bound, streams }
+        Self { module, work, raster, program, named, inputs, counts, indices, culled: None, tile: None, bound, streams }
     }
 }
 
@@ -227,6 +254,10 @@ impl Data {
 impl Binding {
     fn plain(source: Source) -> Self {
         Self { source, sampler: Source::Sampler(Sampling::CLAMPED) }
+    }
+
+    pub(crate) fn radiance(image: &Arc<RadianceImage>) -> Self {
+        Self::plain(Source::Radiance(Arc::clone(image)))
     }
 }
 

@@ -39,7 +39,9 @@ impl Graph {
         let is_own = |source: &Source| match source {
             Source::Resource(id) => self.owns(*id),
             Source::Data(data) => data.token.ptr_eq(token),
-            Source::Texture(..) | Source::Sampler(..) | Source::Table(_) => true,
+            Source::Texture(..) | Source::Radiance(_) | Source::Sampler(..) | Source::Comparison | Source::Table(_) => {
+                true
+            }
         };
         let is_own_call = |call: &Call| {
             call.program

@@ -36,8 +36,8 @@ impl GraphListing {
             let describe = |bound: &Bound| match &bound.source {
                 Source::Resource(id) => name(*id),
                 Source::Data(_) => "data".into(),
-                Source::Texture(..) => "texture".into(),
-                Source::Sampler(..) => "sampler".into(),
+                Source::Texture(..) | Source::Radiance(_) => "texture".into(),
+                Source::Sampler(..) | Source::Comparison => "sampler".into(),
                 Source::Table(_) => "table".into(),
             };
             pass.calls

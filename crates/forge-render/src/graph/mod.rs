@@ -4,7 +4,9 @@
 //! a device, so another device can draw the same graph again.
 
 mod call;
+mod casters;
 mod groups;
+mod lighting;
 mod link;
 mod listing;
 mod pass;
@@ -20,8 +22,8 @@ use glam::Vec4;
 
 use crate::AntiAliasing;
 
-pub(crate) use call::Culled;
 pub use call::{Binding, Call, Data, Program};
+pub(crate) use call::{Culled, Tile};
 pub use listing::{GraphListing, PassListing};
 pub use pass::Pass;
 pub(crate) use pool::Kept;
@@ -68,6 +70,15 @@ enum Shape {
         side: u32,
         signature: u64,
     },
+    /// The bits of four f32 in each texel, with a signature as a cube has.
+    Baked {
+        size: [u32; 2],
+        signature: u64,
+    },
+    DepthLayers {
+        side: u32,
+        layers: u32,
+    },
     Uniform {
         words: u32,
     },
@@ -112,6 +123,8 @@ pub struct Graph {
     pub(crate) motion: Option<(ColorTexture, DepthTexture)>,
     /// What the GPU lane leaves for calls that draw the opaque meshes.
     pub(crate) culled: Option<Culled>,
+    /// What each lit call binds beside its own.
+    lighting: Vec<call::Bound>,
     /// Targets whose passes see the view with no jitter.
     steady: Vec<ResourceId>,
     /// Resources that outlive the frame, and those that an earlier frame left.
@@ -138,6 +151,7 @@ impl Graph {
             anti_aliasing: AntiAliasing::None,
             motion: None,
             culled: None,
+            lighting: Vec::new(),
             steady,
             kept,
             recalled,
@@ -197,7 +211,7 @@ impl Graph {
         self.clear_color
     }
 
-    /// The call that fills a target with the fogged skybox, if there is one.
+    /// The call that fills a target with the fogged sky or background environment, if there is one.
     pub fn sky(&self) -> Option<Call> {
         self.sky.clone()
     }
@@ -222,7 +236,7 @@ impl Graph {
         ))
     }
 
-    /// Its pass has one call for each face, and is not run while the device still has the result.
+    /// It outlives a frame that reads it. Its pass has one call for each face.
     pub(crate) fn cube(&mut self, name: &'static str, side: u32, signature: u64) -> ColorTexture {
         let cube = self.declare(name, Shape::Cube { side, signature });
         self.kept.push(cube);

@@ -17,6 +17,8 @@ pub struct Pass {
     pub(super) resolved: Option<ResourceId>,
     pub(super) calls: Vec<Call>,
     pub(super) is_timed: bool,
+    /// The kept texture that it helps to make.
+    pub(super) bakes: Option<ResourceId>,
     /// These two follow from the rest, as the pass is added.
     pub(super) reads: Vec<ResourceId>,
     pub(super) writes: Vec<Write>,
@@ -33,7 +35,7 @@ impl Pass {
     /// A pass with no target and no call. Its name must be its own within the frame.
     pub fn new(name: &'static str) -> Self {
         let (attachments, calls, reads, writes) = Default::default();
-        Self { name, feature: None, attachments, resolved: None, calls, is_timed: false, reads, writes }
+        Self { name, feature: None, attachments, resolved: None, calls, is_timed: false, bakes: None, reads, writes }
     }
 
     /// Attaches a colour target, and clears it first. Exactly one pass must do so.
@@ -76,6 +78,11 @@ impl Pass {
         Self { is_timed: true, ..self }
     }
 
+    /// It is not run while the device still has `result` from an earlier frame.
+    pub(crate) fn baking(self, result: ColorTexture) -> Self {
+        Self { bakes: Some(result.0), ..self }
+    }
+
     fn attaching(mut self, resource: ResourceId, clear: Option<Vec4>) -> Self {
         self.attachments.push(Write { resource, clear });
         self
@@ -94,6 +101,10 @@ impl Graph {
         {
             call.culled = call.culled.or(self.culled);
         }
+        pass.calls
+            .iter_mut()
+            .filter(|call| call.is_lit())
+            .for_each(|call| call.bound.extend_from_slice(&self.lighting));
         let used = || {
             let culled = pass
                 .calls

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use wgpu::{BufferUsages, TextureUsages};
+use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureViewDimension};
 
 use super::{Resource, Shape};
 use crate::gpu::Gpu;
@@ -21,6 +21,10 @@ pub(crate) struct Kept(pub(super) HashMap<Resource, Held>);
 impl Kept {
     pub fn forget_cubes(&mut self) {
         self.0.retain(|resource, _| !matches!(resource.shape, Shape::Cube { .. }));
+    }
+
+    pub fn forget_baked(&mut self) {
+        self.0.retain(|resource, _| !matches!(resource.shape, Shape::Baked { .. }));
     }
 
     /// Each has a twin that the next frame writes.
@@ -61,6 +65,18 @@ fn allocate(gpu: &Gpu, &Resource { name, shape, .. }: &Resource) -> Held {
             wgpu::TextureDescriptor { sample_count: samples, ..Gpu::describe_texture(name, size, format, usage) };
         Held::Texture(gpu.device.create_texture(&descriptor).create_view(&Default::default()))
     };
+    let drawn_and_read = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+    let layered = |side, layers, format, dimension| {
+        let mut descriptor = Gpu::describe_texture(name, [side; 2], format, drawn_and_read);
+        descriptor.size.depth_or_array_layers = layers;
+        descriptor.texture_binding_view_dimension = Some(dimension);
+        let view = wgpu::TextureViewDescriptor {
+            dimension: Some(dimension),
+            usage: Some(TextureUsages::TEXTURE_BINDING),
+            ..Default::default()
+        };
+        Held::Texture(gpu.device.create_texture(&descriptor).create_view(&view))
+    };
     let buffer =
         |words: u32, usage| Held::Buffer(gpu.buffer(name, 4 * u64::from(words), usage | BufferUsages::COPY_DST));
     match shape {
@@ -73,20 +89,11 @@ fn allocate(gpu: &Gpu, &Resource { name, shape, .. }: &Resource) -> Held {
             1,
             TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
         ),
-        Shape::Cube { side, .. } => {
-            let (usage, dimension) = (
-                TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
-                Some(wgpu::TextureViewDimension::Cube),
-            );
-            let mut descriptor = Gpu::describe_texture(name, [side; 2], wgpu::TextureFormat::Rgba16Float, usage);
-            (descriptor.size.depth_or_array_layers, descriptor.texture_binding_view_dimension) = (6, dimension);
-            let view = wgpu::TextureViewDescriptor {
-                dimension,
-                usage: Some(TextureUsages::TEXTURE_BINDING),
-                ..Default::default()
-            };
-            Held::Texture(gpu.device.create_texture(&descriptor).create_view(&view))
+        Shape::Cube { side, .. } => layered(side, 6, TextureFormat::Rgba16Float, TextureViewDimension::Cube),
+        Shape::DepthLayers { side, layers } => {
+            layered(side, layers, TextureFormat::Depth32Float, TextureViewDimension::D2Array)
         }
+        Shape::Baked { size, .. } => texture(size, TextureFormat::Rgba32Uint, 1, drawn_and_read),
         Shape::Uniform { words } => buffer(words, BufferUsages::UNIFORM),
         Shape::Scratch { words } => buffer(words, BufferUsages::STORAGE | BufferUsages::VERTEX),
         Shape::Rows { words } => buffer(words, BufferUsages::STORAGE | BufferUsages::VERTEX),
@@ -96,9 +103,19 @@ fn allocate(gpu: &Gpu, &Resource { name, shape, .. }: &Resource) -> Held {
         Shape::List { words } if gpu.has_compute() => buffer(words, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
         Shape::List { words } => {
             let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
-            texture([LIST_ROW, words.div_ceil(LIST_ROW)], wgpu::TextureFormat::R32Uint, 1, usage)
+            texture([LIST_ROW, words.div_ceil(LIST_ROW)], TextureFormat::R32Uint, 1, usage)
         }
     }
+}
+
+/// One layer, to draw into.
+pub(super) fn layer_view(texture: &wgpu::Texture, layer: u32) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(TextureViewDimension::D2),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
 }
 
 pub(super) fn upload(gpu: &Gpu, held: &Held, words: &[u32]) {

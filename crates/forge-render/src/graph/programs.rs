@@ -6,7 +6,7 @@ use std::hash::Hash;
 use super::call::Raster;
 use crate::RenderError;
 use crate::gpu::Gpu;
-use crate::prepare::{MeshVariant, Prepared, Stream, Variant};
+use crate::prepare::{LightingVariant, MeshVariant, Prepared, Stream, Variant};
 use crate::shaders::ShaderLibrary;
 
 /// What decides a pipeline's shader and layout.
@@ -16,7 +16,7 @@ pub(super) struct ShaderKey {
     pub inputs: Vec<wgpu::BindGroupLayoutEntry>,
     pub material: Option<Variant>,
     pub mesh: Option<MeshVariant>,
-    pub has_full_lighting: bool,
+    pub lighting: LightingVariant,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -84,7 +84,7 @@ impl PipelineBuilder<'_> {
         let mut substitutes = Vec::from_iter(key.material.iter().flat_map(Variant::substitutes));
         substitutes.extend(key.mesh.iter().flat_map(MeshVariant::substitutes));
         substitutes.extend((!self.gpu.has_compute()).then(|| ("cluster_list", "#import cluster_list_texels".into())));
-        substitutes.push(("lighting_variant", format!("const HAS_FULL_LIGHTING = {};", key.has_full_lighting)));
+        substitutes.extend(key.lighting.substitutes());
         let composed = self
             .shaders
             .compose(key.module, &Vec::from_iter(substitutes.iter().map(|(name, source)| (*name, &**source))))?;
@@ -92,7 +92,9 @@ impl PipelineBuilder<'_> {
         let (device, label, inputs) = (&self.gpu.device, Some(key.module), self.gpu.layout(&key.inputs));
         let material = key.material.as_ref().map(|variant| &variant.layout);
         let mesh = key.mesh.as_ref().map(|variant| &variant.layout);
-        let groups = Vec::from_iter([&self.prepared.layout, &inputs].into_iter().chain(material).chain(mesh).map(Some));
+        // A caster may have a pose and no material.
+        let mut groups = vec![Some(&self.prepared.layout), Some(&inputs), material, mesh];
+        while groups.pop_if(|group| group.is_none()).is_some() {}
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
             bind_group_layouts: &groups,

@@ -7,10 +7,10 @@ use super::call::{Raster, Source, Work};
 use super::groups::Groups;
 use super::pool::{self, Kept, Pool};
 use super::programs::{PipelineBuilder, Programs, RenderKey, ShaderKey};
-use super::{Buffer, Call, Culled, Graph, GraphListing, Pass, Resource, ResourceId, Shape};
+use super::{Buffer, Call, Culled, Graph, GraphListing, Pass, Resource, ResourceId, Shape, Tile};
 use crate::RenderError;
 use crate::gpu::{Gpu, Held};
-use crate::prepare::{Batch, Geometry, MeshSet, Prepared};
+use crate::prepare::{Batch, Geometry, LightingVariant, MeshSet, Prepared};
 use crate::shaders::ShaderLibrary;
 use crate::timing::Stopwatch;
 
@@ -34,11 +34,8 @@ impl Recorder {
         stopwatch: Option<&Stopwatch>,
     ) -> Result<(wgpu::CommandBuffer, GraphListing), RenderError> {
         let mut order = graph.schedule()?;
-        let cube = |pass: &Pass| {
-            Some(graph.resource(pass.attachments.first()?.resource))
-                .filter(|target| matches!(target.shape, Shape::Cube { .. }))
-        };
-        order.retain(|pass| is_wanted(pass.feature) && !cube(pass).is_some_and(|cube| kept.0.contains_key(&cube)));
+        let is_baked = |pass: &Pass| pass.bakes.is_some_and(|result| kept.0.contains_key(&graph.resource(result)));
+        order.retain(|pass| is_wanted(pass.feature) && !is_baked(pass));
         let used: Vec<Resource> = order.iter().flat_map(|pass| pass.resources()).map(|id| graph.resource(id)).collect();
         self.pool.keep(gpu, &used, kept);
         for (id, words) in &graph.uploads {
@@ -54,15 +51,20 @@ impl Recorder {
         let mut frame =
             Frame { builder, graph, pool: &self.pool, programs: &mut self.programs, groups: &mut self.groups };
         for pass in &order {
-            if pass.attachments.is_empty() {
-                frame.compute(pass, stopwatch.filter(|_| pass.is_timed), &mut encoder)?;
-            } else if let Some(cube) = cube(pass) {
-                let as_baker = |cause: RenderError| {
-                    if cause.is_loss() { cause } else { RenderError::AtmosphereProducerFailed { cause: cause.into() } }
-                };
-                frame.bake(pass, cube, &mut encoder).map_err(as_baker)?;
-            } else {
-                frame.render(pass, &mut encoder)?;
+            match pass.attachments.first().map(|target| graph.resource(target.resource)) {
+                None => frame.compute(pass, stopwatch.filter(|_| pass.is_timed), &mut encoder)?,
+                Some(cube @ Resource { shape: Shape::Cube { .. }, .. }) => {
+                    let as_baker = |cause: RenderError| {
+                        if cause.is_loss() {
+                            cause
+                        } else {
+                            RenderError::AtmosphereProducerFailed { cause: cause.into() }
+                        }
+                    };
+                    frame.bake(pass, cube, &mut encoder).map_err(as_baker)?;
+                }
+                Some(Resource { shape: Shape::DepthLayers { .. }, .. }) => frame.fill_layers(pass, &mut encoder)?,
+                Some(_) => frame.render(pass, &mut encoder)?,
             }
         }
         self.groups.end_frame();
@@ -90,15 +92,21 @@ impl Recorder {
     }
 }
 
-struct Frame<'a> {
-    builder: PipelineBuilder<'a>,
-    graph: &'a Graph,
-    pool: &'a Pool,
-    programs: &'a mut Programs,
+pub(super) struct Frame<'a> {
+    pub builder: PipelineBuilder<'a>,
+    pub graph: &'a Graph,
+    pub pool: &'a Pool,
+    pub programs: &'a mut Programs,
     groups: &'a mut Groups,
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    /// The GPU lane's visible rows, and the arguments of its draws.
+    pub fn lists(&self, culled: Option<Culled>) -> Option<(&'a wgpu::Buffer, &'a wgpu::Buffer)> {
+        let buffer = |Buffer(id)| self.pool.get(self.graph.resource(id))?.buffer();
+        culled.and_then(|Culled { rows, draws }| buffer(rows).zip(buffer(draws)))
+    }
+
     /// `usage` is what [`Data`](super::Data) is uploaded for.
     fn held(&self, source: &Source, usage: BufferUsages) -> Held {
         let PipelineBuilder { gpu, prepared: Prepared { resident, tables, .. }, .. } = self.builder;
@@ -108,6 +116,8 @@ impl Frame<'_> {
             }
             Source::Data(data) => resident.words(gpu, &data.words, usage),
             Source::Texture(texture, storage) => resident.texture(gpu, texture, *storage),
+            Source::Radiance(image) => resident.radiance(gpu, image),
+            Source::Comparison => resident.comparison(gpu),
             Source::Table(table) => Held::Buffer(tables.buffer(*table).clone()),
             Source::Sampler(sampling) => resident.sampler(gpu, *sampling),
         }
@@ -124,9 +134,8 @@ impl Frame<'_> {
             count: None,
         }));
         let group = self.groups.get(self.builder.gpu, call.module, (inputs.clone(), held));
-        let has_full_lighting =
-            self.builder.prepared.has_full_lighting || !["forward_pass", "deferred_pass"].contains(&call.module);
-        (ShaderKey { module: call.module, inputs, material: None, mesh: None, has_full_lighting }, group)
+        let lighting = if call.is_lit() { self.builder.prepared.lighting } else { LightingVariant::default() };
+        (ShaderKey { module: call.module, inputs, material: None, mesh: None, lighting }, group)
     }
 
     fn compute(
@@ -153,15 +162,8 @@ impl Frame<'_> {
         let Some(texture) = self.pool.get(cube).and_then(Held::view).map(wgpu::TextureView::texture) else {
             return Ok(());
         };
-        pass.calls.chunks(1).zip(0..).try_for_each(|(call, base_array_layer)| {
-            let (dimension, array_layer_count) = (Some(wgpu::TextureViewDimension::D2), Some(1));
-            let face = texture.create_view(&wgpu::TextureViewDescriptor {
-                dimension,
-                base_array_layer,
-                array_layer_count,
-                ..Default::default()
-            });
-            self.fill(pass, call, &[(&face, Some(Vec4::ZERO))], encoder)
+        pass.calls.chunks(1).zip(0..).try_for_each(|(call, face)| {
+            self.fill(pass, call, &[(&pool::layer_view(texture, face), Some(Vec4::ZERO))], encoder)
         })
     }
 
@@ -172,7 +174,7 @@ impl Frame<'_> {
         self.fill(pass, &pass.calls, &attachments, encoder)
     }
 
-    fn fill(
+    pub fn fill(
         &mut self,
         pass: &Pass,
         calls: &[Call],
@@ -189,10 +191,15 @@ impl Frame<'_> {
         for call in calls.iter().filter(|call| !call.counts.contains(&Some(0))) {
             let (shader, group) = self.bind(call);
             commands.set_bind_group(1, &group, &[]);
+            if let Some(Tile { corner: [left, top], size: [width, height], .. }) = call.tile {
+                commands.set_viewport(left as f32, top as f32, width as f32, height as f32, 0.0, 1.0);
+                commands.set_scissor_rect(left, top, width, height);
+            }
             let streams = call.streams.iter().map(|(_, stream)| stream.clone()).collect();
             let key = RenderKey { shader, streams, targets: targets.clone(), samples, raster: call.raster };
             match call.work {
                 Work::Meshes(set) => self.draw_meshes((set, call.culled), key, &mut commands)?,
+                Work::Casters(frustum) => self.draw_casters(&frustum, call.culled, key, &mut commands)?,
                 _ => self.draw(call, &key, &mut commands)?,
             }
         }
@@ -226,16 +233,22 @@ impl Frame<'_> {
         commands: &mut wgpu::RenderPass,
     ) -> Result<(), RenderError> {
         let Prepared { geometry, tables, .. } = self.builder.prepared;
-        let buffer = |Buffer(id)| self.pool.get(self.graph.resource(id))?.buffer();
-        let lists = culled.and_then(|Culled { rows, draws }| buffer(rows).zip(buffer(draws)));
+        let lists = self.lists(culled);
+        let has_shadows = key.shader.lighting.has_shadows;
         key.streams = Geometry::streams();
         let mut bind = |batch: &Batch, culled_face: Option<Face>, commands: &mut wgpu::RenderPass| {
             let material = Some(&batch.material.variant);
             let mesh = batch.attributes.as_ref().map(|attributes| &attributes.variant);
             let raster = Raster { is_mirrored: batch.is_mirrored, culled_face, ..key.raster };
-            if key.shader.material.as_ref() != material || key.shader.mesh.as_ref() != mesh || key.raster != raster {
+            let receives = has_shadows && batch.shadow_role.receives;
+            if key.shader.lighting.has_shadows != receives
+                || key.shader.material.as_ref() != material
+                || key.shader.mesh.as_ref() != mesh
+                || key.raster != raster
+            {
                 key.shader.material = material.cloned();
                 key.shader.mesh = mesh.cloned();
+                key.shader.lighting.has_shadows = receives;
                 key.raster = raster;
                 commands.set_pipeline(&self.programs.render(self.builder, &key)?);
             }

@@ -8,7 +8,7 @@ use glam::DAffine3;
 
 use super::{Pose, Resolved};
 use crate::world::{Ancestry, Checker, Drawable};
-use crate::{Entity, Instances, Material, Mesh, MeshRenderer, RenderError, World};
+use crate::{Entity, Instances, Material, Mesh, MeshRenderer, RenderError, ShadowRole, World};
 
 /// One submesh of one entity, wherever that is placed.
 #[derive(Clone, Debug)]
@@ -22,6 +22,7 @@ pub(crate) struct Draw {
     pub drop_to_foot: f64,
     /// The order in which the world stored the material; the neutral one comes last.
     pub material_rank: usize,
+    pub shadow_role: ShadowRole,
 }
 
 /// One world's materials, each resolved once, by rank.
@@ -51,6 +52,7 @@ pub(super) fn of(
     warnings: &mut Vec<RenderError>,
 ) -> Result<Vec<Draw>, RenderError> {
     let mut draws = Vec::new();
+    let shadow_role = world.get(entity).unwrap_or_default();
     let renderer = world.get::<MeshRenderer>(entity);
     let handle = renderer.as_ref().map(|renderer| renderer.mesh.clone());
     let of_renderer = renderer.into_iter().map(|MeshRenderer { mesh, overrides }| {
@@ -98,6 +100,7 @@ pub(super) fn of(
                 pose: pose.clone(),
                 drop_to_foot: drop_to_foot.into(),
                 material_rank,
+                shadow_role,
             });
         }
     }

@@ -1,6 +1,6 @@
 //! The planes that both lanes cull with, and the CPU lane's test. `cull_pass.wgsl` has its twin.
 
-use glam::{DVec4, Mat3, Vec3, Vec4, dvec4};
+use glam::{DMat4, DVec4, Mat3, Vec3, Vec4, dvec4};
 
 use crate::rows::{PrimitiveRow, TransformRow};
 use crate::view::View;
@@ -10,6 +10,7 @@ const MARGIN: f64 = 1.0;
 /// Of the magnitude of the coordinates, for f32 rounding here and in the vertex stage.
 const SLACK: f32 = 1e-5;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Frustum {
     /// With world directions, about the eye. Each has a unit normal that points in.
     pub planes: [Vec4; 6],
@@ -34,6 +35,13 @@ impl Frustum {
         let to_world =
             |plane: DVec4| (view.rotation.transpose() * plane.truncate()).extend(plane.w) / plane.truncate().length();
         Self { planes: planes.map(|plane| to_world(plane).as_vec4()), eye: view.eye.as_vec3() }
+    }
+
+    /// What `from_eye` keeps, which takes world offsets from the view's eye to clip space.
+    pub fn of_clip(from_eye: DMat4, view: &View) -> Self {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| from_eye.row(row));
+        let planes = [w + x, w - x, w + y, w - y, z, w - z].map(|plane| (plane / plane.truncate().length()).as_vec4());
+        Self { planes, eye: view.eye.as_vec3() }
     }
 
     pub fn may_see(&self, primitive: &PrimitiveRow, transform: &TransformRow) -> bool {

@@ -22,7 +22,7 @@ pub(crate) use frustum::Frustum;
 pub use inspection::{Culling, DrawInspection, GpuSceneState, PersistentInspection, RebuildReason};
 use mirror::{Ledger, Mirror};
 pub(crate) use pose::{Deformation, Pose};
-pub(crate) use resolve::Resolved;
+pub(crate) use resolve::{Resolved, ShadingNeeds};
 pub(crate) use table::Table;
 use tables::Store;
 pub(crate) use tables::{Submesh, Tables};

@@ -6,6 +6,13 @@ use crate::{AlphaMode, CookedMaterial, Material, Parameter, RenderError, Texture
 /// A longer ancestry is taken for a cycle.
 const MAX_GENERATIONS: usize = 64;
 
+/// What a frame's lights ask of a surface, beyond the inputs that every light reads.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct ShadingNeeds {
+    pub has_shadows: bool,
+    pub has_indirect_light: bool,
+}
+
 /// A material as a shader reads it.
 #[derive(Debug)]
 pub(crate) struct Resolved {
@@ -15,9 +22,10 @@ pub(crate) struct Resolved {
     pub textures: Vec<Option<TextureSlot>>,
     pub alpha: AlphaMode,
     pub is_double_sided: bool,
-    /// Whether its shader may set `emissive`, and `tangent_normal`.
+    /// Whether its shader may set `emissive`, `tangent_normal` and `occlusion`.
     pub may_emit: bool,
     pub may_map_normals: bool,
+    pub may_occlude: bool,
     /// The places of its ancestors in the world's store.
     pub parents: Vec<usize>,
 }
@@ -74,11 +82,14 @@ impl Resolved {
             return Err(invalid("alpha", &alpha, "a finite cut-off".into()));
         }
         // Inputs are set by name, so a shader that never names one leaves it at its default.
-        let (may_emit, may_map_normals) = match &kind.0.source {
-            Some(source) => (source.contains("emissive"), source.contains("tangent_normal")),
+        let (may_emit, may_map_normals, may_occlude) = match &kind.0.source {
+            Some(source) => {
+                (source.contains("emissive"), source.contains("tangent_normal"), source.contains("occlusion"))
+            }
             None => (
                 find("emissive").is_some_and(|color| color.floats().iter().any(|&channel| channel > 0.0)),
                 find("normal_texture").is_some(),
+                find("occlusion_texture").is_some(),
             ),
         };
         Ok(Self {
@@ -89,6 +100,7 @@ impl Resolved {
             is_double_sided: ancestry.iter().find_map(|material| material.is_double_sided).unwrap_or_default(),
             may_emit,
             may_map_normals,
+            may_occlude,
             parents,
         })
     }
@@ -107,11 +119,6 @@ impl Resolved {
 
     pub fn may_be_specular(&self) -> bool {
         self.shading().is_none_or(|shading| shading >= STANDARD)
-    }
-
-    /// Whether it is opaque, and yet has an input for which the G-buffer has no room.
-    pub fn is_forward_only(&self) -> bool {
-        self.may_emit && !self.alpha.is_transparent()
     }
 
     /// A bit for each texture slot that is filled, and passes `test`.

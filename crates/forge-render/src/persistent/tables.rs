@@ -7,10 +7,10 @@ use glam::{DAffine3, DMat4, Vec3};
 
 use super::draws::Draw;
 use super::table::{Shared, Slots, Table};
-use super::{Deformation, Resolved};
-use crate::Mesh;
+use super::{Deformation, Resolved, ShadingNeeds};
 use crate::asset::Bounds;
 use crate::rows::{BatchRow, InstanceRow, MaterialRow, PrimitiveRow, TransformRow};
+use crate::{Mesh, ShadowRole};
 
 /// Equal only to itself.
 pub(crate) struct Same<T>(pub Arc<T>);
@@ -52,6 +52,21 @@ pub(crate) struct Tables {
     pub capacity: u32,
 }
 
+impl Tables {
+    /// Whether a batch is opaque, and yet is shaded by something for which the G-buffer has no room.
+    pub fn is_forward_only(&self, batch: &BatchRow, needs: ShadingNeeds) -> bool {
+        let overflows = |Same(material): &Same<Resolved>| {
+            // A shadow's bias is along the normal before its map.
+            let differs_in_shadow = material.may_map_normals || batch.receives_shadows == 0;
+            let has_more = material.may_emit
+                || (needs.has_indirect_light && material.may_occlude)
+                || (needs.has_shadows && differs_in_shadow);
+            has_more && !material.alpha.is_transparent()
+        };
+        batch.is_live == 1 && self.resolved.get(batch.material).as_ref().is_some_and(overflows)
+    }
+}
+
 /// The slots of one entity.
 #[derive(Default)]
 pub(super) struct Holding {
@@ -73,7 +88,7 @@ pub(super) struct Store {
     primitives: Shared<(usize, u32, Option<u32>)>,
     /// By world and rank.
     materials: Shared<(u64, usize)>,
-    batches: Shared<(u32, u32, bool)>,
+    batches: Shared<(u32, u32, bool, ShadowRole)>,
     is_outgrown: bool,
 }
 
@@ -184,13 +199,20 @@ impl Store {
     }
 
     fn join(&mut self, world: u64, draw: &Draw, primitive: u32, is_mirrored: bool) -> u32 {
-        let Draw { material: resolved, material_rank, .. } = draw;
+        let Draw { material: resolved, material_rank, shadow_role, .. } = draw;
         let (material, _) = self.materials.acquire((world, *material_rank));
         self.set_material(material, resolved);
-        let (batch, is_new) = self.batches.acquire((primitive, material, is_mirrored));
+        let (batch, is_new) = self.batches.acquire((primitive, material, is_mirrored, *shadow_role));
         if is_new {
-            let row =
-                BatchRow { is_live: 1, primitive, material, is_mirrored: is_mirrored.into(), ..BatchRow::default() };
+            let row = BatchRow {
+                is_live: 1,
+                primitive,
+                material,
+                is_mirrored: is_mirrored.into(),
+                casts_shadows: shadow_role.casts.into(),
+                receives_shadows: shadow_role.receives.into(),
+                ..BatchRow::default()
+            };
             self.tables.batches.set(batch, row);
         }
         // One of the users may be about to leave.

@@ -14,6 +14,13 @@ use crate::{Buffer, Call, Culling, Data, Graph, Pass};
 const WORKGROUP: u32 = 64;
 const TILE: u32 = 8;
 
+/// Those of a cull's two lists, and of its three passes.
+type Names = [&'static str; 5];
+
+const VISIBLE: Names = ["visible-rows", "visible-draws", "scene-reset", "scene-cull", "scene-finalize"];
+const OCCLUDERS: Names = ["occluder-rows", "occluder-draws", "occluders-reset", "occluders-cull", "occluders-finalize"];
+const CASTERS: Names = ["caster-rows", "caster-draws", "casters-reset", "casters-cull", "casters-finalize"];
+
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct CullUniform {
@@ -31,12 +38,18 @@ enum Mode {
 }
 
 pub(super) fn append(graph: &mut Graph, snapshot: &Snapshot, tests_occlusion: bool) -> Culled {
+    let frustum = Frustum::new(&snapshot.view, graph.size());
     if !tests_occlusion {
-        return cull(graph, snapshot, Mode::Frustum, None);
+        return cull(graph, snapshot, VISIBLE, (frustum, Mode::Frustum), None);
     }
     // The occluders are this frame's, so nothing that moves can be culled wrongly.
-    let occluders =
-        Call::meshes("occluder_pass", MeshSet::Opaque).culled_by(cull(graph, snapshot, Mode::Occluders, None));
+    let occluders = Call::meshes("occluder_pass", MeshSet::Opaque).culled_by(cull(
+        graph,
+        snapshot,
+        OCCLUDERS,
+        (frustum, Mode::Occluders),
+        None,
+    ));
     let (depths, depth) =
         (graph.color_as("occluder-depths", wgpu::TextureFormat::R32Uint), graph.depth("occluder-depth"));
     graph.push(Pass::new("occluders").clears(depths, Vec4::ZERO).clears_depth(depth).call(occluders));
@@ -51,17 +64,22 @@ pub(super) fn append(graph: &mut Graph, snapshot: &Snapshot, tests_occlusion: bo
             .filling(pyramid)
     };
     graph.push(Pass::new("depth-pyramid").calls(levels.iter().zip(0..).map(reduce)));
-    cull(graph, snapshot, Mode::Unoccluded, Some(pyramid))
+    cull(graph, snapshot, VISIBLE, (frustum, Mode::Unoccluded), Some(pyramid))
 }
 
-fn cull(graph: &mut Graph, Snapshot { view, draws, .. }: &Snapshot, mode: Mode, pyramid: Option<Buffer>) -> Culled {
-    let [rows, arguments, passes @ ..] = match mode {
-        Mode::Occluders => {
-            ["occluder-rows", "occluder-draws", "occluders-reset", "occluders-cull", "occluders-finalize"]
-        }
-        _ => ["visible-rows", "visible-draws", "scene-reset", "scene-cull", "scene-finalize"],
-    };
-    let (tables, planes) = (&draws.tables, Frustum::new(view, graph.size()).planes.map(Into::into));
+pub(super) fn for_shadow_map(graph: &mut Graph, snapshot: &Snapshot, frustum: Frustum) -> Culled {
+    cull(graph, snapshot, CASTERS, (frustum, Mode::Frustum), None)
+}
+
+fn cull(
+    graph: &mut Graph,
+    snapshot: &Snapshot,
+    names: Names,
+    (frustum, mode): (Frustum, Mode),
+    pyramid: Option<Buffer>,
+) -> Culled {
+    let [rows, arguments, passes @ ..] = names;
+    let (tables, planes) = (&snapshot.draws.tables, frustum.planes.map(Into::into));
     let culled = graph.cull_lists([
         (rows, tables.capacity * size_of::<TransformRow>() as u32 / 4),
         (arguments, (tables.batches.len() * Culling::DRAW_WORDS) as u32),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use glam::Vec4;
 
 use crate::clusters::{self, Binner, LightBoxes};
-use crate::persistent::Draws;
+use crate::extract::Snapshot;
 use crate::prepare::MeshSet;
 use crate::{Buffer, Call, ColorTexture, DepthTexture, Graph, Pass};
 
@@ -27,8 +27,9 @@ pub(crate) struct Binning {
 pub(super) fn draw_scene(
     graph: &mut Graph,
     Binning { grid, lists, .. }: &Binning,
-    draws: &Draws,
+    snapshot: &Snapshot,
 ) -> (ColorTexture, DepthTexture) {
+    let (draws, needs) = (&snapshot.draws, snapshot.shading_needs());
     let (scene, depth) = graph.scene();
     let [color, geometry] =
         ["gbuffer-color", "gbuffer-geometry"].map(|name| graph.color_as(name, wgpu::TextureFormat::Rgba32Uint));
@@ -37,7 +38,7 @@ pub(super) fn draw_scene(
 
     let light = Call::full_screen("deferred_pass").reading(*grid).reading(*lists).reading(color).reading(geometry);
     graph.push(Pass::new("hdrp-lighting").clears(scene, graph.clear_color()).calls(graph.sky()).call(light));
-    if draws.tables.resolved.iter().flatten().any(|material| material.0.is_forward_only()) {
+    if draws.tables.batches.iter().any(|batch| draws.tables.is_forward_only(batch, needs)) {
         let shade = Call::meshes("forward_pass", MeshSet::ForwardOnly);
         graph.push(Pass::new("hdrp-forward").writes(scene).tests_depth(depth).call(shade));
     }

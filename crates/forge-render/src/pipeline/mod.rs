@@ -4,6 +4,7 @@ mod cull;
 mod custom;
 mod features;
 mod hdrp;
+pub(crate) mod lighting;
 mod output;
 mod sky;
 mod taa;
@@ -26,6 +27,7 @@ pub(crate) use custom::Custom;
 pub use custom::RenderPipeline;
 pub(crate) use features::Features;
 pub(crate) use hdrp::Binning;
+pub(crate) use lighting::PREFILTER;
 pub(crate) use sky::BAKE;
 
 /// A graph that still lacks its output chain.
@@ -68,6 +70,7 @@ impl Draft {
         let tests_occlusion = settings.lane == Lane::GpuOcclusion && samples_centres;
         graph.culled =
             (snapshot.lane == GpuSceneState::Resident).then(|| cull::append(&mut graph, snapshot, tests_occlusion));
+        lighting::append(&mut graph, snapshot);
 
         let (history, mut binning, mut coverage) = (taa::draw_motion(&mut graph, snapshot), None, Coverage::Exact);
         let first = graph.pass_count();
@@ -76,7 +79,7 @@ impl Draft {
             PipelineId::Hdrp => {
                 let boxes = LightBoxes::new(&snapshot.lights.local, &snapshot.view, settings);
                 let lists = binning.insert(Arc::new(hdrp::bin_lights(&mut graph, boxes, binner)));
-                hdrp::draw_scene(&mut graph, lists, &snapshot.draws)
+                hdrp::draw_scene(&mut graph, lists, snapshot)
             }
             PipelineId::Custom(id) => {
                 let built = custom(id, &mut graph)?;

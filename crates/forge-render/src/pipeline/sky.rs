@@ -25,7 +25,7 @@ pub(super) fn call(graph: &mut Graph, sky: &Sky) -> Call {
                     [face.into(), side as f32, 0.0, 0.0],
                 ]))
             };
-            graph.push(Pass::new(BAKE).clears(cube, Vec4::ZERO).calls((0..6).map(face)));
+            graph.push(Pass::new(BAKE).clears(cube, Vec4::ZERO).calls((0..6).map(face)).baking(cube));
             background(air, 1.0).filtering(cube)
         }
     }

@@ -12,9 +12,9 @@ use super::attributes::{BoundAttributes, MeshAttributes};
 use super::materials::{BoundMaterial, Materials};
 use super::resident::{Copies, Resident};
 use crate::gpu::Gpu;
-use crate::persistent::{Draws, Frustum, Tables};
+use crate::persistent::{Draws, Frustum, ShadingNeeds, Tables};
 use crate::rows::{BatchRow, InstanceRow, Row, TransformRow};
-use crate::{Culling, Mesh};
+use crate::{Culling, Mesh, ShadowRole};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum MeshSet {
@@ -37,6 +37,7 @@ pub(crate) struct Batch {
     pub material: BoundMaterial,
     pub attributes: Option<BoundAttributes>,
     pub is_mirrored: bool,
+    pub shadow_role: ShadowRole,
     is_transparent: bool,
     is_forward_only: bool,
     may_be_specular: bool,
@@ -51,6 +52,7 @@ pub(crate) struct Geometry {
     materials: Materials,
     /// What `batches` was made from.
     tables: Arc<Tables>,
+    needs: ShadingNeeds,
     /// By slot.
     batches: Vec<Option<Batch>>,
     opaque: Vec<Runs>,
@@ -61,8 +63,8 @@ pub(crate) struct Geometry {
 
 impl Geometry {
     pub(super) fn new() -> Self {
-        let (meshes, attributes, tables, batches, opaque, transparent, cpu_rows) = Default::default();
-        Self { meshes, attributes, materials: Materials::new(), tables, batches, opaque, transparent, cpu_rows }
+        let (meshes, attributes, tables, needs, batches, opaque, transparent, cpu_rows) = Default::default();
+        Self { meshes, attributes, materials: Materials::new(), tables, needs, batches, opaque, transparent, cpu_rows }
     }
 
     pub fn streams() -> Vec<Stream> {
@@ -77,6 +79,7 @@ impl Geometry {
         &mut self,
         (gpu, resident, uploads): (&Gpu, &Resident, &Uploads),
         Draws { tables, transparent, .. }: &Draws,
+        needs: ShadingNeeds,
         frustum: Option<Frustum>,
     ) {
         let before = std::mem::replace(&mut self.tables, Arc::clone(tables));
@@ -85,7 +88,7 @@ impl Geometry {
                 && before.meshes == tables.meshes
                 && before.resolved == tables.resolved
                 && before.primitives == tables.primitives;
-        if !is_same {
+        if std::mem::replace(&mut self.needs, needs) != needs || !is_same {
             self.batches = tables
                 .batches
                 .iter()
@@ -142,7 +145,8 @@ impl Geometry {
             material: self.materials.get((gpu, resident, uploads), material),
             attributes: self.attributes.get(gpu, uploads, submesh),
             is_mirrored: row.is_mirrored == 1,
-            is_forward_only: material.is_forward_only(),
+            shadow_role: ShadowRole { casts: row.casts_shadows == 1, receives: row.receives_shadows == 1 },
+            is_forward_only: self.tables.is_forward_only(row, self.needs),
             is_transparent: material.alpha.is_transparent(),
             may_be_specular: material.may_be_specular(),
         })
@@ -158,6 +162,13 @@ impl Geometry {
 
     pub fn opaque_batches(&self, set: MeshSet) -> impl Iterator<Item = &Batch> {
         self.batches.iter().flatten().filter(move |batch| !batch.is_transparent && batch.is_in(set))
+    }
+
+    /// What the CPU lane draws into a shadow map.
+    pub fn casters_within(&self, frustum: &Frustum) -> impl Iterator<Item = (&Batch, Vec<Range<u32>>)> {
+        let visible = self.cull(frustum).0.into_iter();
+        let batches = visible.filter_map(|(slot, runs)| Some((self.batches[slot as usize].as_ref()?, runs)));
+        batches.filter(|(batch, _)| batch.shadow_role.casts)
     }
 
     /// What the CPU lane draws, in order.

@@ -59,6 +59,10 @@ pub(super) struct Materials {
 }
 
 impl Variant {
+    pub fn is_masked(&self) -> bool {
+        self.alpha_mode == AlphaMode::Mask(0.0).number()
+    }
+
     /// Modules that take the place of the library's.
     pub fn substitutes(&self) -> impl Iterator<Item = (&'static str, String)> {
         let Self { alpha_mode, shading, filled_slots, minified_slots, has_normal_map, is_double_sided, .. } = self;

@@ -3,6 +3,7 @@
 mod albedo_table;
 mod attributes;
 mod geometry;
+mod lighting;
 mod materials;
 mod mipmaps;
 mod resident;
@@ -23,6 +24,7 @@ use crate::{FrameSettings, GpuSceneState, PersistentInspection};
 pub(crate) use attributes::MeshUniform;
 pub(crate) use attributes::MeshVariant;
 pub(crate) use geometry::{Batch, Geometry, MeshSet};
+pub(crate) use lighting::LightingVariant;
 pub(crate) use materials::Variant;
 #[cfg(test)]
 pub(crate) use materials::{SlotUniform, StateUniform};
@@ -38,8 +40,7 @@ pub(crate) struct Prepared {
     pub geometry: Geometry,
     pub tables: DeviceTables,
     pub resident: Resident,
-    /// As in `lighting_variant.wgsl`.
-    pub has_full_lighting: bool,
+    pub lighting: LightingVariant,
     /// With jitter, and without.
     views: [(wgpu::Buffer, wgpu::BindGroup); 2],
     lights: wgpu::Buffer,
@@ -77,7 +78,7 @@ impl Prepared {
             geometry: Geometry::new(),
             tables: DeviceTables::default(),
             resident: Resident::default(),
-            has_full_lighting: true,
+            lighting: LightingVariant::default(),
             lights,
             uploads: Uploads::default(),
         }
@@ -100,9 +101,9 @@ impl Prepared {
         let frustum = (!has_gpu_lane).then(|| Frustum::new(&snapshot.view, [settings.width, settings.height]));
         self.uploads = Uploads::default();
         self.tables.update(gpu, &snapshot.draws.tables, has_gpu_lane, &self.uploads);
-        self.geometry.update((gpu, &self.resident, &self.uploads), &snapshot.draws, frustum);
+        self.geometry.update((gpu, &self.resident, &self.uploads), &snapshot.draws, snapshot.shading_needs(), frustum);
         self.resident.sweep();
-        self.has_full_lighting = !snapshot.lights.local.is_empty() || self.geometry.may_be_specular();
+        self.lighting = LightingVariant::new(snapshot, self.geometry.may_be_specular());
     }
 
     /// Adds the device's part, for the snapshot of the last update.

@@ -1,6 +1,6 @@
 //! Copies on the device of things that the CPU holds, each kept for as long as its original lives.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Weak};
@@ -10,7 +10,7 @@ use wgpu::{
 };
 
 use super::mipmaps;
-use crate::asset::{Sampling, Storage, Texels, level_sizes};
+use crate::asset::{RadianceImage, Sampling, Storage, Texels, level_sizes};
 use crate::gpu::{Gpu, Held};
 use crate::{ColorSpace, Filter, Texture, Wrap};
 
@@ -39,8 +39,10 @@ impl<T, Form: Eq + Hash, Copy: Clone> Copies<T, Form, Copy> {
 #[derive(Default)]
 pub(crate) struct Resident {
     textures: Copies<Texels, Storage, Held>,
+    images: Copies<RadianceImage, (), Held>,
     words: Copies<Vec<u32>, BufferUsages, Held>,
     samplers: RefCell<HashMap<Sampling, Held>>,
+    comparison: OnceCell<Held>,
 }
 
 impl Resident {
@@ -69,6 +71,17 @@ impl Resident {
                 levels.iter().zip(1..).for_each(|(bytes, level)| gpu.write_level(&texture, level, bytes));
             }
             Held::Texture(texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
+        })
+    }
+
+    /// Its texels hold the bits of f32, as `prefilter/equirect.wgsl` reads them.
+    pub fn radiance(&self, gpu: &Gpu, image: &Arc<RadianceImage>) -> Held {
+        self.images.get(image, (), || {
+            let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
+            let descriptor = Gpu::describe_texture("radiance", image.size, TextureFormat::Rgba32Uint, usage);
+            let texture = gpu.device.create_texture(&descriptor);
+            gpu.write_texels(&texture, bytemuck::cast_slice(&image.texels));
+            Held::Texture(texture.create_view(&Default::default()))
         })
     }
 
@@ -107,7 +120,19 @@ impl Resident {
         self.samplers.borrow_mut().entry(sampling).or_insert_with(create).clone()
     }
 
+    /// Gives the bilinear share of texels whose reversed depth is no nearer than the one given.
+    pub fn comparison(&self, gpu: &Gpu) -> Held {
+        let descriptor = wgpu::SamplerDescriptor {
+            mag_filter: FilterMode::Linear,
+            min_filter: FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        };
+        self.comparison.get_or_init(|| Held::Comparison(gpu.device.create_sampler(&descriptor))).clone()
+    }
+
     pub(super) fn sweep(&mut self) {
+        self.images.sweep();
         self.textures.sweep();
         self.words.sweep();
     }

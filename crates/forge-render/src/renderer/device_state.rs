@@ -140,8 +140,11 @@ impl DeviceState {
 
     pub fn forget_programs(&mut self, is_stale: impl Fn(&str) -> bool) {
         self.resources.iter_mut().for_each(|(_, recorder)| recorder.forget_programs(&is_stale));
-        if ["atmosphere", "atmosphere_pass"].into_iter().any(is_stale) {
+        if ["atmosphere", "atmosphere_pass"].into_iter().any(&is_stale) {
             self.kept.forget_cubes();
+        }
+        if ShaderLibrary::names().filter(|name| name.starts_with("prefilter/")).chain(["atmosphere"]).any(is_stale) {
+            self.kept.forget_baked();
         }
     }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::device_state::Recipe;
 use super::{Renderer, timing};
-use crate::pipeline::{BAKE, Draft};
+use crate::extract::Baked;
+use crate::pipeline::{BAKE, Draft, PREFILTER};
 use crate::timing::Submitted;
 use crate::{
     AntiAliasing, Binner, Capabilities, Extraction, GraphListing, Owners, Phase, PipelineId, RenderError,
@@ -55,7 +56,7 @@ impl Renderer {
 
         let (snapshot, generation) = (&recipe.snapshot, self.lifecycle.device()?.gpu.generation);
         let bad_fog = self.extractor.fog.accept(&snapshot.fog);
-        self.extractor.environment.accept(snapshot.sky.as_ref(), generation, has_bake(&self.listing));
+        self.extractor.environment.accept(Some(snapshot), generation, bakes_of(&self.listing));
         self.extractor.temporal.accept(&snapshot.view, snapshot.taa.as_ref(), &recipe.plan.uncovered);
         self.extractor.scene.accept();
         let before = self.retained.replace(Arc::clone(&recipe));
@@ -129,6 +130,7 @@ impl Renderer {
     }
 }
 
-pub(super) fn has_bake(listing: &GraphListing) -> bool {
-    listing.passes.iter().any(|pass| pass.name == BAKE)
+pub(super) fn bakes_of(listing: &GraphListing) -> Baked {
+    let ran = |name| listing.passes.iter().any(|pass| pass.name == name);
+    Baked { atmosphere: ran(BAKE), environment: ran(PREFILTER) }
 }

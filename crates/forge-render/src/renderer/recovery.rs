@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::Renderer;
 use super::device_state::{DeviceState, Recipe};
-use super::frame::has_bake;
+use super::frame::bakes_of;
 use crate::extract::Extractor;
 use crate::gpu::Gpu;
 use crate::pipeline::Draft;
@@ -95,8 +95,8 @@ impl Renderer {
         let device = built.map(|Replacement { adapter, mut device, listing, opening_losses }| {
             self.adapter = adapter;
             self.lifecycle.note_opening_losses((self.clock)(), opening_losses);
-            let sky = self.retained.as_ref().and_then(|recipe| recipe.snapshot.sky.as_ref());
-            self.extractor.environment.accept(sky, generation, has_bake(&listing));
+            let snapshot = self.retained.as_ref().map(|recipe| &*recipe.snapshot);
+            self.extractor.environment.accept(snapshot, generation, bakes_of(&listing));
             let drawn_with = self.retained.as_ref().map(|recipe| &recipe.shaders);
             device.forget_programs(|name| {
                 drawn_with.is_none_or(|shaders| shaders.source(name) != self.shaders.source(name))

@@ -50,5 +50,5 @@ fn unpack_surface(texels: GBuffer, pixel: vec2f) -> Surface {
     inputs.metalness = min(f32(low.x | low.y | low.z) / UNIT, 1.0);
     inputs.roughness = high.z;
     inputs.shading = (model.x | model.y | model.z) - 1u;
-    return Surface(position, normal, inputs);
+    return Surface(position, normal, normal, inputs);
 }

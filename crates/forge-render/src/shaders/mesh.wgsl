@@ -89,8 +89,9 @@ fn surface_at(fragment: Fragment, painted: SurfaceInputs, is_front: bool) -> Sur
     inputs.metalness = saturate(painted.metalness);
     inputs.roughness = min(floored_roughness(painted.roughness) + max(turning.x, max(turning.y, turning.z)), 1.0);
     inputs.shading = min(painted.shading, STANDARD);
+    let unmapped = normal;
     if HAS_NORMAL_MAP {
         normal = mapped_normal(tangent_frame(fragment, painted.normal_map_uv, normal, is_front), normal, painted.tangent_normal);
     }
-    return Surface(fragment.position, normal * side_of(is_front), inputs);
+    return Surface(fragment.position, normal * side_of(is_front), unmapped * side_of(is_front), inputs);
 }

@@ -2,6 +2,7 @@
 #import atmosphere
 #import fog
 #import full_screen
+#import lighting/far_point
 
 struct Sky {
     // Zeros for a skybox.
@@ -20,9 +21,7 @@ fn sky_radiance(outward: vec3f) -> vec3f {
 
 @fragment
 fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let near_by = vec3f(on_ray(pixel.xy, -1.0), -1.0);
-    let direction = normalize(ray_to(near_by));
-    let position = near_by - ray_to(near_by) + direction * view.far;
-    let color = sky_radiance(direction * view.rotation);
-    return vec4f(storable(apply_fog(color, position, false)), 1.0);
+    let far = far_point(pixel.xy);
+    let color = sky_radiance(far.direction * view.rotation);
+    return vec4f(storable(apply_fog(color, far.position, false)), 1.0);
 }

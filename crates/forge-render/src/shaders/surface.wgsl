@@ -1,6 +1,9 @@
 // The light that leaves a surface: each light through the lobes, plus an indirect term. Every pipeline shades with this.
 #import fog
 #import light
+#import lighting/no_indirect
+#import lighting/no_rects
+#import lighting/no_shadows
 #import shading/lobes
 
 fn reflected(point: Reflector, light: Incoming) -> vec3f {
@@ -10,26 +13,26 @@ fn reflected(point: Reflector, light: Incoming) -> vec3f {
 }
 
 fn reflected_from_local(point: Reflector, index: u32) -> vec3f {
-    return reflected(point, local_light(index, point.surface.position));
+    return reflected(point, shadowed(point.surface, index, local_light(index, point.surface.position)));
 }
 
-// Adds the directional lights to what the local ones gave.
+// Adds the directional and rectangular lights to what the local ones gave.
 fn direct_radiance(point: Reflector, from_local: vec3f) -> vec3f {
     var radiance = from_local;
     for (var index = 0u; index < view.directional_light_count; index++) {
-        radiance += reflected(point, directional_light(index));
+        radiance += reflected(point, shadowed(point.surface, view.local_light_count + index, directional_light(index)));
     }
-    return select(radiance, vec3f(0.0), point.surface.inputs.shading == UNLIT);
+    return select(radiance + from_rects(point), vec3f(0.0), point.surface.inputs.shading == UNLIT);
 }
 
 fn emitted(inputs: SurfaceInputs) -> vec3f {
     return max(inputs.emissive, vec3f(0.0));
 }
 
-// What leaves the surface whatever the lights are: its emission, and the colour of an unlit one.
+// What no shadow dims: emission, the colour of an unlit surface, and the light from all round.
 fn indirect_radiance(point: Reflector) -> vec3f {
     let inputs = point.surface.inputs;
-    return emitted(inputs) + select(vec3f(0.0), inputs.color, inputs.shading == UNLIT);
+    return emitted(inputs) + select(vec3f(0.0), inputs.color, inputs.shading == UNLIT) + from_surroundings(point);
 }
 
 fn leaving(point: Reflector, from_local: vec3f) -> vec3f {

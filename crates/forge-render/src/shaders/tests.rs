@@ -3,6 +3,10 @@ use std::mem::offset_of;
 use super::*;
 use crate::clusters::GridUniform;
 use crate::pipeline::CullUniform;
+use crate::pipeline::lighting::{
+    LevelUniform, MapUniform, PlacementUniform, RectUniform, RectsUniform, ShadowUniform, ShadowsUniform,
+    SurroundingsUniform,
+};
 use crate::prepare::{LightUniform, MeshUniform, SlotUniform, StateUniform, ViewUniform};
 
 fn parse(name: &str) -> naga::Module {
@@ -71,6 +75,24 @@ fn rust_and_wgsl_agree_on_every_field_offset() {
 }
 
 #[test]
+fn rust_and_wgsl_agree_on_what_lighting_binds() {
+    assert_eq!(wgsl_layout("lighting/shadows", "ShadowMap"), rust_layout!(MapUniform: to_clip, tile));
+    assert_eq!(
+        wgsl_layout("lighting/shadows", "Shadow"),
+        rust_layout!(ShadowUniform: light_position, kind, first_map, map_count, filter_size, bias, normal_bias)
+    );
+    assert_eq!(wgsl_layout("lighting/shadows", "Shadows"), rust_layout!(ShadowsUniform: of_slots, lights, maps));
+    assert_eq!(wgsl_layout("lighting/placement", "Placement"), rust_layout!(PlacementUniform: to_source, gain));
+    assert_eq!(
+        wgsl_layout("lighting/surroundings", "Surroundings"),
+        rust_layout!(SurroundingsUniform: ambient, ambient_slope, environment)
+    );
+    assert_eq!(wgsl_layout("prefilter/equirect", "Level"), rust_layout!(LevelUniform: size, top, alpha));
+    assert_eq!(wgsl_layout("lighting/rects", "Rect"), rust_layout!(RectUniform: center, u, v, radiance));
+    assert_eq!(wgsl_layout("lighting/rects", "Rects"), rust_layout!(RectsUniform: lights, count));
+}
+
+#[test]
 fn only_names_at_module_scope_are_declarations() {
     let source = "// fn remark() {
         /* const outer /* nested */ var still = 1; */
@@ -98,13 +120,21 @@ fn a_material_may_declare_every_name_that_the_engine_does() {
     const ITS_OWN_TOOLS: [&str; 4] = ["MaterialPoint", "Paint", "LAMBERT", "paint"];
     let paint = "fn paint(point: MaterialPoint) -> Paint { return Paint(point.normal, 1.0, 0.0, 1.0, LAMBERT); }";
     let library = ShaderLibrary::default();
-    for pass in ["forward_pass", "gbuffer_pass", "motion_pass"] {
-        let plain = library.compose(pass, &[(MATERIAL, paint)]).unwrap().source;
+    fn with(material: &str) -> [(&str, &str); 5] {
+        [
+            (MATERIAL, material),
+            ("lighting/no_shadows", "#import lighting/shadows"),
+            ("lighting/no_indirect", "#import lighting/indirect"),
+            ("lighting/constant_environment", "#import lighting/environment"),
+            ("lighting/no_rects", "#import lighting/rects"),
+        ]
+    }
+    for pass in ["forward_pass", "gbuffer_pass", "motion_pass", "lighting/masked_caster_pass"] {
+        let plain = library.compose(pass, &with(paint)).unwrap().source;
         let clashing = scope::declared(&plain).filter(|name| !ITS_OWN_TOOLS.contains(name));
         let material = clashing.fold(paint.to_owned(), |source, name| source + "const " + name + " = 0;");
         assert!(material.contains("const SurfaceInputs") && material.contains("const material_inputs"));
-        analyse(&library.compose(pass, &[(MATERIAL, &material)]).unwrap().source)
-            .unwrap_or_else(|error| panic!("{error}"));
+        analyse(&library.compose(pass, &with(&material)).unwrap().source).unwrap_or_else(|error| panic!("{error}"));
     }
 }
 

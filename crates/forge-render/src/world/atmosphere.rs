@@ -3,7 +3,7 @@
 /// The daylight sky of Preetham, Shirley and Smits (1999). The sun is the same entity's [`DirectionalLight`](crate::DirectionalLight).
 ///
 /// It is baked to a cube map whenever it or its sun changes, and is drawn and fogged as a [`Skybox`](crate::Skybox) is.
-/// The resource owner may have only one of either.
+/// The resource owner may have only one of either. It lights the scene through [`Environment::atmosphere`](crate::Environment::atmosphere).
 ///
 /// ```
 /// use forge_render::{glam::Vec3, *};

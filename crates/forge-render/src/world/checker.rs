@@ -41,6 +41,11 @@ impl Checker {
         self.require(holds, field, &color, "three finite numbers >= 0").map(|()| color)
     }
 
+    /// A light's colour times its intensity.
+    pub fn strength(self, color: Vec3, intensity: f32) -> Result<Vec3, RenderError> {
+        Ok(self.color("light color", color)? * self.amount("light intensity", intensity)?)
+    }
+
     /// Directions are normalised here, and nowhere after.
     pub fn unit(self, field: &'static str, direction: Vec3) -> Result<DVec3, RenderError> {
         let unit = direction.as_dvec3().normalize_or_zero();

@@ -3,7 +3,9 @@
 use std::any::TypeId;
 use std::collections::{HashSet, VecDeque};
 
-use super::{Instances, Layer, MeshRenderer, ModelMatrix, MorphWeights, Parent, Skin, Transform, Visibility};
+use super::{
+    Instances, Layer, MeshRenderer, ModelMatrix, MorphWeights, Parent, ShadowRole, Skin, Transform, Visibility,
+};
 use crate::Entity;
 
 const CAPACITY: usize = 4096;
@@ -32,7 +34,7 @@ pub(super) fn is_watched(component: TypeId) -> bool {
     let placing =
         [TypeId::of::<Transform>(), TypeId::of::<ModelMatrix>(), TypeId::of::<Instances>(), TypeId::of::<Parent>()];
     placing.contains(&component)
-        || [TypeId::of::<Skin>(), TypeId::of::<MorphWeights>()].contains(&component)
+        || [TypeId::of::<Skin>(), TypeId::of::<MorphWeights>(), TypeId::of::<ShadowRole>()].contains(&component)
         || [TypeId::of::<MeshRenderer>(), TypeId::of::<Visibility>(), TypeId::of::<Layer>()].contains(&component)
 }
 

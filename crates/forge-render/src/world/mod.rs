@@ -3,13 +3,16 @@
 mod atmosphere;
 #[cfg(feature = "authoring")]
 pub mod authoring;
+mod broad_lights;
 mod camera;
 mod checker;
 mod components;
 mod deformation;
 mod drawable;
+mod environment;
 mod hierarchy;
 mod journal;
+mod shadow;
 mod skybox;
 
 use std::any::TypeId;
@@ -20,6 +23,7 @@ use hecs::{Component, DynamicBundle};
 use crate::asset::Assets;
 use crate::{Entity, Handle, Material, Mesh, RenderError};
 pub use atmosphere::Atmosphere;
+pub use broad_lights::{AmbientLight, HemisphereLight, RectLight};
 pub use camera::{AntiAliasing, Bloom, Camera, Projection, ToneCurve, TransparentSort};
 pub(crate) use checker::{Checker, Placement};
 pub use components::{
@@ -27,9 +31,12 @@ pub use components::{
 };
 pub use deformation::{MorphWeights, Skin};
 pub(crate) use drawable::Drawable;
+pub use environment::Environment;
+pub(crate) use environment::Radiance;
 pub(crate) use hierarchy::Ancestry;
 pub use hierarchy::{Parent, Visibility, VisibilityLookup, VisibilitySource};
 pub(crate) use journal::{Change, Journal};
+pub use shadow::{Shadow, ShadowRole};
 pub use skybox::Skybox;
 
 /// A scene. Any `Send + Sync + 'static` type can be a component.

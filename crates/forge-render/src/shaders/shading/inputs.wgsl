@@ -16,7 +16,7 @@ struct SurfaceInputs {
     shading: u32,
     // Radiance that leaves in every direction, whatever the lights.
     emissive: vec3f,
-    // The share of indirect light that arrives. There is no such light yet.
+    // The share of ambient light and of the environment that arrives.
     occlusion: f32,
     // The normal in tangent space, of any length: x along u, y up the image, and z out of the surface.
     tangent_normal: vec3f,
@@ -39,9 +39,11 @@ fn default_inputs() -> SurfaceInputs {
     return inputs;
 }
 
-// The inputs at one point, with its position and unit normal in view space.
+// The inputs at one point, with its position and unit normals in view space.
 struct Surface {
     position: vec3f,
     normal: vec3f,
+    // Before any normal map.
+    unmapped_normal: vec3f,
     inputs: SurfaceInputs,
 }

@@ -1,0 +1,64 @@
+// What a surface reflects of ambient light and the environment, as three.js r184 has it. Occlusion dims only this.
+#import lighting/constant_environment
+#import lighting/surroundings
+#import shading/lobes
+
+// Shares of the light from all round.
+struct Bounces {
+    first: vec3f,
+    further: vec3f,
+}
+
+fn ambient_irradiance(normal: vec3f) -> vec3f {
+    return max(surroundings.ambient + surroundings.ambient_slope * normal, vec3f(0.0));
+}
+
+// The second factor of the split sum (Karis 2013), as (scale, bias) of F0.
+fn environment_albedo(point: Reflector) -> vec2f {
+    return point.lobe.albedo_to_eye;
+}
+
+// Fdez-Aguera 2019: a geometric series, in which each bounce traps the same share.
+fn further_bounces(first: vec3f, f0: vec3f, trapped: f32) -> vec3f {
+    let ratio = trapped * (f0 + (1.0 - f0) / 21.0);
+    return first * ratio / (1.0 - ratio);
+}
+
+fn bounces(f0: vec3f, albedo: vec2f) -> Bounces {
+    let first = f0 * albedo.x + albedo.y;
+    return Bounces(first, further_bounces(first, f0, 1.0 - albedo.x - albedo.y));
+}
+
+// A rough lobe leans from the mirror direction towards the normal.
+fn lobe_axis(point: Reflector, alpha: f32) -> vec3f {
+    return mix(reflect(-point.toward_eye, point.surface.normal), point.surface.normal, alpha * alpha);
+}
+
+fn openness(inputs: SurfaceInputs) -> f32 {
+    return saturate(inputs.occlusion);
+}
+
+// Lagarde and de Rousiers 2014.
+fn specular_openness(lobe: Microfacets, open: f32) -> f32 {
+    return saturate(pow(max(lobe.n_dot_v + open, 1e-30), exp2(-16.0 * lobe.roughness - 1.0)) - 1.0 + open);
+}
+
+fn from_surroundings(point: Reflector) -> vec3f {
+    let inputs = point.surface.inputs;
+    let open = openness(inputs);
+    let from_all_round = environment_under_cosine(point.surface.normal);
+    var under_specular = vec3f(1.0);
+    var glossy = vec3f(0.0);
+    if HAS_FULL_LIGHTING && inputs.shading == STANDARD {
+        let albedo = environment_albedo(point);
+        let dielectric = bounces(vec3f(0.04), albedo);
+        let metal = bounces(inputs.color, albedo);
+        let alpha = inputs.roughness * inputs.roughness;
+        glossy = mix(dielectric.first, metal.first, inputs.metalness) * environment_under_lobe(lobe_axis(point, alpha), alpha)
+            + mix(dielectric.further, metal.further, inputs.metalness) * from_all_round;
+        glossy *= specular_openness(point.lobe, open);
+        under_specular -= dielectric.first + dielectric.further;
+    }
+    let diffused = ambient_irradiance(point.surface.normal) / PI + from_all_round * under_specular;
+    return select(inputs.color * (1.0 - inputs.metalness) * diffused * open + glossy, vec3f(0.0), inputs.shading == UNLIT);
+}
