@@ -32,7 +32,7 @@ MeshoptCompression.Configuration = { decoder: { url: `${assets}meshopt/meshopt_d
  */
 export async function load(task, engine) {
   const { url, animations, time, variant } = /** @type {Gltf} */ (task.gltf);
-  const scene = emptyScene(task.scene, engine);
+  const scene = emptyScene(task, engine);
   try {
     /** @type {string[]} */
     let variants = [];

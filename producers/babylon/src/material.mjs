@@ -20,6 +20,8 @@ export function material({ material: surface }, described, scene) {
   made.useGLTFLightFalloff = true;
   made.unlit = surface.type === "unlit";
   made.albedoColor = new Color3(...(surface.baseColor ?? surface.color));
+  // This multiplies the scene's ambient colour.
+  made.ambientColor = made.unlit ? Color3.Black() : Color3.White();
   made.metallic = surface.metalness ?? 0;
   made.roughness = surface.roughness ?? 1;
   // This is glTF's specular factor. At 0 only the diffuse lobe is left, undimmed.
@@ -72,5 +74,6 @@ function setAlpha(made, alpha) {
   made.alphaMode = alpha.mode === "additive" ? Constants.ALPHA_ADD : Constants.ALPHA_LAYER_ACCUMULATE;
   // By default a highlight makes its surface more opaque.
   made.useSpecularOverAlpha = false;
+  made.useRadianceOverAlpha = false;
   made.separateCullingPass = !made.backFaceCulling;
 }

@@ -1,19 +1,18 @@
 // A task as Babylon's objects.
 
 import { TargetCamera } from "@babylonjs/core/Cameras/targetCamera.js";
-import { DirectionalLight } from "@babylonjs/core/Lights/directionalLight.js";
-import { PointLight } from "@babylonjs/core/Lights/pointLight.js";
-import { SpotLight } from "@babylonjs/core/Lights/spotLight.js";
 import { Color3, Color4 } from "@babylonjs/core/Maths/math.color.js";
 import { Matrix, Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { Mesh as BabylonMesh } from "@babylonjs/core/Meshes/mesh.js";
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
 import { Scene } from "@babylonjs/core/scene.js";
 import { withoutShear } from "../../host/src/texture.mjs";
+import { addEnvironment } from "./environment.mjs";
+import { addLight } from "./light.mjs";
 import { material } from "./material.mjs";
 
 /** @import {Engine} from "@babylonjs/core/Engines/engine.js" */
-/** @import {Camera, Fog, Light, Mesh, Task} from "../../host/src/job.mjs" */
+/** @import {Camera, Fog, Mesh, Task} from "../../host/src/job.mjs" */
 
 const RADIANS_PER_DEGREE = Math.PI / 180;
 
@@ -21,15 +20,17 @@ const RADIANS_PER_DEGREE = Math.PI / 180;
 export const FOG_MODES = { linear: Scene.FOGMODE_LINEAR, exp: Scene.FOGMODE_EXP, exp2: Scene.FOGMODE_EXP2 };
 
 /**
- * A scene with only its background and fog.
- * @param {Task["scene"]} described
+ * A scene with only its background, fog and environment.
+ * @param {Task} task
  * @param {Engine} engine
  */
-export function emptyScene(described, engine) {
+export function emptyScene(task, engine) {
+  const described = task.scene;
   const scene = new Scene(engine);
   scene.useRightHandedSystem = true;
   scene.clearColor = new Color4(...described.background);
   if (described.fog) setFog(scene, described.fog);
+  addEnvironment(scene, task);
   return scene;
 }
 
@@ -37,15 +38,19 @@ export function emptyScene(described, engine) {
  * @param {Task} task
  * @param {Engine} engine
  */
-export function build({ scene: described, meshes }, engine) {
-  const scene = emptyScene(described, engine);
-  for (const light of described.lights) addLight(scene, light);
-
+export function build(task, engine) {
+  const { scene: described, meshes } = task;
+  const scene = emptyScene(task, engine);
+  const casters = [];
   for (const [order, mesh] of meshes.map(withoutShear).entries()) {
     const drawn = addMesh(scene, mesh);
     drawn.material = material(mesh, described, scene);
     drawn.alphaIndex = order;
+    const { castShadow = true, receiveShadow = true, particles } = described.objects[mesh.object];
+    drawn.receiveShadows = receiveShadow;
+    if (castShadow && !particles) casters.push(drawn);
   }
+  for (const light of described.lights) addLight(scene, light, casters);
   return { scene, camera: addCamera(scene, described.camera, described.width / described.height) };
 }
 
@@ -122,32 +127,4 @@ function addMesh(scene, mesh) {
 function hasShear(rows) {
   const [x, y, z] = [0, 1, 2].map((column) => Vector3.FromArray(rows.map((row) => row[column])).normalize());
   return [x.dot(y), y.dot(z), z.dot(x)].some((cosine) => Math.abs(cosine) > 1e-7);
-}
-
-/**
- * @param {Scene} scene
- * @param {Light} described
- */
-function addLight(scene, described) {
-  const light = bareLight(scene, described);
-  light.diffuse = new Color3(...described.color);
-  light.specular = light.diffuse;
-  light.intensity = described.intensity;
-  light.falloffType = PointLight.FALLOFF_GLTF;
-  if (described.range) light.range = described.range;
-}
-
-/**
- * @param {Scene} scene
- * @param {Light} described
- */
-function bareLight(scene, { type, position, direction, innerConeDeg, outerConeDeg }) {
-  if (type === "point") return new PointLight("point", new Vector3(...position), scene);
-  const aim = new Vector3(...direction).normalize();
-  if (type === "directional") return new DirectionalLight("directional", aim, scene);
-
-  // Babylon's angles span the whole cone. glTF's falloff has no use for the exponent.
-  const spot = new SpotLight("spot", new Vector3(...position), aim, 2 * outerConeDeg * RADIANS_PER_DEGREE, 1, scene);
-  spot.innerAngle = 2 * innerConeDeg * RADIANS_PER_DEGREE;
-  return spot;
 }

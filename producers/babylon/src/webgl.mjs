@@ -8,6 +8,7 @@ import { ImageProcessingPostProcess } from "@babylonjs/core/PostProcesses/imageP
 import { firstLack } from "../../host/src/support.mjs";
 import { throwOnError } from "../../host/src/webgl.mjs";
 import { build, FOG_MODES } from "./scene.mjs";
+import { LEAST_REACH } from "./shadow.mjs";
 
 /** @import {Scene} from "@babylonjs/core/scene.js" */
 /** @import {Camera, Format, Task} from "../../host/src/job.mjs" */
@@ -37,6 +38,7 @@ const ABILITIES = {
   decay: false,
   loader: true,
   surfaces: ["image-files", "mipmaps", "anisotropy", "normal-maps", "emission", "double-sided"],
+  lighting: ["shadows", "ambient-light", "environment"],
 };
 
 const canvas = document.createElement("canvas");
@@ -48,6 +50,13 @@ export const bottomUp = true;
 
 /** @param {Task} task */
 export function whyUnsupported(task) {
+  const { lights } = task.scene;
+  if (lights.some(({ shadow }) => shadow && shadow.reach < LEAST_REACH)) {
+    return "this producer's shadow filter reaches 2√2 texels";
+  }
+  if (lights.some(({ type }) => type === "hemisphere") && task.meshes.some((mesh) => mesh.material.occlusionTexture)) {
+    return "Babylon.js counts a hemisphere light as direct, so occlusion does not dim it";
+  }
   return firstLack(task, ABILITIES);
 }
 

@@ -59,6 +59,7 @@ pub struct Scene {
     pub textures: Vec<Texture>,
     pub skybox: Option<IgnoredAny>,
     pub overlay: Option<IgnoredAny>,
+    pub environment: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -94,6 +95,7 @@ pub struct Light {
     pub inner_cone_deg: f32,
     pub outer_cone_deg: f32,
     pub atmosphere: Option<IgnoredAny>,
+    pub shadow: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]

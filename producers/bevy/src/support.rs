@@ -6,7 +6,7 @@ use bevy::math::Vec3;
 use bevy::pbr::MAX_DIRECTIONAL_LIGHTS;
 
 use crate::gltf;
-use crate::job::{ColorDomain, Material, Task};
+use crate::job::{ColorDomain, Light, Material, Task};
 use crate::material::uv_transform;
 use crate::scene::{fog_falloff, tone_curve};
 
@@ -16,6 +16,11 @@ pub fn first_lack(task: &Task, folder: &Path) -> Option<String> {
     if scene.skybox.is_some() || scene.overlay.is_some() || scene.lights.iter().any(|light| light.atmosphere.is_some())
     {
         return Some("this producer draws no sky or overlay".into());
+    }
+    let is_bare_lamp =
+        |light: &Light| light.shadow.is_none() && ["directional", "point", "spot"].contains(&light.kind.as_str());
+    if scene.environment.is_some() || !scene.lights.iter().all(is_bare_lamp) {
+        return Some("this producer draws no shadows, ambient light, environment or area lights".into());
     }
     if camera.antialias.as_ref().is_some_and(|method| method != "none") || camera.bloom.is_some() {
         return Some("this producer draws no anti-aliasing or bloom".into());

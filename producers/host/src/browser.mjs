@@ -54,7 +54,8 @@ export async function openInBrowser({ module, folders, imports, description, web
         .catch(withoutStack),
     async draw(task, format) {
       const gltf = task.gltf && { ...task.gltf, url: site.serve(task.gltf.file) };
-      const request = { task: JSON.stringify({ ...task, gltf }), format };
+      const environmentMap = task.environmentMap && site.serve(task.environmentMap);
+      const request = { task: JSON.stringify({ ...task, gltf, environmentMap }), format };
       const { base64, bytesPerValue } = await engine
         .evaluate((engine, { task, format }) => engine.draw(JSON.parse(task), format), request)
         .catch(withoutStack);

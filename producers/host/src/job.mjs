@@ -11,21 +11,29 @@
  *   metalnessRoughnessTexture?: Slot, alpha?: {mode: string, opacity: number, cutoff: number}, doubleSided?: boolean,
  *   emissive?: Triple, emissiveTexture?: Slot, normalTexture?: Slot, normalScale?: number, occlusionTexture?: Slot,
  *   occlusionStrength?: number}} Material
+ * @typedef {{mapSize: number, reach: number, bias: number, normalBias: number, center: Triple, radius: number,
+ *   cascades: number, near: number, far: number}} Shadow
  * @typedef {{type: string, color: Triple, intensity: number, position: Triple, direction: Triple, range: number | null,
- *   decay?: number, innerConeDeg: number, outerConeDeg: number, atmosphere?: object}} Light
+ *   decay?: number, innerConeDeg: number, outerConeDeg: number, atmosphere?: object, shadow?: Shadow,
+ *   groundColor: Triple, up: Triple, center: Triple, u: Triple, v: Triple}} Light
+ * @typedef {{color?: Triple, harmonics?: Triple[], intensity: number, rotationDeg: number,
+ *   background: boolean}} Environment
+ * @typedef {{castShadow?: boolean, receiveShadow?: boolean, particles?: object}} SceneObject
  * @typedef {{type: string, position: Triple, target: Triple, up: Triple, fovYDeg: number, halfHeight: number,
  *   near: number, far: number, tonemap: string, exposure: number, antialias?: string, bloom?: object}} Camera
  * @typedef {{kind?: string, color: Triple, density: number, heightFalloff: number, maxOpacity: number, near: number,
  *   far: number}} Fog
  * @typedef {{width: number, height: number, background: [...Triple, number], camera: Camera,
- *   lights: Light[], fog: Fog | null, textures?: Texture[], skybox?: object, overlay?: object}} Scene
+ *   lights: Light[], fog: Fog | null, textures?: Texture[], skybox?: object, overlay?: object,
+ *   objects: SceneObject[], environment?: Environment}} Scene
  * @typedef {{positions: Triple[], normals: Triple[], tangents?: number[][], indices: Triple[], uvs: Pair[][],
  *   tints: number[][]}} Triangles
- * @typedef {Triangles & {material: Material, local?: Triangles & {matrix: number[][]}}} Mesh
+ * @typedef {Triangles & {object: number, material: Material, local?: Triangles & {matrix: number[][]}}} Mesh
  * @typedef {{file: string, url: string, animations: number[], time: number, variant: number | null}} Gltf
  *   The browser host adds `url`, from which the page can fetch the file.
  * @typedef {{caseId: string, colorDomain: string, image: string, scene: Scene, meshes: Mesh[], gltf?: Gltf,
- *   drawFrom?: string}} Task
+ *   drawFrom?: string, environmentMap?: string}} Task
+ *   The browser host makes `environmentMap` an address from which the page can fetch the file.
  * @typedef {"f16" | "f32"} Format
  * @typedef {{format: Format | null, cases: Task[]}} Job
  */

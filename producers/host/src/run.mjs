@@ -40,6 +40,7 @@ async function drawAll(session, job, format, folder) {
   const unsupported = new Map();
   for (const task of job.cases) {
     if (task.gltf) task.gltf.file = resolve(folder, task.gltf.file);
+    task.environmentMap &&= resolve(folder, task.environmentMap);
     const reason = await session.whyUnsupported(task);
     if (reason) unsupported.set(task.caseId, reason);
   }

@@ -14,6 +14,7 @@ import { slotsOf } from "./texture.mjs";
  * @property {boolean} decay Whether lights can fall off by a power other than 2.
  * @property {boolean} [loader] Whether it draws from a .glb file.
  * @property {string[]} [surfaces] Which of the features that `surfaceNeeds` names it has.
+ * @property {string[]} [lighting] The same for `lightingNeeds`.
  */
 
 /**
@@ -37,8 +38,13 @@ export function firstLack(task, abilities) {
 
   if (task.drawFrom === "gltf" && !abilities.loader) return "this producer has no glTF loader";
   if (task.drawFrom === "gltf" && !task.gltf) return "glTF cannot express this scene";
-  const lacking = surfaceNeeds(task).find((feature) => !abilities.surfaces?.includes(feature));
+  const lacking =
+    surfaceNeeds(task).find((feature) => !abilities.surfaces?.includes(feature)) ??
+    lightingNeeds(task).find((feature) => !abilities.lighting?.includes(feature));
   if (lacking) return `this producer lacks the feature ${lacking}`;
+  if (scene.environment?.background && (fog || camera.type !== "perspective")) {
+    return "this producer draws an environment as the background only in perspective, with no fog";
+  }
 
   const fogKind = fog?.kind ?? "height";
   if (fog && !abilities.fogKinds.includes(fogKind)) return `${engine} has no ${fogKind} fog`;
@@ -52,7 +58,7 @@ export function firstLack(task, abilities) {
 }
 
 /**
- * The features of textures and surfaces that a task needs. Occlusion changes nothing, so any producer can draw it.
+ * The features of textures and surfaces that a task needs.
  * @param {Task} task
  */
 function surfaceNeeds({ scene: { textures = [] }, meshes }) {
@@ -67,5 +73,20 @@ function surfaceNeeds({ scene: { textures = [] }, meshes }) {
     emission: materials.some((material) => material.emissive),
     "double-sided": materials.some((material) => material.doubleSided),
   };
-  return Object.entries(isNeeded).flatMap(([feature, holds]) => (holds ? [feature] : []));
+  return thoseThatHold(isNeeded);
+}
+
+/** @param {Task} task */
+function lightingNeeds({ scene: { lights, environment } }) {
+  return thoseThatHold({
+    shadows: lights.some((light) => light.shadow),
+    "ambient-light": lights.some(({ type }) => type === "ambient" || type === "hemisphere"),
+    "area-lights": lights.some(({ type }) => type === "rect"),
+    environment: environment !== undefined,
+  });
+}
+
+/** @param {Record<string, boolean>} isNeeded */
+function thoseThatHold(isNeeded) {
+  return Object.keys(isNeeded).filter((feature) => isNeeded[feature]);
 }

@@ -8,6 +8,8 @@ Json = dict[str, Any]
 # pygfx gives every point light 24 MiB of shadow map, in one texture, even if it casts none. This many fill 2 GiB.
 MOST_POINT_LIGHTS = 85
 
+PUNCTUAL = ("directional", "point", "spot")
+
 # Of materials and their slots. A job has these only where they are not at their defaults.
 UNDRAWN_FIELDS = ("normalTexture", "doubleSided", "minFilter", "mipFilter", "anisotropy")
 
@@ -19,6 +21,8 @@ def why_unsupported(task: Json) -> str | None:
         return "this producer draws no sky or overlay"
     if camera.get("antialias", "none") != "none" or camera.get("bloom"):
         return "this producer draws no anti-aliasing or bloom"
+    if scene.get("environment") or any("shadow" in light or light["type"] not in PUNCTUAL for light in scene["lights"]):
+        return "this producer draws no shadows, ambient light, environment or area lights"
     if task.get("drawFrom") == "gltf":
         return "this producer has no glTF loader"
     if any("data" in texture for texture in scene.get("textures", [])):

@@ -29,7 +29,7 @@ export async function load(task) {
 
   const camera = model.scene.getObjectByName("forge-parity-camera");
   if (!(camera instanceof THREE.Camera)) throw new Error("The model has no camera named forge-parity-camera.");
-  return stage([model.scene], camera, task.scene);
+  return stage([model.scene], camera, task);
 }
 
 /**

@@ -1,5 +1,6 @@
 // Node's module hooks, which give it an import map.
 
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 /** @type {Map<string, string>} */
@@ -12,6 +13,7 @@ export function initialize(importMap) {
 
 /** @type {import("node:module").ResolveHook} */
 export function resolve(specifier, context, next) {
-  const path = paths.get(specifier);
+  const [name, folder] = [...paths].find(([name]) => name.endsWith("/") && specifier.startsWith(name)) ?? [];
+  const path = name && folder ? join(folder, specifier.slice(name.length)) : paths.get(specifier);
   return next(path ? pathToFileURL(path).href : specifier, context);
 }

@@ -21,7 +21,9 @@ export async function material(mesh, scene) {
   const made =
     type === "standard"
       ? new THREE.MeshStandardMaterial({ ...shared, ...(await standardInputs(mesh, scene)) })
-      : new (type === "lambert" ? THREE.MeshLambertMaterial : THREE.MeshBasicMaterial)(shared);
+      : type === "lambert"
+        ? lambert(shared, scene)
+        : new THREE.MeshBasicMaterial(shared);
   if (alpha?.mode === "mask") made.alphaTest = alpha.cutoff;
   if (alpha?.mode === "blend" || alpha?.mode === "additive")
     Object.assign(made, { transparent: true, depthWrite: false });
@@ -31,6 +33,17 @@ export async function material(mesh, scene) {
     Object.assign(made, colorFactors, { blendSrcAlpha: THREE.ZeroFactor, blendDstAlpha: THREE.OneFactor });
   }
   return made;
+}
+
+/**
+ * MeshLambertMaterial takes no light from a rectangle, nor on WebGPU from the scene's environment.
+ * @param {THREE.MeshLambertMaterialParameters & THREE.MeshPhysicalMaterialParameters} inputs
+ * @param {Scene} scene
+ */
+function lambert(inputs, { environment, lights }) {
+  return environment || lights.some(({ type }) => type === "rect")
+    ? new THREE.MeshPhysicalMaterial({ ...inputs, specularIntensity: 0 })
+    : new THREE.MeshLambertMaterial(inputs);
 }
 
 /**

@@ -2,9 +2,12 @@
 
 import * as THREE from "three";
 import { firstLack } from "../../host/src/support.mjs";
+import { addEnvironment } from "./environment.mjs";
+import { light } from "./light.mjs";
 import { material } from "./material.mjs";
+import { LEAST_REACH } from "./shadow.mjs";
 
-/** @import {Camera, Fog, Format, Light, Mesh, Scene, Task, Triangles} from "../../host/src/job.mjs" */
+/** @import {Camera, Fog, Format, Mesh, Scene, Task, Triangles} from "../../host/src/job.mjs" */
 
 /** @type {Record<string, THREE.ToneMapping>} */
 const TONE_CURVES = {
@@ -37,6 +40,9 @@ const ABILITIES = {
     ...["mipmaps", "given-mipmaps", "anisotropy", "normal-maps", "emission", "double-sided"],
     ...(IS_IN_BROWSER ? ["image-files"] : []),
   ],
+  // Older releases filter shadows and environments in other ways.
+  lighting:
+    Number.parseInt(THREE.REVISION, 10) >= 184 ? ["shadows", "ambient-light", "environment", "area-lights"] : [],
 };
 
 /**
@@ -48,6 +54,9 @@ export function whyUnsupported(task) {
   const { colorDomain, scene } = task;
   if (colorDomain !== "linearHdr" && scene.background[3] !== 1) {
     return "three.js premultiplies a translucent background ahead of its output pass";
+  }
+  if (scene.lights.some(({ shadow }) => shadow && shadow.reach < LEAST_REACH)) {
+    return "three.js's shadow filter reaches at least √2 texels";
   }
   return firstLack(task, ABILITIES);
 }
@@ -72,22 +81,25 @@ export function textureType(format) {
 }
 
 /** @param {Task} task */
-export async function build({ scene: described, meshes }) {
+export async function build(task) {
+  const { scene: described, meshes } = task;
   const drawn = await Promise.all(meshes.map((mesh) => placed(mesh, described)));
   const objects = [...drawn, ...described.lights.flatMap(light)];
-  return stage(objects, camera(described.camera, described.width / described.height), described);
+  return stage(objects, camera(described.camera, described.width / described.height), task);
 }
 
 /**
- * Puts objects before the scene's background, and in its fog.
+ * Puts objects before the scene's background, and in its fog and its environment.
  * @param {THREE.Object3D[]} objects
  * @param {THREE.Camera} camera
- * @param {Scene} described
+ * @param {Task} task
  */
-export function stage(objects, camera, described) {
+export async function stage(objects, camera, task) {
+  const described = task.scene;
   const scene = new THREE.Scene();
   scene.fog = stockFog(described.fog);
   for (const object of objects) scene.add(object);
+  await addEnvironment(scene, task);
 
   /** @type {THREE.Mesh[]} */
   const meshes = [];
@@ -102,6 +114,8 @@ export function stage(objects, camera, described) {
     dispose() {
       const textures = materials.flatMap(Object.values).filter((value) => value instanceof THREE.Texture);
       for (const resource of [...meshes.map((mesh) => mesh.geometry), ...materials, ...textures]) resource.dispose();
+      for (const object of objects) if (object instanceof THREE.Light) object.dispose();
+      scene.environment?.dispose();
     },
   };
 }
@@ -135,6 +149,9 @@ function camera({ type, position, target, up, fovYDeg, halfHeight, near, far }, 
  */
 async function placed(mesh, scene) {
   const made = new THREE.Mesh(geometry(mesh.local ?? mesh), await material(mesh, scene));
+  const { castShadow = true, receiveShadow = true, particles } = scene.objects[mesh.object];
+  made.castShadow = castShadow && !particles;
+  made.receiveShadow = receiveShadow;
   if (mesh.local) {
     made.matrixAutoUpdate = false;
     made.matrix.fromArray([...mesh.local.matrix.flat(), 0, 0, 0, 1]).transpose();
@@ -152,32 +169,4 @@ function geometry({ positions, normals, tangents = [], indices, uvs, tints }) {
     .setAttribute("position", new THREE.Float32BufferAttribute(positions.flat(), 3))
     .setAttribute("normal", new THREE.Float32BufferAttribute(normals.flat(), 3))
     .setIndex(new THREE.Uint32BufferAttribute(indices.flat(), 1));
-}
-
-/**
- * The light, and the object that it aims at.
- * @param {Light} described
- * @returns {THREE.Object3D[]}
- */
-function light(described) {
-  const { type, color, intensity, position = [0, 0, 0], direction, range, decay = 2 } = described;
-  const { innerConeDeg, outerConeDeg } = described;
-  const tint = new THREE.Color(...color);
-  if (type === "point") {
-    const point = new THREE.PointLight(tint, intensity, range ?? 0, decay);
-    point.position.set(...position);
-    return [point];
-  }
-  const [angle, penumbra] = [THREE.MathUtils.degToRad(outerConeDeg), 1 - innerConeDeg / outerConeDeg];
-  const aimed =
-    type === "spot"
-      ? new THREE.SpotLight(tint, intensity, range ?? 0, angle, penumbra, decay)
-      : new THREE.DirectionalLight(tint, intensity);
-  aimed.position.set(...position);
-  // WebGPURenderer subtracts the two positions in f32, which a near target would turn.
-  aimed.target.position
-    .set(...direction)
-    .setLength(1 + 16 * aimed.position.length())
-    .add(aimed.position);
-  return [aimed, aimed.target];
 }

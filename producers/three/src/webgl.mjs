@@ -1,6 +1,7 @@
 // three's WebGLRenderer. The host runs this module in the browser.
 
 import * as THREE from "three";
+import { RectAreaLightUniformsLib } from "three/addons/lights/RectAreaLightUniformsLib.js";
 import { OutputPass } from "three/addons/postprocessing/OutputPass.js";
 import { throwOnError } from "../../host/src/webgl.mjs";
 import { load } from "./gltf.mjs";
@@ -11,6 +12,8 @@ import { build, outputSettings, textureType } from "./scene.mjs";
 
 const renderer = new THREE.WebGLRenderer({ premultipliedAlpha: false });
 const output = new OutputPass();
+renderer.shadowMap.enabled = true;
+RectAreaLightUniformsLib.init();
 renderer.debug.onShaderError = (gl, program, _vertex, fragment) => {
   // three's types give this its own class of that name, but it is WebGL's.
   throw new Error(`${gl.getProgramInfoLog(/** @type {WebGLProgram} */ (program))} ${gl.getShaderInfoLog(fragment)}`);

@@ -1,5 +1,6 @@
 // three's WebGPURenderer, in Node on Dawn.
 
+import { RectAreaLightTexturesLib } from "three/addons/lights/RectAreaLightTexturesLib.js";
 import { create, globals } from "webgpu";
 import { findSwiftShader } from "../../host/src/chromium.mjs";
 import { addFogNode } from "./height-fog.mjs";
@@ -66,6 +67,8 @@ function withoutPadding(pixels, width, height) {
  */
 export async function open(format) {
   const { THREE, tsl, adapter, device, renderer } = await connect(format);
+  renderer.shadowMap.enabled = true;
+  THREE.RectAreaLightNode.setLTC(RectAreaLightTexturesLib.init());
   /** @type {string[]} */
   const errors = [];
   // three catches pipeline errors in a scope of its own, and only logs them.

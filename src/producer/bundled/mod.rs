@@ -99,6 +99,11 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 NormalMaps,
                 Emission,
                 DoubleSided,
+                Shadows,
+                AmbientLight,
+                Environment,
+                EnvironmentMaps,
+                EnvironmentBackground,
             ]),
             has_loader: true,
             convention: "babylon",
@@ -203,6 +208,9 @@ fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
     if kind == ProducerKind::ThreeWebgl {
         // Node.js has no decoder of images.
         features.insert(ImageFiles);
+    }
+    if revision >= 184 {
+        features.extend([Shadows, AmbientLight, Environment, EnvironmentMaps, EnvironmentBackground, AreaLights]);
     }
     if revision < 163 {
         features.remove(&ToneNeutral);
