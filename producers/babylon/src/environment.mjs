@@ -33,7 +33,8 @@ export function addEnvironment(scene, { scene: { environment, camera }, environm
   if (!environment || !environmentMap) return;
   const cube = () => {
     const made = new NpyCubeTexture(environmentMap, scene, CUBE_SIZE, false, true, false, true);
-    made.rotationY = (environment.rotationDeg * Math.PI) / 180;
+    // In a right-handed scene, the middle of the image is at −Z, and this angle turns it clockwise.
+    made.rotationY = ((90 - environment.rotationDeg) * Math.PI) / 180;
     return made;
   };
   scene.environmentTexture = cube();

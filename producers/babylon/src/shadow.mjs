@@ -17,30 +17,42 @@ export const LEAST_REACH = 2 * Math.SQRT2;
  * @param {ShadowLight} light
  * @param {Shadow} declared
  */
-export function shadowGenerator(light, { mapSize, bias, normalBias, center, radius, near, far }) {
+export function shadowGenerator(light, { mapSize, bias, center, radius, near, far }) {
   // A cube's depths are otherwise half floats.
   const useFloat32 = true;
   const generator = new ShadowGenerator(mapSize, light, useFloat32);
-  generator.normalBias = normalBias;
+  // A cube has no such filter.
+  generator.usePercentageCloserFiltering = !light.needCube();
   generator.filteringQuality = ShadowGenerator.QUALITY_MEDIUM;
+  // Its normal bias moves the caster, which a lamp magnifies past any bound. Backs need none.
+  drawBacks(generator, light.getEngine());
   if (light instanceof DirectionalLight) {
     light.position = new Vector3(...center).subtract(light.direction.scale(radius));
     light.shadowFrustumSize = 2 * radius;
     light.shadowMinZ = 0;
     light.shadowMaxZ = 2 * radius;
-    generator.usePercentageCloserFiltering = true;
     generator.bias = bias / radius;
     return generator;
   }
   light.shadowMinZ = near;
   light.shadowMaxZ = far;
   if (light instanceof SpotLight) {
-    generator.usePercentageCloserFiltering = true;
     // The bias is in clip depth, which is most metres at the cone's far rim.
     generator.bias = (2 * bias * Math.cos(light.angle / 2) * near) / (far * (far - near));
   } else {
-    // A cube has no such filter, and holds distances over this sum.
+    // A cube holds distances over this sum.
     generator.bias = bias / (near + far);
   }
   return generator;
+}
+
+/**
+ * `forceBackFacesOnly` draws the fronts in a right-handed scene.
+ * @param {ShadowGenerator} generator
+ * @param {import("@babylonjs/core/Engines/abstractEngine.js").AbstractEngine} engine
+ */
+function drawBacks(generator, engine) {
+  const map = generator.getShadowMap();
+  map?.onBeforeBindObservable.add(() => Object.assign(engine, { cullBackFaces: false }));
+  map?.onAfterUnbindObservable.add(() => Object.assign(engine, { cullBackFaces: null }));
 }

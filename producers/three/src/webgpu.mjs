@@ -4,6 +4,7 @@ import { RectAreaLightTexturesLib } from "three/addons/lights/RectAreaLightTextu
 import { create, globals } from "webgpu";
 import { findSwiftShader } from "../../host/src/chromium.mjs";
 import { addFogNode } from "./height-fog.mjs";
+import { removeHighlights } from "./lambert-node.mjs";
 import { build, outputSettings, textureType, whyUnsupported } from "./scene.mjs";
 
 /** @import {Format, Session} from "../../host/src/job.mjs" */
@@ -87,6 +88,7 @@ export async function open(format) {
       const target = new THREE.RenderTarget(width, height, { type: textureType(format) });
       try {
         if (fog && !scene.fog) addFogNode(tsl, { scene, camera, materials }, fog);
+        if (THREE.REVISION === "184") removeHighlights(THREE, materials);
         Object.assign(renderer, outputSettings(task));
         renderer.setSize(width, height, false);
         renderer.setClearColor(...clear);
