@@ -1,8 +1,10 @@
 // three's WebGPURenderer, in Node on Dawn.
 
+import { RectAreaLightTexturesLib } from "three/addons/lights/RectAreaLightTexturesLib.js";
 import { create, globals } from "webgpu";
 import { findSwiftShader } from "../../host/src/chromium.mjs";
 import { addFogNode } from "./height-fog.mjs";
+import { removeHighlights } from "./lambert-node.mjs";
 import { build, outputSettings, textureType, whyUnsupported } from "./scene.mjs";
 
 /** @import {Format, Session} from "../../host/src/job.mjs" */
@@ -66,6 +68,8 @@ function withoutPadding(pixels, width, height) {
  */
 export async function open(format) {
   const { THREE, tsl, adapter, device, renderer } = await connect(format);
+  renderer.shadowMap.enabled = true;
+  THREE.RectAreaLightNode.setLTC(RectAreaLightTexturesLib.init());
   /** @type {string[]} */
   const errors = [];
   // three catches pipeline errors in a scope of its own, and only logs them.
@@ -84,6 +88,7 @@ export async function open(format) {
       const target = new THREE.RenderTarget(width, height, { type: textureType(format) });
       try {
         if (fog && !scene.fog) addFogNode(tsl, { scene, camera, materials }, fog);
+        if (THREE.REVISION === "184") removeHighlights(THREE, materials);
         Object.assign(renderer, outputSettings(task));
         renderer.setSize(width, height, false);
         renderer.setClearColor(...clear);
