@@ -20,6 +20,7 @@ mod loss;
 mod membership;
 #[cfg(feature = "engine")]
 mod merge;
+mod models;
 mod node;
 #[cfg(feature = "engine")]
 mod run;

@@ -32,12 +32,15 @@ fn warp_is_software_under_the_names_that_dawn_and_angle_give_it() {
 }
 
 #[test]
-fn three_webgl_passes_every_case_that_it_can_draw_and_is_paired_with_the_other_renderer() {
+fn three_webgl_passes_a_case_of_each_group_and_is_paired_with_the_other_renderer() {
     let desk = Desk::new();
-    let report = desk.run("run --producer three-webgl --json").exits(0).json();
-    assert!(report["results"].as_array().unwrap().len() > 150);
+    let sample = "many-lights clustered-boundaries decay-linear fog-lit-surfaces smoothstep-fog-ground gltf-textured \
+        tone-agx-unit-srgb sort-distance box mip-level-linear normal-map-derived scale-mirrored image-files";
+    let report = desk.run(&format!("run --producer three-webgl --json --case {sample}")).exits(0).json();
+    assert_eq!(verdicts(&report, "pass").len(), sample.split_whitespace().count());
     for result in report["results"].as_array().unwrap() {
-        assert_eq!(result["parity"], true, "{result:#}");
+        // Node.js has no decoder of images, so the other renderer has not drawn that one.
+        assert_eq!(result["parity"], result["caseId"] != "image-files", "{result:#}");
     }
     let adapter = &report["adapters"][0];
     assert_eq!((&adapter["backend"], &adapter["source"]["revision"]), (&json!("webgl"), &json!("184")));

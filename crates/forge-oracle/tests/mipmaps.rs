@@ -211,11 +211,14 @@ fn two_texels_a_pixel_are_level_one_and_a_bias_of_two_is_outside_its_range() {
 
 #[test]
 fn only_a_declared_anisotropy_may_read_a_finer_level() {
-    for (anisotropy, is_accepted) in [(1, false), (2, false), (4, true)] {
+    // The ideal level is 3 less log₂ of the anisotropy, and the one below that may be read alone.
+    for (anisotropy, finest) in [(1, 2), (2, 1), (4, 0)] {
         let slot = json!({ "colorSpace": "linear", "mipFilter": "linear", "anisotropy": anisotropy });
         let candidate = central(&oracle(&square(ladder(), slot, [8.0, 2.0])), 5, 5);
         assert!(accepts(candidate, 0.6));
-        assert_eq!(accepts(candidate, 0.2), is_accepted, "at {anisotropy}");
+        for level in 0..2 {
+            assert_eq!(accepts(candidate, 0.2 * f64::from(level)), level >= finest, "level {level} at {anisotropy}");
+        }
     }
 }
 

@@ -77,7 +77,8 @@ fn unvaried(is_chosen: impl Fn(&str) -> bool, is_varied: impl Fn(&Value) -> bool
 
 #[test]
 fn every_field_has_a_value_that_is_not_its_default() {
-    assert_eq!(unvaried(|_| true, |_| true), [].into());
+    // Reading a case turns each `file` into `data`.
+    assert_eq!(unvaried(|field| field != "file", |_| true), [].into());
 }
 
 #[test]

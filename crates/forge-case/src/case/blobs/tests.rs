@@ -89,7 +89,7 @@ fn a_blob_that_lies_about_itself_is_refused_though_its_hash_is_right() {
         (0, mesh[..mesh.len() - 1].to_vec(), "promises 24000 bytes, and 23999 follow"),
         (0, [&mesh[..8], &[0xff; 20]].concat(), "promises 395136991140 bytes"),
         (3, mesh.clone(), "is damaged"),
-        (3, black_png(2049, 1), "2049×1"),
+        (3, black_png(4097, 1), "4097×1"),
         (3, black_png(64, 64)[..60].to_vec(), "is damaged"),
     ] {
         let (mut stored, mut files) = (honest.clone(), files.clone());
