@@ -83,7 +83,7 @@ impl CaseWorld {
                     self.objects.entry(entity).or_insert_with(|| SpawnedObject::spawn(&mut self.world, entity));
                 spawned.apply(&mut self.world, (object, parent), &self.shared, &mut self.material_cache)
             }
-            Part::Light(light) => lights::insert(&mut self.world, entity, *light),
+            Part::Light(light) => lights::insert(&mut self.world, entity, **light),
             Part::Fog(described) => self.world.insert(entity, fog(*described)),
         }
     }
