@@ -137,7 +137,7 @@ pub(super) fn cones() -> Vec<Record> {
         Record::hinting("cone-squared", |convention| {
             format!("matches glTF's recommended curve; this convention's is {}", word(&convention.cone))
         })
-        .drawn_as(Fault::Cone(ConeCurve::Squared))
+        .models(squared_cones)
         .planted(Plant::hook("light", "penumbra", "return t * t;")),
         Record::new("penumbra-inverted", "the inner angle is from the axis; three.js's penumbra is 1 − inner / outer")
             .drawn_as(Fault::PenumbraInverted)
@@ -146,6 +146,13 @@ pub(super) fn cones() -> Vec<Record> {
             .models(move |_| [angle()])
             .planted(Plant::in_scene(|case| reshape_cones(case, |[inner, outer]| [inner / 2.0, outer / 2.0]))),
     ]
+}
+
+/// glTF's curve also widens a very narrow penumbra, which not every engine that squares it does.
+fn squared_cones(context: &Context) -> [Model; 2] {
+    let mut unwidened = context.convention;
+    (unwidened.cone, unwidened.least_penumbra) = (ConeCurve::Squared, f64::MIN_POSITIVE);
+    [Model::of(Fault::Cone(ConeCurve::Squared)), Model::of(Fault::Convention(unwidened)).alone()]
 }
 
 fn forget_ranges(case: &mut Case) {

@@ -29,7 +29,7 @@ pub struct Model {
     pub is_plausible: Condition,
     /// A fault of which this is a more general form.
     pub implied_by: Option<&'static str>,
-    /// It is not tried once a fault with no fitted number has been named, since that one says more.
+    /// It is not tried once a fault with no fitted number has been named, unless the error is too faint to tell them apart.
     pub is_generic: bool,
     pub may_pair: bool,
     /// It mostly widens intervals, so it would absorb any small error.

@@ -102,8 +102,24 @@ fn other_choices(Context { convention, .. }: &Context) -> Vec<Model> {
         if !tried.contains(&taken) {
             tried.push(taken);
             let model = Model::of(Fault::Convention(taken)).form(json!({ "choice": name, "value": value })).alone();
-            models.push(Model { is_generic: true, ..model });
+            models.push(Model { is_generic: true, implied_by: fault_for(&name), ..model });
         }
     }
     models
+}
+
+/// The fault that says more than `other-choice` does of that choice, wherever both fit.
+fn fault_for(choice: &str) -> Option<&'static str> {
+    Some(match choice {
+        "rangeWindow" => "window-unsquared",
+        "nearClamp" => "near-clamp-missing",
+        "cone" => "cone-squared",
+        "fresnel" => "fresnel-schlick",
+        "diffuseWeight" => "diffuse-fresnel",
+        "multiscatter" => "multiscatter-missing",
+        "fogDistance" => "fog-view-depth",
+        "toneClamp" => "tone-clamp-missing",
+        "encoding" => "gamma-2.2",
+        _ => return None,
+    })
 }

@@ -18,6 +18,8 @@ use inquiry::{Inquiry, Theory};
 const MAX_CHECKED_PIXELS: usize = 1 << 17;
 /// How many of the single faults that come closest are tried with a second one.
 const LEADS: usize = 3;
+/// The cost of an error of about a third of one per cent at every witness.
+const FAINT: f64 = 1.0;
 
 pub struct Failure<'a> {
     pub case: &'a Case,
@@ -43,11 +45,12 @@ impl Failure<'_> {
         let mut proven = Vec::<Theory>::new();
         let mut leads = Vec::new();
         let mut not_ruled_out = None;
+        let is_faint = inquiry.cost(&Theory::default()) < FAINT;
         for suspect in suspects.iter().filter(|suspect| suspect.model.sign.is_none()) {
             let is_named = |id: &str| proven.iter().any(|theory| theory.suspects[0].id == id);
             if is_named(suspect.id)
                 || suspect.model.implied_by.is_some_and(is_named)
-                || suspect.model.is_generic && proven.iter().any(|theory| theory.numbers.is_empty())
+                || suspect.model.is_generic && !is_faint && proven.iter().any(|theory| theory.numbers.is_empty())
             {
                 continue;
             }
