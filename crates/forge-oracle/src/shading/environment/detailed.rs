@@ -20,10 +20,12 @@ const RESAMPLING_TEXELS: f64 = 2.0;
 const WIDEST_CONE: f64 = 32.0;
 /// What each band of harmonics is scaled by under a cosine lobe (Ramamoorthi and Hanrahan 2001).
 pub(super) const COSINE_BANDS: [f64; 3] = [1.0, 2.0 / 3.0, 0.25];
-/// The same under the widest chain of blurs that r184's `PMREMGenerator` makes, from the product of its steps' own gains.
-pub(super) const CHAIN_BANDS: [f64; 3] = [1.0, 0.603, 0.222];
-/// The κ of the von Mises-Fisher kernel that has that first gain.
-const CHAIN_SHARPNESS: f64 = 2.42;
+/// The first five bands under the shortest and the longest chain of blurs that r184's `PMREMGenerator` makes, for images
+/// 64 and 8192 wide. Each is the product of its steps' own gains.
+pub(super) const CHAIN_BANDS: [[f64; 5]; 2] = [[1.0, 0.603, 0.222, 0.052, 0.009], [1.0, 0.658, 0.303, 0.108, 0.034]];
+/// Radians. The widest cell under a wide kernel, and in a lobe's tail.
+const FINE_CELL: f64 = 0.1;
+const COARSE_CELL: f64 = 0.2;
 const LEAST_WIDTH: u32 = 64;
 
 pub(super) struct Detailed {
@@ -31,8 +33,8 @@ pub(super) struct Detailed {
     pyramid: Pyramid,
     /// The texels of each level, as they are asked for.
     levels: [OnceLock<Vec<OnceLock<Vec3>>>; LEVELS],
-    /// The same for the last of a chain of blurs.
-    chained: OnceLock<Vec<OnceLock<Vec3>>>,
+    /// The same for the last of each chain of blurs.
+    chained: [OnceLock<Vec<OnceLock<Vec3>>>; 2],
     /// Its first nine harmonics.
     pub harmonics: [[f64; 3]; 9],
 }
@@ -64,22 +66,26 @@ impl Detailed {
         for (term, coefficient) in harmonics.iter_mut().enumerate() {
             let (mut alone, mut sum) = ([[0.0; 3]; 9], Color::ZERO);
             alone[term] = [1.0; 3];
-            pyramid.for_each_cell(DVec3::Y, 0.2, |toward, solid_angle, radiance| {
+            pyramid.for_each_cell(DVec3::Y, [1.0, FINE_CELL], |toward, solid_angle, radiance| {
                 sum += radiance * harmonics_at(&alone, toward, [solid_angle; 3]);
             });
             *coefficient = sum.into();
         }
-        Self { source, pyramid, levels: Default::default(), chained: OnceLock::new(), harmonics }
+        Self { source, pyramid, levels: Default::default(), chained: Default::default(), harmonics }
     }
 
     /// The mean under a kernel, which is a function of the cosine from `axis` and changes over `width` radians.
     fn under_kernel(&self, axis: DVec3, width: f64, kernel: impl Fn(f64) -> f64) -> Color {
         let (mut sum, mut total) = (Color::ZERO, 0.0);
-        self.pyramid.for_each_cell(axis, width, |toward, solid_angle, radiance| {
-            let weight = kernel(axis.dot(toward)) * solid_angle;
-            sum += radiance * weight;
-            total += weight;
-        });
+        self.pyramid.for_each_cell(
+            axis,
+            [width, if width < 0.25 { COARSE_CELL } else { FINE_CELL }],
+            |toward, solid_angle, radiance| {
+                let weight = kernel(axis.dot(toward)) * solid_angle;
+                sum += radiance * weight;
+                total += weight;
+            },
+        );
         sum / total
     }
 
@@ -87,14 +93,18 @@ impl Detailed {
     fn level(&self, number: usize) -> impl Texels {
         let alpha = 1.0 / f64::from(1 << number);
         let kernel = move |cosine: f64| ggx(alpha * alpha, (1.0 - cosine) / 2.0) * cosine.max(0.0);
-        let blur = move |axis| self.under_kernel(axis, alpha.min(0.4), kernel);
+        let blur = move |axis| self.under_kernel(axis, alpha, kernel);
         Level { width: (8 << number).max(LEAST_WIDTH), texels: &self.levels[number], blur }
     }
 
     /// The last level of three.js r184's chain of blurs.
     pub fn under_chain(&self, axis: DVec3, angle: f64) -> Interval<Color> {
-        let blur = |axis| self.under_kernel(axis, 0.8, |cosine| libm::exp(CHAIN_SHARPNESS * cosine));
-        over_cone(&Level { width: LEAST_WIDTH, texels: &self.chained, blur }, axis, angle)
+        let [mut range, other] = [0, 1].map(|chain| {
+            let blur = |axis| self.under_kernel(axis, 1.0, |cosine| kernel_of(CHAIN_BANDS[chain], cosine));
+            over_cone(&Level { width: LEAST_WIDTH / 2, texels: &self.chained[chain], blur }, axis, angle)
+        });
+        range.include(&other);
+        range
     }
 
     /// The mean under the whole specular lobe, with its masking and its Fresnel term.
@@ -103,7 +113,7 @@ impl Detailed {
         let (mut sum, mut total) = (Color::ZERO, Color::ZERO);
         // A grazing lobe is narrower across than along.
         let width = alpha * normal.dot(toward_eye).clamp(0.25, 1.0);
-        self.pyramid.for_each_cell(mirror, width, |toward, solid_angle, radiance| {
+        self.pyramid.for_each_cell(mirror, [width, COARSE_CELL], |toward, solid_angle, radiance| {
             let weight = lobe_times_cosine(normal, toward_eye, toward, alpha, f0) * solid_angle;
             sum += radiance * weight;
             total += weight;
@@ -149,4 +159,14 @@ impl Detailed {
         }
         range
     }
+}
+
+/// The kernel that scales each band by its gain, as a sum of Legendre polynomials by Bonnet's recursion.
+fn kernel_of(gains: [f64; 5], cosine: f64) -> f64 {
+    let (mut before, mut polynomial, mut sum) = (0.0, 1.0, 0.0);
+    for (gain, band) in gains.into_iter().zip([0.0, 1.0, 2.0, 3.0, 4.0]) {
+        sum += (2.0 * band + 1.0) * gain * polynomial;
+        (before, polynomial) = (polynomial, ((2.0 * band + 1.0) * cosine * polynomial - band * before) / (band + 1.0));
+    }
+    sum.max(0.0)
 }

@@ -135,12 +135,9 @@ impl Surroundings {
             let is_chained = convention.prefilter == Prefilter::LevelOnLevel;
             if let Some(given) = self.source.declared.harmonics.as_deref().filter(|_| !self.is_decoded) {
                 let mut range = over_cone(given, COSINE_BANDS, axis, normals.angle);
-                range.include(&over_cone(
-                    given,
-                    if is_chained { CHAIN_BANDS } else { COSINE_BANDS },
-                    axis,
-                    normals.angle,
-                ));
+                for [constant, linear, quadratic, ..] in CHAIN_BANDS.into_iter().filter(|_| is_chained) {
+                    range.include(&over_cone(given, [constant, linear, quadratic], axis, normals.angle));
+                }
                 return range.widened_by_share(Color::splat(HARMONICS_ALLOWANCE));
             }
             let mut range = detailed.under_cosine(axis, normals.angle);

@@ -16,7 +16,7 @@ const MOST_STORED_WIDTH: usize = 1024;
 /// Cells that resolve the narrowest lobe. They are interpolated from the finest that is stored.
 const LEVELS: usize = 11;
 /// A cell is split while it is wider than this share of the angle over which the lobe changes there.
-const CELL_SHARE: f64 = 0.5;
+const CELL_SHARE: f64 = 0.35;
 /// The same for a cell whose light is gathered in one place, as round a sun.
 const PEAKED_CELL_SHARE: f64 = 0.125;
 /// Its brightest texel over its mean.
@@ -73,7 +73,8 @@ impl Pyramid {
     /// Calls `visit` with the direction, solid angle and radiance of cells that tile the sphere.
     ///
     /// They are finest round `axis`, for a lobe that changes over `width` radians there, and more slowly away from it.
-    pub fn for_each_cell(&self, axis: DVec3, width: f64, mut visit: impl FnMut(DVec3, f64, Color)) {
+    /// None is wider than `widest` radians.
+    pub fn for_each_cell(&self, axis: DVec3, [width, widest]: [f64; 2], mut visit: impl FnMut(DVec3, f64, Color)) {
         let mut waiting = Vec::from_iter(
             (0..COARSEST_WIDTH * COARSEST_WIDTH / 2).map(|at| (0, at % COARSEST_WIDTH, at / COARSEST_WIDTH)),
         );
@@ -83,7 +84,7 @@ impl Pyramid {
             let toward = dvec3(radius * cos, height, radius * sin);
             let cell = self.levels.get(level).map(|cells| cells[y * across + x]);
             let is_peaked = cell.is_some_and(|cell| cell.peak > PEAKED * cell.mean.iter().sum::<f32>());
-            let scale = toward.distance(axis).max(width).min(0.8);
+            let scale = toward.distance(axis).max(width).min(widest / CELL_SHARE);
             let is_coarse = TAU / across as f64 > scale * if is_peaked { PEAKED_CELL_SHARE } else { CELL_SHARE };
             if is_coarse && level + 1 < LEVELS {
                 waiting.extend([0, 1, 2, 3].map(|child| (level + 1, 2 * x + child % 2, 2 * y + child / 2)));
