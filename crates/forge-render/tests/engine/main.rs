@@ -3,6 +3,7 @@
 mod atmosphere;
 #[cfg(feature = "authoring")]
 mod authoring;
+mod broad_light;
 mod deformation;
 mod features;
 mod frames;
@@ -11,6 +12,7 @@ mod mipmaps;
 mod persistent;
 mod recovery;
 mod scene;
+mod shadows;
 mod surfaces;
 mod temporal;
 mod visibility;
