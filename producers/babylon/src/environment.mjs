@@ -11,6 +11,8 @@ import { decodeEnvironmentMap } from "../../host/src/environment.mjs";
 /** @import {Task} from "../../host/src/job.mjs" */
 
 const CUBE_SIZE = 128;
+/** Prefiltering takes seconds in software, and a constant needs no detail. */
+const CONSTANT_CUBE_SIZE = 16;
 
 /** HDRCubeTexture, but for the file's format. */
 class NpyCubeTexture extends HDRCubeTexture {
@@ -31,8 +33,10 @@ class NpyCubeTexture extends HDRCubeTexture {
  */
 export function addEnvironment(scene, { scene: { environment, camera }, environmentMap }) {
   if (!environment || !environmentMap) return;
+  const size = environment.color ? CONSTANT_CUBE_SIZE : CUBE_SIZE;
+  const [noMipmap, harmonics, gammaSpace, prefilter] = [false, true, false, true];
   const cube = () => {
-    const made = new NpyCubeTexture(environmentMap, scene, CUBE_SIZE, false, true, false, true);
+    const made = new NpyCubeTexture(environmentMap, scene, size, noMipmap, harmonics, gammaSpace, prefilter);
     // In a right-handed scene, the middle of the image is at −Z, and this angle turns it clockwise.
     made.rotationY = ((90 - environment.rotationDeg) * Math.PI) / 180;
     return made;
