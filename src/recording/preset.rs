@@ -14,7 +14,7 @@ use super::{Frames, Recording};
 use crate::producer::Producer;
 
 /// Between them, these show each choice of a convention. Every frame is built into the binary, so they are few.
-const SAMPLE: [&str; 13] = [
+const SAMPLE: [&str; 16] = [
     "point-lambert-range",
     "point-inside-near-clamp",
     "spot-lambert-penumbra",
@@ -28,6 +28,9 @@ const SAMPLE: [&str; 13] = [
     "tone-*-over-encoded",
     "texture-bilinear",
     "normal-map-{derived,tangents}",
+    "ambient-materials",
+    "furnace-{lambert,occluded}",
+    "environment-harmonics",
 ];
 
 pub struct PresetRecording {
