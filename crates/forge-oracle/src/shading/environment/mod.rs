@@ -31,6 +31,8 @@ const FIRST_LEVEL_ALLOWANCE: f64 = 1.0 / 48.0;
 const BLUR_ALLOWANCE: f64 = 2.0;
 /// An allowance for the texels of such a level, in radians for each unit of roughness.
 const LEVEL_TEXEL_ALLOWANCE: f64 = 0.125;
+/// The same for irradiance: half a texel of a cube that is 16 a side.
+const IRRADIANCE_TEXEL_ALLOWANCE: f64 = 1.0 / 16.0;
 
 /// A scene's environment as an image, before its intensity and its rotation. The scene must be valid.
 pub fn environment_map(scene: &Scene) -> Option<Arc<RadianceMap>> {
@@ -140,9 +142,10 @@ impl Surroundings {
                 }
                 return range.widened_by_share(Color::splat(HARMONICS_ALLOWANCE));
             }
-            let mut range = detailed.under_cosine(axis, normals.angle);
+            let angle = normals.angle + IRRADIANCE_TEXEL_ALLOWANCE;
+            let mut range = detailed.under_cosine(axis, angle);
             range.include(&match is_chained {
-                true => detailed.under_chain(axis, normals.angle),
+                true => detailed.under_chain(axis, angle),
                 // Many engines keep only nine harmonics of an image.
                 false => over_cone(&detailed.harmonics, COSINE_BANDS, axis, normals.angle),
             });
@@ -172,15 +175,13 @@ impl Surroundings {
 fn blurred(detailed: &Detailed, axis: DVec3, angle: f64, roughness: Interval, prefilter: Prefilter) -> Interval<Color> {
     let (alpha, angle) = (roughness.square(), angle + LEVEL_TEXEL_ALLOWANCE * roughness.high);
     let most = (alpha.high * BLUR_ALLOWANCE).max(FIRST_LEVEL_ALLOWANCE);
-    if prefilter == Prefilter::Ggx {
-        return detailed.over_levels(axis, angle, Interval::new(alpha.value, alpha.low / BLUR_ALLOWANCE, most));
-    }
     // The chain's early steps are far narrower than the roughness that reads them.
-    let least = alpha.low * (BLUR_ALLOWANCE * alpha.low).min(BLUR_ALLOWANCE.recip());
+    let narrowing = if prefilter == Prefilter::LevelOnLevel { BLUR_ALLOWANCE * alpha.low } else { 1.0 };
+    let least = alpha.low * narrowing.min(BLUR_ALLOWANCE.recip());
     let mut range = detailed.over_levels(axis, angle, Interval::new(alpha.value, least, most));
-    if most > 1.0 {
-        range.include(&detailed.under_chain(axis, angle));
-    }
+    // About α² of a lobe is in its far tail, where samples read mips so coarse that light leaks from behind the surface.
+    let leaked = detailed.under_chain(axis, angle);
+    range.include(&range.zip(leaked, |own, leaked| own.lerp(leaked, most.square().min(1.0))));
     range
 }
 
