@@ -14,7 +14,7 @@ use super::{Frames, Recording};
 use crate::producer::Producer;
 
 /// Between them, these show each choice of a convention. Every frame is built into the binary, so they are few.
-const SAMPLE: [&str; 16] = [
+const SAMPLE: [&str; 15] = [
     "point-lambert-range",
     "point-inside-near-clamp",
     "spot-lambert-penumbra",
@@ -30,7 +30,6 @@ const SAMPLE: [&str; 16] = [
     "normal-map-{derived,tangents}",
     "ambient-materials",
     "furnace-{lambert,occluded}",
-    "environment-harmonics",
 ];
 
 pub struct PresetRecording {

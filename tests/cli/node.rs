@@ -35,7 +35,8 @@ fn warp_is_software_under_the_names_that_dawn_and_angle_give_it() {
 fn three_webgl_passes_a_case_of_each_group_and_is_paired_with_the_other_renderer() {
     let desk = Desk::new();
     let sample = "many-lights clustered-boundaries decay-linear fog-lit-surfaces smoothstep-fog-ground gltf-textured \
-        tone-agx-unit-srgb sort-distance box mip-level-linear normal-map-derived scale-mirrored image-files";
+        tone-agx-unit-srgb sort-distance box mip-level-linear normal-map-derived scale-mirrored image-files \
+        shadow-point hemisphere-tilted furnace-half-metal rect-lambert";
     let report = desk.run(&format!("run --producer three-webgl --json --case {sample}")).exits(0).json();
     assert_eq!(verdicts(&report, "pass").len(), sample.split_whitespace().count());
     for result in report["results"].as_array().unwrap() {
