@@ -45,6 +45,7 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
         cases: &cases,
         only: &arguments.fault,
         format: arguments.format,
+        spares_slow_cases: arguments.cases.is_empty(),
         frames: arguments.keep_frames.then_some(&frames),
     };
     let progress = progress_bar(0, console);

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, mpsc};
 use std::thread;
 
-use forge_case::case::{Case, Pipeline};
+use forge_case::case::{Case, Feature, Pipeline};
 use forge_case::document::{Document, Schema};
 use forge_case::error::{Error, Result, Status, interrupted, nearest};
 use forge_case::text::slug;
@@ -136,6 +136,8 @@ pub struct Trial<'a> {
     /// The plants to try; none for all.
     pub only: &'a [String],
     pub format: Option<Format>,
+    /// Whether a case that is slow to draw is spared the faults that quicker ones can show.
+    pub spares_slow_cases: bool,
     /// Where to keep every frame that a plant changed.
     pub frames: Option<&'a Path>,
 }
@@ -145,11 +147,9 @@ impl Trial<'_> {
         let plants = self.plants()?;
         let format = self.format.unwrap_or(if subject.renders_f32() { Format::F32 } else { Format::F16 });
         progress.set_length(plants.len() as u64);
-        let clean: Vec<String> = self
-            .cases
-            .iter()
-            .map(|case| Ok(subject.draw(case, (Pipeline::Hdrp, format), &[])?.raw_hash()))
-            .collect::<Result<_>>()?;
+        let clean: Vec<Capture> =
+            self.cases.iter().map(|case| subject.draw(case, (Pipeline::Hdrp, format), &[])).collect::<Result<_>>()?;
+        let slow = Vec::from_iter(self.cases.iter().map(|case| self.spares_slow_cases && is_slow(case)));
 
         // The GPU draws one plant after another, since each needs its shaders compiled, while the other cores judge.
         let (sender, receiver) = mpsc::sync_channel::<(usize, usize, Capture)>(16);
@@ -166,15 +166,21 @@ impl Trial<'_> {
         thread::scope(|scope| {
             (0..rayon::current_num_threads().min(8)).for_each(|_| drop(scope.spawn(work)));
             let sender = sender;
-            for (index, (_, plant)) in plants.iter().enumerate() {
+            for (index, (role, plant)) in plants.iter().enumerate() {
                 progress.set_message(plant.id);
-                for (at, case) in self.cases.iter().enumerate().filter(|(_, case)| (plant.touches)(case)) {
+                let mut touched =
+                    Vec::from_iter(self.cases.iter().enumerate().filter(|(_, case)| (plant.touches)(case)));
+                let is_on_all = *role == Role::Stranger || plant.id == "unchanged";
+                if !is_on_all && touched.iter().any(|&(at, _)| !slow[at]) {
+                    touched.retain(|&(at, _)| !slow[at]);
+                }
+                for (at, case) in touched {
                     if stop.load(Ordering::Relaxed) {
                         return Err(interrupted());
                     }
-                    let capture = self.draw(subject, plant, case, format)?;
+                    let capture = self.draw(subject, plant, (case, Some(&clean[at])), format)?;
                     // A frame that the plant left alone is judged once, as the control `unchanged`.
-                    if plant.id == "unchanged" || capture.raw_hash() != clean[at] {
+                    if plant.id == "unchanged" || capture.raw_hash() != clean[at].raw_hash() {
                         self.keep(plant, case, &capture)?;
                         let _ = sender.send((index, at, capture));
                     }
@@ -199,7 +205,7 @@ impl Trial<'_> {
                 return Err(interrupted());
             }
             progress.set_message(format!("{}, large", plant.id));
-            let capture = self.draw(subject, plant, &case, format)?;
+            let capture = self.draw(subject, plant, (&case, None), format)?;
             let catch = causes(&Judge::new(&case), &capture).map(|causes| Catch { case_id: case.case_id, causes });
             large.push(Outcome::new(cast, Vec::from_iter(catch)));
         }
@@ -229,12 +235,24 @@ impl Trial<'_> {
         Ok(plants)
     }
 
-    fn draw(&self, subject: &mut dyn Subject, plant: &Plant, case: &Case, format: Format) -> Result<Capture> {
+    /// `clean` is the case's frame with no plant, which serves for one that changes only the readback.
+    fn draw(
+        &self,
+        subject: &mut dyn Subject,
+        plant: &Plant,
+        (case, clean): (&Case, Option<&Capture>),
+        format: Format,
+    ) -> Result<Capture> {
         let mut changed = case.clone();
         (plant.scene)(&mut changed);
-        let mut capture = subject
-            .draw(&changed, (plant.pipeline, plant.format.unwrap_or(format)), &(plant.patches)(case))
-            .map_err(|error| error.at(format!("{}, on {}", plant.id, case.case_id)))?;
+        let (way, patches) = ((plant.pipeline, plant.format.unwrap_or(format)), (plant.patches)(case));
+        let mut capture =
+            match clean.filter(|_| way == (Pipeline::Hdrp, format) && patches.is_empty() && changed == *case) {
+                Some(clean) => clean.clone(),
+                None => subject
+                    .draw(&changed, way, &patches)
+                    .map_err(|error| error.at(format!("{}, on {}", plant.id, case.case_id)))?,
+            };
         (plant.frame)(&mut capture);
         Ok(capture)
     }
@@ -244,6 +262,11 @@ impl Trial<'_> {
         let file = folder.join(plant.id).join(slug(&case.case_id) + ".exr");
         write_atomically(&file, &exr::encode(capture)).map_err(|cause| Error::unwritable(&file, cause))
     }
+}
+
+/// Each plant compiles these features' shaders again, and prefilters an environment again.
+fn is_slow(case: &Case) -> bool {
+    case.needs().iter().any(|need| matches!(need, Feature::Shadows | Feature::EnvironmentMaps | Feature::AreaLights))
 }
 
 /// None unless the capture fails.

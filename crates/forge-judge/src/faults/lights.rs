@@ -25,7 +25,8 @@ pub(super) fn all_kinds() -> Vec<Record> {
             .planted(Plant::hooks_for(restore_lengths)),
         Record::new("direction-flipped", "a direction is the way that light travels, and L is its opposite")
             .models(move |_| aimed(Fault::DirectionFlipped))
-            .planted(Plant::hook("light", "light_at", flipped)),
+            .planted(Plant::hook("light", "light_at", flipped))
+            .planted(Plant::in_scene(reverse_rects).only(has_rect).named("rect-reversed")),
     ]
 }
 
@@ -153,6 +154,18 @@ fn squared_cones(context: &Context) -> [Model; 2] {
     let mut unwidened = context.convention;
     (unwidened.cone, unwidened.least_penumbra) = (ConeCurve::Squared, f64::MIN_POSITIVE);
     [Model::of(Fault::Cone(ConeCurve::Squared)), Model::of(Fault::Convention(unwidened)).alone()]
+}
+
+fn has_rect(case: &Case) -> bool {
+    case.needs().contains(&Feature::AreaLights)
+}
+
+fn reverse_rects(case: &mut Case) {
+    for light in &mut case.scene.lights {
+        if let Light::Rect { u, v, .. } = light {
+            std::mem::swap(u, v);
+        }
+    }
 }
 
 fn forget_ranges(case: &mut Case) {

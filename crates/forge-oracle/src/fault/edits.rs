@@ -75,7 +75,8 @@ fn flip(light: &mut Light) {
         Light::Directional { direction, .. } | Light::Spot { direction, .. } => {
             *direction = direction.map(|axis| -axis)
         }
-        Light::Point { .. } | Light::Ambient { .. } | Light::Hemisphere { .. } | Light::Rect { .. } => {}
+        Light::Rect { u, v, .. } => std::mem::swap(u, v),
+        Light::Point { .. } | Light::Ambient { .. } | Light::Hemisphere { .. } => {}
     }
 }
 

@@ -185,7 +185,7 @@ pub enum Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Aimed {
-    /// Both kinds.
+    /// Both kinds, and rectangles.
     All,
     /// Directional lights.
     Directional,
@@ -198,7 +198,8 @@ impl Aimed {
         match light {
             Light::Directional { .. } => self != Self::Spot,
             Light::Spot { .. } => self != Self::Directional,
-            Light::Point { .. } | Light::Ambient { .. } | Light::Hemisphere { .. } | Light::Rect { .. } => false,
+            Light::Rect { .. } => self == Self::All,
+            Light::Point { .. } | Light::Ambient { .. } | Light::Hemisphere { .. } => false,
         }
     }
 }
