@@ -154,8 +154,33 @@ def effects(random: Random) -> Json:
     return case
 
 
+def lighting(random: Random) -> Json:
+    """The same shapes with shadows, ambient light, a rectangle and a constant environment."""
+    case = shapes(random)
+    scene = case["scene"]
+    for lamp in scene["lights"]:
+        bias = random.choice([0.01, 0.05, 0.2])
+        shadow = {"mapSize": random.choice([256, 1024]), "bias": bias, "normalBias": bias}
+        of_sun = {"radius": 8, "cascades": random.randint(1, 4)}
+        lamp["shadow"] = shadow | of_sun if lamp["type"] == "directional" else shadow
+    for thing in scene["objects"]:
+        thing["material"]["doubleSided"] = random.random() < 0.5
+    turn = random.uniform(0, math.tau)
+    across = [math.cos(turn), 0, math.sin(turn)]
+    rect = {"center": vector(random, 3), "u": across, "v": [0, random.uniform(0.1, 2), 0], "intensity": 3}
+    others: list[Json] = [
+        {"type": "ambient"},
+        {"type": "hemisphere", "groundColor": color(random), "up": vector(random, 1)},
+        {"type": "rect"} | rect,
+    ]
+    scene["lights"].append(random.choice(others) | {"color": color(random)})
+    if random.random() < 0.5:
+        scene["environment"] = {"color": color(random), "intensity": 0.3}
+    return case
+
+
 FAMILIES: dict[str, Callable[[Random], Json]] = {
-    family.__name__: family for family in [shapes, textures, soups, grazing, effects]
+    family.__name__: family for family in [shapes, textures, soups, grazing, effects, lighting]
 }
 
 

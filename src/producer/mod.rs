@@ -81,6 +81,7 @@ pub trait Player: Sync {
 pub type Audience<'a> = &'a mut dyn FnMut(usize, Facts, Vec<Capture>) -> ControlFlow<()>;
 
 #[derive(Default)]
+#[cfg_attr(not(feature = "engine"), expect(dead_code, reason = "only the engine reads them"))]
 pub struct EngineOptions {
     /// For any one wait on the GPU.
     pub wait_limit: Option<Duration>,

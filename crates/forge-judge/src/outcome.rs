@@ -129,6 +129,6 @@ fn insensitive() -> Reason {
         "no pixel of this case would show a 5% error in its subject, so a pass would prove nothing",
         "a visible subject on which a 5% error would fail",
         "look at expected.png. If it is black or empty, check that objects face the camera and lights reach them, or set \
-         \"expectDark\": true. If it is clipped, dim the lights or use --format f32. If it is textured metal, add \"environment\": {\"color\": [1, 1, 1]} to its scene. Otherwise give it more pixels",
+         \"expectDark\": true. If it is clipped, dim the lights or use --format f32. If it is textured metal, add \"environment\": {\"color\": [1, 1, 1]} to its scene. If it has shadows, keep their biases above `reach` texels. Otherwise give it more pixels",
     )
 }

@@ -1,5 +1,6 @@
 //! Decides whether every pixel of a capture is one that a correct renderer may draw.
 
+mod absence;
 mod accepted;
 mod band;
 mod chain;
@@ -123,8 +124,12 @@ impl<'a> Judge<'a> {
             }
         }
         let (pass, channels) = best.expect("a capture has a reading");
+        let mut judgement = Judgement::new(pass, channels, &self.case.scene, &self.case.budget);
+        if judgement.diagnosis.is_none() && judgement.gap.is_none() {
+            judgement.gap = absence::find(&self.case.scene, &self.chain(&reference, channels, stores), capture);
+        }
         self.reference.replace(Some((reference, channels)));
-        Judgement::new(pass, channels, &self.case.scene, &self.case.budget)
+        judgement
     }
 
     /// As [`Self::judge`], and names the causes of a failure, or what would settle a doubt.

@@ -34,7 +34,8 @@ pub fn caveats(figures: &Figures) -> Vec<String> {
 }
 
 fn low_coverage(coverage: &Coverage) -> Option<String> {
-    const WIDE: &str = "fine textures, steep shading and coarse formats widen intervals";
+    const WIDE: &str =
+        "fine textures, steep shading, coarse formats, shadows in doubt and rough reflections widen intervals";
     let Coverage { five_percent, black, flattened, .. } = *coverage;
     if five_percent >= LOW_COVERAGE {
         let weak = coverage.weakest_object?;

@@ -27,7 +27,7 @@ pub enum Light {
         /// A sky of which this is the sun, drawn in place of the background.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         atmosphere: Option<Atmosphere>,
-        /// The shadow map that it draws, if it casts shadows.
+        /// The shadow map that it draws, if it casts shadows: `{}` takes every default.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         shadow: Option<Shadow>,
     },
@@ -49,7 +49,7 @@ pub enum Light {
         /// The power of distance by which it fades, 0 to 4.
         #[serde(default = "inverse_square", skip_serializing_if = "is_inverse_square")]
         decay: f64,
-        /// The shadow map that it draws, if it casts shadows.
+        /// The shadow map that it draws, if it casts shadows: `{}` takes every default.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         shadow: Option<Shadow>,
     },
@@ -79,7 +79,7 @@ pub enum Light {
         /// Degrees from the axis at which it ends, at most 90.
         #[serde(default = "default_outer_cone")]
         outer_cone_deg: f64,
-        /// The shadow map that it draws, if it casts shadows.
+        /// The shadow map that it draws, if it casts shadows: `{}` takes every default.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         shadow: Option<Shadow>,
     },

@@ -81,7 +81,7 @@ pub struct Scene {
     /// A panel over the picture, which is not fogged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overlay: Option<Overlay>,
-    /// Light from far away in every direction.
+    /// Light from far away in every direction, such as `{"file": "studio.hdr"}`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub environment: Option<Environment>,
 }

@@ -51,7 +51,10 @@ impl Shader {
         // A dome between the corners rises no further above them than the middle is from their mean.
         let corners = &shares[..spread.corners.len().min(shares.len())];
         let dome = (share.value - corners.iter().sum::<f64>() / corners.len().max(1) as f64).abs();
-        let turn = surface.normal_error + surface.position_error / rect.center.distance(spread.point.position);
+        // Engines square a rectangle whose edges were rounded, which moves its corners.
+        let [u, v] = rect.edges;
+        let misplacement = surface.position_error + u.dot(v).abs() / u.length().min(v.length());
+        let turn = surface.normal_error + misplacement / rect.center.distance(spread.point.position);
         let share = share.widened(dome + FORM_FACTOR_ERROR + turn.min(1.0)).at_least(0.0);
 
         let is_standard = surface.model == ShadingModel::Standard;

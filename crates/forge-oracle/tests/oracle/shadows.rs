@@ -134,3 +134,10 @@ proptest! {
         prop_assert!(certain > SIDE * SIDE / 2);
     }
 }
+
+#[test]
+fn a_bulb_inside_the_near_plane_casts_no_shadow() {
+    let lamp = json!({ "type": "point", "position": [0, 2, 0], "shadow": {} });
+    let bulb = json!({ "sphere": { "center": [0, 2, 0], "radius": 0.05 }, "material": { "type": "unlit" } });
+    assert_eq!(shadow(&oracle(lamp, bulb), 1.0, 0.5), LIT);
+}

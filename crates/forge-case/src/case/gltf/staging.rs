@@ -28,7 +28,7 @@ pub(super) fn stage(
     let is_placed = !scene["camera"]["position"].is_null();
     let points = vertices(contents);
 
-    let view = match own_view(root, contents, wanted, &points, notes)? {
+    let mut view = match own_view(root, contents, wanted, &points, notes)? {
         Some(own) if wanted.is_some() || is_placed || own.share_filled(&points) >= LEAST_SHARE_FILLED => own,
         Some(own) => {
             notes.push(
@@ -41,7 +41,9 @@ pub(super) fn stage(
             let mut view = View::framing(&points, Axes::three_quarters(), given_aspect.or(Some(1.0)));
             // Its clip planes and its roll suit only the place that it chose.
             let reach = view.camera["far"].as_f64().unwrap_or(1.0);
-            view.camera = json!({ "type": "perspective", "fovYDeg": 40, "target": middle(&points), "near": reach / 100.0, "far": reach * 10.0 });
+            let eye = serde_json::from_value::<[f64; 3]>(scene["camera"]["position"].clone()).unwrap_or_default();
+            let distance = DVec3::from(eye).distance(middle(&points).into());
+            view.camera = json!({ "type": "perspective", "fovYDeg": 40, "target": middle(&points), "near": reach / 100.0, "far": distance + reach * 10.0 });
             view
         }
         None => {
@@ -49,6 +51,13 @@ pub(super) fn stage(
             View::framing(&points, Axes::three_quarters(), given_aspect)
         }
     };
+    if !scene["objects"].is_null() {
+        // Clip planes that fit the model would cut off what the case adds, such as a floor.
+        let usual = Camera::perspective([0.0, 0.0, 1.0], [0.0; 3], 40.0);
+        let [near, far] = ["near", "far"].map(|plane| view.camera[plane].as_f64());
+        view.camera["near"] = json!(near.map_or(usual.near, |near| near.min(usual.near)));
+        view.camera["far"] = json!(far.map_or(usual.far, |far| far.max(usual.far)));
+    }
     set_size(scene, given, view.aspect, notes);
     set_camera(scene, view.camera);
 

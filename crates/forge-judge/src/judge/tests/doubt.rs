@@ -108,3 +108,27 @@ fn either_of_two_coplanar_surfaces_passes_and_the_earlier_is_noted() {
     assert_eq!(standing(&judgement), "pass");
     assert!(wording::caveats(&judgement.figures)[0].contains("coplanar"));
 }
+
+#[test]
+fn a_capture_that_lacks_a_shadow_or_a_rectangle_is_blocked_though_no_pixel_of_it_is_wrong() {
+    let floor =
+        |material| json!({ "quad": { "center": [0, 0, 0], "u": [3, 0, 0], "v": [0, 0, -3] }, "material": material });
+    let scene = |objects, lights| {
+        case_of(json!({ "camera": { "position": [0, 5, 3], "fovYDeg": 45 }, "objects": objects, "lights": lights }))
+    };
+    let sun = json!({ "type": "directional", "direction": [1, -1, 0] });
+    let shading = json!({ "type": "directional", "direction": [1, -1, 0], "shadow": {} });
+    let rect = json!({ "type": "rect", "center": [0, 3, -2], "u": [0.5, 0, 0], "v": [0, 0, 0.5], "intensity": 5 });
+
+    // Engines differ on whether a one-sided sheet casts a shadow.
+    let sheet = json!([
+        floor(json!({ "type": "lambert" })),
+        quad([-1.0, 1.0, 0.0], [0.5, 0.0, 0.0], [0.0, 0.0, -0.5], [1.0; 3])
+    ]);
+    let metal = json!([floor(json!({ "type": "standard", "metalness": 1, "roughness": 0.7 }))]);
+    for (objects, lights) in [(sheet, json!([shading])), (metal, json!([sun, rect]))] {
+        let (case, bare) = (scene(objects.clone(), lights), scene(objects, json!([sun])));
+        assert_eq!(standing(&verdict(&case, WEBGPU, &exact_frame(&case))), "pass");
+        assert_eq!(standing(&verdict(&case, WEBGPU, &exact_frame(&bare))), "capture-in-doubt");
+    }
+}

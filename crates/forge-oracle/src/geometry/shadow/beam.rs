@@ -9,6 +9,8 @@ use crate::scene::{Light, Shadow};
 
 /// The tangent of the widest beam that is followed. A patch that near to its light is left in doubt.
 const WIDEST_BEAM: f64 = 0.1;
+/// Of the near plane's depth. Within the widest beam, a point this far along it is nearer than that plane.
+const NEAR_SHARE: f64 = 0.9;
 
 /// In view space.
 #[derive(Clone, Copy)]
@@ -217,7 +219,14 @@ impl<'a> Beam<'a> {
     /// The part of that which some lookup may find in front of it.
     pub fn above_receiver(&self, inside: &Polygon) -> Polygon {
         let height = |point: DVec3| self.receiver.normal.dot(point - self.receiver.middle);
-        let above = inside.clip(|point| self.local(point).z + self.half_width);
+        let mut above = inside.clip(|point| self.local(point).z + self.half_width);
+        if !self.map.is_parallel() {
+            // The near plane clips the rest, such as a lamp's own bulb. A cube's depth is at most the distance.
+            let depth = |point: DVec3| {
+                if self.map.is_cube() { self.axes[2].dot(self.map.origin - point) } else { self.map.depth(point) }
+            };
+            above = above.clip(|point| depth(point) - NEAR_SHARE * self.map.declared.near);
+        }
         if self.clearance == f64::MIN { above } else { above.clip(|point| height(point) - self.clearance) }
     }
 

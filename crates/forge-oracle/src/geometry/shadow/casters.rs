@@ -56,15 +56,19 @@ impl Casters {
         Self { all, indices: Default::default() }
     }
 
-    /// Those whose boxes the beam meets, as the light sees them.
-    pub(super) fn near(&self, geometry: &Geometry, map: &ShadowMap, beam: &Beam) -> impl Iterator<Item = &Caster> {
-        let middle = map.local(beam.middle());
+    /// Those whose boxes meet that of `around`, as the light sees them. They are on the cube face of the first point.
+    pub(super) fn near(
+        &self,
+        geometry: &Geometry,
+        map: &ShadowMap,
+        around: &[DVec3],
+    ) -> impl Iterator<Item = &Caster> + use<'_> {
+        let middle = map.local(around[0]);
         let axis = middle.abs().max_position();
         let face = if map.is_parallel() { 0 } else { 2 * axis + usize::from(middle[axis] < 0.0) };
         let index = self.indices[map.slot][face].get_or_init(|| self.index(geometry, map, face));
-        let [least, most] = bounds(beam.corners().into_iter().map(|corner| projected(map, face, corner)));
-        let found = index.boxes.query(least.x, least.y, most.x, most.y);
-        found.into_iter().map(|found| &self.all[index.casters[found] as usize])
+        let [least, most] = bounds(around.iter().map(|&point| projected(map, face, point)));
+        index.boxes.query_iter(least.x, least.y, most.x, most.y).map(|found| &self.all[index.casters[found] as usize])
     }
 
     fn index(&self, geometry: &Geometry, map: &ShadowMap, face: usize) -> Index {

@@ -17,6 +17,9 @@ pub(crate) use beam::{Receiver, ShadowMap};
 pub(super) use casters::Casters;
 use cover::Piece;
 
+/// In a beam with more casters than this, only the exact ray is followed, which bounds the work for a pixel.
+const MAX_CASTERS: usize = 1024;
+
 /// What one light's shadow does to one patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shade {
@@ -49,7 +52,13 @@ impl Geometry {
     pub fn shade(&self, map: &ShadowMap, receiver: &Receiver, heeds_masks: bool, binding: Binding) -> Shade {
         let Some(beam) = Beam::new(map, receiver) else { return Shade::Band { is_blocked: false } };
         let (mut pieces, mut is_blocked, mut may_be_blocked) = (Vec::new(), false, false);
-        for caster in self.casters.near(self, map, &beam) {
+        let around = [&[beam.middle()], &beam.corners()[..]].concat();
+        let mut casters = Vec::from_iter(self.casters.near(self, map, &around).take(MAX_CASTERS + 1));
+        let is_crowded = casters.len() > MAX_CASTERS;
+        if is_crowded {
+            casters = self.casters.near(self, map, &around[..1]).collect();
+        }
+        for caster in casters {
             let body = &self.bodies[caster.body as usize];
             let inside = beam.clip(&caster.polygon(body));
             let threat = beam.above_receiver(&inside);
@@ -67,6 +76,9 @@ impl Geometry {
                 let faces_light = caster.normal.dot(beam.toward_light(inside.centroid())) > 0.0;
                 pieces.push(Piece::new(caster.edges(&inside), faces_light, body.paint.is_double_sided));
             }
+        }
+        if is_crowded {
+            return Shade::Band { is_blocked };
         }
         match (may_be_blocked, beam.is_within_map && cover::spans_from_both_sides(&pieces)) {
             (false, _) => Shade::Lit,

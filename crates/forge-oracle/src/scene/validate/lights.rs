@@ -8,8 +8,8 @@ use crate::scene::{EncodedImage, Environment, Light, MAX_SHADOWS, Scene, Shadow,
 
 const MAX_LIGHTS: usize = 1024;
 const MAX_AREA_LIGHTS: usize = 16;
-/// The cosine between a rectangle's edges, which typing them to six digits may leave.
-const MAX_SKEW: f64 = 1e-6;
+/// The cosine between a rectangle's edges, which rounding them as they are typed may leave.
+const MAX_SKEW: f64 = 1e-3;
 /// Past this, one perspective map has no useful texels near its axis.
 const MAX_SHADOWED_CONE_DEG: f64 = 80.0;
 const MAX_MAP_WIDTH: u32 = 8192;
@@ -113,13 +113,31 @@ fn check_shadow(light: &Light, shadow: &Shadow, of_light: &Fields) -> Checked {
     let fields = of_light.at("shadow");
     fields.within("mapSize", shadow.map_size.into(), 16.0, 8192.0, "the default is 1024")?;
     fields.within("reach", shadow.reach, 0.71, 64.0, "one tap reaches 0.71 texels, and a 3×3 tent 2.83")?;
-    fields.within("bias", shadow.bias, 0.0, MAX_MAGNITUDE, "it is in metres, towards the light")?;
+    fields.within(
+        "bias",
+        shadow.bias,
+        0.0,
+        MAX_MAGNITUDE,
+        "it is in metres, and positive towards the light, where three.js's is a negative share of the map's depth",
+    )?;
     fields.within("normalBias", shadow.normal_bias, 0.0, MAX_MAGNITUDE, "it is in metres, along the normal")?;
     fields.point("center", shadow.center)?;
     fields.within("radius", shadow.radius, MIN_SIZE, MAX_MAGNITUDE, "it should hold every caster and receiver")?;
     fields.within("cascades", shadow.cascades.into(), 1.0, 4.0, "the default is 1")?;
     fields.within("near", shadow.near, MIN_SIZE, MAX_MAGNITUDE, "the default is 0.1")?;
     fields.within("far", shadow.far, shadow.near + MIN_SIZE, MAX_MAGNITUDE, "put it past the farthest receiver")?;
+    let usual = Shadow::default();
+    if matches!(light, Light::Directional { .. }) {
+        let hint = "its map covers the sphere that center and radius give";
+        for (name, own, usual) in [("near", shadow.near, usual.near), ("far", shadow.far, usual.far)] {
+            fields.require(own == usual, name, &own, "left out for a directional light", hint)?;
+        }
+    } else {
+        let (allowed, hint) = ("left out for a point or a spot", "its map holds the depths from near to far");
+        fields.require(shadow.center == usual.center, "center", &shadow.center, allowed, hint)?;
+        fields.require(shadow.radius == usual.radius, "radius", &shadow.radius, allowed, hint)?;
+        fields.require(shadow.cascades == usual.cascades, "cascades", &shadow.cascades, allowed, hint)?;
+    }
     match *light {
         Light::Spot { outer_cone_deg, .. } => of_light.within(
             "outerConeDeg",
@@ -180,7 +198,13 @@ fn check_harmonics(harmonics: &[[f64; 3]], fields: &Fields) -> Checked {
 fn check_map(file: &EncodedImage, fields: &Fields) -> Checked {
     let unreadable = |why: &str| {
         let found = format_args!("a file that cannot be read: {why}");
-        fields.require(false, "file", &found, "a Radiance HDR or OpenEXR image", "save it again as one of those")
+        fields.require(
+            false,
+            "file",
+            &found,
+            "a Radiance HDR or OpenEXR image",
+            "save it again as one of those, with any infinite texels clamped",
+        )
     };
     let [width, height] = match file.radiance_size() {
         Ok(size) => size,
