@@ -95,7 +95,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 ToneExponential,
                 ImageFiles,
                 Mipmaps,
-                Anisotropy,
+                AnisotropicFiltering,
                 NormalMaps,
                 Emission,
                 DoubleSided,
@@ -126,7 +126,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 ToneHejl,
                 Mipmaps,
                 GivenMipmaps,
-                Anisotropy,
+                AnisotropicFiltering,
             ]),
             has_loader: false,
             convention: "playcanvas",
@@ -204,7 +204,7 @@ fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
         ToneAgx,
         ToneNeutral,
     ]);
-    features.extend([Mipmaps, GivenMipmaps, Anisotropy, NormalMaps, Emission, DoubleSided]);
+    features.extend([Mipmaps, GivenMipmaps, AnisotropicFiltering, NormalMaps, Emission, DoubleSided]);
     if kind == ProducerKind::ThreeWebgl {
         // Node.js has no decoder of images.
         features.insert(ImageFiles);

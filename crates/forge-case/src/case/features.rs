@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use forge_oracle::scene::{AlphaMode, FogKind, Light, Material, MipFilter, Object, Scene};
+use forge_oracle::scene::{AlphaMode, FogKind, Light, Material, MaterialLayer, MipFilter, Object, Scene};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -86,7 +86,7 @@ features! {
         Mipmaps,
         /// A texture that has its own levels.
         GivenMipmaps,
-        Anisotropy,
+        AnisotropicFiltering,
         NormalMaps,
         Emission,
         Occlusion,
@@ -106,6 +106,13 @@ features! {
         /// One that is drawn as the background.
         EnvironmentBackground,
         AreaLights,
+        /// This and the next five are the layers of a material.
+        Ior,
+        Specular,
+        Clearcoat,
+        Sheen,
+        Anisotropy,
+        Iridescence,
         /// No case needs this. It marks one that glTF cannot express, in a run that draws from glTF.
         BeyondGltf,
     }
@@ -133,8 +140,13 @@ impl Feature {
         Self::MorphTargets,
     ];
 
+    /// glTF's material extensions.
+    pub const LAYERS: &[Self] =
+        &[Self::Ior, Self::Specular, Self::Clearcoat, Self::Sheen, Self::Anisotropy, Self::Iridescence];
+
     /// Words for several features at once.
-    const SETS: [(&str, &[Self]); 3] = [("all", Self::ALL), ("gltf", Self::GLTF), ("stock-fog", Self::STOCK_FOG)];
+    const SETS: [(&str, &[Self]); 4] =
+        [("all", Self::ALL), ("gltf", Self::GLTF), ("layers", Self::LAYERS), ("stock-fog", Self::STOCK_FOG)];
 
     fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|feature| word(feature) == name)
@@ -158,7 +170,7 @@ pub fn edited(mut features: Features, words: &[String]) -> Result<Features> {
 
 fn unknown(name: &str) -> Error {
     let mut names = Vec::from_iter(Feature::ALL.iter().map(word));
-    names.extend(["stock-fog", "gltf", "all", "none"].map(String::from));
+    names.extend(["stock-fog", "gltf", "layers", "all", "none"].map(String::from));
     let hint = match nearest(name, names.iter().map(String::as_str)).first() {
         Some(near) => format!("did you mean {near}?"),
         None => "`forge-parity list` shows what each case needs".into(),
@@ -228,7 +240,8 @@ fn of_scene(scene: &Scene) -> Features {
 }
 
 fn of_material(material: &Material) -> Features {
-    let slots = || material.slots().into_iter().flatten();
+    let slots = || material.all_slots();
+    let has = |layer| material.layers().is_some_and(|layers| layers.has(layer));
     let [_, _, _, normal, occlusion] = material.slots();
     let mode = material.alpha().mode;
     those_that_hold([
@@ -236,11 +249,17 @@ fn of_material(material: &Material) -> Features {
         (Feature::CustomMaterial, matches!(material, Material::Gradient { .. })),
         (Feature::Textures, slots().next().is_some()),
         (Feature::Mipmaps, slots().any(|slot| slot.min_filter.is_some() || slot.mip_filter != MipFilter::None)),
-        (Feature::Anisotropy, slots().any(|slot| slot.anisotropy > 1)),
+        (Feature::AnisotropicFiltering, slots().any(|slot| slot.anisotropy > 1)),
         (Feature::NormalMaps, normal.is_some()),
         (Feature::Occlusion, occlusion.is_some()),
         (Feature::Emission, matches!(material, Material::Standard { emissive, .. } if *emissive != [0.0; 3])),
         (Feature::DoubleSided, material.is_double_sided()),
+        (Feature::Ior, has(MaterialLayer::Ior)),
+        (Feature::Specular, has(MaterialLayer::Specular)),
+        (Feature::Clearcoat, has(MaterialLayer::Clearcoat)),
+        (Feature::Sheen, has(MaterialLayer::Sheen)),
+        (Feature::Anisotropy, has(MaterialLayer::Anisotropy)),
+        (Feature::Iridescence, has(MaterialLayer::Iridescence)),
         (Feature::Masking, mode == AlphaMode::Mask),
         (Feature::Blending, mode == AlphaMode::Blend),
         (Feature::AdditiveBlending, mode == AlphaMode::Additive),
@@ -292,6 +311,7 @@ mod tests {
             "decay",
             "engine-curves",
             "environment",
+            "layered",
             "shadows",
             "stock-fog",
             "surfaces",

@@ -39,9 +39,7 @@ pub(super) fn records() -> Vec<Record> {
 
 fn has_mipmapped_slot(case: &Case, is_it: impl Fn(&TextureSlot) -> bool) -> bool {
     !case.scene.textures.is_empty()
-        && draws(case, |_, material| {
-            material.slots().into_iter().flatten().any(|slot| slot.mip_filter != MipFilter::None && is_it(slot))
-        })
+        && draws(case, |_, material| material.all_slots().any(|slot| slot.mip_filter != MipFilter::None && is_it(slot)))
 }
 
 fn generates_srgb_levels(case: &Case, is_it: fn(&Texture) -> bool) -> bool {

@@ -16,7 +16,7 @@ use crate::convention::{
 };
 use crate::geometry::View;
 use crate::model::{Model, Settings};
-use crate::scene::{FogKind, Light, Medium, ToneCurve};
+use crate::scene::{FogKind, LayerSlot, Light, MaterialLayer, Medium, ToneCurve};
 
 /// One departure from a convention. See [`Oracle::with_faults`](crate::Oracle::with_faults).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -179,6 +179,37 @@ pub enum Fault {
     EnvironmentTableConstant([f64; 2]),
     /// The specular lobe reflects an environment in one bounce alone.
     EnvironmentMultiscatterMissing,
+    /// Materials are drawn without this layer.
+    LayerIgnored(MaterialLayer),
+    /// This slot's one number is read from another channel: 0 is red, and 3 alpha.
+    LayerChannel(LayerSlot, usize),
+    /// This slot's texture is not read.
+    LayerTextureIgnored(LayerSlot),
+    /// The specular factor leaves the reflectance at grazing angles at 1.
+    SpecularF90Ignored {
+        /// Whether that is so under an environment too, and not only under punctual lights.
+        everywhere: bool,
+    },
+    /// The specular factor scales a metal's reflectance at grazing angles too.
+    SpecularDimsMetals,
+    /// A specular colour may take a dielectric's reflectance past 1.
+    SpecularUnclamped,
+    /// The clear coat reflects with the base's F0.
+    CoatBaseF0,
+    /// The clear coat's multiple scattering gain has the base's F0.
+    CoatGainBaseF0,
+    /// A clear coat with no normal map follows the base's.
+    CoatBaseNormal,
+    /// The clear coat does not dim emission.
+    CoatUnderEmission,
+    /// The clear coat does not dim sheen.
+    CoatUnderSheen,
+    /// Sheen does not dim the base.
+    SheenAddsEnergy,
+    /// Anisotropy's direction is turned by this many more degrees.
+    AnisotropyTurned(f64),
+    /// Anisotropy's direction is mirrored in the tangent.
+    AnisotropyMirrored,
 }
 
 /// Which lights with a direction a fault touches.

@@ -95,6 +95,20 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
             model.encoding = Box::new(move |linear| (0..count).fold(linear, |color, _| once(color)));
         }
 
+        Fault::LayerIgnored(_)
+        | Fault::LayerChannel(..)
+        | Fault::LayerTextureIgnored(_)
+        | Fault::SpecularF90Ignored { .. }
+        | Fault::SpecularDimsMetals
+        | Fault::SpecularUnclamped
+        | Fault::CoatBaseF0
+        | Fault::CoatGainBaseF0
+        | Fault::CoatBaseNormal
+        | Fault::CoatUnderEmission
+        | Fault::CoatUnderSheen
+        | Fault::SheenAddsEnergy
+        | Fault::AnisotropyTurned(_)
+        | Fault::AnisotropyMirrored => {}
         Fault::LightGain(_)
         | Fault::LightMissing(_)
         | Fault::AmbientGain(_)

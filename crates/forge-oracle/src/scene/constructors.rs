@@ -164,6 +164,7 @@ impl Material {
             normal_scale: 1.0,
             occlusion_texture: None,
             occlusion_strength: 1.0,
+            layers: None,
         }
     }
 }

@@ -43,7 +43,7 @@ impl Assembly {
     pub fn that_changes(scene: &Scene) -> Self {
         let lacks_tangents = |object: &Object| {
             object.mesh.as_ref().is_none_or(|mesh| mesh.tangents.is_none())
-                && object.materials().any(|material| scene.resolve(material).normal_slot().is_some())
+                && object.materials().any(|material| scene.resolve(material).tangent_uv_set().is_some())
         };
         Self {
             generates_tangents: scene.objects.iter().any(lacks_tangents),

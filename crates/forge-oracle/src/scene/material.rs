@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Scene, TextureSlot, is_default, is_one, one, white};
+use super::{LayerSlot, Layers, Scene, TextureSlot, is_default, is_one, one, white};
 
 /// How a surface reflects light.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -78,12 +78,15 @@ pub enum Material {
         /// Multiplies the x and y of the map's normals.
         #[serde(default = "one", skip_serializing_if = "is_one")]
         normal_scale: f64,
-        /// Red dims indirect light. Scenes have none, so it changes nothing.
+        /// Red dims ambient light and the environment.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         occlusion_texture: Option<Box<TextureSlot>>,
         /// How much of that dimming applies, 0 to 1.
         #[serde(default = "one", skip_serializing_if = "is_one")]
         occlusion_strength: f64,
+        /// glTF's material extensions: a clear coat, sheen, anisotropy and the rest.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        layers: Option<Box<Layers>>,
     },
     /// Lambert, with the albedo `mix(color, endColor, sat(uv · axis + offset))` on UV set 0. It stands for a custom shader.
     #[non_exhaustive]
@@ -222,9 +225,27 @@ impl Material {
         }
     }
 
-    pub(crate) fn normal_slot(&self) -> Option<&TextureSlot> {
+    /// Its own layers.
+    pub fn layers(&self) -> Option<&Layers> {
+        match self {
+            Self::Standard { layers, .. } => layers.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Each of [`Self::slots`] that is given, and then those of its layers.
+    pub fn all_slots(&self) -> impl Iterator<Item = &TextureSlot> {
+        self.slots()
+            .into_iter()
+            .flatten()
+            .chain(self.layers().into_iter().flat_map(Layers::slots).map(|(_, slot)| slot))
+    }
+
+    /// The UV set that tangents are made from, where a shape gives none. None if it needs no tangents.
+    pub fn tangent_uv_set(&self) -> Option<usize> {
         let [_, _, _, normal, _] = self.slots();
-        normal
+        let map = normal.or_else(|| self.layers()?.slot(LayerSlot::ClearcoatNormal));
+        map.map(|slot| slot.uv_set as usize).or_else(|| self.layers()?.anisotropy.as_ref().map(|_| 0))
     }
 
     /// Whether its backs are drawn, without what it inherits.
@@ -240,7 +261,7 @@ impl Material {
     /// Which UV sets it reads.
     pub(crate) fn uv_sets(&self) -> impl Iterator<Item = usize> {
         let own = matches!(self, Self::Gradient { .. }).then_some(0);
-        self.slots().into_iter().flatten().map(|slot| slot.uv_set as usize).chain(own)
+        self.all_slots().map(|slot| slot.uv_set as usize).chain(own).chain(self.tangent_uv_set())
     }
 
     /// With all that it inherits from `named`. None if an ancestor is missing, or lacks a field that is set.

@@ -193,16 +193,17 @@ impl Scene {
             shape.faces = shape.faces[run.clone()].into();
             shape.uvs = shape.uvs.each_ref().map(|set| set.get(run.clone()).unwrap_or_default().into());
         }
-        let map = part.material.normal_slot().filter(|_| assembly.generates_tangents && shape.tangents.is_empty());
+        let uv_set =
+            part.material.tangent_uv_set().filter(|_| assembly.generates_tangents && shape.tangents.is_empty());
         // A smooth mesh's tangents are deformed with it. Other shapes share vertices that cannot share a tangent.
         let is_smooth_mesh = object.mesh.is_some() && shape.normals.is_some();
-        if let Some(map) = map.filter(|_| is_smooth_mesh) {
-            shape.generate_tangents(map.uv_set as usize);
+        if let Some(uv_set) = uv_set.filter(|_| is_smooth_mesh) {
+            shape.generate_tangents(uv_set);
         }
         shape.deform(object, assembly);
-        if let Some(map) = map.filter(|_| !is_smooth_mesh) {
+        if let Some(uv_set) = uv_set.filter(|_| !is_smooth_mesh) {
             shape.unshare_vertices();
-            shape.generate_tangents(map.uv_set as usize);
+            shape.generate_tangents(uv_set);
         }
         shape
     }

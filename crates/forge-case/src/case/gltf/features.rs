@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::format::Extensions;
+use super::layers::EXTENSIONS;
 use crate::document::{Flaw, suggest};
 
 /// What a case may leave out, apart from extensions.
@@ -19,7 +20,7 @@ const NAMES: [&str; 10] = [
     "vertex-colors",
 ];
 
-/// The extensions that are read.
+/// The extensions that are read, besides those of layers.
 const READ: [&str; 11] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
@@ -49,7 +50,7 @@ pub(super) fn check_names(left_out: &[String]) -> Result<(), Flaw> {
 }
 
 pub(super) fn is_understood(extension: &str) -> bool {
-    READ.contains(&extension) || METADATA.contains(&extension)
+    READ.contains(&extension) || METADATA.contains(&extension) || EXTENSIONS.iter().any(|layer| layer.name == extension)
 }
 
 /// Each feature that the scene goes without, with where it was first met.

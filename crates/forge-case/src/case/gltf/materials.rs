@@ -5,11 +5,13 @@ use std::io::Cursor;
 
 use anyhow::{Context, Result, bail};
 use forge_oracle::scene::{Material, Texture};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::data::Data;
 use super::features::Omissions;
 use super::format::{self, Sampler, TextureInfo, TextureTransform, extension, item};
+use super::layers::{EXTENSIONS, Holds, place};
 
 const MAX_SIDE: u32 = 4096;
 
@@ -39,7 +41,6 @@ pub(super) struct Imported {
     pub material: Material,
     /// The model's UV sets that its slots read, which it knows as 0 and 1.
     pub uv_sets: Vec<u32>,
-    pub has_normal_map: bool,
 }
 
 impl<'a> Materials<'a> {
@@ -92,13 +93,6 @@ impl<'a> Materials<'a> {
         let mut uv_sets = Vec::new();
         for (field, info, color_space) in slots {
             let Some(info) = info else { continue };
-            // Occlusion dims only indirect light, of which there is none, so nothing is lost if it cannot be read.
-            let mut unheeded = Omissions::new(&[]);
-            let omissions = if field == "occlusionTexture" && omissions.keeps("textures") {
-                &mut unheeded
-            } else {
-                &mut *omissions
-            };
             let Some(mut slot) = self.slot(info, &mut uv_sets, omissions)? else { continue };
             slot["colorSpace"] = json!(color_space);
             described[field] = slot;
@@ -108,8 +102,52 @@ impl<'a> Materials<'a> {
                 _ => {}
             }
         }
-        let has_normal_map = described.get("normalTexture").is_some();
-        Ok(Imported { material: serde_json::from_value(described)?, uv_sets, has_normal_map })
+        if described["type"] == "standard" {
+            described["layers"] = self.layers(material, &mut uv_sets, omissions)?;
+        }
+        let material: Material = serde_json::from_value(described).context("an extension is malformed")?;
+        if uv_sets.is_empty() && material.tangent_uv_set().is_some() {
+            uv_sets.push(0);
+        }
+        Ok(Imported { material, uv_sets })
+    }
+
+    /// Null if it has none.
+    fn layers(
+        &mut self,
+        material: &format::Material,
+        uv_sets: &mut Vec<u32>,
+        omissions: &mut Omissions,
+    ) -> Result<Value> {
+        let mut layers = Value::Null;
+        for known in &EXTENSIONS {
+            let Some(given) = material.extensions.get(known.name).filter(|_| omissions.keeps(known.name)) else {
+                continue;
+            };
+            let layer = &mut layers[known.layer];
+            for &(name, pointer, holds) in known.properties {
+                let value = match (holds, given.get(name)) {
+                    (Holds::Plain(_), Some(value)) => value.clone(),
+                    (Holds::Plain(default), None) => default.parse()?,
+                    (_, None) => continue,
+                    (Holds::Radians, Some(angle)) => {
+                        angle.as_f64().map_or(angle.clone(), |angle| json!(angle.to_degrees()))
+                    }
+                    (Holds::Texture(color_space), Some(info)) => {
+                        let info =
+                            TextureInfo::deserialize(info).with_context(|| format!("its {name} is malformed"))?;
+                        let Some(mut slot) = self.slot(&info, uv_sets, omissions)? else { continue };
+                        if pointer == "/normalTexture" {
+                            layer["normalScale"] = json!(info.scale.unwrap_or(1.0));
+                        }
+                        slot["colorSpace"] = json!(color_space);
+                        slot
+                    }
+                };
+                *place(layer, pointer) = value;
+            }
+        }
+        Ok(layers)
     }
 
     /// None if it is omitted.

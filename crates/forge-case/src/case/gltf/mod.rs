@@ -6,6 +6,7 @@ mod container;
 mod data;
 mod features;
 mod format;
+mod layers;
 mod materials;
 mod mesh;
 mod nodes;

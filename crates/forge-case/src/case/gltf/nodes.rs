@@ -164,7 +164,7 @@ impl Walker<'_, '_> {
         let usage = Usage {
             uv_sets: &imported.uv_sets,
             has_colors: primitive.attributes.contains_key("COLOR_0") && self.omissions.keeps("vertex-colors"),
-            has_tangents: imported.has_normal_map,
+            has_tangents: imported.material.tangent_uv_set().is_some(),
             is_skinned,
             targets: &targets,
         };

@@ -9,6 +9,7 @@ use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use serde_json::{Value, json};
 
 use super::container::{Binary, push};
+use super::layers::{EXTENSIONS, Holds};
 use super::materials::{CLAMP_TO_EDGE, LINEAR, MINIFYING, MIRRORED_REPEAT, NEAREST, REPEAT};
 use crate::text::word;
 
@@ -311,7 +312,31 @@ impl<'a> Writer<'a> {
             }
         }
         described["pbrMetallicRoughness"] = pbr;
+        self.layers(&mut described, &json!(material.layers()))?;
         Some(push(&mut self.root["materials"], described))
+    }
+
+    fn layers(&mut self, material: &mut Value, layers: &Value) -> Option<()> {
+        for known in &EXTENSIONS {
+            let Some(layer) = layers.get(known.layer) else { continue };
+            let mut written = json!({});
+            for &(name, pointer, holds) in known.properties {
+                let Some(value) = layer.pointer(pointer) else { continue };
+                written[name] = match holds {
+                    Holds::Plain(_) => value.clone(),
+                    Holds::Radians => json!(value.as_f64()?.to_radians()),
+                    Holds::Texture(color_space) => {
+                        let slot = serde_json::from_value(value.clone()).ok()?;
+                        self.texture_info(&slot, serde_json::from_value(json!(color_space)).ok()?)?
+                    }
+                };
+                if pointer == "/normalTexture" {
+                    written[name]["scale"] = layer["normalScale"].clone();
+                }
+            }
+            self.extend(material, known.name, written);
+        }
+        Some(())
     }
 
     fn extend(&mut self, object: &mut Value, extension: &str, value: Value) {

@@ -197,6 +197,10 @@ pub(super) fn check(
     for (name, slot) in names.into_iter().zip(resolved.slots()) {
         slot.map_or(Ok(()), |slot| check_slot(scene, slot, &fields.at(name)))?;
     }
+    if let Some(layers) = resolved.layers() {
+        super::layers::check(scene, layers, &fields.at("layers"))?;
+        layers.slots().try_for_each(|(name, slot)| check_slot(scene, slot, &fields.at(name.field())))?;
+    }
     Ok(resolved)
 }
 

@@ -1,6 +1,7 @@
 //! Refuses scenes that have no single right image, or that exceed a limit.
 
 mod fog;
+mod layers;
 mod lights;
 mod materials;
 mod objects;
