@@ -3,7 +3,7 @@
 use forge_case::case::ColorDomain;
 use forge_case::text::{number, numbers, printable, word};
 use forge_judge::judge::Pixel;
-use forge_oracle::{Explanation, IndirectTerms, LevelTerms, LightTerms};
+use forge_oracle::{Explanation, IndirectTerms, LevelTerms, LightTerms, MaterialLayerTerms};
 use serde::Serialize;
 
 /// What `explain` prints.
@@ -59,6 +59,7 @@ impl Account {
                     line("mip level", format!("{level:.2} in {slot}, and may be {least:.2} to {most:.2}"))
                 }));
                 text.extend(surface.emission.map(|emission| line("emission", numbers(emission))));
+                text.extend(surface.layers.as_ref().map(layers));
                 text += &line("radiance", numbers(surface.radiance));
             }
         }
@@ -119,7 +120,38 @@ fn light(terms: &LightTerms) -> String {
             text += &line(name, numbers(lobe) + " /sr");
         }
     }
+    text.extend(terms.sheen.map(|lobe| line("sheen", numbers(lobe) + " /sr")));
+    text.extend(
+        terms
+            .clearcoat
+            .map(|(lobe, cosine)| line("clear coat", format!("{} /sr, at N·L {}", numbers(lobe), number(cosine)))),
+    );
     text + &line("adds", numbers(terms.radiance))
+}
+
+fn layers(terms: &MaterialLayerTerms) -> String {
+    let mut text =
+        line("dielectric F0", numbers(terms.dielectric_f0)) + &line("specular factor", number(terms.specular));
+    if terms.clearcoat > 0.0 {
+        text += &line(
+            "clear coat",
+            format!("{}, of roughness {}", number(terms.clearcoat), number(terms.clearcoat_roughness)),
+        );
+        text += &line("its normal", numbers(terms.clearcoat_normal));
+    }
+    if terms.sheen_color != [0.0; 3] {
+        text +=
+            &line("sheen", format!("{}, of roughness {}", numbers(terms.sheen_color), number(terms.sheen_roughness)));
+    }
+    if terms.anisotropy > 0.0 {
+        text +=
+            &line("anisotropy", format!("{}, along {}", number(terms.anisotropy), numbers(terms.anisotropy_direction)));
+    }
+    if terms.iridescence > 0.0 {
+        text +=
+            &line("film", format!("{}, {} nm thick", number(terms.iridescence), number(terms.iridescence_thickness)));
+    }
+    text
 }
 
 fn indirect(terms: &IndirectTerms) -> String {

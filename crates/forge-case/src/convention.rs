@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use forge_oracle::{
-    AcesFit, AgxMatrices, AlbedoSource, AmbientWeight, AreaHorizon, Bitangent, ConeCurve, Convention, CurvatureSpace,
-    Diffuse, DiffuseWeight, Encoding, EnvironmentEnergy, F90, FacingAway, Falloff, FogDistance, FogStage, Fresnel,
-    Multiscatter, Occlusion, Prefilter, RangeWindow, SmithVisibility, Tangents, ToneClamp,
+    AcesFit, AgxMatrices, AlbedoSource, AmbientWeight, AnisotropyAxes, AreaHorizon, Bitangent, CoatLobe, ConeCurve,
+    Convention, CurvatureSpace, Diffuse, DiffuseDimming, DiffuseWeight, Encoding, EnvironmentEnergy, F90, FacingAway,
+    Falloff, Film, FogDistance, FogStage, Fresnel, Multiscatter, Occlusion, Prefilter, RangeWindow, SheenAlbedo,
+    SheenVisibility, SmithVisibility, Tangents, ToneClamp,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -107,6 +108,12 @@ choices! {
     prefilter: Prefilter,
     occlusion: Occlusion,
     area_horizon: AreaHorizon,
+    diffuse_dimming: DiffuseDimming,
+    coat_lobe: CoatLobe,
+    sheen_visibility: SheenVisibility,
+    sheen_albedo: SheenAlbedo,
+    anisotropy_axes: AnisotropyAxes,
+    film: Film,
     aces: AcesFit,
     agx: AgxMatrices,
     tone_clamp: ToneClamp,

@@ -12,6 +12,7 @@ use crate::layers::Layer;
 use crate::number::{Color, Interval};
 use crate::scene::{FogKind, INVERSE_SQUARE};
 use crate::shading::brdf::Lobe;
+use crate::shading::layered::{Layered, LayeredLobes};
 use crate::shading::light::{Source, ViewLight};
 use crate::shading::stock_fog::StockCurve;
 use crate::shading::{Shader, Surface, SurfacePoint, fog};
@@ -85,8 +86,40 @@ pub struct SurfaceTerms {
     pub view_depth: f64,
     /// A standard material's roughness after its floor and the surface's curvature.
     pub roughness: Option<f64>,
+    /// The inputs of its layers, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layers: Option<MaterialLayerTerms>,
     /// What leaves the surface, before fog.
     pub radiance: [f64; 3],
+}
+
+/// A material's layers at one point, with their textures read. One that is absent has a factor of 0.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct MaterialLayerTerms {
+    /// What the dielectric reflects at normal incidence.
+    pub dielectric_f0: [f64; 3],
+    /// The specular factor.
+    pub specular: f64,
+    /// The clear coat's factor.
+    pub clearcoat: f64,
+    /// Its roughness, after its floor and the surface's curvature.
+    pub clearcoat_roughness: f64,
+    /// Its unit normal.
+    pub clearcoat_normal: [f64; 3],
+    /// Black is no sheen.
+    pub sheen_color: [f64; 3],
+    /// The sheen's roughness.
+    pub sheen_roughness: f64,
+    /// The strength of anisotropy.
+    pub anisotropy: f64,
+    /// Its direction, along the tangent and the bitangent.
+    pub anisotropy_direction: [f64; 2],
+    /// The film's factor.
+    pub iridescence: f64,
+    /// Its thickness in nanometres.
+    pub iridescence_thickness: f64,
 }
 
 /// A texture's level of detail λ: log₂ of the texels that a pixel spans. At 0 or below, it is magnified.
@@ -149,6 +182,12 @@ pub struct LightTerms {
     pub specular: [f64; 3],
     /// The energy compensation, in 1/sr.
     pub multiscatter: [f64; 3],
+    /// Sheen, in 1/sr, which is added to those three. Each of the four is dimmed by the layers above it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheen: Option<[f64; 3]>,
+    /// The clear coat's lobe in 1/sr, and the N·L by which it is multiplied in place of `nDotL`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clearcoat: Option<([f64; 3], f64)>,
     /// What this light adds to the pixel, before fog.
     pub radiance: [f64; 3],
 }
@@ -243,9 +282,19 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
     let point = footprint.point(position);
     let surface = &footprint.surface;
     let lights = if surface.model.lobes().is_empty() { &[] } else { &shader.lights[..] };
-    let lights = lights.iter().map(|light| light_terms(light, surface, point, shader, view));
+    let patch = footprint.layered(position, &[]);
+    let lights = lights.iter().map(|light| {
+        let plain = light_terms(light, surface, point, shader, view);
+        match patch.and_then(|patch| shader.layered_lobes(surface, &patch, light.index)) {
+            Some(lobes) => with_layers(plain, &lobes),
+            None => plain,
+        }
+    });
     let mut leaving = [Interval::exact(Color::ZERO)];
-    shader.leaving(surface, &[point], &mut leaving);
+    match &patch {
+        Some(patch) => leaving[0] = shader.leaving_layers(surface, patch),
+        None => shader.leaving(surface, &[point], &mut leaving),
+    }
     Explanation {
         surface: Some(SurfaceTerms {
             object: footprint.object(),
@@ -259,6 +308,7 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
             toward_eye: view.direction_to_world(view.toward_eye(position)).into(),
             view_depth: -position.z,
             roughness: (surface.model == ShadingModel::Standard).then_some(point.roughness.value),
+            layers: patch.map(|patch| layer_terms(&patch, view)),
             radiance: leaving[0].value.into(),
         }),
         lights: lights.collect(),
@@ -267,6 +317,34 @@ pub(crate) fn surface(footprint: &Footprint, position: DVec3, shader: &Shader, v
         is_sky: false,
         layers: Vec::new(),
         radiance: footprint.shade(position).value.extend(1.0).into(),
+    }
+}
+
+fn layer_terms(Layered { layers, coat_normals, coat_roughness, .. }: &Layered, view: &View) -> MaterialLayerTerms {
+    MaterialLayerTerms {
+        dielectric_f0: ((layers.specular_color.value * layers.plain_f0).min(Color::ONE) * layers.specular.value).into(),
+        specular: layers.specular.value,
+        clearcoat: layers.coat.value,
+        clearcoat_roughness: coat_roughness.value,
+        clearcoat_normal: view.direction_to_world(coat_normals.axis).into(),
+        sheen_color: layers.sheen_color.value.into(),
+        sheen_roughness: layers.sheen_roughness.value,
+        anisotropy: layers.grain.map_or(0.0, |grain| grain.strength.value),
+        anisotropy_direction: layers.grain.map_or([1.0, 0.0], |grain| grain.direction.into()),
+        iridescence: layers.film.value,
+        iridescence_thickness: layers.film_thickness.value,
+    }
+}
+
+fn with_layers(plain: LightTerms, lobes: &LayeredLobes) -> LightTerms {
+    LightTerms {
+        diffuse: lobes.diffuse.into(),
+        specular: lobes.specular.into(),
+        multiscatter: lobes.multiscatter.into(),
+        sheen: (lobes.sheen != Color::ZERO).then_some(lobes.sheen.into()),
+        clearcoat: (lobes.coat_n_dot_l > 0.0).then_some((lobes.coat.into(), lobes.coat_n_dot_l)),
+        radiance: lobes.radiance.value.into(),
+        ..plain
     }
 }
 
@@ -317,6 +395,8 @@ fn light_terms(light: &ViewLight, surface: &Surface, point: SurfacePoint, shader
         diffuse: [0.0; 3],
         specular: [0.0; 3],
         multiscatter: [0.0; 3],
+        sheen: None,
+        clearcoat: None,
         radiance: factors.radiance.into(),
     };
     for (lobe, reflectance) in factors.lobes {

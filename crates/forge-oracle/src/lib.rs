@@ -47,7 +47,8 @@ pub use candidate::{Candidate, Role};
 pub use convention::*;
 pub use estimate::Estimate;
 pub use explain::{
-    Explanation, FogTerms, IndirectTerms, LayerTerms, LevelTerms, LightTerms, Reflectance, StockFogTerms, SurfaceTerms,
+    Explanation, FogTerms, IndirectTerms, LayerTerms, LevelTerms, LightTerms, MaterialLayerTerms, Reflectance,
+    StockFogTerms, SurfaceTerms,
 };
 pub use fault::{Aimed, Fault};
 pub use motion::{Motion, Poses};

@@ -1,8 +1,8 @@
 //! What a material gives to shading, once its textures are read.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use crate::number::Color;
+use crate::number::{Color, Interval};
 
 /// The inputs of every lobe. Each comes from a factor, times any texture and any vertex colour.
 ///
@@ -38,4 +38,35 @@ pub(crate) enum ShadingModel {
     Unlit,
     Lambert,
     Standard,
+}
+
+/// The inputs of a material's layers, each over a whole patch. A layer that is absent has a factor of 0.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LayerInputs {
+    /// What the index of refraction alone reflects at normal incidence.
+    pub plain_f0: f64,
+    pub specular: Interval,
+    pub specular_color: Interval<Color>,
+    pub coat: Interval,
+    pub coat_roughness: Interval,
+    /// What the coat's normal map returns, from 0 to 1.
+    pub coat_normal_texel: Interval<DVec3>,
+    pub sheen_color: Interval<Color>,
+    pub sheen_roughness: Interval,
+    /// None unless the specular lobe is anisotropic, if only with a strength of 0.
+    pub grain: Option<Grain>,
+    pub film: Interval,
+    pub film_ior: f64,
+    /// Nanometres.
+    pub film_thickness: Interval,
+}
+
+/// Anisotropy, in tangent space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grain {
+    pub strength: Interval,
+    /// A unit vector.
+    pub direction: DVec2,
+    /// The distance from that to any other that it may be.
+    pub error: f64,
 }

@@ -1,6 +1,7 @@
 //! The choices on which correct renderers differ.
 
 mod indirect;
+mod layers;
 mod limits;
 mod presets;
 
@@ -8,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use indirect::{AmbientWeight, AreaHorizon, EnvironmentEnergy, Occlusion, Prefilter};
+pub use layers::{AnisotropyAxes, CoatLobe, DiffuseDimming, Film, SheenAlbedo, SheenVisibility};
 
 /// As `KHR_lights_punctual` recommends.
 const GLTF_LEAST_PENUMBRA: f64 = 0.001;
@@ -123,6 +125,24 @@ pub struct Convention {
     /// How a rectangular light is cut at a surface's horizon.
     #[serde(default, skip_serializing_if = "is_default")]
     pub area_horizon: AreaHorizon,
+    /// What dims the diffuse lobe, where the dielectric's reflection has a colour.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub diffuse_dimming: DiffuseDimming,
+    /// The clear coat's lobe.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub coat_lobe: CoatLobe,
+    /// The visibility term of sheen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sheen_visibility: SheenVisibility,
+    /// The albedo by which sheen dims the base.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sheen_albedo: SheenAlbedo,
+    /// How anisotropy's axes are found.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub anisotropy_axes: AnisotropyAxes,
+    /// How a film's reflectance enters the specular lobe.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub film: Film,
 }
 
 fn gltf_least_penumbra() -> f64 {
@@ -442,5 +462,11 @@ impl Convention {
         prefilter: Prefilter::LevelOnLevel,
         occlusion: Occlusion::Lagarde,
         area_horizon: AreaHorizon::Sphere,
+        diffuse_dimming: DiffuseDimming::PerChannel,
+        coat_lobe: CoatLobe::Smith,
+        sheen_visibility: SheenVisibility::Ashikhmin,
+        sheen_albedo: SheenAlbedo::ThreeFit,
+        anisotropy_axes: AnisotropyAxes::Turned,
+        film: Film::Fresnel,
     };
 }

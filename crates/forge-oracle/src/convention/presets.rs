@@ -4,8 +4,12 @@ use super::*;
 
 impl Convention {
     /// three.js r184's `WebGLRenderer`.
-    pub const THREE_WEBGL: Self =
-        Self { multiscatter: Multiscatter::ThreeWebgl, aces: AcesFit::ThreeWebgl, ..Self::THREE_WEBGPU };
+    pub const THREE_WEBGL: Self = Self {
+        multiscatter: Multiscatter::ThreeWebgl,
+        aces: AcesFit::ThreeWebgl,
+        film: Film::FresnelAsF0,
+        ..Self::THREE_WEBGPU
+    };
 
     /// three.js r184's BRDF, with the window and cone that `KHR_lights_punctual` recommends. See [`Self::GLTF_SPEC`].
     pub const GLTF: Self =
@@ -21,6 +25,7 @@ impl Convention {
         prefilter: Prefilter::Ggx,
         occlusion: Occlusion::MultiBounce,
         ambient_specular: true,
+        film: Film::Fresnel,
         ..Self::THREE_WEBGL
     };
 
@@ -48,6 +53,11 @@ impl Convention {
         ambient_weight: AmbientWeight::F0,
         environment_energy: EnvironmentEnergy::Gain,
         occlusion: Occlusion::Squared,
+        diffuse_dimming: DiffuseDimming::PerChannel,
+        coat_lobe: CoatLobe::Kelemen,
+        sheen_visibility: SheenVisibility::Ashikhmin,
+        sheen_albedo: SheenAlbedo::IntegratedAtView,
+        film: Film::F0,
         ..Self::GLTF_SPEC
     };
 
@@ -105,6 +115,11 @@ impl Convention {
         prefilter: Prefilter::Ggx,
         occlusion: Occlusion::Plain,
         area_horizon: AreaHorizon::Clipped,
+        diffuse_dimming: DiffuseDimming::Greatest,
+        coat_lobe: CoatLobe::ViewFresnel,
+        sheen_visibility: SheenVisibility::Charlie,
+        sheen_albedo: SheenAlbedo::Integrated,
+        anisotropy_axes: AnisotropyAxes::Crossed,
         ..Self::GLTF
     };
 

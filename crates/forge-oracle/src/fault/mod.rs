@@ -6,6 +6,7 @@ mod clusters;
 mod edits;
 mod fog;
 mod indirect;
+mod layers;
 mod lights;
 mod lobes;
 mod replacements;

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Fault, clusters, fog, indirect, lights, lobes, shadows};
+use super::{Fault, clusters, fog, indirect, layers, lights, lobes, shadows};
 use crate::convention::{AgxMatrices, FogDistance};
 use crate::geometry::{Shade, View};
 use crate::model::{Model, Settings};
@@ -108,7 +108,8 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         | Fault::CoatUnderSheen
         | Fault::SheenAddsEnergy
         | Fault::AnisotropyTurned(_)
-        | Fault::AnisotropyMirrored => {}
+        | Fault::AnisotropyMirrored => layers::apply(fault, model),
+
         Fault::LightGain(_)
         | Fault::LightMissing(_)
         | Fault::AmbientGain(_)

@@ -1,6 +1,9 @@
 //! The range of radiance over the patch of surface that a pixel may sample.
 
+mod layered;
 mod receiving;
+
+use std::rc::Rc;
 
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
@@ -14,6 +17,7 @@ use crate::shading::brdf::Lobe;
 use crate::shading::light::{Source, ViewLight};
 use crate::shading::{Region, Shader, Surface, SurfacePoint, roughness};
 use crate::surface::SurfaceInputs;
+use layered::Coatings;
 
 const BLACK: Interval<Color> = Interval::exact(Color::ZERO);
 /// A peak more than this many patch radii away is monotonic across the patch.
@@ -22,7 +26,7 @@ const PEAK_REACH: f64 = 3.0;
 const ABRUPT_CONE_CHANGE: f64 = 0.5;
 
 /// One facet as one pixel sees it.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Footprint<'a> {
     view: &'a View,
     shader: &'a Shader,
@@ -35,6 +39,8 @@ pub(crate) struct Footprint<'a> {
     pub normals: Normals,
     /// It is there if a normal map is read.
     pub frame: Option<TangentFrame<'a>>,
+    /// It is there if the material has layers.
+    coatings: Option<Rc<Coatings<'a>>>,
     pixel: DVec2,
     binding: &'a Binding,
 }
@@ -61,9 +67,10 @@ impl<'a> Footprint<'a> {
         let facet = &geometry.facets[patch.facet as usize];
         let body = &geometry.bodies[facet.body];
         let patch = patch.as_shaded();
-        let inputs = body.paint.uniform_inputs(*binding).map(Interval::exact).unwrap_or_else(|| {
-            body.paint.inputs(&facet.site((body, view), (pixel, patch.middle()), around, *binding), *binding)
-        });
+        let uniform = body.paint.uniform_inputs(*binding).map(Interval::exact);
+        let site = (uniform.is_none() || body.paint.layers.is_some())
+            .then(|| facet.site((body, view), (pixel, patch.middle()), around, *binding));
+        let inputs = uniform.or_else(|| Some(body.paint.inputs(site.as_ref()?, *binding))).expect("one or the other");
         let normals = Normals::new(facet, body, framing);
         let frame = body.paint.normal_map.filter(|_| framing.reads_normal_maps).map(|map| {
             TangentFrame::new((facet, body, view), normals, map, patch.middle(), (framing, &shader.terms.convention))
@@ -72,6 +79,7 @@ impl<'a> Footprint<'a> {
             inputs,
             normals,
             frame,
+            coatings: None,
             pixel,
             binding,
             surface: Surface {
@@ -100,6 +108,9 @@ impl<'a> Footprint<'a> {
                 &shader.terms.convention,
             ),
         };
+        if let (Some(layers), Some(site)) = (&body.paint.layers, &site) {
+            footprint.coatings = Some(Rc::new(footprint.coatings(layers, site, framing)));
+        }
         if !body.paint.model.lobes().is_empty() {
             footprint.receive_shadows(geometry, model);
             footprint.receive_indirect_light(model);
@@ -131,6 +142,9 @@ impl<'a> Footprint<'a> {
     }
 
     pub fn shade(&self, position: DVec3) -> Interval<Color> {
+        if let Some(patch) = self.layered(position, &[]) {
+            return self.through_fog(&patch, &[]);
+        }
         let mut radiance = [BLACK];
         self.shader.shade(&self.surface, &[self.point(position)], self.view, &mut radiance);
         radiance[0]
@@ -169,6 +183,9 @@ impl<'a> Footprint<'a> {
     }
 
     fn over_inputs(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Interval<Color> {
+        if self.coatings.is_some() {
+            return self.over_layers(polygon, centre, is_hit);
+        }
         if self.frame.is_some() || self.body.has_derived_normals && !self.surface.model.lobes().is_empty() {
             return self.over_cone(polygon, centre, is_hit);
         }
@@ -176,15 +193,21 @@ impl<'a> Footprint<'a> {
         let mut range = blurred.over(polygon, centre, is_hit);
         for inputs in self.extreme_inputs().filter(|inputs| *inputs != self.inputs.value) {
             let surface = Surface { inputs, ..blurred.surface };
-            range.include(&Self { surface, ..blurred }.over(polygon, centre, is_hit));
+            range.include(&Self { surface, ..blurred.clone() }.over(polygon, centre, is_hit));
         }
         range
     }
 
-    /// Every point and normal in the hull of `around`.
-    fn region(&self, middle: DVec3, around: &[DVec3]) -> Region {
-        let mut normals = match &self.frame {
-            Some(frame) => frame.cone(middle, around.iter().copied(), self.inputs.map(|inputs| inputs.normal_texel)),
+    /// Every normal in the hull of `around`, with any of `texels` if there is a frame for them.
+    fn cone(
+        &self,
+        frame: Option<&TangentFrame>,
+        texels: Interval<DVec3>,
+        middle: DVec3,
+        around: &[DVec3],
+    ) -> NormalCone {
+        let mut normals = match frame {
+            Some(frame) => frame.cone(middle, around.iter().copied(), texels),
             None => {
                 let axis = self.normals.at(middle);
                 let chord = around.iter().map(|&point| self.normals.at(point).distance(axis)).fold(0.0, f64::max);
@@ -194,8 +217,20 @@ impl<'a> Footprint<'a> {
         if self.body.has_derived_normals {
             normals.angle += self.normals.derivative_error(self.facet, self.body, self.view, middle);
         }
+        normals
+    }
+
+    /// Every point and normal in the hull of `around`.
+    fn region(&self, middle: DVec3, around: &[DVec3]) -> Region {
+        let normals = self.cone(self.frame.as_ref(), self.inputs.map(|inputs| inputs.normal_texel), middle, around);
         let radius = around.iter().map(|point| point.distance(middle)).fold(0.0, f64::max);
         Region { middle, radius, normals, roughness: self.roughness }
+    }
+
+    fn over_layers(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Interval<Color> {
+        let around = Vec::from_iter(polygon.points().chain(centre));
+        let middle = centre.filter(|_| is_hit).unwrap_or_else(|| polygon.centroid());
+        self.layered(middle, &around).map_or(BLACK, |patch| self.through_fog(&patch, &around))
     }
 
     /// For a normal that is in doubt by more than the patch turns. Samples would add nothing to one bound on it all.
@@ -224,7 +259,7 @@ impl<'a> Footprint<'a> {
         });
         let middle = polygon.centroid();
         let cone_blur = if is_cut { 2.0 * polygon.extent(|point| point.distance(middle)).1 } else { 0.0 };
-        Self { surface: Surface { cone_blur, ..self.surface }, ..*self }
+        Self { surface: Surface { cone_blur, ..self.surface }, ..self.clone() }
     }
 
     fn over(&self, polygon: &Polygon, centre: Option<DVec3>, is_hit: bool) -> Interval<Color> {

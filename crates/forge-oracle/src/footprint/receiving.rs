@@ -60,7 +60,8 @@ impl Footprint<'_> {
     /// A bound on the mirror direction's change between two pixels of a quad. A normal map may turn it right round.
     fn mirror_turning(&self) -> f64 {
         const RIGHT_ROUND: f64 = 2.0;
-        if !self.shader.terms.convention.ambient_specular || self.frame.is_some() {
+        let is_mapped = self.frame.is_some() || self.coatings.as_ref().is_some_and(|own| own.has_normal_map());
+        if !self.shader.terms.convention.ambient_specular || is_mapped {
             return RIGHT_ROUND;
         }
         let mirror = |offset: DVec2| {
@@ -82,6 +83,10 @@ impl Footprint<'_> {
             return Vec::new();
         }
         let (middle, places) = (self.patch.middle(), self.places());
+        if let Some(patch) = self.layered(middle, &places) {
+            let radiance = self.shader.surrounding_layers(&self.surface, &patch, self.mirror_turning());
+            return vec![Received { rect: None, radiance }];
+        }
         let region = self.region(middle, &places);
         let corners: Vec<SurfacePoint> =
             self.patch.corners().filter(|_| !indirect.rects.is_empty()).map(|corner| self.point(corner)).collect();

@@ -85,7 +85,7 @@ pub(crate) struct TangentFrame<'a> {
     /// What multiplies a texel's x, y and z.
     scale: DVec3,
     /// The length by which the tangent and the bitangent may each be off.
-    error: f64,
+    pub error: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -132,7 +132,7 @@ impl<'a> TangentFrame<'a> {
     }
 
     /// Tangent, bitangent and normal.
-    fn at(&self, point: DVec3) -> DMat3 {
+    pub fn at(&self, point: DVec3) -> DMat3 {
         let (normal, sign) = (self.normals.at(point), self.normals.sign);
         let (tangents, bitangent) = match self.source {
             Source::Vertices(tangents, bitangent) => (tangents, bitangent),

@@ -2,6 +2,7 @@
 
 mod atmosphere;
 mod detail;
+mod layers;
 mod sampler;
 mod sky;
 mod slot;
@@ -19,6 +20,8 @@ use crate::scene::{Alpha, ColorSpace, Material, Medium, Part, Scene};
 use crate::surface::{ShadingModel, SurfaceInputs};
 pub(crate) use atmosphere::Daylight;
 pub(crate) use detail::UvSteps;
+use layers::LayerBinding;
+pub(crate) use layers::LayerPaint;
 pub(crate) use sky::Sky;
 use slot::Sampler;
 
@@ -41,6 +44,7 @@ pub(crate) struct Binding {
     pub emission_gain: f64,
     /// False where there is no light for an occlusion map to dim, which saves reading it.
     pub reads_occlusion: bool,
+    pub layers: LayerBinding,
 }
 
 impl Binding {
@@ -52,6 +56,7 @@ impl Binding {
         vertex_color: |given| given,
         emission_gain: 1.0,
         reads_occlusion: false,
+        layers: LayerBinding::AS_GIVEN,
     };
 }
 
@@ -90,6 +95,7 @@ pub(crate) struct Paint {
     samplers: [Option<Sampler>; 5],
     occlusion_strength: f64,
     pub normal_map: Option<NormalMap>,
+    pub layers: Option<Box<LayerPaint>>,
     pub is_double_sided: bool,
     pub needs_derivatives: bool,
     gradient: Option<Gradient>,
@@ -150,6 +156,7 @@ impl Paint {
             }
             _ => None,
         };
+        let layers = material.layers().map(|layers| Box::new(LayerPaint::new(layers, images, subtexel_step)));
         Self {
             model,
             alpha,
@@ -157,7 +164,9 @@ impl Paint {
             factors,
             normal_map,
             is_double_sided: material.is_double_sided(),
-            needs_derivatives: samplers.iter().flatten().any(Sampler::needs_derivatives),
+            needs_derivatives: samplers.iter().flatten().any(Sampler::needs_derivatives)
+                || layers.as_ref().is_some_and(|layers| layers.needs_derivatives()),
+            layers,
             is_uniform: !is_tinted && gradient.is_none() && samplers.iter().all(Option::is_none),
             samplers,
             occlusion_strength: if let Material::Standard { occlusion_strength, .. } = material {
@@ -227,15 +236,18 @@ impl Paint {
     }
 
     fn texel(&self, slot: usize, site: &Site, binding: Binding) -> Interval<DVec4> {
-        let Some(sampler) = &self.samplers[slot] else { return Interval::exact(DVec4::ONE) };
-        let set = site.uv_set(sampler, binding);
-        let uv = |point: &Attributes| point.uvs[set].unwrap_or_default();
-        let footprint = sampler.footprint(uv(&site.at), set, site.steps.as_ref());
-        sampler.read(uv(&site.at), site.around.iter().map(uv), footprint, binding)
+        self.samplers[slot].as_ref().map_or(Interval::exact(DVec4::ONE), |sampler| site.read(sampler, binding))
     }
 }
 
 impl Site {
+    fn read(&self, sampler: &Sampler, binding: Binding) -> Interval<DVec4> {
+        let set = self.uv_set(sampler, binding);
+        let uv = |point: &Attributes| point.uvs[set].unwrap_or_default();
+        let footprint = sampler.footprint(uv(&self.at), set, self.steps.as_ref());
+        sampler.read(uv(&self.at), self.around.iter().map(uv), footprint, binding)
+    }
+
     fn uv_set(&self, sampler: &Sampler, binding: Binding) -> usize {
         Some((binding.uv_set)(sampler.uv_set)).filter(|&set| self.at.uvs[set].is_some()).unwrap_or(sampler.uv_set)
     }

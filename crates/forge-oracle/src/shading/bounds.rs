@@ -169,8 +169,8 @@ impl<P: PerPoint> Microfacet for Interval<P> {
     fn scattering_across(f0: Color, roughness: Self, cosines: [Self; 2], form: Multiscatter, step: f64) -> Rgb<Self> {
         let mut range = Rgb::constant(Color::ZERO, roughness);
         for point in 0..P::COUNT {
-            let one =
-                scattering_across(f0, roughness.get(point), [cosines[0].get(point), cosines[1].get(point)], form, step);
+            let cosines = [cosines[0].get(point), cosines[1].get(point)];
+            let one = scattering_across((f0, 1.0), roughness.get(point), cosines, form, step);
             (0..3).for_each(|channel| range.0[channel].set(point, one.map(|color| color[channel])));
         }
         range
@@ -193,23 +193,23 @@ fn albedo_across(roughness: Interval, n_dot_v: Interval, source: AlbedoSource, s
 
 /// What one bounce reflects in red, green and blue, and then what it traps.
 #[inline(always)]
-fn shares(f0: Color, albedo: DirectionalAlbedo<f64>) -> DVec4 {
-    (f0 * albedo.scale + albedo.bias).extend(albedo.trapped())
+fn shares((f0, f90): (Color, f64), albedo: DirectionalAlbedo<f64>) -> DVec4 {
+    (f0 * albedo.scale + albedo.bias * f90).extend(albedo.trapped())
 }
 
 /// What is reflected and what is trapped are each bilinear between the table's knots, and the result rises with both.
 #[inline(never)]
-fn scattering_across(
-    f0: Color,
+pub(super) fn scattering_across(
+    ends @ (f0, _): (Color, f64),
     roughness: Interval,
     cosines: [Interval; 2],
     form: Multiscatter,
     subtexel_step: f64,
 ) -> Interval<Color> {
     let [to_eye, to_light] = cosines.map(|cosine| {
-        let mut range = Interval::exact(shares(f0, dfg::filtered(roughness.value, cosine.value)));
+        let mut range = Interval::exact(shares(ends, dfg::filtered(roughness.value, cosine.value)));
         dfg::for_each_extreme(roughness, cosine, subtexel_step, |albedo| {
-            range.include(&Interval::exact(shares(f0, albedo)))
+            range.include(&Interval::exact(shares(ends, albedo)))
         });
         range
     });

@@ -73,9 +73,10 @@ impl Lobe {
         subtexel_step: f64,
     ) -> Rgb<T> {
         match self {
-            Self::Lambert => {
-                Rgb::scaled(lambert(inputs.color), shape(convention.lambert_material, inputs, angles, convention))
-            }
+            Self::Lambert => Rgb::scaled(
+                lambert(inputs.color),
+                shape(convention.lambert_material, inputs.roughness, angles, convention),
+            ),
             Self::Diffuse => diffuse(inputs, angles, convention),
             Self::Specular => specular(inputs, angles, convention),
             Self::Multiscatter => match convention.multiscatter {
@@ -114,17 +115,17 @@ pub(crate) fn alpha<T: Real>(roughness: T, angles: &Angles<T>, convention: &Conv
 
 /// A diffuse lobe over Lambert's.
 #[inline(always)]
-fn shape<T: Real>(form: Diffuse, inputs: &SurfaceInputs<T>, angles: &Angles<T>, convention: &Convention) -> T {
+pub(super) fn shape<T: Real>(form: Diffuse, roughness: T, angles: &Angles<T>, convention: &Convention) -> T {
     match form {
         Diffuse::Lambert => angles.n_dot_l.constant(1.0),
-        Diffuse::Burley => burley(inputs.roughness, angles),
-        Diffuse::BurleyAlpha => burley(alpha(inputs.roughness, angles, convention), angles),
+        Diffuse::Burley => burley(roughness, angles),
+        Diffuse::BurleyAlpha => burley(alpha(roughness, angles, convention), angles),
     }
 }
 
 #[inline(always)]
 fn diffuse<T: Microfacet>(inputs: &SurfaceInputs<T>, angles: &Angles<T>, convention: &Convention) -> Rgb<T> {
-    let shape = shape(convention.diffuse, inputs, angles, convention);
+    let shape = shape(convention.diffuse, inputs.roughness, angles, convention);
     let weighted = match convention.diffuse_weight {
         DiffuseWeight::None => shape,
         DiffuseWeight::F0 => shape * (1.0 - DIELECTRIC_REFLECTANCE),
@@ -164,16 +165,22 @@ pub(crate) fn surface_reflection<T: Microfacet>(
     visibility: T,
 ) -> Rgb<T> {
     let ggx = T::ggx(alpha(inputs.roughness, angles, convention).square(), angles.sin_squared_h);
-    let distribution = match convention.facing_away {
-        FacingAway::Clamped | FacingAway::Absolute => ggx,
+    let distribution = one_sided(ggx, angles, convention);
+    let grazing = T::grazing(angles.v_dot_h, convention.fresnel);
+    fresnel(f0(inputs), f90(inputs, convention.f90), grazing) * (distribution * visibility)
+}
+
+/// A density of microfacets, less any that the convention has none of.
+#[inline(always)]
+pub(super) fn one_sided<T: Real>(density: T, angles: &Angles<T>, convention: &Convention) -> T {
+    match convention.facing_away {
+        FacingAway::Clamped | FacingAway::Absolute => density,
         FacingAway::OneSided => angles.n_dot_h.piecewise(
             0.0,
             #[inline(always)]
-            || ggx.constant(0.0),
+            || density.constant(0.0),
             #[inline(always)]
-            || ggx,
+            || density,
         ),
-    };
-    let grazing = T::grazing(angles.v_dot_h, convention.fresnel);
-    fresnel(f0(inputs), f90(inputs, convention.f90), grazing) * (distribution * visibility)
+    }
 }

@@ -8,8 +8,9 @@ use glam::DVec3;
 
 use super::brdf::Angles;
 use super::errors::{DIRECTION_ERROR, SINE_SQUARED_ERROR};
+use super::light::{Incoming, ViewLight};
 use super::{Shader, Surface};
-use crate::convention::FacingAway;
+use crate::convention::{Convention, FacingAway};
 use crate::geometry::NormalCone;
 use crate::number::{Color, Interval, Real, Rgb, Triple};
 use crate::scene::Projection;
@@ -38,57 +39,111 @@ pub(super) fn subtended(share: f64) -> f64 {
     if share < 0.9 { share / (1.0 - share * share).sqrt() } else { PI }
 }
 
+/// A unit vector that may be off by some radians.
+#[derive(Clone, Copy)]
+pub(super) struct Toward {
+    pub direction: DVec3,
+    pub error: f64,
+}
+
+/// One light as all of a region receives it.
+pub(super) struct Arrival<'a> {
+    pub light: &'a ViewLight,
+    pub toward: Toward,
+    incoming: Incoming<f64>,
+    /// What its shadow leaves. None is all.
+    reaching: Option<Interval>,
+}
+
+impl Arrival<'_> {
+    /// The share of the light's strength that falls on a surface.
+    pub fn share(&self, n_dot_l: Interval) -> Interval {
+        let Incoming { attenuation, cone, .. } = &self.incoming;
+        let share = attenuation.falloff.times(attenuation.window).times(*cone).times(n_dot_l);
+        self.reaching.map_or(share, |reaching| share.times(reaching))
+    }
+
+    /// Halfway to the eye, and the cosine from there to either.
+    pub fn halfway(&self, eye: Toward) -> (Toward, Interval) {
+        let (sum, error) =
+            (self.toward.direction + eye.direction, self.toward.error + eye.error + 2.0 * DIRECTION_ERROR);
+        let half = Toward { direction: sum.normalize_or(eye.direction), error: subtended(error / sum.length()) };
+        (half, Interval::around(sum.length() / 2.0, error / 2.0).saturate())
+    }
+
+    pub fn n_dot_l(&self, normals: NormalCone, convention: &Convention) -> Interval {
+        cosine(normals, self.toward.direction, self.toward.error + DIRECTION_ERROR).at_least(convention.least_n_dot_l)
+    }
+
+    pub fn angles(&self, normals: NormalCone, eye: Toward, convention: &Convention) -> Angles<Interval> {
+        let (half, v_dot_h) = self.halfway(eye);
+        let n_dot_h = cosine(normals, half.direction, half.error);
+        Angles {
+            n_dot_l: self.n_dot_l(normals, convention),
+            n_dot_v: eye.n_dot_v(normals, convention),
+            n_dot_h,
+            v_dot_h,
+            sin_squared_h: n_dot_h.saturate().square().one_minus().widened(SINE_SQUARED_ERROR),
+            light_size: Interval::exact(self.incoming.inverse_distance * convention.light_radius),
+            are_wide: true,
+        }
+    }
+}
+
+impl Toward {
+    pub fn n_dot_v(self, normals: NormalCone, convention: &Convention) -> Interval {
+        let facing = cosine(normals, self.direction, self.error + DIRECTION_ERROR);
+        if convention.facing_away == FacingAway::Clamped { facing } else { facing.abs() }
+            .at_least(convention.least_n_dot_v)
+    }
+}
+
 impl Shader {
+    pub(super) fn eye_from(&self, surface: &Surface, region: &Region) -> Toward {
+        match self.projection {
+            Projection::Perspective => Toward {
+                direction: -region.middle.normalize(),
+                error: subtended((surface.position_error + region.radius) / region.middle.length()),
+            },
+            Projection::Orthographic => Toward { direction: DVec3::Z, error: 0.0 },
+        }
+    }
+
+    /// Each light that may reach `region`.
+    pub(super) fn arrivals(&self, surface: &Surface, region: &Region) -> impl Iterator<Item = Arrival<'_>> {
+        let surface = Surface { position_error: surface.position_error + region.radius, ..*surface };
+        let listed = self.terms.light_list.as_ref().map(|list| list(region.middle));
+        let position = Triple(region.middle.to_array());
+        self.lights.iter().enumerate().filter_map(move |(index, light)| {
+            if !light.may_reach(position, surface.position_error) || listed.as_ref().is_some_and(|list| !list[index]) {
+                return None;
+            }
+            let incoming = light.incoming(position, &surface, &self.terms);
+            let toward =
+                Toward { direction: incoming.toward_light.0.into(), error: subtended(incoming.direction_error) };
+            Some(Arrival { light, toward, incoming, reaching: surface.share_of(light) })
+        })
+    }
+
     /// What leaves `region` before fog: the hull over each of `inputs`, whose roughness is not read.
     pub fn leaving_region(&self, surface: &Surface, region: &Region, inputs: &[SurfaceInputs]) -> Interval<Color> {
         let convention = &self.terms.convention;
-        let surface = Surface { position_error: surface.position_error + region.radius, ..*surface };
         let normals = NormalCone { angle: region.normals.angle + surface.normal_error, ..region.normals };
-        let (toward_eye, eye_error) = match self.projection {
-            Projection::Perspective => {
-                (-region.middle.normalize(), subtended(surface.position_error / region.middle.length()))
-            }
-            Projection::Orthographic => (DVec3::Z, 0.0),
-        };
-        let n_dot_v = cosine(normals, toward_eye, eye_error + DIRECTION_ERROR);
-        let n_dot_v = if convention.facing_away == FacingAway::Clamped { n_dot_v } else { n_dot_v.abs() };
-        let listed = self.terms.light_list.as_ref().map(|list| list(region.middle));
-        let position = Triple(region.middle.to_array());
-
+        let eye = self.eye_from(surface, region);
         let mut sums = Vec::from_iter(inputs.iter().map(|inputs| surface.unlit(inputs)));
-        for (index, light) in self.lights.iter().enumerate() {
-            if !light.may_reach(position, surface.position_error) || listed.as_ref().is_some_and(|list| !list[index]) {
-                continue;
-            }
-            let incoming = light.incoming(position, &surface, &self.terms);
-            let (toward_light, light_error) =
-                (DVec3::from(incoming.toward_light.0), subtended(incoming.direction_error));
-            let n_dot_l =
-                cosine(normals, toward_light, light_error + DIRECTION_ERROR).at_least(convention.least_n_dot_l);
-            let share =
-                incoming.attenuation.falloff.times(incoming.attenuation.window).times(incoming.cone).times(n_dot_l);
-            let share = surface.share_of(light).map_or(share, |reaching| share.times(reaching));
+        for arrival in self.arrivals(surface, region) {
+            let share = arrival.share(arrival.n_dot_l(normals, convention));
             if share.high <= 0.0 {
                 continue;
             }
-            let (sum, sum_error) = (toward_light + toward_eye, light_error + eye_error + 2.0 * DIRECTION_ERROR);
-            let n_dot_h = cosine(normals, sum.normalize_or(toward_eye), subtended(sum_error / sum.length()));
-            let angles = Angles {
-                n_dot_l,
-                n_dot_v: n_dot_v.at_least(convention.least_n_dot_v),
-                n_dot_h,
-                v_dot_h: Interval::around(sum.length() / 2.0, sum_error / 2.0).saturate(),
-                sin_squared_h: n_dot_h.saturate().square().one_minus().widened(SINE_SQUARED_ERROR),
-                light_size: Interval::exact(incoming.inverse_distance * convention.light_radius),
-                are_wide: true,
-            };
+            let angles = arrival.angles(normals, eye, convention);
             for (inputs, total) in inputs.iter().zip(&mut sums) {
                 let mut reflectance = Rgb::constant(Color::ZERO, share);
                 let inputs = inputs.with_roughness(region.roughness);
                 self.terms.for_each_lobe(surface.model.lobes(), &inputs, &angles, |_, lobe| {
                     reflectance = reflectance + lobe;
                 });
-                *total = *total + reflectance.get(0).times(share.map(|share| light.strength * share));
+                *total = *total + reflectance.get(0).times(share.map(|share| arrival.light.strength * share));
             }
         }
         let mut range = sums[0];

@@ -1,6 +1,6 @@
 //! How a standard material shares light from every direction between its lobes, and what occlusion does to each.
 
-use super::microfacet::{DIELECTRIC_REFLECTANCE, DirectionalAlbedo, f0, mean_fresnel};
+use super::microfacet::{DIELECTRIC_REFLECTANCE, DirectionalAlbedo, mean_fresnel};
 use crate::convention::{AmbientWeight, Convention, EnvironmentEnergy, Occlusion};
 use crate::number::{Color, Real};
 use crate::surface::SurfaceInputs;
@@ -22,28 +22,49 @@ pub(super) struct Leaving {
     pub specular: Color,
 }
 
+/// The reflectances of a surface's dielectric and its metal.
+#[derive(Clone, Copy)]
+pub(super) struct Reflectivity {
+    pub dielectric: Color,
+    pub metal: Color,
+    pub f90: f64,
+    /// The F0 and the F90 by which the dielectric dims its diffuse lobe.
+    pub dimming: (Color, f64),
+}
+
+impl Reflectivity {
+    /// Of a material with no layers.
+    pub fn plain(inputs: &SurfaceInputs) -> Self {
+        let dielectric = Color::splat(DIELECTRIC_REFLECTANCE);
+        Self { dielectric, metal: inputs.color, f90: 1.0, dimming: (dielectric, 1.0) }
+    }
+}
+
 /// The shares that are reflected in one bounce, and in more (Fdez-Agüera 2019).
-fn bounces(f0: Color, albedo: DirectionalAlbedo<f64>, scatters: bool) -> [Color; 2] {
-    let single = f0 * albedo.scale + albedo.bias;
+fn bounces((f0, f90): (Color, f64), albedo: DirectionalAlbedo<f64>, scatters: bool) -> [Color; 2] {
+    let single = f0 * albedo.scale + albedo.bias * f90;
     let kept = mean_fresnel(f0) * albedo.trapped();
     [single, if scatters { single * kept / (1.0 - kept) } else { Color::ZERO }]
 }
 
 pub(super) fn leaving(
     inputs: &SurfaceInputs,
+    Reflectivity { dielectric, metal, f90, dimming }: Reflectivity,
     albedo: DirectionalAlbedo<f64>,
     light: Arriving,
     convention: &Convention,
 ) -> Leaving {
     let energy = convention.environment_energy;
     let scatters = energy != EnvironmentEnergy::SingleBounce;
-    let dielectric = bounces(Color::splat(DIELECTRIC_REFLECTANCE), albedo, scatters);
-    let metal = bounces(inputs.color, albedo, scatters);
-    let [single, multiple] = [0, 1].map(|part| dielectric[part].lerp(metal[part], inputs.metalness));
+    let shares = [dielectric, metal].map(|f0| bounces((f0, f90), albedo, scatters));
+    let [single, multiple] = [0, 1].map(|part| shares[0][part].lerp(shares[1][part], inputs.metalness));
     let weight = |form| match form {
         AmbientWeight::None => Color::ONE,
-        AmbientWeight::F0 => Color::splat(1.0 - DIELECTRIC_REFLECTANCE),
-        AmbientWeight::Albedo => 1.0 - dielectric[0] - dielectric[1],
+        AmbientWeight::F0 => 1.0 - dimming.0,
+        AmbientWeight::Albedo => {
+            let [single, multiple] = bounces(dimming, albedo, scatters);
+            1.0 - single - multiple
+        }
     };
     let (specular, environment_weight) = match energy {
         EnvironmentEnergy::Irradiance | EnvironmentEnergy::SingleBounce => {
@@ -52,7 +73,8 @@ pub(super) fn leaving(
         EnvironmentEnergy::Radiance => ((single + multiple) * light.specular, AmbientWeight::Albedo),
         // Turquin 2019.
         EnvironmentEnergy::Gain => {
-            let gain = 1.0 + f0(inputs) * (albedo.trapped().one_minus().recip() - 1.0);
+            let f0 = metal * inputs.metalness + dielectric * (1.0 - inputs.metalness);
+            let gain = 1.0 + f0 * (albedo.trapped().one_minus().recip() - 1.0);
             (single * gain * light.specular, convention.ambient_weight)
         }
     };
@@ -62,22 +84,28 @@ pub(super) fn leaving(
 
 impl Leaving {
     /// It never falls as occlusion's value, N·V or a colour rises. N·V is not clamped.
-    pub fn occluded(self, inputs: &SurfaceInputs, n_dot_v: f64, roughness: f64, form: Occlusion) -> Color {
+    pub fn occluded(self, inputs: &SurfaceInputs, f0: Color, n_dot_v: f64, roughness: f64, form: Occlusion) -> Self {
         let open = inputs.occlusion;
-        // Lagarde and de Rousiers 2014.
-        let by_roughness =
-            || (libm::pow(n_dot_v.saturate() + open, libm::exp2(-16.0 * roughness - 1.0)) - 1.0 + open).saturate();
+        let specular = open_to_reflection(open, n_dot_v, roughness, form);
         match form {
-            Occlusion::Plain => (self.diffuse + self.specular) * open,
-            Occlusion::Lagarde => self.diffuse * open + self.specular * by_roughness(),
-            Occlusion::Squared => {
-                self.diffuse * open + self.specular * ((n_dot_v + open).square() - 1.0 + open).saturate()
-            }
-            Occlusion::MultiBounce => {
-                self.diffuse * with_bounces(open, inputs.color * (1.0 - inputs.metalness))
-                    + self.specular * with_bounces(by_roughness(), f0(inputs))
-            }
+            Occlusion::MultiBounce => Self {
+                diffuse: self.diffuse * with_bounces(open, inputs.color * (1.0 - inputs.metalness)),
+                specular: self.specular * with_bounces(specular, f0),
+            },
+            _ => Self { diffuse: self.diffuse * open, specular: self.specular * specular },
         }
+    }
+}
+
+/// The share of a specular lobe that is left where `open` of the hemisphere is.
+pub(super) fn open_to_reflection(open: f64, n_dot_v: f64, roughness: f64, form: Occlusion) -> f64 {
+    match form {
+        Occlusion::Plain => open,
+        // Lagarde and de Rousiers 2014.
+        Occlusion::Lagarde | Occlusion::MultiBounce => {
+            (libm::pow(n_dot_v.saturate() + open, libm::exp2(-16.0 * roughness - 1.0)) - 1.0 + open).saturate()
+        }
+        Occlusion::Squared => ((n_dot_v + open).square() - 1.0 + open).saturate(),
     }
 }
 

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::ambient::{Ambient, Hemisphere};
 use super::area::Rect;
 use super::cone::{cosine, subtended};
-use super::energy::{self, Arriving};
+use super::energy::{self, Arriving, Leaving, Reflectivity};
 use super::environment::{Reflection, Surroundings};
 use super::errors::DIRECTION_ERROR;
 use super::microfacet::{DirectionalAlbedo, f0};
@@ -73,7 +73,7 @@ impl Indirect {
 
 impl Spread<'_> {
     /// The region's cone, about the exact normal.
-    fn normals(&self, surface: &Surface) -> NormalCone {
+    pub(super) fn normals(&self, surface: &Surface) -> NormalCone {
         let turn = 2.0 * libm::asin((self.region.normals.axis.distance(self.point.normal) / 2.0).min(1.0));
         NormalCone {
             axis: self.point.normal,
@@ -96,7 +96,11 @@ impl Shader {
     }
 
     /// The exact one, and then those between which every function of F0's scale and bias has its extremes.
-    fn albedos(&self, roughness: Interval, n_dot_v: Interval) -> (DirectionalAlbedo<f64>, Vec<DirectionalAlbedo<f64>>) {
+    pub(super) fn albedos(
+        &self,
+        roughness: Interval,
+        n_dot_v: Interval,
+    ) -> (DirectionalAlbedo<f64>, Vec<DirectionalAlbedo<f64>>) {
         if let Some([scale, bias]) = self.indirect.fixed_albedo {
             return (DirectionalAlbedo { scale, bias }, vec![DirectionalAlbedo { scale, bias }]);
         }
@@ -108,35 +112,60 @@ impl Shader {
         (dfg::filtered(roughness.value, n_dot_v.value), extremes)
     }
 
+    /// What a white Lambert surface shows of ambient light, and of the environment.
+    fn diffusely(&self, normals: NormalCone) -> [Interval<Color>; 2] {
+        let environment = self.indirect.environment.as_ref();
+        let diffuse = environment.map_or(BLACK, |environment| environment.diffuse(normals, &self.terms.convention));
+        [self.indirect.ambient.diffuse(normals), diffuse]
+    }
+
+    /// What arrives at a surface with that specular lobe. `turning` is as in [`Spread`].
+    pub(super) fn arriving(&self, reflection: &Reflection, turning: f64) -> Interval<Arriving> {
+        let (convention, environment) = (&self.terms.convention, self.indirect.environment.as_ref());
+        let [ambient, diffuse] = self.diffusely(reflection.normals);
+        let mut specular = environment.map_or(BLACK, |environment| environment.specular(reflection, convention));
+        if convention.ambient_specular {
+            specular = specular + self.indirect.ambient.specular(reflection, turning);
+        }
+        if convention.environment_energy == EnvironmentEnergy::Gain {
+            // Babylon.js fades to irradiance as α rises.
+            let alpha = reflection.roughness.high.square();
+            specular.include(&specular.zip(diffuse, |sharp, blurred| sharp.lerp(blurred, alpha)));
+        }
+        ambient.zip(diffuse, |one, other| (one, other)).zip(specular, |(ambient, diffuse), specular| Arriving {
+            ambient,
+            diffuse,
+            specular,
+        })
+    }
+
+    pub(super) fn occlusion(&self, surface: &Surface) -> Occlusion {
+        let form = self.terms.convention.occlusion;
+        // Only Babylon.js's curve does anything with no map.
+        if surface.has_occlusion_map || form == Occlusion::Squared { form } else { Occlusion::Plain }
+    }
+
+    /// From 0 to 1, for a cosine that may be negative.
+    pub(super) fn n_dot_v(&self, facing: Interval) -> Interval {
+        if self.terms.convention.facing_away == FacingAway::Clamped { facing } else { facing.abs() }.saturate()
+    }
+
     /// What ambient light and the environment add, after occlusion.
     pub fn surrounding(&self, surface: &Surface, inputs: &Interval<SurfaceInputs>, spread: &Spread) -> Interval<Color> {
         let (convention, normals) = (&self.terms.convention, spread.normals(surface));
-        let environment = self.indirect.environment.as_ref();
-        let ambient = self.indirect.ambient.diffuse(normals);
-        let diffuse = environment.map_or(BLACK, |environment| environment.diffuse(normals, convention));
         if surface.model == ShadingModel::Lambert {
+            let [ambient, diffuse] = self.diffusely(normals);
             return (ambient + diffuse).times(inputs.map(|inputs| inputs.color));
         }
         let (roughness, (toward_eye, eye_error)) = (spread.region.roughness, self.toward_eye(spread, surface));
         let facing = cosine(normals, toward_eye, eye_error);
-        let n_dot_v = if convention.facing_away == FacingAway::Clamped { facing } else { facing.abs() }.saturate();
         let reflection = Reflection { normals, toward_eye, eye_error, roughness, f0: f0(&inputs.value) };
-        let mut specular = environment.map_or(BLACK, |environment| environment.specular(&reflection, convention));
-        if convention.ambient_specular {
-            specular = specular + self.indirect.ambient.specular(&reflection, spread.turning);
-        }
-        if convention.environment_energy == EnvironmentEnergy::Gain {
-            // Babylon.js fades to irradiance as α rises.
-            specular.include(&specular.zip(diffuse, |sharp, blurred| sharp.lerp(blurred, roughness.high.square())));
-        }
-        let light = ambient
-            .zip(diffuse, |one, other| (one, other))
-            .zip(specular, |(ambient, diffuse), specular| Arriving { ambient, diffuse, specular });
-        // Only Babylon.js's curve does anything with no map.
-        let is_plain = !surface.has_occlusion_map && convention.occlusion != Occlusion::Squared;
-        let occlusion = if is_plain { Occlusion::Plain } else { convention.occlusion };
+        let (light, n_dot_v) = (self.arriving(&reflection, spread.turning), self.n_dot_v(facing));
         let total = |inputs: &SurfaceInputs, albedo, light, facing, roughness| {
-            energy::leaving(inputs, albedo, light, convention).occluded(inputs, facing, roughness, occlusion)
+            let open = energy::leaving(inputs, Reflectivity::plain(inputs), albedo, light, convention);
+            let Leaving { diffuse, specular } =
+                open.occluded(inputs, f0(inputs), facing, roughness, self.occlusion(surface));
+            diffuse + specular
         };
         let (exact, extremes) = self.albedos(roughness, n_dot_v);
         let mut range = Interval::exact(total(&inputs.value, exact, light.value, facing.value, roughness.value));

@@ -8,7 +8,7 @@ use crate::convention::{F90, Fresnel, Multiscatter, SmithVisibility};
 use crate::number::{Color, Real, Rgb};
 use crate::surface::SurfaceInputs;
 
-pub(super) const DIELECTRIC_REFLECTANCE: f64 = 0.04;
+pub(crate) const DIELECTRIC_REFLECTANCE: f64 = 0.04;
 
 /// Reflectance at normal incidence.
 #[inline(always)]
@@ -19,10 +19,15 @@ pub(crate) fn f0<T>(inputs: &SurfaceInputs<T>) -> Color {
 /// Reflectance at a grazing angle. No real material has an F0 below 0.02, so some engines take that for a cavity.
 #[inline(always)]
 pub(crate) fn f90<T>(inputs: &SurfaceInputs<T>, form: F90) -> f64 {
+    f90_of(f0(inputs), inputs.metalness, form)
+}
+
+#[inline(always)]
+pub(super) fn f90_of(f0: Color, metalness: f64, form: F90) -> f64 {
     match form {
         F90::One => 1.0,
-        F90::FromF0 => (16.5 * f0(inputs).element_sum()).min(1.0),
-        F90::FromF0OrMetalness => (16.5 * f0(inputs).element_sum()).max(inputs.metalness).min(1.0),
+        F90::FromF0 => (16.5 * f0.element_sum()).min(1.0),
+        F90::FromF0OrMetalness => (16.5 * f0.element_sum()).max(metalness).min(1.0),
     }
 }
 

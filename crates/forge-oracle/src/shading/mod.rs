@@ -1,7 +1,7 @@
 //! The radiance of points of a surface, and how far f32 arithmetic may move it.
 //!
 //! `brdf`, `microfacet`, `albedo`, `attenuation`, `energy`, `area`, `fog` and `stock_fog` hold the formulas.
-//! `light`, `lighting`, `cone`, `indirect`, `under_rect` and `bounds` give them intervals.
+//! `light`, `lighting`, `cone`, `indirect`, `under_rect` and `bounds` give them intervals. `layered` has both for glTF's layers.
 
 mod albedo;
 mod ambient;
@@ -16,6 +16,7 @@ pub(crate) mod environment;
 mod errors;
 pub(crate) mod fog;
 mod indirect;
+pub(crate) mod layered;
 pub(crate) mod light;
 mod lighting;
 pub(crate) mod microfacet;

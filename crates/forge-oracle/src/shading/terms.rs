@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::attenuation::{Attenuation, Fading};
 use super::brdf::{Angles, Lobe};
 use super::fog::Path;
+use super::layered::Layering;
 use crate::convention::Convention;
 use crate::geometry::View;
 use crate::number::{Color, Interval, PerPoint, Rgb};
@@ -34,6 +35,7 @@ pub(crate) struct Terms {
     pub subtexel_step: f64,
     pub attenuation: Option<AttenuationTerm>,
     pub lobes: Vec<(Lobe, LobeTerm)>,
+    pub layering: Layering,
     pub light_list: Option<LightListTerm>,
     /// The ray to a point in view space.
     pub fog_path: fn(DVec3, &View) -> Path,
@@ -49,6 +51,7 @@ impl Terms {
             subtexel_step,
             attenuation: None,
             lobes: Vec::new(),
+            layering: Layering::CORRECT,
             light_list: None,
             fog_path: Path::finder(fog.unwrap_or_default().kind, convention.fog_distance),
             fog_opacity: None,

@@ -74,6 +74,7 @@ pub(crate) struct Surroundings {
 }
 
 /// A specular lobe over a patch.
+#[derive(Clone, Copy)]
 pub(super) struct Reflection {
     /// Its axis is the exact normal.
     pub normals: NormalCone,
