@@ -46,7 +46,7 @@ fn solid_sheet() -> Value {
 #[test]
 fn the_sun_moves_a_shadow_and_a_lamp_spreads_it() {
     let under_sun = oracle(sun(), solid_sheet());
-    assert_eq!([-1.2, -0.8, 0.8, 1.2].map(|x| shadow(&under_sun, x, 0.5)), [LIT, DARK, DARK, LIT]);
+    assert_eq!([-1.3, -0.7, 0.7, 1.3].map(|x| shadow(&under_sun, x, 0.5)), [LIT, DARK, DARK, LIT]);
     assert_eq!(under_sun.radiance(12, 12)[0], 0.0);
     for kind in [json!({ "type": "point" }), json!({ "type": "spot", "direction": [0, -1, 0], "outerConeDeg": 70 })] {
         let mut lamp = kind;

@@ -375,6 +375,11 @@ fn assert_same_picture(one: &Case, other: &Case) {
     let mut other = other.scene.clone();
     (other.width, other.height, other.background, other.fog) =
         (one.scene.width, one.scene.height, one.scene.background, one.scene.fog);
+    other.environment.clone_from(&one.scene.environment);
+    if one.scene.lights.is_empty() {
+        // The reader lights a model that has no light.
+        other.lights.clear();
+    }
     let [ours, theirs] =
         [&one.scene, &other].map(|scene| forge_oracle::Oracle::new(scene, Convention::THREE_WEBGPU).unwrap());
     let places = (1..8).flat_map(|x| (1..8).map(move |y| (x * one.scene.width / 8, y * one.scene.height / 8)));
