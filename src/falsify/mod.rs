@@ -266,7 +266,8 @@ impl Trial<'_> {
 
 /// Each plant compiles these features' shaders again, and prefilters an environment again.
 fn is_slow(case: &Case) -> bool {
-    case.needs().iter().any(|need| matches!(need, Feature::Shadows | Feature::EnvironmentMaps | Feature::AreaLights))
+    let slow = [Feature::Shadows, Feature::EnvironmentMaps, Feature::AreaLights];
+    case.needs().iter().any(|need| slow.contains(need) || Feature::LAYERS.contains(need))
 }
 
 /// None unless the capture fails.

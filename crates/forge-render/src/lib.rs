@@ -47,7 +47,7 @@ mod view;
 mod world;
 
 pub use asset::{
-    AlphaMode, ColorSpace, CookedMaterial, Filter, Handle, Material, MaterialSchema, Mesh, MorphTarget, Parameter,
+    AlphaMode, Anisotropy, Clearcoat, Iridescence, Layers, Sheen, Specular, ColorSpace, CookedMaterial, Filter, Handle, Material, MaterialSchema, Mesh, MorphTarget, Parameter,
     Texture, TextureSlot, Wrap,
 };
 pub use capability::{Capabilities, Capability};

@@ -10,6 +10,7 @@ use forge_render::{
     TextureSlot, World, Wrap,
 };
 
+use super::layers::layers;
 use super::spawn::{SAME_VERSION, vector};
 
 const OCCLUSION: &str = "occlusion_texture";
@@ -93,6 +94,9 @@ impl MaterialCache {
             if let Some(slot) = slot.filter(is_needed) {
                 material = material.with(name, self.slot(slot)?);
             }
+        }
+        if let Some(described) = described.layers() {
+            material = material.with_layers(layers(described, |slot| self.slot(slot))?);
         }
         if described.is_double_sided() {
             material = material.with_double_sided(true);

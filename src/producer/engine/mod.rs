@@ -4,6 +4,7 @@ mod adapter;
 mod facts;
 mod features;
 mod incidents;
+mod layers;
 mod lights;
 mod materials;
 mod meshes;

@@ -7,6 +7,7 @@ mod fog;
 mod frame;
 mod geometry;
 mod indirect;
+mod layers;
 mod lights;
 mod media;
 mod mipmaps;
@@ -33,7 +34,7 @@ pub use step::{Layout, Recolor, Step};
 type Area = (fn(&Context) -> bool, fn() -> Vec<Record>);
 
 /// Where several causes fit, they are given in this order.
-const AREAS: [Area; 18] = [
+const AREAS: [Area; 19] = [
     (|context| !context.is_black(), frame::records),
     (|context| context.is_black(), frame::black),
     (|context| context.is_lit_by(|_| true), lights::all_kinds),
@@ -46,6 +47,7 @@ const AREAS: [Area; 18] = [
     (|context| !context.case.scene.textures.is_empty(), media::textures),
     (|context| mipmaps::has_mipmaps(context.case), mipmaps::records),
     (|context| surfaces::has_any(context.case), surfaces::records),
+    (|context| layers::has_any(context.case), layers::records),
     (|context| geometry::has_any(context.case), geometry::records),
     (|context| shadows::has_shadows(context.case), shadows::records),
     (|context| indirect::has_any(context.case), indirect::records),

@@ -1,6 +1,6 @@
 //! Materials: a cooked schema or a parent, and the values that are set on it.
 
-use super::{CookedMaterial, Handle, Parameter};
+use super::{CookedMaterial, Handle, Layers, Parameter};
 
 /// As in `shading/inputs.wgsl`.
 pub(crate) const LAMBERT: u32 = 1;
@@ -66,6 +66,7 @@ pub struct Material {
     pub(crate) values: Vec<(String, Parameter)>,
     pub(crate) alpha: Option<AlphaMode>,
     pub(crate) is_double_sided: Option<bool>,
+    pub(crate) layers: Option<Box<Layers>>,
 }
 
 #[derive(Clone, Debug)]
@@ -77,12 +78,12 @@ pub(crate) enum Base {
 impl Material {
     /// A material of a kind, with that schema's defaults.
     pub fn new(kind: &CookedMaterial) -> Self {
-        Self { base: Base::Cooked(kind.clone()), values: Vec::new(), alpha: None, is_double_sided: None }
+        Self { base: Base::Cooked(kind.clone()), values: Vec::new(), alpha: None, is_double_sided: None, layers: None }
     }
 
     /// A material that follows `parent`, of the same world, in all that it does not set itself.
     pub fn inheriting(parent: &Handle<Self>) -> Self {
-        Self { base: Base::Parent(parent.clone()), values: Vec::new(), alpha: None, is_double_sided: None }
+        Self { base: Base::Parent(parent.clone()), values: Vec::new(), alpha: None, is_double_sided: None, layers: None }
     }
 
     /// Sets a parameter or a texture slot.
@@ -97,6 +98,12 @@ impl Material {
     #[must_use]
     pub fn with_alpha(self, mode: AlphaMode) -> Self {
         Self { alpha: Some(mode), ..self }
+    }
+
+    /// Sets the layers, in place of all that it would inherit. Only the standard material may have them.
+    #[must_use]
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { layers: Some(Box::new(layers)), ..self }
     }
 
     /// Whether back faces are drawn too, with their normal, tangent and bitangent negated. They are not by default.

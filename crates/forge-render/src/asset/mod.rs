@@ -2,6 +2,7 @@
 
 mod attributes;
 mod handle;
+mod layers;
 mod material;
 mod mesh;
 mod radiance;
@@ -12,6 +13,8 @@ pub use attributes::MorphTarget;
 pub(crate) use attributes::{Attributes, Bounds, Influences, Morph};
 pub(crate) use handle::Assets;
 pub use handle::Handle;
+pub(crate) use layers::LAYER_SLOTS;
+pub use layers::{Anisotropy, Clearcoat, Iridescence, Layers, Sheen, Specular};
 pub use material::{AlphaMode, Material};
 pub(crate) use material::{Base, LAMBERT, STANDARD};
 pub use mesh::Mesh;

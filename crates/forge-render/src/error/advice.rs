@@ -124,6 +124,11 @@ impl RenderError {
             Self::MaterialParameterInvalid { .. } => {
                 ("material-parameter-invalid", "values that fit the schema", "correct the parameter and draw again")
             }
+            Self::MaterialTextureBudgetExceeded { .. } => (
+                "material-texture-budget-exceeded",
+                "no more textures than the device can bind in one draw",
+                "pack the layers' maps into the channels of fewer textures, or use a backend other than OpenGL",
+            ),
             Self::MaterialParentInvalid { .. } => (
                 "material-parent-invalid",
                 "an ancestry that ends in a cooked material",

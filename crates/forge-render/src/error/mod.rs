@@ -152,6 +152,10 @@ pub enum RenderError {
     #[error("a material's {field} is {actual}, but must be {allowed}")]
     #[non_exhaustive]
     MaterialParameterInvalid { field: String, actual: String, allowed: String },
+    /// `material-texture-budget-exceeded`
+    #[error("a material binds {textures} textures, and its mesh and this frame's lights leave room for {limit}")]
+    #[non_exhaustive]
+    MaterialTextureBudgetExceeded { textures: u32, limit: u32 },
     /// `material-parent-invalid`
     #[error("the parent material {parent:?} is not ready in this world, or is its own ancestor")]
     #[non_exhaustive]

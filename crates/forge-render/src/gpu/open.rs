@@ -12,6 +12,8 @@ use crate::{Backend, RenderError};
 pub(super) const OWN_FORMATS: wgpu::Features = wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
 /// What `cull_pass.wgsl` binds, which is also what WebGPU promises.
 pub(super) const CULL_BUFFERS: u32 = 8;
+/// Of a material with every slot filled, and of its mesh and its lights. WebGPU promises only 16.
+const MOST_TEXTURES: u32 = 21;
 /// Before each further request, when a device was lost as it opened.
 const PAUSES: [Duration; 2] = [Duration::from_millis(20), Duration::from_secs(2)];
 
@@ -95,7 +97,14 @@ impl Adapter {
         } else {
             wgpu::Limits::downlevel_webgl2_defaults()
         };
-        if self.is_webgl2_class { limits } else { limits.using_resolution(offered) }
+        if self.is_webgl2_class {
+            return limits;
+        }
+        wgpu::Limits {
+            max_sampled_textures_per_shader_stage: offered.max_sampled_textures_per_shader_stage.min(MOST_TEXTURES),
+            max_samplers_per_shader_stage: offered.max_samplers_per_shader_stage.min(MOST_TEXTURES),
+            ..limits.using_resolution(offered)
+        }
     }
 
     fn optional_features(&self) -> wgpu::Features {

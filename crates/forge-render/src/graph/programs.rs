@@ -81,6 +81,7 @@ fn cached<K: Clone + Eq + Hash, P: Clone>(
 
 impl PipelineBuilder<'_> {
     fn parts(self, key: &ShaderKey) -> Result<Built<(wgpu::ShaderModule, wgpu::PipelineLayout)>, RenderError> {
+        self.check_texture_budget(key)?;
         let mut substitutes = Vec::from_iter(key.material.iter().flat_map(Variant::substitutes));
         substitutes.extend(key.mesh.iter().flat_map(MeshVariant::substitutes));
         substitutes.extend((!self.gpu.has_compute()).then(|| ("cluster_list", "#import cluster_list_texels".into())));
@@ -102,6 +103,16 @@ impl PipelineBuilder<'_> {
         });
         let source = wgpu::ShaderSource::Wgsl(composed.source.into());
         Ok(((device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }), layout), composed.modules))
+    }
+
+    /// The limit is for each stage, but OpenGL numbers the textures of all stages together.
+    fn check_texture_budget(self, key: &ShaderKey) -> Result<(), RenderError> {
+        let Some(textures) = key.material.as_ref().map(|variant| variant.texture_count) else { return Ok(()) };
+        let of_pass = key.inputs.iter().filter(|entry| matches!(entry.ty, wgpu::BindingType::Texture { .. })).count();
+        let of_mesh = key.mesh.as_ref().map_or(0, |_| MeshVariant::TEXTURE_COUNT);
+        let others = Prepared::TEXTURE_COUNT + of_pass as u32 + of_mesh;
+        let limit = self.gpu.device.limits().max_sampled_textures_per_shader_stage.saturating_sub(others);
+        if textures > limit { Err(RenderError::MaterialTextureBudgetExceeded { textures, limit }) } else { Ok(()) }
     }
 
     fn compute(self, key: &ShaderKey, entry_point: &str) -> Result<Built<wgpu::ComputePipeline>, RenderError> {

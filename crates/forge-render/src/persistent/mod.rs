@@ -3,6 +3,7 @@
 mod draws;
 mod frustum;
 mod inspection;
+mod layers;
 mod mirror;
 mod pose;
 mod resolve;

@@ -1,10 +1,12 @@
 //! Flattens a material's ancestry, and holds its values to its schema.
 
+use super::layers;
 use crate::asset::{Base, MAX_ANISOTROPY, MAX_PARAMETER_BYTES, STANDARD};
-use crate::{AlphaMode, CookedMaterial, Material, Parameter, RenderError, TextureSlot, World};
+use crate::{AlphaMode, CookedMaterial, Layers, Material, Parameter, RenderError, TextureSlot, World};
 
 /// A longer ancestry is taken for a cycle.
 const MAX_GENERATIONS: usize = 64;
+const VALID_SLOT: &str = "a texture, on UV set 0 or 1, with a finite transform";
 
 /// What a frame's lights ask of a surface, beyond the inputs that every light reads.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -22,6 +24,8 @@ pub(crate) struct Resolved {
     pub textures: Vec<Option<TextureSlot>>,
     pub alpha: AlphaMode,
     pub is_double_sided: bool,
+    /// None unless one of them changes the material.
+    pub layers: Option<Layers>,
     /// Whether its shader may set `emissive`, `tangent_normal` and `occlusion`.
     pub may_emit: bool,
     pub may_map_normals: bool,
@@ -69,13 +73,8 @@ impl Resolved {
         }
         let texture = |(name, is_optional): &(String, bool)| match find(name) {
             None if *is_optional => Ok(None),
-            Some(Parameter::Texture(slot)) if !(1..=MAX_ANISOTROPY).contains(&slot.anisotropy) => {
-                Err(invalid(&format!("{name}.anisotropy"), &slot.anisotropy, format!("from 1 to {MAX_ANISOTROPY}")))
-            }
-            Some(Parameter::Texture(slot)) if slot.uv_set < 2 && slot.uv_mapping().is_finite() => {
-                Ok(Some(slot.clone()))
-            }
-            other => Err(invalid(name, &other, "a texture, on UV set 0 or 1, with a finite transform".into())),
+            Some(Parameter::Texture(slot)) => check_slot(name, slot).map(|()| Some(slot.clone())),
+            other => Err(invalid(name, &other, VALID_SLOT.into())),
         };
         let alpha = ancestry.iter().find_map(|material| material.alpha).unwrap_or_default();
         if matches!(alpha, AlphaMode::Mask(cutoff) if !cutoff.is_finite()) {
@@ -92,22 +91,35 @@ impl Resolved {
                 find("occlusion_texture").is_some(),
             ),
         };
-        Ok(Self {
+        let given_layers = ancestry.iter().find_map(|material| material.layers.as_deref());
+        let resolved = Self {
             kind: kind.clone(),
             words,
             textures: schema.textures.iter().map(texture).collect::<Result<_, _>>()?,
             alpha,
             is_double_sided: ancestry.iter().find_map(|material| material.is_double_sided).unwrap_or_default(),
+            layers: given_layers.map_or(Ok(None), layers::resolved)?,
             may_emit,
             may_map_normals,
             may_occlude,
             parents,
-        })
+        };
+        if resolved.layers.is_some() && resolved.shading() != Some(STANDARD) {
+            return Err(invalid("layers", &format_args!("set"), "left out of any but the standard material".into()));
+        }
+        Ok(resolved)
     }
 
     /// Whether its users are sorted, and which UV sets their meshes need.
     pub fn demands(&self) -> (bool, [bool; 2]) {
-        (self.alpha.is_transparent(), [0, 1].map(|set| self.textures.iter().flatten().any(|slot| slot.uv_set == set)))
+        let of_layers = || self.layers.iter().flat_map(Layers::slots).filter_map(|(_, slot)| slot);
+        let is_read = |set| self.textures.iter().flatten().chain(of_layers()).any(|slot| slot.uv_set == set);
+        (self.alpha.is_transparent(), [0, 1].map(is_read))
+    }
+
+    /// The slot of that name, if it is filled.
+    pub fn texture(&self, name: &str) -> Option<&TextureSlot> {
+        self.textures[self.kind.0.schema.textures.iter().position(|slot| slot.0 == name)?].as_ref()
     }
 
     /// Only the built-in kind says ahead of its shader.
@@ -127,6 +139,16 @@ impl Resolved {
     }
 }
 
-fn invalid(field: &str, actual: &dyn std::fmt::Debug, allowed: String) -> RenderError {
+pub(super) fn check_slot(name: &str, slot: &TextureSlot) -> Result<(), RenderError> {
+    if !(1..=MAX_ANISOTROPY).contains(&slot.anisotropy) {
+        return Err(invalid(&format!("{name}.anisotropy"), &slot.anisotropy, format!("from 1 to {MAX_ANISOTROPY}")));
+    }
+    if slot.uv_set >= 2 || !slot.uv_mapping().is_finite() {
+        return Err(invalid(name, slot, VALID_SLOT.into()));
+    }
+    Ok(())
+}
+
+pub(super) fn invalid(field: &str, actual: &dyn std::fmt::Debug, allowed: String) -> RenderError {
     RenderError::MaterialParameterInvalid { field: field.into(), actual: format!("{actual:?}"), allowed }
 }

@@ -59,6 +59,7 @@ impl Tables {
             // A shadow's bias is along the normal before its map.
             let differs_in_shadow = material.may_map_normals || batch.receives_shadows == 0;
             let has_more = material.may_emit
+                || material.layers.is_some()
                 || (needs.has_indirect_light && material.may_occlude)
                 || (needs.has_shadows && differs_in_shadow);
             has_more && !material.alpha.is_transparent()

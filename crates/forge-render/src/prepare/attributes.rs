@@ -61,6 +61,9 @@ pub(super) struct MeshAttributes {
 }
 
 impl MeshVariant {
+    /// Its attributes and its poses.
+    pub const TEXTURE_COUNT: u32 = 2;
+
     /// Modules that take the place of the library's.
     pub fn substitutes(&self) -> [(&'static str, String); 2] {
         let constants = self.flags.iter().map(|(name, value)| format!("const {name} = {value};\n")).collect();

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::Uploads;
+use super::layers::{LayersUniform, LayersVariant};
 use super::resident::{Copies, Resident};
 use crate::asset::MAX_TEXTURE_SLOTS;
 use crate::gpu::{Gpu, Held};
@@ -40,6 +41,9 @@ pub(crate) struct Variant {
     filled_slots: u32,
     minified_slots: u32,
     has_normal_map: bool,
+    layers: Option<LayersVariant>,
+    /// In its bind group. Each has a sampler.
+    pub texture_count: u32,
     pub is_double_sided: bool,
     pub layout: wgpu::BindGroupLayout,
 }
@@ -52,8 +56,8 @@ pub(crate) struct BoundMaterial {
 
 pub(super) struct Materials {
     bound: Copies<Resolved, (), BoundMaterial>,
-    /// By layout identity.
-    layouts: RefCell<HashMap<String, wgpu::BindGroupLayout>>,
+    /// By layout identity, and the number of bindings, to which layers add.
+    layouts: RefCell<HashMap<(String, usize), wgpu::BindGroupLayout>>,
     /// Bound to an empty slot, and never read.
     blank: TextureSlot,
 }
@@ -66,15 +70,18 @@ impl Variant {
     /// Modules that take the place of the library's.
     pub fn substitutes(&self) -> impl Iterator<Item = (&'static str, String)> {
         let Self { alpha_mode, shading, filled_slots, minified_slots, has_normal_map, is_double_sided, .. } = self;
+        let needs_tangents = *has_normal_map || self.layers.as_ref().is_some_and(LayersVariant::needs_tangents);
         let constants = format!(
             "const ALPHA_MODE = {alpha_mode}u;
             const SHADING = {shading}u;
             const FILLED_SLOTS = {filled_slots}u;
             const MINIFIED_SLOTS = {minified_slots}u;
             const HAS_NORMAL_MAP = {has_normal_map};
+            const NEEDS_TANGENTS = {needs_tangents};
             const IS_DOUBLE_SIDED = {is_double_sided};"
         );
-        self.source.iter().map(|source| (shaders::MATERIAL, source.to_string())).chain([("variant", constants)])
+        let source = self.source.iter().map(|source| (shaders::MATERIAL, source.to_string()));
+        source.chain([("variant", constants)]).chain(self.layers.iter().flat_map(LayersVariant::substitutes))
     }
 }
 
@@ -103,14 +110,18 @@ impl Materials {
                 uniform(bytemuck::cast_slice(&material.words)),
             ];
             for slot in material.textures.iter().map(|slot| slot.as_ref().unwrap_or(&self.blank)) {
-                held.extend([
-                    resident.texture(gpu, &slot.texture, slot.storage()),
-                    resident.sampler(gpu, slot.sampling()),
-                ]);
+                held.extend(resident.slot(gpu, slot));
             }
+            let layers = material.layers.as_ref().map(|layers| {
+                let normal_uv_set = material.texture("normal_texture").map(|slot| slot.uv_set);
+                let (variant, textures) = LayersVariant::new(gpu, resident, layers, normal_uv_set);
+                held.push(uniform(bytemuck::bytes_of(&LayersUniform::new(layers))));
+                held.extend(textures.into_iter().flatten());
+                variant
+            });
             let mut layouts = self.layouts.borrow_mut();
             let layout = layouts
-                .entry(material.kind.layout_identity().into())
+                .entry((material.kind.layout_identity().into(), held.len()))
                 .or_insert_with(|| gpu.layout_of(wgpu::ShaderStages::FRAGMENT, &held));
             BoundMaterial {
                 bindings: gpu.bind("material", layout, held.iter().zip(0..)),
@@ -121,6 +132,8 @@ impl Materials {
                     filled_slots: material.slot_bits(|_| true),
                     minified_slots: material.slot_bits(|slot| slot.sampling().needs_derivatives()),
                     has_normal_map: material.may_map_normals,
+                    layers,
+                    texture_count: held.iter().filter_map(Held::view).count() as u32,
                     is_double_sided: material.is_double_sided,
                     layout: layout.clone(),
                 },
@@ -139,9 +152,15 @@ impl StateUniform {
         let mut state = Self { cutoff, ..Self::zeroed() };
         for (uniform, slot) in state.slots.iter_mut().zip(&material.textures) {
             let Some(slot) = slot else { continue };
-            let [u, v] = [0, 1].map(|axis| slot.uv_mapping().to_cols_array_2d().map(|column| column[axis]));
-            *uniform = SlotUniform { u, uv_set: slot.uv_set, v, padding: 0 };
+            *uniform = SlotUniform::new(slot);
         }
         state
+    }
+}
+
+impl SlotUniform {
+    pub(super) fn new(slot: &TextureSlot) -> Self {
+        let [u, v] = [0, 1].map(|axis| slot.uv_mapping().to_cols_array_2d().map(|column| column[axis]));
+        Self { u, uv_set: slot.uv_set, v, padding: 0 }
     }
 }

@@ -3,6 +3,7 @@
 mod albedo_table;
 mod attributes;
 mod geometry;
+mod layers;
 mod lighting;
 mod materials;
 mod mipmaps;
@@ -25,6 +26,8 @@ pub(crate) use attributes::MeshUniform;
 pub(crate) use attributes::MeshVariant;
 pub(crate) use geometry::{Batch, Geometry, MeshSet};
 pub(crate) use lighting::LightingVariant;
+#[cfg(test)]
+pub(crate) use layers::LayersUniform;
 pub(crate) use materials::Variant;
 #[cfg(test)]
 pub(crate) use materials::{SlotUniform, StateUniform};
@@ -59,6 +62,7 @@ impl Uploads {
 
 impl Prepared {
     pub const BINDINGS: [&str; 3] = ["view", "lights", "albedo-table"];
+    pub const TEXTURE_COUNT: u32 = 1;
 
     pub fn new(gpu: &Gpu) -> Self {
         let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;

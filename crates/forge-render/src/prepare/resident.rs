@@ -12,7 +12,7 @@ use wgpu::{
 use super::mipmaps;
 use crate::asset::{RadianceImage, Sampling, Storage, Texels, level_sizes};
 use crate::gpu::{Gpu, Held};
-use crate::{ColorSpace, Filter, Texture, Wrap};
+use crate::{ColorSpace, Filter, Texture, TextureSlot, Wrap};
 
 /// Keyed by an original's address, which the weak reference keeps from being used again, and by the form of the copy.
 pub(super) struct Copies<T, Form, Copy>(RefCell<Entries<T, Form, Copy>>);
@@ -118,6 +118,11 @@ impl Resident {
             Held::Sampler(gpu.device.create_sampler(&descriptor))
         };
         self.samplers.borrow_mut().entry(sampling).or_insert_with(create).clone()
+    }
+
+    /// Its texture and its sampler.
+    pub(super) fn slot(&self, gpu: &Gpu, slot: &TextureSlot) -> [Held; 2] {
+        [self.texture(gpu, &slot.texture, slot.storage()), self.sampler(gpu, slot.sampling())]
     }
 
     /// Gives the bilinear share of texels whose reversed depth is no nearer than the one given.

@@ -20,6 +20,7 @@ fn directional_albedo(roughness: f32, cosine: f32) -> vec2f {
 // The parts of the specular lobe that no light changes.
 struct Microfacets {
     f0: vec3f,
+    f90: f32,
     roughness: f32,
     n_dot_v: f32,
     albedo_to_eye: vec2f,
@@ -27,7 +28,7 @@ struct Microfacets {
 
 fn microfacets(base_color: vec3f, metalness: f32, roughness: f32, n_dot_v: f32) -> Microfacets {
     let f0 = mix(vec3f(0.04), base_color, metalness);
-    return Microfacets(f0, roughness, n_dot_v, directional_albedo(roughness, n_dot_v));
+    return Microfacets(f0, 1.0, roughness, n_dot_v, directional_albedo(roughness, n_dot_v));
 }
 
 // Schlick 1994, with the power approximated as in Karis 2013.
@@ -75,16 +76,23 @@ fn multiple_scattering(lobe: Microfacets, n_dot_l: f32) -> vec3f {
     let to_light = directional_albedo(lobe.roughness, n_dot_l);
     let trapped = (1.0 - to_eye.x - to_eye.y) * (1.0 - to_light.x - to_light.y);
     let mean_fresnel = lobe.f0 + (1.0 - lobe.f0) * 0.047619;
-    let single = (lobe.f0 * to_eye.x + to_eye.y) * (lobe.f0 * to_light.x + to_light.y);
+    let single = (lobe.f0 * to_eye.x + lobe.f90 * to_eye.y) * (lobe.f0 * to_light.x + lobe.f90 * to_light.y);
     return single * mean_fresnel * trapped / (1.0 - bounce_ratio(trapped, mean_fresnel) + 1e-6);
 }
 
-fn specular(lobe: Microfacets, normal: vec3f, toward_eye: vec3f, toward_light: vec3f, n_dot_l: f32) -> vec3f {
+fn halfway_between(toward_light: vec3f, toward_eye: vec3f) -> vec3f {
     let sum = toward_light + toward_eye;
-    let halfway = sum / sqrt(max(dot(sum, sum), 1e-30));
-    let alpha = ggx_alpha(lobe.roughness);
+    return sum / sqrt(max(dot(sum, sum), 1e-30));
+}
+
+// One bounce off perfect mirrors.
+fn isotropic_lobe(roughness: f32, normal: vec3f, halfway: vec3f, n_dot_l: f32, n_dot_v: f32) -> f32 {
+    let alpha = ggx_alpha(roughness);
     let alpha_squared = alpha * alpha;
-    let single = fresnel(lobe.f0, saturate(dot(toward_eye, halfway)))
-        * (ggx(alpha_squared, normal, halfway) * smith(alpha_squared, n_dot_l, lobe.n_dot_v));
-    return single + multiple_scattering(lobe, n_dot_l);
+    return ggx(alpha_squared, normal, halfway) * smith(alpha_squared, n_dot_l, n_dot_v);
+}
+
+// A rough lobe leans from the mirror direction towards the normal.
+fn lobe_axis(normal: vec3f, toward_eye: vec3f, alpha: f32) -> vec3f {
+    return mix(reflect(-toward_eye, normal), normal, alpha * alpha);
 }

@@ -1,10 +1,11 @@
 // Shades each fragment with every light.
+#import layers/no_inputs
 #import mesh_stage
 
 @fragment
 fn shade(fragment: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let painted = paint_at(fragment, is_front);
-    let point = reflector(surface_at(fragment, painted, is_front));
+    let point = with_layers(reflector(surface_at(fragment, painted, is_front)), fragment, is_front);
     if is_cut_out(painted) {
         discard;
     }

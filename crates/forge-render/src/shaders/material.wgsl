@@ -50,10 +50,13 @@ fn uv_of_set(uv_set: u32, point: MaterialPoint) -> vec2f {
     return select(point.uvs.xy, point.uvs.zw, uv_set == 1u);
 }
 
-fn slot_uv(index: u32, point: MaterialPoint) -> vec2f {
-    let slot = material_state.slots[index];
+fn mapped_uv(slot: Slot, point: MaterialPoint) -> vec2f {
     let uv = vec3f(uv_of_set(slot.uv_set, point), 1.0);
     return vec2f(dot(slot.u, uv), dot(slot.v, uv));
+}
+
+fn slot_uv(index: u32, point: MaterialPoint) -> vec2f {
+    return mapped_uv(material_state.slots[index], point);
 }
 
 // The device chooses the filter and the mip level from how fast `uv` changes on screen.

@@ -42,7 +42,7 @@ fn fragment_of(vertex: Vertex, row: TransformRow) -> Fragment {
     fragment.normal = normalize(view.rotation * (local.normal * normal_matrix(row)));
     fragment.uvs = vertex.uvs;
     fragment.color = local.color;
-    if HAS_TANGENTS && HAS_NORMAL_MAP {
+    if HAS_TANGENTS && NEEDS_TANGENTS {
         fragment.tangent = unit_or_zero(view.rotation * (local.tangent.xyz * direction_matrix(row)));
         fragment.bitangent = unit_or_zero(cross(fragment.normal, fragment.tangent)) * local.tangent.w;
     }
@@ -79,15 +79,19 @@ fn floored_roughness(roughness: f32) -> f32 {
     return max(roughness, 0.0525);
 }
 
+// three.js roughens a surface by how fast it turns on screen, so that highlights do not sparkle.
+fn roughened(roughness: f32, normal: vec3f) -> f32 {
+    let turning = max(abs(dpdx(normal)), abs(dpdy(normal)));
+    return min(floored_roughness(roughness) + max(turning.x, max(turning.y, turning.z)), 1.0);
+}
+
 // The limits are those of the G-buffer, so that a material looks the same on every pipeline.
 fn surface_at(fragment: Fragment, painted: SurfaceInputs, is_front: bool) -> Surface {
     var normal = normalize(fragment.normal);
-    // three.js roughens a surface by how fast it turns on screen, so that highlights do not sparkle.
-    let turning = max(abs(dpdx(normal)), abs(dpdy(normal)));
     var inputs = painted;
     inputs.color = max(painted.color, vec3f(0.0));
     inputs.metalness = saturate(painted.metalness);
-    inputs.roughness = min(floored_roughness(painted.roughness) + max(turning.x, max(turning.y, turning.z)), 1.0);
+    inputs.roughness = roughened(painted.roughness, normal);
     inputs.shading = min(painted.shading, STANDARD);
     let unmapped = normal;
     if HAS_NORMAL_MAP {

@@ -9,7 +9,7 @@
 fn reflected(point: Reflector, light: Incoming) -> vec3f {
     let n_dot_l = saturate(dot(point.surface.normal, light.toward_light));
     let irradiance = light.illuminance * n_dot_l;
-    return irradiance * sum_of_lobes(point, light, n_dot_l);
+    return lit_through_layers(point, light, irradiance * sum_of_lobes(point, light, n_dot_l));
 }
 
 fn reflected_from_local(point: Reflector, index: u32) -> vec3f {
@@ -32,7 +32,8 @@ fn emitted(inputs: SurfaceInputs) -> vec3f {
 // What no shadow dims: emission, the colour of an unlit surface, and the light from all round.
 fn indirect_radiance(point: Reflector) -> vec3f {
     let inputs = point.surface.inputs;
-    return emitted(inputs) + select(vec3f(0.0), inputs.color, inputs.shading == UNLIT) + from_surroundings(point);
+    let emission = emitted_through_layers(point, emitted(inputs));
+    return emission + select(vec3f(0.0), inputs.color, inputs.shading == UNLIT) + from_surroundings(point);
 }
 
 fn leaving(point: Reflector, from_local: vec3f) -> vec3f {

@@ -7,10 +7,13 @@ use crate::pipeline::lighting::{
     LevelUniform, MapUniform, PlacementUniform, RectUniform, RectsUniform, ShadowUniform, ShadowsUniform,
     SurroundingsUniform,
 };
-use crate::prepare::{LightUniform, MeshUniform, SlotUniform, StateUniform, ViewUniform};
+use crate::prepare::{LayersUniform, LightUniform, MeshUniform, SlotUniform, StateUniform, ViewUniform};
 
 fn parse(name: &str) -> naga::Module {
-    analyse(&ShaderLibrary::default().compose(name, &[]).unwrap().source)
+    // The lobes import the stubs, whose place these modules take.
+    let layered = [("layers/none", "#import layers/stack"), ("layers/no_inputs", "#import layers/inputs")];
+    let substitutes = if name.starts_with("layers/") { &layered[..] } else { &[] };
+    analyse(&ShaderLibrary::default().compose(name, substitutes).unwrap().source)
         .unwrap_or_else(|error| panic!("{name}: {error}"))
         .0
 }
@@ -63,6 +66,12 @@ fn rust_and_wgsl_agree_on_every_field_offset() {
         rust_layout!(GridUniform: size, capacity, near, slices_per_log, light_count, boxes)
     );
     assert_eq!(wgsl_layout("material", "MaterialState"), rust_layout!(StateUniform: cutoff, slots));
+    assert_eq!(
+        wgsl_layout("layers/parameters", "LayerParameters"),
+        rust_layout!(LayersUniform: specular_color, specular, sheen_color, sheen_roughness, ior, clearcoat,
+                clearcoat_roughness, clearcoat_normal_scale, anisotropy_turn, anisotropy, iridescence,
+                iridescence_thickness, iridescence_ior, slots)
+    );
     assert_eq!(wgsl_layout("material", "Slot"), rust_layout!(SlotUniform: u, uv_set, v));
     assert_eq!(
         wgsl_layout("geometry/attributes", "MeshState"),

@@ -8,4 +8,6 @@ const FILLED_SLOTS = 0u;
 // And for each that is read differently where a pixel covers more than a texel.
 const MINIFIED_SLOTS = 0u;
 const HAS_NORMAL_MAP = false;
+// For a normal map, or for a layer.
+const NEEDS_TANGENTS = false;
 const IS_DOUBLE_SIDED = false;

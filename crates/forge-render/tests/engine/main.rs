@@ -7,6 +7,7 @@ mod broad_light;
 mod deformation;
 mod features;
 mod frames;
+mod layers;
 mod materials;
 mod mipmaps;
 mod persistent;

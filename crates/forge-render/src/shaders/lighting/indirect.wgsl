@@ -24,14 +24,9 @@ fn further_bounces(first: vec3f, f0: vec3f, trapped: f32) -> vec3f {
     return first * ratio / (1.0 - ratio);
 }
 
-fn bounces(f0: vec3f, albedo: vec2f) -> Bounces {
-    let first = f0 * albedo.x + albedo.y;
+fn bounces(f0: vec3f, f90: f32, albedo: vec2f) -> Bounces {
+    let first = f0 * albedo.x + f90 * albedo.y;
     return Bounces(first, further_bounces(first, f0, 1.0 - albedo.x - albedo.y));
-}
-
-// A rough lobe leans from the mirror direction towards the normal.
-fn lobe_axis(point: Reflector, alpha: f32) -> vec3f {
-    return mix(reflect(-point.toward_eye, point.surface.normal), point.surface.normal, alpha * alpha);
 }
 
 fn openness(inputs: SurfaceInputs) -> f32 {
@@ -51,14 +46,17 @@ fn from_surroundings(point: Reflector) -> vec3f {
     var glossy = vec3f(0.0);
     if HAS_FULL_LIGHTING && inputs.shading == STANDARD {
         let albedo = environment_albedo(point);
-        let dielectric = bounces(vec3f(0.04), albedo);
-        let metal = bounces(inputs.color, albedo);
+        let f0s = environment_f0s(point);
+        let dielectric = bounces(f0s[0], point.lobe.f90, albedo);
+        let metal = bounces(f0s[1], point.lobe.f90, albedo);
         let alpha = inputs.roughness * inputs.roughness;
-        glossy = mix(dielectric.first, metal.first, inputs.metalness) * environment_under_lobe(lobe_axis(point, alpha), alpha)
+        let axis = lobe_axis(environment_normal(point), point.toward_eye, alpha);
+        glossy = mix(dielectric.first, metal.first, inputs.metalness) * environment_under_lobe(axis, alpha)
             + mix(dielectric.further, metal.further, inputs.metalness) * from_all_round;
         glossy *= specular_openness(point.lobe, open);
         under_specular -= dielectric.first + dielectric.further;
     }
     let diffused = ambient_irradiance(point.surface.normal) / PI + from_all_round * under_specular;
-    return select(inputs.color * (1.0 - inputs.metalness) * diffused * open + glossy, vec3f(0.0), inputs.shading == UNLIT);
+    let base = inputs.color * (1.0 - inputs.metalness) * diffused * open + glossy;
+    return select(surrounded_through_layers(point, base, from_all_round, open), vec3f(0.0), inputs.shading == UNLIT);
 }

@@ -1,5 +1,6 @@
 // The lobes by which a surface reflects one light, in 1/sr. A new lobe is a function, and a line of `sum_of_lobes`.
 #import brdf
+#import layers/none
 #import light
 #import lighting_variant
 #import shading/inputs
@@ -10,13 +11,15 @@ struct Reflector {
     toward_eye: vec3f,
     diffuse: vec3f,
     lobe: Microfacets,
+    layers: Layers,
 }
 
 fn reflector(surface: Surface) -> Reflector {
     let inputs = surface.inputs;
     let toward_eye = direction_to_eye(surface.position);
     let n_dot_v = saturate(dot(surface.normal, toward_eye));
-    return Reflector(surface, toward_eye, lambert(inputs), microfacets(inputs.color, inputs.metalness, inputs.roughness, n_dot_v));
+    let lobe = microfacets(inputs.color, inputs.metalness, inputs.roughness, n_dot_v);
+    return Reflector(surface, toward_eye, lambert(inputs), lobe, Layers());
 }
 
 fn direction_to_eye(position: vec3f) -> vec3f {
@@ -33,7 +36,8 @@ fn diffuse_lobe(point: Reflector, light: Incoming, n_dot_l: f32) -> vec3f {
 }
 
 fn specular_lobe(point: Reflector, light: Incoming, n_dot_l: f32) -> vec3f {
-    return specular(point.lobe, point.surface.normal, point.toward_eye, light.toward_light, n_dot_l);
+    let halfway = halfway_between(light.toward_light, point.toward_eye);
+    return single_scattering(point, halfway, light.toward_light, n_dot_l) + multiple_scattering(point.lobe, n_dot_l);
 }
 
 fn sum_of_lobes(point: Reflector, light: Incoming, n_dot_l: f32) -> vec3f {
