@@ -3,6 +3,7 @@
 import { Constants } from "@babylonjs/core/Engines/constants.js";
 import { PBRMaterial } from "@babylonjs/core/Materials/PBR/pbrMaterial.js";
 import { Color3 } from "@babylonjs/core/Maths/math.color.js";
+import { addLayers } from "./layers.mjs";
 import { texture } from "./texture.mjs";
 
 /** @import {Scene as BabylonScene} from "@babylonjs/core/scene.js" */
@@ -47,6 +48,7 @@ export function material({ material: surface }, described, scene) {
     made.ambientTextureStrength = surface.occlusionStrength ?? 1;
     made.useAmbientInGrayScale = true;
   }
+  if (surface.layers) addLayers(made, surface.layers, (slot) => (slot ? texture(slot, described, scene) : null));
   made.backFaceCulling = !surface.doubleSided;
   made.twoSidedLighting = !made.backFaceCulling;
   setAlpha(made, surface.alpha);

@@ -6,6 +6,7 @@ import { ImageProcessingConfiguration } from "@babylonjs/core/Materials/imagePro
 import { RenderTargetTexture } from "@babylonjs/core/Materials/Textures/renderTargetTexture.js";
 import { ImageProcessingPostProcess } from "@babylonjs/core/PostProcesses/imageProcessingPostProcess.js";
 import { firstLack } from "../../host/src/support.mjs";
+import { isSheared, slotsOf } from "../../host/src/texture.mjs";
 import { throwOnError } from "../../host/src/webgl.mjs";
 import { build, FOG_MODES } from "./scene.mjs";
 import { LEAST_REACH } from "./shadow.mjs";
@@ -37,8 +38,9 @@ const ABILITIES = {
   colorDomains: ["linearHdr", "displayEncoded"],
   decay: false,
   loader: true,
-  surfaces: ["image-files", "mipmaps", "anisotropy", "normal-maps", "emission", "double-sided"],
+  surfaces: ["image-files", "mipmaps", "anisotropic-filtering", "normal-maps", "emission", "double-sided"],
   lighting: ["shadows", "ambient-light", "environment"],
+  layers: ["ior", "specular", "clearcoat", "sheen", "anisotropy", "iridescence"],
 };
 
 const canvas = document.createElement("canvas");
@@ -56,6 +58,9 @@ export function whyUnsupported(task) {
   }
   if (lights.some(({ type }) => type === "hemisphere") && task.meshes.some((mesh) => mesh.material.occlusionTexture)) {
     return "Babylon.js counts a hemisphere light as direct, so occlusion does not dim it";
+  }
+  if (task.meshes.some(({ material }) => material.layers && slotsOf(material).some(isSheared))) {
+    return "Babylon.js cannot stretch a texture after turning it, and has too few sets of UVs to do so for layers";
   }
   return firstLack(task, ABILITIES);
 }

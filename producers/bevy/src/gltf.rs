@@ -26,6 +26,16 @@ const LACKING_EXTENSIONS: [&str; 6] = [
     "KHR_mesh_quantization",
 ];
 
+/// bevy_gltf reads some of these, but no convention describes how Bevy draws them.
+const LAYER_EXTENSIONS: [&str; 6] = [
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+];
+
 /// What the loader lacks to read a model, if anything. It reports an unreadable file itself.
 pub fn lack(model: &Model, folder: &Path) -> Option<String> {
     if model.variant.is_some() {
@@ -35,8 +45,11 @@ pub fn lack(model: &Model, folder: &Path) -> Option<String> {
     // The JSON follows the file's header and its chunk's.
     let root: Value = serde_json::Deserializer::from_slice(glb.get(20..)?).into_iter().next()?.ok()?;
     let used = root["extensionsUsed"].as_array()?;
-    let lacking = LACKING_EXTENSIONS.into_iter().find(|&name| used.iter().any(|one| one == name))?;
-    Some(format!("Bevy's loader has no {lacking}"))
+    let first_used = |names: &[&'static str]| names.iter().copied().find(|&name| used.iter().any(|one| one == name));
+    if let Some(lacking) = first_used(&LACKING_EXTENSIONS) {
+        return Some(format!("Bevy's loader has no {lacking}"));
+    }
+    first_used(&LAYER_EXTENSIONS).map(|layer| format!("this producer draws no {layer}"))
 }
 
 pub fn spawn(app: &mut App, model: &Model, task: &Task, target: &Handle<Image>) -> Result<Spawned> {

@@ -162,6 +162,7 @@ pub struct Material {
     pub normal_texture: Option<Slot>,
     pub normal_scale: Option<f32>,
     pub occlusion_texture: Option<Slot>,
+    pub layers: Option<IgnoredAny>,
 }
 
 impl Material {

@@ -63,6 +63,9 @@ fn material_lack(material: &Material) -> Option<String> {
     if !["unlit", "lambert", "standard"].contains(&material.kind.as_str()) {
         return Some(format!("this producer draws no {} material", material.kind));
     }
+    if material.layers.is_some() {
+        return Some("this producer draws no layers".into());
+    }
     if material.slots().any(|slot| slot.min_filter.is_some() || slot.mip_filter.is_some() || slot.anisotropy.is_some())
     {
         return Some("Bevy makes no mipmaps".into());

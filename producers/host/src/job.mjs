@@ -7,10 +7,18 @@
  *   physicalUvScale: Pair, filter: string, minFilter?: string, mipFilter?: string, anisotropy?: number, wrapU: string,
  *   wrapV: string}} Slot
  * @typedef {{name: string, rows?: string[], levels?: string[][], data?: string}} Texture
+ * @typedef {{factor: number, texture?: Slot, color: Triple, colorTexture?: Slot}} Specular
+ * @typedef {{factor: number, texture?: Slot, roughness: number, roughnessTexture?: Slot, normalTexture?: Slot,
+ *   normalScale: number}} Clearcoat
+ * @typedef {{color: Triple, colorTexture?: Slot, roughness: number, roughnessTexture?: Slot}} Sheen
+ * @typedef {{strength: number, rotationDeg: number, texture?: Slot}} Anisotropy
+ * @typedef {{factor: number, texture?: Slot, ior: number, thickness: Pair, thicknessTexture?: Slot}} Iridescence
+ * @typedef {{ior?: number, specular?: Specular, clearcoat?: Clearcoat, sheen?: Sheen, anisotropy?: Anisotropy,
+ *   iridescence?: Iridescence}} Layers
  * @typedef {{type: string, color: Triple, baseColor: Triple, metalness: number, roughness: number, texture?: Slot,
  *   metalnessRoughnessTexture?: Slot, alpha?: {mode: string, opacity: number, cutoff: number}, doubleSided?: boolean,
  *   emissive?: Triple, emissiveTexture?: Slot, normalTexture?: Slot, normalScale?: number, occlusionTexture?: Slot,
- *   occlusionStrength?: number}} Material
+ *   occlusionStrength?: number, layers?: Layers}} Material
  * @typedef {{mapSize: number, reach: number, bias: number, normalBias: number, center: Triple, radius: number,
  *   cascades: number, near: number, far: number}} Shadow
  * @typedef {{type: string, color: Triple, intensity: number, position: Triple, direction: Triple, range: number | null,

@@ -15,6 +15,7 @@ import { slotsOf } from "./texture.mjs";
  * @property {boolean} [loader] Whether it draws from a .glb file.
  * @property {string[]} [surfaces] Which of the features that `surfaceNeeds` names it has.
  * @property {string[]} [lighting] The same for `lightingNeeds`.
+ * @property {string[]} [layers] Which fields of a material's `layers` it draws.
  */
 
 /**
@@ -40,7 +41,8 @@ export function firstLack(task, abilities) {
   if (task.drawFrom === "gltf" && !task.gltf) return "glTF cannot express this scene";
   const lacking =
     surfaceNeeds(task).find((feature) => !abilities.surfaces?.includes(feature)) ??
-    lightingNeeds(task).find((feature) => !abilities.lighting?.includes(feature));
+    lightingNeeds(task).find((feature) => !abilities.lighting?.includes(feature)) ??
+    layerNeeds(task).find((feature) => !abilities.layers?.includes(feature));
   if (lacking) return `this producer lacks the feature ${lacking}`;
   if (scene.environment?.background && (fog || camera.type !== "perspective")) {
     return "this producer draws an environment as the background only in perspective, with no fog";
@@ -68,8 +70,8 @@ function surfaceNeeds({ scene: { textures = [] }, meshes }) {
     "image-files": textures.some((texture) => texture.data),
     "given-mipmaps": textures.some((texture) => texture.levels),
     mipmaps: slots.some((slot) => slot.minFilter || slot.mipFilter),
-    anisotropy: slots.some((slot) => slot.anisotropy),
-    "normal-maps": materials.some((material) => material.normalTexture),
+    "anisotropic-filtering": slots.some((slot) => slot.anisotropy),
+    "normal-maps": materials.some((material) => material.normalTexture ?? material.layers?.clearcoat?.normalTexture),
     emission: materials.some((material) => material.emissive),
     "double-sided": materials.some((material) => material.doubleSided),
   };
@@ -84,6 +86,11 @@ function lightingNeeds({ scene: { lights, environment } }) {
     "area-lights": lights.some(({ type }) => type === "rect"),
     environment: environment !== undefined,
   });
+}
+
+/** @param {Task} task */
+function layerNeeds({ meshes }) {
+  return meshes.flatMap((mesh) => Object.keys(mesh.material.layers ?? {}));
 }
 
 /** @param {Record<string, boolean>} isNeeded */

@@ -14,11 +14,19 @@ const SLOT_NAMES = /** @type {const} */ ([
 ]);
 
 /**
- * The slots that a material fills.
+ * The slots that a material and its layers fill.
  * @param {Material} material
  */
 export function slotsOf(material) {
-  return SLOT_NAMES.flatMap((name) => material[name] ?? []);
+  const { specular, clearcoat, sheen, anisotropy, iridescence } = material.layers ?? {};
+  return [
+    ...SLOT_NAMES.map((name) => material[name]),
+    ...[specular?.texture, specular?.colorTexture],
+    ...[clearcoat?.texture, clearcoat?.roughnessTexture, clearcoat?.normalTexture],
+    ...[sheen?.colorTexture, sheen?.roughnessTexture],
+    anisotropy?.texture,
+    ...[iridescence?.texture, iridescence?.thicknessTexture],
+  ].filter((slot) => slot !== undefined);
 }
 
 /**
@@ -76,12 +84,13 @@ export function decodeImage(data) {
  * Whether `physicalUvScale` stretches the axes after they have turned, which glTF's transform cannot express.
  * @param {Slot} slot
  */
-function isSheared({ rotationDeg, physicalUvScale: [u, v] }) {
+export function isSheared({ rotationDeg, physicalUvScale: [u, v] }) {
   return u !== v && rotationDeg % 180 !== 0;
 }
 
 /**
  * The mesh, with no slot sheared. If one is, each slot gets a set of UVs of its own, with its transform applied.
+ * The slots of layers are left as they are.
  * @param {Mesh} mesh
  * @returns {Mesh}
  */

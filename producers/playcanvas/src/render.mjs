@@ -33,7 +33,7 @@ const ABILITIES = {
   toneCurves: Object.keys(TONE_CURVES).filter((name) => TONE_CURVES[name].type !== undefined),
   colorDomains: ["linearHdr", "linearLdr", "displayEncoded"],
   decay: false,
-  surfaces: ["mipmaps", "given-mipmaps", "anisotropy"],
+  surfaces: ["mipmaps", "given-mipmaps", "anisotropic-filtering"],
 };
 
 const canvas = document.createElement("canvas");

@@ -15,7 +15,10 @@ ADDITIVE = {"method": "blended", "color_src": "src-alpha", "color_dst": "one", "
 
 def build_material(mesh: Json, scene: Json) -> gfx.Material:
     surface = mesh["material"]
-    if surface["type"] == "standard":
+    if "layers" in surface:
+        material = gfx.MeshPhysicalMaterial(metalness=surface["metalness"], roughness=surface["roughness"])
+        add_layers(material, surface["layers"], scene)
+    elif surface["type"] == "standard":
         material = gfx.MeshStandardMaterial(metalness=surface["metalness"], roughness=surface["roughness"])
     elif surface["type"] == "lambert":
         # pygfx has no Lambert material. With no specular intensity, only the diffuse lobe is left.
@@ -38,6 +41,42 @@ def build_material(mesh: Json, scene: Json) -> gfx.Material:
         material.ao_map_intensity = surface.get("occlusionStrength", 1)
     set_alpha(material, surface.get("alpha", {"mode": "opaque"}))
     return material
+
+
+def add_layers(material: gfx.MeshPhysicalMaterial, layers: Json, scene: Json) -> None:
+    """Sets them as pygfx's loader sets glTF's material extensions."""
+
+    def map_of(layer: Json, field: str) -> gfx.TextureMap | None:
+        return build_map(layer[field], scene) if field in layer else None
+
+    if "ior" in layers:
+        material.ior = layers["ior"]
+    if specular := layers.get("specular"):
+        material.specular_intensity = specular["factor"]
+        material.specular_intensity_map = map_of(specular, "texture")
+        material.specular = gfx.Color.from_physical(*specular["color"])
+        material.specular_map = map_of(specular, "colorTexture")
+    if clearcoat := layers.get("clearcoat"):
+        material.clearcoat = clearcoat["factor"]
+        material.clearcoat_map = map_of(clearcoat, "texture")
+        material.clearcoat_roughness = clearcoat["roughness"]
+        material.clearcoat_roughness_map = map_of(clearcoat, "roughnessTexture")
+    if sheen := layers.get("sheen"):
+        material.sheen = 1
+        material.sheen_color = gfx.Color.from_physical(*sheen["color"])
+        material.sheen_color_map = map_of(sheen, "colorTexture")
+        material.sheen_roughness = sheen["roughness"]
+        material.sheen_roughness_map = map_of(sheen, "roughnessTexture")
+    if anisotropy := layers.get("anisotropy"):
+        material.anisotropy = anisotropy["strength"]
+        material.anisotropy_rotation = math.radians(anisotropy["rotationDeg"])
+        material.anisotropy_map = map_of(anisotropy, "texture")
+    if iridescence := layers.get("iridescence"):
+        material.iridescence = iridescence["factor"]
+        material.iridescence_map = map_of(iridescence, "texture")
+        material.iridescence_ior = iridescence["ior"]
+        material.iridescence_thickness_range = iridescence["thickness"]
+        material.iridescence_thickness_map = map_of(iridescence, "thicknessTexture")
 
 
 def set_alpha(material: gfx.Material, alpha: Json) -> None:

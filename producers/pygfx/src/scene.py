@@ -41,6 +41,7 @@ def build_geometry(mesh: Json) -> gfx.Geometry:
     attributes = {
         "positions": mesh["positions"],
         "normals": mesh["normals"],
+        "tangents": mesh.get("tangents"),
         "texcoords": mesh["uvs"][0],
         "texcoords1": mesh["uvs"][1],
         "colors": mesh["tints"],

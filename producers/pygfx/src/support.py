@@ -10,7 +10,7 @@ MOST_POINT_LIGHTS = 85
 
 PUNCTUAL = ("directional", "point", "spot")
 
-# Of materials and their slots. A job has these only where they are not at their defaults.
+# Of materials, their layers and their slots. A job has these only where they are not at their defaults.
 UNDRAWN_FIELDS = ("normalTexture", "doubleSided", "minFilter", "mipFilter", "anisotropy")
 
 
@@ -42,6 +42,11 @@ def why_unsupported(task: Json) -> str | None:
 def material_lack(material: Json) -> str | None:
     if material["type"] not in ("unlit", "lambert", "standard"):
         return f"this producer draws no {material['type']} material"
-    slots = [value for value in material.values() if isinstance(value, dict)]
-    fields = {field for part in (material, *slots) for field in part}
+    # The field `anisotropy` of a slot is its filter, and not the layer of that name.
+    base = {field: value for field, value in material.items() if field != "layers"}
+    fields = fields_within(base).union(*map(fields_within, material.get("layers", {}).values()))
     return next((f"this producer draws no {field}" for field in UNDRAWN_FIELDS if field in fields), None)
+
+
+def fields_within(value: object) -> set[str]:
+    return set(value).union(*map(fields_within, value.values())) if isinstance(value, dict) else set()

@@ -1,6 +1,6 @@
 // A Lambert material under a rectangle or an environment, for WebGPURenderer.
 
-import { MeshPhysicalMaterial } from "three";
+import { LAMBERT_STAND_IN } from "./material.mjs";
 
 /**
  * r184's node material keeps a highlight at grazing angles even with no specular intensity, so lamps are left to the
@@ -12,6 +12,6 @@ export function removeHighlights({ PhongLightingModel, PhysicalLightingModel }, 
   const lambert = new PhongLightingModel(false);
   const setupLightingModel = () => Object.assign(new PhysicalLightingModel(), { direct: lambert.direct.bind(lambert) });
   for (const material of materials) {
-    if (material instanceof MeshPhysicalMaterial) Object.assign(material, { setupLightingModel });
+    if (material.name === LAMBERT_STAND_IN) Object.assign(material, { setupLightingModel });
   }
 }

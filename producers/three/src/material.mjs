@@ -1,9 +1,13 @@
 // A job's material as three.js's.
 
 import * as THREE from "three";
+import { addLayers } from "./layers.mjs";
 import { texture } from "./texture.mjs";
 
 /** @import {Mesh, Scene} from "../../host/src/job.mjs" */
+
+/** The name of a physical material that is drawn for a Lambert one. */
+export const LAMBERT_STAND_IN = "lambert";
 
 /**
  * @param {Mesh} mesh
@@ -20,7 +24,7 @@ export async function material(mesh, scene) {
   };
   const made =
     type === "standard"
-      ? new THREE.MeshStandardMaterial({ ...shared, ...(await standardInputs(mesh, scene)) })
+      ? await standard({ ...shared, ...(await standardInputs(mesh, scene)) }, mesh, scene)
       : type === "lambert"
         ? lambert(shared, scene)
         : new THREE.MeshBasicMaterial(shared);
@@ -36,13 +40,25 @@ export async function material(mesh, scene) {
 }
 
 /**
+ * @param {THREE.MeshStandardMaterialParameters} inputs
+ * @param {Mesh} mesh
+ * @param {Scene} scene
+ */
+async function standard(inputs, mesh, scene) {
+  if (!mesh.material.layers) return new THREE.MeshStandardMaterial(inputs);
+  const made = new THREE.MeshPhysicalMaterial(inputs);
+  await addLayers(made, mesh, scene);
+  return made;
+}
+
+/**
  * MeshLambertMaterial takes no light from a rectangle, nor on WebGPU from the scene's environment.
  * @param {THREE.MeshLambertMaterialParameters & THREE.MeshPhysicalMaterialParameters} inputs
  * @param {Scene} scene
  */
 function lambert(inputs, { environment, lights }) {
   return environment || lights.some(({ type }) => type === "rect")
-    ? new THREE.MeshPhysicalMaterial({ ...inputs, specularIntensity: 0 })
+    ? new THREE.MeshPhysicalMaterial({ ...inputs, specularIntensity: 0, name: LAMBERT_STAND_IN })
     : new THREE.MeshLambertMaterial(inputs);
 }
 

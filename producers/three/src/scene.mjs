@@ -27,6 +27,9 @@ const ACES_DIVISOR = 0.6;
 /** Node.js has no decoder of images. */
 const IS_IN_BROWSER = "createImageBitmap" in globalThis;
 
+/** Older releases filter shadows and environments, and weigh layers, in other ways. */
+const IS_RECENT = Number.parseInt(THREE.REVISION, 10) >= 184;
+
 const ABILITIES = {
   engine: `three.js r${THREE.REVISION}`,
   materials: ["unlit", "lambert", "standard"],
@@ -37,12 +40,11 @@ const ABILITIES = {
   decay: true,
   loader: IS_IN_BROWSER,
   surfaces: [
-    ...["mipmaps", "given-mipmaps", "anisotropy", "normal-maps", "emission", "double-sided"],
+    ...["mipmaps", "given-mipmaps", "anisotropic-filtering", "normal-maps", "emission", "double-sided"],
     ...(IS_IN_BROWSER ? ["image-files"] : []),
   ],
-  // Older releases filter shadows and environments in other ways.
-  lighting:
-    Number.parseInt(THREE.REVISION, 10) >= 184 ? ["shadows", "ambient-light", "environment", "area-lights"] : [],
+  lighting: IS_RECENT ? ["shadows", "ambient-light", "environment", "area-lights"] : [],
+  layers: IS_RECENT ? ["ior", "specular", "clearcoat", "sheen", "anisotropy", "iridescence"] : [],
 };
 
 /**

@@ -104,6 +104,12 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 Environment,
                 EnvironmentMaps,
                 EnvironmentBackground,
+                Ior,
+                Specular,
+                Clearcoat,
+                Sheen,
+                Anisotropy,
+                Iridescence,
             ]),
             has_loader: true,
             convention: "babylon",
@@ -137,7 +143,18 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 sources: include_dir!("$CARGO_MANIFEST_DIR/producers/pygfx/src"),
                 requirements: include_str!("../../../producers/pygfx/requirements.txt"),
             })),
-            features: surfaces_and(&[StandardMaterial, LinearLdr, LightDecay, Emission]),
+            features: surfaces_and(&[
+                StandardMaterial,
+                LinearLdr,
+                LightDecay,
+                Emission,
+                Ior,
+                Specular,
+                Clearcoat,
+                Sheen,
+                Anisotropy,
+                Iridescence,
+            ]),
             has_loader: false,
             convention: "pygfx",
         },
@@ -211,6 +228,7 @@ fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
     }
     if revision >= 184 {
         features.extend([Shadows, AmbientLight, Environment, EnvironmentMaps, EnvironmentBackground, AreaLights]);
+        features.extend(Feature::LAYERS);
     }
     if revision < 163 {
         features.remove(&ToneNeutral);
