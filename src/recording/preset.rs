@@ -14,7 +14,7 @@ use super::{Frames, Recording};
 use crate::producer::Producer;
 
 /// Between them, these show each choice of a convention. Every frame is built into the binary, so they are few.
-const SAMPLE: [&str; 15] = [
+const SAMPLE: [&str; 16] = [
     "point-lambert-range",
     "point-inside-near-clamp",
     "spot-lambert-penumbra",
@@ -30,6 +30,7 @@ const SAMPLE: [&str; 15] = [
     "normal-map-{derived,tangents}",
     "ambient-materials",
     "furnace-{lambert,occluded}",
+    "{specular-color,clearcoat-furnace,sheen,anisotropy-rotation,iridescence-mixed,iridescence-furnace}",
 ];
 
 pub struct PresetRecording {

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use forge_oracle::{
-    AcesFit, AgxMatrices, AlbedoSource, AmbientWeight, AnisotropyAxes, AreaHorizon, Bitangent, CoatLobe, ConeCurve,
-    Convention, CurvatureSpace, Diffuse, DiffuseDimming, DiffuseWeight, Encoding, EnvironmentEnergy, F90, FacingAway,
-    Falloff, Film, FogDistance, FogStage, Fresnel, Multiscatter, Occlusion, Prefilter, RangeWindow, SheenAlbedo,
-    SheenVisibility, SmithVisibility, Tangents, ToneClamp,
+    AcesFit, AgxMatrices, AlbedoSource, AmbientWeight, AnisotropyAxes, AnisotropyVisibility, AreaHorizon, Bitangent,
+    CoatLobe, ConeCurve, Convention, CurvatureSpace, Diffuse, DiffuseDimming, DiffuseWeight, Encoding,
+    EnvironmentEnergy, F90, FacingAway, Falloff, Film, FogDistance, FogStage, Fresnel, Multiscatter, Occlusion,
+    Prefilter, RangeWindow, SheenAlbedo, SheenVisibility, SmithVisibility, Tangents, ToneClamp,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -113,6 +113,7 @@ choices! {
     sheen_visibility: SheenVisibility,
     sheen_albedo: SheenAlbedo,
     anisotropy_axes: AnisotropyAxes,
+    anisotropy_visibility: AnisotropyVisibility,
     film: Film,
     aces: AcesFit,
     agx: AgxMatrices,

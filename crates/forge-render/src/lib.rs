@@ -47,8 +47,8 @@ mod view;
 mod world;
 
 pub use asset::{
-    AlphaMode, Anisotropy, Clearcoat, Iridescence, Layers, Sheen, Specular, ColorSpace, CookedMaterial, Filter, Handle, Material, MaterialSchema, Mesh, MorphTarget, Parameter,
-    Texture, TextureSlot, Wrap,
+    AlphaMode, Anisotropy, Clearcoat, ColorSpace, CookedMaterial, Filter, Handle, Iridescence, Layers, Material,
+    MaterialSchema, Mesh, MorphTarget, Parameter, Sheen, Specular, Texture, TextureSlot, Wrap,
 };
 pub use capability::{Capabilities, Capability};
 pub use clusters::{Binner, ClusterMembership};

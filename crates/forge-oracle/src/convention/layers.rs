@@ -53,6 +53,8 @@ pub enum SheenAlbedo {
     Integrated,
     /// The lobe's integral at N·V alone, as in Babylon.js.
     IntegratedAtView,
+    /// 0.157 at every angle and roughness, as in pygfx.
+    Constant,
 }
 
 /// How anisotropy's two axes are found from the tangent frame.
@@ -67,6 +69,18 @@ pub enum AnisotropyAxes {
     Crossed,
 }
 
+/// The visibility term of an anisotropic lobe.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum AnisotropyVisibility {
+    /// Smith's, height-correlated, as in three.js and Babylon.js.
+    #[default]
+    Smith,
+    /// The same, stopped at 1, as in pygfx and in the sample code of `KHR_materials_anisotropy`.
+    Capped,
+}
+
 /// How a film's reflectance at N·V enters the specular lobe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -77,6 +91,8 @@ pub enum Film {
     Fresnel,
     /// It is Fresnel's term, and under an environment it is F0, as in r184's `WebGLRenderer`.
     FresnelAsF0,
+    /// As `fresnel`, but it is found once, for the mixed F0 of the metal and the dielectric, as in pygfx.
+    MixedFresnel,
     /// It is found for the mixed F0 of the metal and the dielectric, and takes its place, as in Babylon.js.
     F0,
 }

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use indirect::{AmbientWeight, AreaHorizon, EnvironmentEnergy, Occlusion, Prefilter};
-pub use layers::{AnisotropyAxes, CoatLobe, DiffuseDimming, Film, SheenAlbedo, SheenVisibility};
+pub use layers::{AnisotropyAxes, AnisotropyVisibility, CoatLobe, DiffuseDimming, Film, SheenAlbedo, SheenVisibility};
 
 /// As `KHR_lights_punctual` recommends.
 const GLTF_LEAST_PENUMBRA: f64 = 0.001;
@@ -140,6 +140,9 @@ pub struct Convention {
     /// How anisotropy's axes are found.
     #[serde(default, skip_serializing_if = "is_default")]
     pub anisotropy_axes: AnisotropyAxes,
+    /// The visibility term of an anisotropic lobe.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub anisotropy_visibility: AnisotropyVisibility,
     /// How a film's reflectance enters the specular lobe.
     #[serde(default, skip_serializing_if = "is_default")]
     pub film: Film,
@@ -467,6 +470,7 @@ impl Convention {
         sheen_visibility: SheenVisibility::Ashikhmin,
         sheen_albedo: SheenAlbedo::ThreeFit,
         anisotropy_axes: AnisotropyAxes::Turned,
+        anisotropy_visibility: AnisotropyVisibility::Smith,
         film: Film::Fresnel,
     };
 }

@@ -84,7 +84,13 @@ impl Convention {
     };
 
     /// pygfx 0.17's `MeshStandardMaterial`.
-    pub const PYGFX: Self = Self { curvature_space: CurvatureSpace::World, ..Self::THREE_R160 };
+    pub const PYGFX: Self = Self {
+        curvature_space: CurvatureSpace::World,
+        sheen_albedo: SheenAlbedo::Constant,
+        anisotropy_visibility: AnisotropyVisibility::Capped,
+        film: Film::MixedFresnel,
+        ..Self::THREE_R160
+    };
 
     /// PlayCanvas 2's inverse-square lights and its fog. Its specular lobes are not modelled, so it suits Lambert materials.
     pub const PLAYCANVAS: Self = Self {

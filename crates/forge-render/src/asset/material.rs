@@ -83,7 +83,13 @@ impl Material {
 
     /// A material that follows `parent`, of the same world, in all that it does not set itself.
     pub fn inheriting(parent: &Handle<Self>) -> Self {
-        Self { base: Base::Parent(parent.clone()), values: Vec::new(), alpha: None, is_double_sided: None, layers: None }
+        Self {
+            base: Base::Parent(parent.clone()),
+            values: Vec::new(),
+            alpha: None,
+            is_double_sided: None,
+            layers: None,
+        }
     }
 
     /// Sets a parameter or a texture slot.

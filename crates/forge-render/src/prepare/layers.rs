@@ -79,7 +79,12 @@ impl LayersUniform {
 
 impl LayersVariant {
     /// With each texture and its sampler. A stage may have only 16, so slots that read one alike share it.
-    pub fn new(gpu: &Gpu, resident: &Resident, layers: &Layers, base_normal_uv_set: Option<u32>) -> (Self, Vec<[Held; 2]>) {
+    pub fn new(
+        gpu: &Gpu,
+        resident: &Resident,
+        layers: &Layers,
+        base_normal_uv_set: Option<u32>,
+    ) -> (Self, Vec<[Held; 2]>) {
         let mut textures = Vec::new();
         let reads = layers.slots().map(|(_, slot)| {
             let slot = slot?;

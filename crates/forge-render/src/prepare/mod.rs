@@ -25,9 +25,9 @@ use crate::{FrameSettings, GpuSceneState, PersistentInspection};
 pub(crate) use attributes::MeshUniform;
 pub(crate) use attributes::MeshVariant;
 pub(crate) use geometry::{Batch, Geometry, MeshSet};
-pub(crate) use lighting::LightingVariant;
 #[cfg(test)]
 pub(crate) use layers::LayersUniform;
+pub(crate) use lighting::LightingVariant;
 pub(crate) use materials::Variant;
 #[cfg(test)]
 pub(crate) use materials::{SlotUniform, StateUniform};

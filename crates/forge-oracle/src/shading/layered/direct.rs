@@ -3,7 +3,9 @@
 use std::f64::consts::FRAC_1_PI;
 
 use super::{Stack, Tint, anisotropy, greatest, mix, sheen, tint};
-use crate::convention::{CoatLobe, DiffuseDimming, DiffuseWeight, Film, Multiscatter, SheenAlbedo};
+use crate::convention::{
+    AnisotropyVisibility, CoatLobe, DiffuseDimming, DiffuseWeight, Film, Multiscatter, SheenAlbedo,
+};
 use crate::number::{Color, Interval, Real, Triple};
 use crate::shading::bounds::{Microfacet, scattering_across};
 use crate::shading::brdf::{Angles, alpha, one_sided, shape};
@@ -68,7 +70,7 @@ impl Stack<'_> {
         let to_eye = self.sheen_albedo(angles.n_dot_v);
         match self.convention.sheen_albedo {
             SheenAlbedo::ThreeFit | SheenAlbedo::Integrated => to_eye.max(self.sheen_albedo(angles.n_dot_l)),
-            SheenAlbedo::IntegratedAtView => to_eye,
+            SheenAlbedo::IntegratedAtView | SheenAlbedo::Constant => to_eye,
         }
     }
 
@@ -116,7 +118,16 @@ impl Stack<'_> {
         let half = axes.local(arrival.halfway(self.eye).0, angles.n_dot_h);
         let (light, eye) = (axes.local(arrival.toward, angles.n_dot_l), axes.local(self.eye, angles.n_dot_v));
         let density = one_sided(anisotropy::distribution(alphas, half), angles, self.convention);
-        density.times(anisotropy::visibility(alphas, light, eye))
+        let plain = anisotropy::visibility(alphas, light, eye);
+        if self.convention.anisotropy_visibility == AnisotropyVisibility::Smith {
+            return density.times(plain);
+        }
+        let mut seen = plain.at_most(1.0);
+        if grain.strength.low <= 0.0 {
+            // With no strength, an engine may draw its isotropic lobe, which has no cap.
+            seen.include(&plain);
+        }
+        density.times(seen)
     }
 
     fn ggx(&self, alpha: Interval, angles: &Angles<Interval>) -> Interval {

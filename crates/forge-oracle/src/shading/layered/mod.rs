@@ -129,7 +129,7 @@ impl<'a> Stack<'a> {
         let over = |base| film::reflectance(base, film_ior, film_thickness, self.n_dot_v(), self.convention.fresnel);
         self.film = Some(match self.convention.film {
             Film::Fresnel | Film::FresnelAsF0 => [over(self.dielectric), over(self.color)],
-            Film::F0 => [over(self.bare_f0()); 2],
+            Film::MixedFresnel | Film::F0 => [over(self.bare_f0()); 2],
         });
         if film_thickness.low < film::THINNEST {
             // Some engines leave out a film of no thickness.

@@ -16,6 +16,8 @@ const LEAST_ROUGHNESS: f64 = 1e-4;
 const LEAST_SINE_SQUARED: f64 = 1.0 / 128.0;
 /// Absolute error of log₂ near 1, as WGSL allows it. Elsewhere it is 3 ULP.
 const LOG_ERROR: f64 = 8.0 * ROUNDING;
+/// What pygfx takes for the albedo.
+const CONSTANT_ALBEDO: f64 = 0.157;
 /// An allowance for a table of the albedo in 8 bits: this much, and this share of it.
 const TABLE_ALLOWANCE: [f64; 2] = [0.004, 0.015];
 /// Such a table is 256 a side, so its first texel stands for all below this.
@@ -128,8 +130,10 @@ fn knots(range: Interval) -> impl Iterator<Item = f64> + Clone {
 /// What white sheen reflects of light from one direction.
 pub(super) fn albedo(roughness: Interval, cosine: Interval, convention: &Convention) -> Interval {
     let (roughness, cosine) = (roughness.at_least(LEAST_ROUGHNESS), cosine.saturate());
-    if convention.sheen_albedo == SheenAlbedo::ThreeFit {
-        return fitted_albedo(roughness, cosine);
+    match convention.sheen_albedo {
+        SheenAlbedo::ThreeFit => return fitted_albedo(roughness, cosine),
+        SheenAlbedo::Constant => return Interval::exact(CONSTANT_ALBEDO),
+        SheenAlbedo::Integrated | SheenAlbedo::IntegratedAtView => {}
     }
     let root = (roughness.widened(TABLE_EDGE).saturate().square() + convention.alpha_offset).sqrt().at_most(1.0);
     let at = |root: f64, cosine: f64| Interval::exact(integrated(root, cosine, convention.sheen_visibility));

@@ -36,7 +36,7 @@ impl Stack<'_> {
         let bare = [self.dielectric, self.color];
         let [dielectric, metal] = [0, 1].map(|side| match (self.film, self.convention.film) {
             (None, _) => bare[side],
-            (Some(film), Film::Fresnel) => mix(bare[side], as_f0(film[side]), self.film_share),
+            (Some(film), Film::Fresnel | Film::MixedFresnel) => mix(bare[side], as_f0(film[side]), self.film_share),
             (Some(film), Film::FresnelAsF0) => mix(bare[side], film[side], self.film_share),
             (Some(_), Film::F0) => self.f0(),
         });
