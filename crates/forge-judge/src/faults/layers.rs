@@ -5,7 +5,7 @@ use forge_oracle::Fault;
 use forge_oracle::scene::{LayerSlot, Layers, Material, MaterialLayer};
 use serde_json::json;
 
-use super::record::draws;
+use super::record::{draws, materials_mut};
 use super::{Context, Model, Plant, Record};
 
 const CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
@@ -155,7 +155,7 @@ fn other_channels(context: &Context) -> Vec<Model> {
 }
 
 fn remove(case: &mut Case, layer: MaterialLayer) {
-    for material in MATERIALS {
+    for material in materials_mut(&mut case.scene) {
         if let Material::Standard { layers: Some(layers), .. } = material {
             layers.remove(layer);
         }

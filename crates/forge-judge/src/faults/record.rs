@@ -1,7 +1,7 @@
 //! All that is known of one fault.
 
 use forge_case::case::{Case, ColorDomain};
-use forge_oracle::scene::{Light, Material, Object};
+use forge_oracle::scene::{Light, Material, Object, Scene};
 use forge_oracle::{Convention, Fault};
 
 use super::{Model, Plant};
@@ -44,6 +44,15 @@ pub(super) fn draws(case: &Case, is_it: impl Fn(&Object, &Material) -> bool) -> 
 pub(super) fn draws_lit(case: &Case, is_it: impl Fn(&Object, &Material) -> bool) -> bool {
     (!case.scene.lights.is_empty() || case.scene.environment.is_some())
         && draws(case, |object, material| !matches!(material, Material::Unlit { .. }) && is_it(object, material))
+}
+
+/// Every material that a scene names, whether or not it is drawn.
+pub(super) fn materials_mut(scene: &mut Scene) -> impl Iterator<Item = &mut Material> {
+    let own = scene.objects.iter_mut().flat_map(|Object { mesh, material, overrides, .. }| {
+        let defaults = mesh.iter_mut().flat_map(|mesh| &mut mesh.submeshes).map(|submesh| &mut submesh.material);
+        [material].into_iter().chain(overrides).chain(defaults).flatten()
+    });
+    own.chain(scene.materials.iter_mut().map(|named| &mut named.material))
 }
 
 type Hint = Box<dyn Fn(&Convention) -> String>;
