@@ -4,6 +4,7 @@ mod arithmetic;
 mod curves;
 mod indirect;
 mod intervals;
+mod layers;
 mod lobes;
 mod mipmaps;
 mod presets;
