@@ -5,9 +5,6 @@ import { texture } from "./texture.mjs";
 
 /** @import {Mesh, Scene} from "../../host/src/job.mjs" */
 
-/** What GLTFLoader puts for an index of 0, which stands for infinity. */
-const ENDLESS_IOR = 1000;
-
 /**
  * @param {THREE.MeshPhysicalMaterial} made
  * @param {Mesh} mesh
@@ -15,7 +12,8 @@ const ENDLESS_IOR = 1000;
  */
 export async function addLayers(made, { material, tangents }, scene) {
   const { ior, specular, clearcoat, sheen, anisotropy, iridescence } = material.layers ?? {};
-  if (ior !== undefined) made.ior = ior === 0 ? ENDLESS_IOR : ior;
+  // GLTFLoader turns an index of 0 into 1000, whose F0 is 0.996. With 0 itself F0 is 1, as glTF asks.
+  if (ior !== undefined) made.ior = ior;
   if (specular) {
     made.specularIntensity = specular.factor;
     made.specularIntensityMap = await texture(specular.texture, scene);

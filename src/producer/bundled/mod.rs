@@ -199,7 +199,8 @@ impl Row {
 fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
     let revision = version.and_then(Version::minor).unwrap_or(184);
     let convention = match revision {
-        187.. => "three-r188",
+        187.. if kind == ProducerKind::ThreeWebgl => "three-r188",
+        187.. => "three-r188-webgpu",
         // r181 began to restore the energy that direct light loses.
         ..181 => "three-r160",
         _ if kind == ProducerKind::ThreeWebgl => "three-webgl",

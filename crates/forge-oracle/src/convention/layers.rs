@@ -62,8 +62,10 @@ pub enum SheenAlbedo {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum AnisotropyAxes {
-    /// The tangent and the bitangent are each turned, as in three.js.
+    /// As `turned`, but a mesh's bitangent is found again from the mapped normal, as in three.js's `WebGPURenderer`.
     #[default]
+    Rebuilt,
+    /// The tangent and the bitangent are each turned, as in its `WebGLRenderer`.
     Turned,
     /// The first is normalised, and the second is its cross product with the unmapped normal, as in glTF.
     Crossed,

@@ -422,6 +422,8 @@ pub enum Bitangent {
     Vertex,
     /// At each pixel, with nothing normalised until the end, as in MikkTSpace and Bevy.
     Pixel,
+    /// At each vertex, with nothing normalised until the end, as in Babylon.js.
+    VertexUnnormalised,
 }
 
 impl Convention {
@@ -469,7 +471,7 @@ impl Convention {
         coat_lobe: CoatLobe::Smith,
         sheen_visibility: SheenVisibility::Ashikhmin,
         sheen_albedo: SheenAlbedo::ThreeFit,
-        anisotropy_axes: AnisotropyAxes::Turned,
+        anisotropy_axes: AnisotropyAxes::Rebuilt,
         anisotropy_visibility: AnisotropyVisibility::Smith,
         film: Film::Fresnel,
     };

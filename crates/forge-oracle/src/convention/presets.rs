@@ -7,6 +7,7 @@ impl Convention {
     pub const THREE_WEBGL: Self = Self {
         multiscatter: Multiscatter::ThreeWebgl,
         aces: AcesFit::ThreeWebgl,
+        anisotropy_axes: AnisotropyAxes::Turned,
         film: Film::FresnelAsF0,
         ..Self::THREE_WEBGPU
     };
@@ -15,7 +16,7 @@ impl Convention {
     pub const GLTF: Self =
         Self { range_window: RangeWindow::Unsquared, cone: ConeCurve::Squared, ..Self::THREE_WEBGPU };
 
-    /// Both renderers of three.js r188.
+    /// three.js r188's `WebGLRenderer`.
     pub const THREE_R188: Self = Self {
         diffuse_weight: DiffuseWeight::Fresnel,
         multiscatter: Multiscatter::Gain,
@@ -28,6 +29,9 @@ impl Convention {
         film: Film::Fresnel,
         ..Self::THREE_WEBGL
     };
+
+    /// three.js r188's `WebGPURenderer`.
+    pub const THREE_R188_WEBGPU: Self = Self { anisotropy_axes: AnisotropyAxes::Rebuilt, ..Self::THREE_R188 };
 
     /// three.js r160's `WebGLRenderer`.
     pub const THREE_R160: Self = Self { multiscatter: Multiscatter::None, ..Self::THREE_WEBGL };
@@ -49,6 +53,7 @@ impl Convention {
         fog_distance: FogDistance::Radial,
         fog_power: 2.2,
         tangents: Tangents::Derivatives,
+        bitangent: Bitangent::VertexUnnormalised,
         mirrored_bitangent: true,
         ambient_weight: AmbientWeight::F0,
         environment_energy: EnvironmentEnergy::Gain,
@@ -86,6 +91,7 @@ impl Convention {
     /// pygfx 0.17's `MeshStandardMaterial`.
     pub const PYGFX: Self = Self {
         curvature_space: CurvatureSpace::World,
+        bitangent: Bitangent::VertexUnnormalised,
         sheen_albedo: SheenAlbedo::Constant,
         anisotropy_visibility: AnisotropyVisibility::Capped,
         film: Film::MixedFresnel,
@@ -182,7 +188,7 @@ const PRESETS: &[Preset] = &[
     Preset {
         name: "three-r188",
         convention: Convention::THREE_R188,
-        summary: "three.js r188, both renderers: Fresnel dims the diffuse, and multiple scattering is a gain",
+        summary: "three.js r188's WebGLRenderer: Fresnel dims the diffuse, and multiple scattering is a gain",
     },
     Preset {
         name: "babylon",
@@ -213,5 +219,10 @@ const PRESETS: &[Preset] = &[
         name: "three-r160",
         convention: Convention::THREE_R160,
         summary: "three.js r160's WebGLRenderer: r184's with no multiple scattering",
+    },
+    Preset {
+        name: "three-r188-webgpu",
+        convention: Convention::THREE_R188_WEBGPU,
+        summary: "three.js r188's WebGPURenderer, which differs from its WebGLRenderer only in anisotropy's axes",
     },
 ];

@@ -3,6 +3,7 @@
 use glam::{DAffine2, DVec3};
 
 use super::Footprint;
+use crate::convention::AnisotropyAxes;
 use crate::geometry::{Framing, NormalCone, TangentFrame};
 use crate::number::{Color, Interval};
 use crate::paint::{LayerPaint, NormalMap, Site};
@@ -61,7 +62,12 @@ impl<'a> Footprint<'a> {
                 change.x_axis.length().max(change.y_axis.length()).max(change.z_axis.length())
             };
             let drift = around.iter().map(drift).fold(0.0, f64::max) + frame.error + self.body.normal_error;
-            Axes::new(frame.at(middle), drift, &grain, self.shader.terms.convention.anisotropy_axes)
+            let (mut frame, mut drift, form) = (frame.at(middle), drift, self.shader.terms.convention.anisotropy_axes);
+            if form == AnisotropyAxes::Rebuilt && !self.body.shape.tangents.is_empty() {
+                let normals = NormalCone { angle: region.normals.angle + self.body.normal_error, ..region.normals };
+                (frame, drift) = Axes::rebuilt(frame, drift, normals);
+            }
+            Axes::new(frame, drift, &grain, form)
         });
         Some(Layered {
             region,

@@ -149,10 +149,12 @@ impl<'a> TangentFrame<'a> {
         let mix = |corners: [DVec3; 3]| DMat3::from_cols(corners[0], corners[1], corners[2]) * weights;
         let normals = self.normals.smooth.unwrap_or([normal; 3]);
         let tangent = mix(tangents.map(DVec4::truncate));
+        let at_corner = |at: usize| normals[at].cross(tangents[at].truncate()).normalize_or_zero() * tangents[at].w;
         match bitangent {
+            Bitangent::VertexUnnormalised => {
+                DMat3::from_cols(tangent * sign, mix([0, 1, 2].map(at_corner)), mix(normals))
+            }
             Bitangent::Vertex => {
-                let at_corner =
-                    |at: usize| normals[at].cross(tangents[at].truncate()).normalize_or_zero() * tangents[at].w;
                 let bitangent = mix([0, 1, 2].map(at_corner));
                 DMat3::from_cols(tangent.normalize_or_zero() * sign, bitangent.normalize_or_zero(), normal)
             }

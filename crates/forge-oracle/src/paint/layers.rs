@@ -81,7 +81,8 @@ impl LayerPaint {
         let specular = layers.drawn(MaterialLayer::Specular, &given.specular);
         let coat = layers.drawn(MaterialLayer::Clearcoat, &given.clearcoat);
         let sheen = layers.drawn(MaterialLayer::Sheen, &given.sheen);
-        let anisotropy = layers.drawn(MaterialLayer::Anisotropy, &given.anisotropy);
+        // With no strength the lobe is the plain one, even where the tangent frame is not square.
+        let anisotropy = layers.drawn(MaterialLayer::Anisotropy, &given.anisotropy).filter(|own| own.strength > 0.0);
         let film = layers.drawn(MaterialLayer::Iridescence, &given.iridescence);
         LayerInputs {
             plain_f0: ((ior - 1.0) / (ior + 1.0)).square(),

@@ -167,7 +167,7 @@ impl Paint {
             needs_derivatives: samplers.iter().flatten().any(Sampler::needs_derivatives)
                 || layers.as_ref().is_some_and(|layers| layers.needs_derivatives()),
             layers,
-            is_uniform: !is_tinted && gradient.is_none() && samplers.iter().all(Option::is_none),
+            is_uniform: !is_tinted && gradient.is_none() && material.all_slots().next().is_none(),
             samplers,
             occlusion_strength: if let Material::Standard { occlusion_strength, .. } = material {
                 *occlusion_strength

@@ -62,14 +62,16 @@ fn color() -> impl Strategy<Value = [f64; 3]> {
 
 /// Those whose specifications are reciprocal. A coat dims its base at N·V alone, and a film's colour follows N·V.
 fn reciprocal_layers() -> impl Strategy<Value = Value> {
-    (1.0..2.5, 0.0..1.0, color(), 0.1..1.0, 0.0..1.0, 0.0..360.0).prop_map(|(ior, factor, tint, fibres, strength, turn)| {
-        json!({
-            "ior": ior,
-            "specular": { "factor": factor, "color": tint },
-            "sheen": { "color": tint, "roughness": fibres },
-            "anisotropy": { "strength": strength, "rotationDeg": turn },
-        })
-    })
+    (1.0..2.5, 0.0..1.0, color(), 0.1..1.0, 0.0..1.0, 0.0..360.0).prop_map(
+        |(ior, factor, tint, fibres, strength, turn)| {
+            json!({
+                "ior": ior,
+                "specular": { "factor": factor, "color": tint },
+                "sheen": { "color": tint, "roughness": fibres },
+                "anisotropy": { "strength": strength, "rotationDeg": turn },
+            })
+        },
+    )
 }
 
 fn any_layers() -> impl Strategy<Value = Value> {
@@ -167,7 +169,8 @@ proptest! {
 #[test]
 fn an_index_of_2_reflects_a_ninth_head_on_and_a_specular_colour_scales_that() {
     let up = direction(1e-4, 0.0);
-    let specular = |layers| lit(&material([0.0; 3], 0.0, 1.0, layers), up, &[sun(up, 1.0)], Convention::GLTF_SPEC)[0].specular;
+    let specular =
+        |layers| lit(&material([0.0; 3], 0.0, 1.0, layers), up, &[sun(up, 1.0)], Convention::GLTF_SPEC)[0].specular;
     // At roughness 1, D is 1/π and V is 1/4.
     let f0 = |layers| specular(layers).map(|lobe| lobe * 4.0 * PI);
     assert_relative_eq!(f0(json!({ "ior": 2 }))[0], 1.0 / 9.0, max_relative = 1e-6);
@@ -178,7 +181,8 @@ fn an_index_of_2_reflects_a_ninth_head_on_and_a_specular_colour_scales_that() {
 #[test]
 fn a_film_of_the_air_or_of_no_thickness_leaves_the_reflectance_head_on() {
     let up = direction(1e-4, 0.0);
-    let specular = |layers| lit(&material([0.0; 3], 0.0, 1.0, layers), up, &[sun(up, 1.0)], Convention::GLTF_SPEC)[0].specular;
+    let specular =
+        |layers| lit(&material([0.0; 3], 0.0, 1.0, layers), up, &[sun(up, 1.0)], Convention::GLTF_SPEC)[0].specular;
     for film in [json!({ "ior": 1 }), json!({ "thickness": [0, 0] })] {
         // The specification keeps the round trip above 1e-5, which leaves a ripple of twice its root.
         assert_abs_diff_eq!(specular(json!({ "iridescence": film }))[1] * 4.0 * PI, 0.04, epsilon = 7e-3);
@@ -203,7 +207,8 @@ fn sheen_takes_from_a_white_base_what_it_reflects() {
     let mut at_view = Convention::GLTF_SPEC;
     at_view.sheen_albedo = Convention::BABYLON.sheen_albedo;
     for (roughness, n_dot_v) in [(0.4, 0.9), (0.7, 0.5), (1.0, 0.25)] {
-        let velvet = material([1.0; 3], 0.0, 1.0, json!({ "specular": { "factor": 0 }, "sheen": { "roughness": roughness } }));
+        let velvet =
+            material([1.0; 3], 0.0, 1.0, json!({ "specular": { "factor": 0 }, "sheen": { "roughness": roughness } }));
         assert_abs_diff_eq!(albedo(&velvet, n_dot_v, at_view), 1.0, epsilon = 5e-3);
         // glTF dims by the greater of the two albedos, and so loses a little.
         assert!((0.7..1.005).contains(&albedo(&velvet, n_dot_v, Convention::GLTF_SPEC)));
@@ -222,7 +227,8 @@ fn a_coat_adds_no_energy_to_a_white_base() {
 
 #[test]
 fn anisotropy_at_its_greatest_roughness_has_the_known_albedo_and_otherwise_loses_energy() {
-    let brushed = |roughness, strength| material([1.0; 3], 1.0, roughness, json!({ "anisotropy": { "strength": strength } }));
+    let brushed =
+        |roughness, strength| material([1.0; 3], 1.0, roughness, json!({ "anisotropy": { "strength": strength } }));
     // 1 − v ln(1 + 1/v), since α is 1 along both axes.
     assert_abs_diff_eq!(albedo(&brushed(1.0, 0.7), 0.5, Convention::GLTF_SPEC), 0.450694, epsilon = 1e-3);
     let [plain, stretched] = [0.0, 0.8].map(|strength| albedo(&brushed(0.5, strength), 0.5, Convention::GLTF_SPEC));

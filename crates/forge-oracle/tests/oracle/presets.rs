@@ -92,7 +92,7 @@ fn draw(engine: &str, point: &Point, terms: &LightTerms) -> Vec3 {
     let vh = half.z;
     let fifth = |cosine: f32| (1.0 - cosine).powi(5);
     let (alpha, grazing) = match engine {
-        "three-r188" => (roughness.max(0.045).powi(2), ((-5.55473 * vh - 6.98316) * vh).exp2()),
+        "three-r188" | "three-r188-webgpu" => (roughness.max(0.045).powi(2), ((-5.55473 * vh - 6.98316) * vh).exp2()),
         "babylon" => ((roughness + 1e-5 / point.light.length()).min(1.0).powi(2) + 0.0005, fifth(vh)),
         "bevy" => (roughness.max(0.089).powi(2), fifth(vh)),
         "gltf-spec" | "playcanvas" => (roughness * roughness, fifth(vh)),
@@ -107,7 +107,7 @@ fn draw(engine: &str, point: &Point, terms: &LightTerms) -> Vec3 {
     let rim = 2.0 * alpha * vh * vh - 0.5;
     let diffuse = color * (1.0 - metalness) / PI
         * match engine {
-            "three-r188" | "gltf-spec" => 1.0 - (0.04 + 0.96 * grazing),
+            "three-r188" | "three-r188-webgpu" | "gltf-spec" => 1.0 - (0.04 + 0.96 * grazing),
             "babylon" => 0.96,
             "bevy" => (1.0 + rim * fifth(nl)) * (1.0 + rim * fifth(nv)),
             _ => 1.0,
@@ -115,7 +115,9 @@ fn draw(engine: &str, point: &Point, terms: &LightTerms) -> Vec3 {
     let tabled = DVec3::from(terms.multiscatter);
     let multiscatter = match engine {
         "three-webgpu" | "three-webgl" | "gltf" => tabled.as_vec3(),
-        "three-r188" | "babylon" => specular * f0 * (tabled.x / terms.specular[0].max(1e-300)) as f32 / f0.x,
+        "three-r188" | "three-r188-webgpu" | "babylon" => {
+            specular * f0 * (tabled.x / terms.specular[0].max(1e-300)) as f32 / f0.x
+        }
         "bevy" => {
             let smooth = 1.0 - roughness;
             let a004 = (smooth * smooth).min((-9.28 * nv).exp2()) * smooth + 0.0425 - 0.0275 * roughness;

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use glam::{DMat3, DVec3};
 
 use crate::convention::AnisotropyAxes;
+use crate::geometry::NormalCone;
 use crate::number::{Interval, Real};
 use crate::shading::cone::Toward;
 use crate::shading::errors::{COSINE_ERROR, DIRECTION_ERROR};
@@ -26,7 +27,7 @@ impl Axes {
         let sides = [frame.x_axis, frame.y_axis];
         let lengths = sides.map(DVec3::length);
         match form {
-            AnisotropyAxes::Turned => {
+            AnisotropyAxes::Rebuilt | AnisotropyAxes::Turned => {
                 Self { both: turned(sides), error: 2.0 * drift + grain.error * (lengths[0] + lengths[1]) }
             }
             AnisotropyAxes::Crossed => {
@@ -37,6 +38,16 @@ impl Axes {
                 Self { both: [along, across].map(DVec3::normalize_or_zero), error: error.min(2.0) }
             }
         }
+    }
+
+    /// The same frame with its bitangent square to the tangent and to `normals`, and the drift of that frame.
+    pub fn rebuilt(frame: DMat3, drift: f64, normals: NormalCone) -> (DMat3, f64) {
+        let across = normals.axis.cross(frame.x_axis);
+        let hand = frame.z_axis.cross(frame.x_axis).dot(frame.y_axis).signum();
+        let moved = drift + normals.angle * frame.x_axis.length();
+        // A vector that moves by a share of its length turns by no more than the arcsine of that share.
+        let turn = if moved < across.length() { libm::asin(moved / across.length()) } else { 2.0 };
+        (DMat3::from_cols(frame.x_axis, across.normalize_or_zero() * hand, frame.z_axis), drift.max(turn))
     }
 
     /// A direction along each axis, and along the normal.

@@ -118,16 +118,11 @@ impl Stack<'_> {
         let half = axes.local(arrival.halfway(self.eye).0, angles.n_dot_h);
         let (light, eye) = (axes.local(arrival.toward, angles.n_dot_l), axes.local(self.eye, angles.n_dot_v));
         let density = one_sided(anisotropy::distribution(alphas, half), angles, self.convention);
-        let plain = anisotropy::visibility(alphas, light, eye);
-        if self.convention.anisotropy_visibility == AnisotropyVisibility::Smith {
-            return density.times(plain);
-        }
-        let mut seen = plain.at_most(1.0);
-        if grain.strength.low <= 0.0 {
-            // With no strength, an engine may draw its isotropic lobe, which has no cap.
-            seen.include(&plain);
-        }
-        density.times(seen)
+        let seen = anisotropy::visibility(alphas, light, eye);
+        density.times(match self.convention.anisotropy_visibility {
+            AnisotropyVisibility::Smith => seen,
+            AnisotropyVisibility::Capped => seen.at_most(1.0),
+        })
     }
 
     fn ggx(&self, alpha: Interval, angles: &Angles<Interval>) -> Interval {

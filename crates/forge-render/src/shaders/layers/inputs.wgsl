@@ -76,7 +76,12 @@ fn with_layers(base: Reflector, fragment: Fragment, is_front: bool) -> Reflector
         point.layers.sheen = sheen_of(inputs.sheen_color, inputs.sheen_roughness, base.lobe.n_dot_v);
     }
     if HAS_ANISOTROPY {
-        let frame = tangent_frame(fragment, uv_of_set(TANGENT_UV_SET, place), front_normal, is_front);
+        var frame = tangent_frame(fragment, uv_of_set(TANGENT_UV_SET, place), front_normal, is_front);
+        if HAS_TANGENTS {
+            // The bitangent is square to the mapped normal, as in three.js's WebGPURenderer.
+            let hand = sign(dot(cross(front_normal, frame.tangent), frame.bitangent));
+            frame.bitangent = unit_or_zero(cross(surface.normal * side, frame.tangent)) * hand;
+        }
         point.layers.grain = grain_of(frame, inputs.anisotropy_direction * side, inputs.anisotropy);
     }
     if HAS_IRIDESCENCE {
