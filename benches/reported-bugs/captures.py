@@ -59,7 +59,7 @@ def drawable(scene: str, selectors: tuple[str, ...]) -> dict[str, str]:
     """The hash of each selected case that three.js has the features for, by its id."""
     with tempfile.TemporaryDirectory() as folder:
         manifest = Path(folder, "manifest.json")
-        flags = ["--producer", "three-webgl", "--scene", scene]
+        flags = ["--producer", "three-webgl", "--scene", scene, "--quiet"]
         forge_parity("generate-manifest", *flags, "--output", manifest, "--case", *selectors)
         return {case["caseId"]: case["caseHash"] for case in read(manifest)["cases"]}
 
@@ -104,7 +104,7 @@ def draw(folder: Path, scene: str, cases: dict[str, str], patched_files: dict[st
 
     fresh = folder.with_suffix(".partial")
     shutil.rmtree(fresh, ignore_errors=True)
-    flags = ["--convention", "three-webgl", "--features", "all", "--scene", scene]
+    flags = ["--convention", "three-webgl", "--features", "all", "--scene", scene, "--quiet"]
     forge_parity("export", *flags, "--output", fresh, "--case", *sorted(cases))
     for name, file in images(fresh).items():
         if name in kept:
