@@ -12,7 +12,8 @@ use forge_oracle::scene::Scene;
 
 use crate::calibration::{AUTHORITY_FILE, Calibration, CalibrationStore, Standing};
 use crate::capture::{Capture, Format, Store};
-use crate::judge::Judge;
+use crate::judge::run::{self, Exhibit};
+use crate::judge::{Judge, oracle};
 use crate::outcome::{Outcome, Terms, Verdict};
 use crate::wording;
 
@@ -102,7 +103,12 @@ impl Check {
         let calibration = Calibration::new(store.read(AUTHORITY_FILE).as_deref(), AUTHORITY_FILE);
         let backing = calibration.back(&judge, standing, |pair| store.read(&pair.path));
         let terms = Terms { convention: name, choices: *choices, backing: &backing };
-        let (outcome, _) = terms.assess(&judge, &capture, &stores, Sampling::default());
+        let (mut outcome, _) = terms.assess(&judge, &capture, &stores, Sampling::default());
+        if let Some(figures) = outcome.figures.as_ref().filter(|_| Exhibit::is_admissible(case, outcome.diagnosis.as_ref())) {
+            let exhibit = Exhibit { case, stores: &stores, figures, diagnosis: outcome.diagnosis.as_ref() };
+            let open = |_| Some((oracle(case, *choices).into(), capture.clone()));
+            outcome.diagnosis = run::weigh(*choices, &[exhibit], &open).remove(0);
+        }
         Ok(Judgement { case_id: case.case_id.clone(), outcome })
     }
 

@@ -3,13 +3,31 @@
 use glam::{DVec3, DVec4};
 
 use crate::candidate::{Candidate, HALF_MAX, HALF_STEP, Role, clip_to_half};
+use crate::convention::Encoding;
 use crate::estimate::Estimate;
 use crate::number::{Color, Interval, Real};
+use crate::srgb;
 
 /// Past this many ways to draw a pixel, the rest become one interval that holds them all.
 const MAX_OUTCOMES: usize = 16;
 /// f16 holds a value below its least normal no more finely than that.
 const LEAST_NORMAL: f64 = 1.0 / 16384.0;
+
+/// How a layer is mixed with what is behind it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Blending {
+    /// In linear light, with its colour multiplied by its alpha once.
+    Correct,
+    /// As sRGB-encoded values.
+    Encoded,
+    /// Its colour is multiplied by its alpha twice.
+    PremultipliedTwice,
+    /// Its colour is not multiplied by its alpha.
+    NotPremultiplied,
+    /// Its alpha is multiplied by itself, as its colour is.
+    AlphaSquared,
+}
 
 /// One blended sheet at one pixel.
 pub(crate) struct Layer {
@@ -18,6 +36,7 @@ pub(crate) struct Layer {
     pub color: Interval<Color>,
     pub alpha: Interval,
     pub is_additive: bool,
+    pub blending: Blending,
     /// Least and greatest value that the depth buffer may be offered.
     pub depths: (f64, f64),
     /// Whether it covers the pixel however its vertices are snapped.
@@ -70,10 +89,24 @@ impl Layer {
     pub fn over(&self, below: &Candidate) -> Candidate {
         let Interval { value, low, high } = self.alpha.at_most(1.0);
         let hiding = |alpha: f64| if self.is_additive { 0.0 } else { alpha };
-        let blend = |color: DVec3, behind: DVec3, alpha: f64| color * alpha + behind * (1.0 - hiding(alpha));
+        let blend = |color: DVec3, behind: DVec3, alpha: f64| {
+            let mix = |color: DVec3, share: f64, behind: DVec3| color * share + behind * (1.0 - hiding(alpha));
+            match self.blending {
+                Blending::Correct | Blending::AlphaSquared => mix(color, alpha, behind),
+                Blending::PremultipliedTwice => mix(color, alpha * alpha, behind),
+                Blending::NotPremultiplied => mix(color, 1.0, behind),
+                Blending::Encoded => {
+                    mix(color.map(srgb::encode), alpha, behind.map(srgb::encode)).map(|own| Encoding::Srgb.decode(own))
+                }
+            }
+        };
         let ours = self.color;
         let theirs = below.radiance.0;
-        let cover = |behind: f64, alpha: f64| hiding(alpha) + behind * (1.0 - hiding(alpha));
+        let cover = |behind: f64, alpha: f64| {
+            let share = if self.blending == Blending::AlphaSquared { alpha } else { 1.0 };
+            hiding(alpha) * share + behind * (1.0 - hiding(alpha))
+        };
+        let covers = [cover(below.alpha[1], low), cover(below.alpha[2], high)];
 
         // A blender may hold the target, the source and the source's alpha in the target's format.
         let behind = theirs.high.extend(below.alpha[2]);
@@ -97,7 +130,7 @@ impl Layer {
             is_subject: true,
             radiance: Estimate(laid(theirs)),
             clipped,
-            alpha: [cover(below.alpha[0], value), cover(below.alpha[1], low), cover(below.alpha[2], high)],
+            alpha: [cover(below.alpha[0], value), covers[0].min(covers[1]), covers[0].max(covers[1])],
             held: held.into(),
             ..*below
         }

@@ -50,7 +50,8 @@ pub use explain::{
     Explanation, FogTerms, IndirectTerms, LayerTerms, LevelTerms, LightTerms, MaterialLayerTerms, Reflectance,
     StockFogTerms, SurfaceTerms,
 };
-pub use fault::{Aimed, Fault};
+pub use fault::{Aimed, Fault, Reflection};
+pub use layers::Blending;
 pub use motion::{Motion, Poses};
 pub use number::Interval;
 pub use oracle::{Oracle, Sample};
@@ -59,3 +60,4 @@ pub use row::{Row, Stretch};
 pub use sampling::{COARSEST_SUBPIXEL_STEP, Sampling};
 pub use shading::environment::environment_map;
 pub use tone::ToneMapper;
+pub use tone::matrices::ToneMatrix;

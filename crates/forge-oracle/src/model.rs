@@ -6,10 +6,13 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::convention::{Convention, Encoding, FogStage, Tangents};
+use crate::footprint::Footprint;
 use crate::geometry::{Framing, View};
+use crate::layers::Blending;
 use crate::number::{Color, Interval};
 use crate::paint::Binding;
-use crate::scene::{Assembly, Camera, Fog, FogKind, Light};
+use crate::sampling::Sampling;
+use crate::scene::{Assembly, Camera, Fog, FogKind, Light, Scene};
 use crate::shading::environment::{Source, Surroundings};
 use crate::shading::terms::Terms;
 use crate::shading::{Shader, fog};
@@ -28,6 +31,13 @@ pub(crate) struct Settings {
     pub subtexel_step: f64,
 }
 
+impl Settings {
+    pub fn of(scene: &Scene, environment: Option<Arc<Source>>, convention: Convention, sampling: Sampling) -> Self {
+        let (lights, camera, subtexel_step) = (scene.lights.clone(), scene.camera.clone(), sampling.subtexel_step);
+        Self { lights, environment, fog: scene.fog, camera, convention, subtexel_step }
+    }
+}
+
 pub(crate) type EncodingTerm =
     Box<dyn Fn(Interval<Color>) -> Interval<Color> + Send + Sync + RefUnwindSafe + UnwindSafe>;
 /// From a tone-mapped colour, the fog's colour and opacity, and the encoding that follows.
@@ -44,8 +54,9 @@ pub(crate) struct Model {
     /// Whether an occlusion map dims punctual lights too.
     pub occludes_lights: bool,
     pub shader: Shader,
-    /// The alpha that an opaque surface writes, from the opacity of the fog in front of it. Without this it is 1.
-    pub opaque_alpha: Option<fn(Interval) -> Interval>,
+    /// The alpha that an opaque surface writes. Without this it is 1.
+    pub opaque_alpha: Option<fn(&Footprint) -> Interval>,
+    pub blending: Blending,
     pub tone: ToneMapper,
     pub late_fog: Option<LateFogTerm>,
     pub encoding: EncodingTerm,
@@ -67,6 +78,7 @@ impl Model {
             occludes_lights: false,
             shader,
             opaque_alpha: None,
+            blending: Blending::Correct,
             tone: ToneMapper::new(camera, *convention),
             late_fog: None,
             encoding: Box::new(move |linear| encoding.carry(linear)),
@@ -85,7 +97,7 @@ impl Model {
 }
 
 pub(crate) fn assembly(convention: &Convention) -> Assembly {
-    Assembly { generates_tangents: convention.tangents == Tangents::Mikktspace, reverses_weights: false }
+    Assembly { generates_tangents: convention.tangents == Tangents::Mikktspace, ..Assembly::default() }
 }
 
 /// Mixes encoded values, and gives the linear colour that encodes to the result.

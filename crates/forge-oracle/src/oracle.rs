@@ -15,17 +15,14 @@ use crate::geometry::{Geometry, Patch, Scanline, Sight, Variants, blended_sheets
 use crate::layers::{self, Layer};
 use crate::model::{self, Model, Settings};
 use crate::number::{Color, Interval, Real};
-use crate::rounding::{ROUNDING, with_shader_allowance};
+use crate::rounding::{ALPHA_ALLOWANCE, ROUNDING, with_shader_allowance};
 use crate::sampling::Sampling;
-use crate::scene::{AlphaMode, Assembly, Medium, Overlay, Scene, SceneError};
+use crate::scene::{AlphaMode, Assembly, Medium, Overlay, Scene, SceneError, Slip};
 use crate::shading::environment::Source;
 
 /// From a pixel's top left. These are the standard four of Vulkan, Direct3D and Metal.
 const SAMPLE_POSITIONS: [DVec2; 4] =
     [dvec2(0.375, 0.125), dvec2(0.875, 0.375), dvec2(0.125, 0.625), dvec2(0.625, 0.875)];
-
-/// An allowance for the relative error of the alpha that a shader writes.
-const ALPHA_ALLOWANCE: f64 = 8.0 * ROUNDING;
 
 /// A pixel that only one surface, or only the background, can show. It is cheap to shade again with other faults.
 #[derive(Clone)]
@@ -74,24 +71,54 @@ impl Oracle {
         scene.validate()?;
         let sampling = sampling.conforming();
         let variants = Variants::new(scene, sampling, model::assembly(&convention));
-        let geometry = variants.get(model::assembly(&convention));
-        let settings = Settings {
-            lights: scene.lights.clone(),
-            environment: Source::of(scene),
-            fog: scene.fog,
-            camera: scene.camera.clone(),
-            convention,
-            subtexel_step: sampling.subtexel_step,
-        };
-        Ok(Self {
+        let settings = Settings::of(scene, Source::of(scene), convention, sampling);
+        Ok(Self::of_parts(scene, Arc::new(variants), settings))
+    }
+
+    fn of_parts(scene: &Scene, variants: Arc<Variants>, settings: Settings) -> Self {
+        let geometry = variants.get(model::assembly(&settings.convention));
+        Self {
             model: Model::new(&settings, &geometry.view),
             geometry,
-            variants: Arc::new(variants),
+            variants,
             settings: Arc::new(settings),
             faults: Vec::new(),
             background: scene.background,
             overlay: scene.overlay,
-        })
+        }
+    }
+
+    /// An oracle with this one's convention and sampling, for `edited`, which is `original` as a renderer misread it.
+    ///
+    /// It shares this one's geometry and environment where they are unchanged. `original` is this one's scene.
+    ///
+    /// # Errors
+    /// If `edited` is not valid.
+    #[doc(hidden)]
+    pub fn of_edited(&self, original: &Scene, edited: &Scene, slip: Option<Slip>) -> Result<Self, SceneError> {
+        edited.validate()?;
+        let (convention, sampling) = (self.settings.convention, self.variants.sampling);
+        let variants = match slip.is_none() && Geometry::is_same(original, edited) {
+            true => Arc::clone(&self.variants),
+            false => Arc::new(Variants::new(edited, sampling, Assembly { slip, ..model::assembly(&convention) })),
+        };
+        let environment = match original.environment == edited.environment && original.sun() == edited.sun() {
+            true => self.settings.environment.clone(),
+            false => Source::of(edited),
+        };
+        Ok(Self::of_parts(edited, variants, Settings::of(edited, environment, convention, sampling)))
+    }
+
+    /// How many faces it may draw, which is the measure of what it costs to build.
+    #[doc(hidden)]
+    pub fn face_count(&self) -> usize {
+        self.geometry.facets.len()
+    }
+
+    /// Whether the [`Sample`]s of one serve the other.
+    #[doc(hidden)]
+    pub fn shares_geometry(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.variants, &other.variants)
     }
 
     /// The same scene as a renderer with `faults` draws it. Geometry is shared, so this is cheap, but for the first
@@ -246,7 +273,7 @@ impl Oracle {
     }
 
     fn surface(&self, footprint: &Footprint, radiance: Interval<Color>) -> Candidate {
-        let alpha = self.model.opaque_alpha.map_or(Interval::exact(1.0), |alpha| alpha(footprint.fog_opacity()));
+        let alpha = self.model.opaque_alpha.map_or(Interval::exact(1.0), |alpha| alpha(footprint));
         Candidate {
             object: Some(footprint.object()),
             opaque_object: Some(footprint.object()),
@@ -330,6 +357,7 @@ impl Oracle {
                 color: with_shader_allowance(color),
                 alpha: footprint.inputs.map(|inputs| inputs.alpha).widened_by_share(ALPHA_ALLOWANCE),
                 is_additive,
+                blending: self.model.blending,
                 depths: patch.depths,
                 covers,
                 is_hit,

@@ -10,6 +10,9 @@ pub(crate) const ROUNDING: f64 = 1.0 / 16_777_216.0;
 /// An allowance round black, where a relative error is none. Shaders keep a `pow` or a division from zero by such amounts.
 pub(crate) const ABSOLUTE_ALLOWANCE: f64 = 1e-7;
 
+/// An allowance for the relative error of the alpha that a shader writes.
+pub(crate) const ALPHA_ALLOWANCE: f64 = 8.0 * ROUNDING;
+
 /// An allowance for the well-conditioned part of a shader, as a share of its result: a hundred roundings and a few powers.
 const SHADER_ALLOWANCE: f64 = 2e-5;
 

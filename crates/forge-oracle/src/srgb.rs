@@ -44,6 +44,22 @@ fn encode_interval(linear: Interval<DVec3>) -> Interval<DVec3> {
     }
 }
 
+/// Encodes with other numbers than sRGB's above the toe.
+pub(crate) fn with_power_segment(linear: Interval<DVec3>, [scale, exponent, offset]: [f64; 3]) -> Interval<DVec3> {
+    let bound = |channel: f64, side: f64| {
+        let (curve, offset) =
+            if channel <= TOE_END { (12.92 * channel, 0.0) } else { (scale * libm::pow(channel, exponent), offset) };
+        // As in sRGB itself, the exponent may be rounded to five places.
+        let error = pow_error(channel, exponent) + 4.0 * ROUNDING + 1e-5 * libm::log(channel.max(TOE_END)).abs();
+        curve - offset + side * (curve.abs() * error).max(ABSOLUTE_ALLOWANCE)
+    };
+    Interval {
+        value: linear.value.map(|channel| bound(channel, 0.0)),
+        low: linear.low.map(|low| bound(low, -1.0)),
+        high: linear.high.map(|high| bound(high, 1.0)),
+    }
+}
+
 /// The plain power of 1/2.2 that often stands in for sRGB.
 fn encode_power(linear: Interval<DVec3>) -> Interval<DVec3> {
     let power = |channel: f64| Encoding::Power22.encode(channel);
@@ -65,7 +81,7 @@ impl Encoding {
     }
 
     /// The inverse of [`Self::encode`].
-    pub(crate) fn decode(self, encoded: f64) -> f64 {
+    pub fn decode(self, encoded: f64) -> f64 {
         match self {
             Self::Srgb if encoded <= 12.92 * TOE_END => encoded / 12.92,
             Self::Srgb => libm::pow((encoded + 0.055) / 1.055, 1.0 / THREE_EXPONENT),

@@ -6,6 +6,7 @@ pub mod features;
 mod forgeax;
 mod gltf;
 pub mod import;
+pub mod law;
 mod load;
 mod lower;
 mod part;
@@ -16,6 +17,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 mod timeline;
+pub mod traits;
 #[cfg(test)]
 mod variety;
 pub mod workload;
@@ -93,6 +95,9 @@ pub struct Case {
     /// Changes over time, which make the case a sequence. Only the engine draws one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub phases: Vec<phase::Phase>,
+    /// Relations between parts of the picture. A case that has any is held to them, and not to the oracle's shading.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub laws: Vec<law::Law>,
     /// Written by forge-parity: the model that the scene was taken from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub import: Option<import::Import>,
@@ -267,6 +272,7 @@ impl Document for Case {
             return Err(Flaw::value("clusterGrid", grid, "three whole numbers from 1 to 64", hint));
         }
         check_scene(&self.scene)?;
+        law::check(self)?;
         let size = [self.scene.width, self.scene.height];
         let is_unseen =
             |overlay: &Overlay| (0..2).any(|axis| overlay.size[axis] == 0 || overlay.corner[axis] >= size[axis]);

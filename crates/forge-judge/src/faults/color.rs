@@ -2,11 +2,12 @@
 
 use std::f64::consts::{FRAC_1_PI, PI};
 
+use forge_case::case::Case;
 use forge_oracle::Fault;
 use forge_oracle::scene::Medium;
 use serde_json::json;
 
-use super::{Context, Model, Plant, Recolor, Record, Step};
+use super::{Context, Model, Plant, Recolor, Record, Step, fields};
 
 const FAMOUS_GAINS: [(f64, &str); 6] = [
     (PI, "the factor is π: a Lambert term lacks its 1/π, or intensities are scaled as in three.js before r155"),
@@ -43,6 +44,38 @@ pub(super) fn records() -> Vec<Record> {
             "return original(point, light) * vec3f(1.05, 1.0, 0.93);",
         )),
     ]
+}
+
+/// Faults of the range and the space in which colours are worked out.
+pub(super) fn ranges() -> Vec<Record> {
+    let clamped = "return vec4f(min(original(point, from_local).rgb, vec3f(1.0)), 1.0);";
+    let decoded = "
+        let color = original(point, from_local).rgb;
+        return vec4f(select(pow((color + 0.055) / 1.055, vec3f(1.0 / 0.41666)), color / 12.92, color <= vec3f(0.04045)), 1.0);";
+    let is_plain = |case: &Case| case.tags.iter().any(|tag| tag == "lambert-only") && case.needs().is_empty();
+    let in_srgb = || Step::All(vec![Step::edit(fields::encode_colors), Step::Surfaces(Recolor::Decoded)]);
+    vec![
+        Record::new("output-clamped", "radiance is clamped before it is stored; use a float target, and no saturate")
+            .models(|_| clamps())
+            .planted(Plant::hook("surface", "scene_color", clamped).only(is_plain)),
+        Record::new("lighting-in-srgb", "colours are lit while they are still sRGB encoded; decode them first")
+            .models(move |context| context.is_lit_by(|_| true).then(|| Model::new(in_srgb())))
+            .planted(
+                Plant {
+                    scene: Box::new(|case| fields::encode_colors(&mut case.scene)),
+                    ..Plant::hook("surface", "scene_color", decoded)
+                }
+                .only(is_plain),
+            ),
+    ]
+}
+
+fn clamps() -> Vec<Model> {
+    let clamp = |(scope, step): (&str, fn(Recolor) -> Step)| {
+        let model = Model::fitted(&["at"], [[1.0], [8.0], [100.0]], move |most| step(Recolor::Ceiling(most[0])));
+        model.form(json!({ "scope": scope })).only(|most| most[0] >= 1.0)
+    };
+    vec![clamp(("surfaces", Step::Surfaces)), clamp(("image", Step::Image))]
 }
 
 fn scopes(context: &Context) -> Vec<Scope> {

@@ -10,7 +10,8 @@ pub(super) fn records() -> Vec<Record> {
     let shifted = "return original(position + vec3f(0.5, 0.0, 0.0) * pixel_size(position.z));";
     vec![
         Record::new("non-finite", "look for a division by zero, pow of a negative number, or an overflow of f16")
-            .models(|_| [Model::new(Step::NotFinite)])
+            .local()
+.models(|_| [Model::new(Step::NotFinite)])
             .planted(Plant::in_frame(|capture| capture.middle_mut()[1] = f32::NAN)),
         Record::new("y-flip", "the top row comes first; OpenGL reads back from the bottom")
             .models(|_| [Model::new(Step::Moved(Layout::FlipY))])
@@ -19,7 +20,8 @@ pub(super) fn records() -> Vec<Record> {
             .models(|_| [Model::new(Step::Moved(Layout::FlipX))])
             .planted(Plant::in_frame(flip_columns)),
         Record::new("row-padding", "skip the padding at the end of each row of the readback")
-            .models(paddings)
+            .local()
+.models(paddings)
             .planted(Plant::in_frame(pad_rows)),
         Record::new("pixel-offset", "sample at pixel centres; look for a half-pixel shift or leftover jitter")
             .models(|_| offsets())
@@ -28,7 +30,8 @@ pub(super) fn records() -> Vec<Record> {
             "precision",
             "the image was held more coarsely than its file shows; if that is f16, declare it with --format f16",
         )
-        .models(precision)
+        .local()
+.models(precision)
         .planted(Plant::in_frame(coarsen)),
     ]
 }
@@ -38,7 +41,8 @@ pub(super) fn black() -> Vec<Record> {
     let anything = Step::Rounded { step: f64::MAX, is_relative: false };
     vec![
         Record::new("black-frame", "nothing was drawn or read back; look for a validation error or a lost device")
-            .models(move |_| [Model::new(anything)])
+            .local()
+.models(move |_| [Model::new(anything.clone())])
             .planted(Plant::in_frame(|capture| capture.pixels.fill([0.0; 4]))),
     ]
 }

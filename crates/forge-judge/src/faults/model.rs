@@ -1,7 +1,7 @@
 //! One form of one fault: what it does to the picture, and which of its numbers are fitted.
 
 use forge_oracle::Fault;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::Step;
 
@@ -19,6 +19,8 @@ pub enum Sign {
 pub struct Model {
     /// What tells this form from the others.
     pub form: Value,
+    /// Other forms, which do just the same to this scene.
+    pub synonyms: Vec<Value>,
     /// Of the numbers to fit.
     pub names: &'static [&'static str],
     /// Where a fit may start. A fault with no numbers has one, which is empty.
@@ -41,7 +43,7 @@ pub struct Model {
 
 impl Model {
     pub(super) fn new(step: Step) -> Self {
-        Self::fitted(&[], [[]], move |_| step)
+        Self::fitted(&[], [[]], move |_| step.clone())
     }
 
     pub(super) fn of(fault: Fault) -> Self {
@@ -55,6 +57,7 @@ impl Model {
     ) -> Self {
         Self {
             form: json!({}),
+            synonyms: Vec::new(),
             names,
             starts: starts.into_iter().map(Vec::from).collect(),
             famous: &[],
@@ -83,6 +86,14 @@ impl Model {
 
     pub(super) fn shown_by(self, sign: Sign) -> Self {
         Self { sign: Some(sign), ..self.alone() }
+    }
+
+    /// Its numbers, if `parameters` are of this form.
+    pub fn numbers_in(&self, parameters: &Map<String, Value>) -> Option<Vec<f64>> {
+        let mut form = parameters.clone();
+        let numbers = self.names.iter().map(|name| form.remove(*name)?.as_f64()).collect::<Option<_>>()?;
+        let form = Value::from(form);
+        (self.form == form || self.synonyms.contains(&form)).then_some(numbers)
     }
 
     pub fn is_fitted(&self) -> bool {

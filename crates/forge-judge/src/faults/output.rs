@@ -1,11 +1,11 @@
 //! Faults of exposure, the tone curve and display encoding.
 
 use forge_case::case::{Case, ColorDomain};
-use forge_oracle::Fault;
 use forge_oracle::scene::ToneCurve;
+use forge_oracle::{Fault, ToneMatrix};
 use serde_json::json;
 
-use super::{Context, Model, Plant, Record, Step};
+use super::{Context, Model, Patch, Plant, Record, Step};
 
 pub(super) fn tone() -> Vec<Record> {
     let is_aces = |context: &Context| context.case.scene.camera.tonemap == ToneCurve::AcesFilmic;
@@ -26,6 +26,53 @@ pub(super) fn tone() -> Vec<Record> {
             .models(other_curves)
             .planted(Plant::in_scene(change_curve)),
     ]
+}
+
+/// Finer forms of the faults of a tone curve and of encoding.
+pub(super) fn variants() -> Vec<Record> {
+    let inset_transposed = "return original(select_rows(rows), color);";
+    let select_rows = "fn select_rows(rows: mat3x3f) -> mat3x3f { if abs(rows[0].x - 0.8566) < 1e-3 { return transpose(rows); } return rows; }";
+    let inset = Plant::hooks(vec![Patch::new("tone", "transform_color", inset_transposed).with_globals(select_rows)]);
+    let unscaled = "return original(color) - 0.055 * pow(max(color, vec3f(0.003)), vec3f(0.41666));";
+    let is_agx = |case: &Case| case.scene.camera.tonemap == ToneCurve::Agx;
+    vec![
+        Record::new("matrix-transposed", "this matrix is written by rows, and GLSL and WGSL read columns")
+            .models(transposed_matrices)
+            .planted(inset.only(is_agx).named("agx-inset-transposed")),
+        Record::new("srgb-curve-wrong", "above its toe, sRGB is 1.055 · x^(1/2.4) − 0.055")
+            .models(|context| encoding_curves().into_iter().filter(|_| context.domain == ColorDomain::DisplayEncoded).collect::<Vec<_>>())
+            .planted(Plant::hook("encode_pass", "srgb_power_segment", unscaled).only(is_agx)),
+    ]
+}
+
+fn transposed_matrices(context: &Context) -> Vec<Model> {
+    use ToneMatrix::*;
+    let matrices: &[_] = match context.case.scene.camera.tonemap {
+        ToneCurve::AcesFilmic | ToneCurve::AcesHill => &[(AcesInput, "aces-input"), (AcesOutput, "aces-output")],
+        ToneCurve::Agx => &[
+            (AgxToRec2020, "agx-to-rec2020"),
+            (AgxInset, "agx-inset"),
+            (AgxOutset, "agx-outset"),
+            (AgxToSrgb, "agx-to-srgb"),
+        ],
+        _ => &[],
+    };
+    let model = |&(matrix, name)| Model::of(Fault::OneMatrixTransposed(matrix)).form(json!({ "matrix": name }));
+    matrices.iter().map(model).collect()
+}
+
+/// sRGB with one of its three numbers wrong.
+fn encoding_curves() -> [Model; 3] {
+    const SRGB: [f64; 3] = [1.055, 1.0 / 2.4, 0.055];
+    let model = |index: usize, name| {
+        Model::fitted(name, [[SRGB[index]]], move |fitted| {
+            let mut numbers = SRGB;
+            numbers[index] = fitted[0];
+            Step::Render(Fault::EncodingCurve { scale: numbers[0], exponent: numbers[1], offset: numbers[2] })
+        })
+        .only(move |fitted| (fitted[0] - SRGB[index]).abs() > 1e-3)
+    };
+    [model(0, &["scale"]), model(1, &["exponent"]), model(2, &["offset"])]
 }
 
 fn exposure() -> Model {
@@ -76,6 +123,6 @@ pub(super) fn encoding() -> Vec<Record> {
             .models(if_encoded(Fault::Encodings(2)))
             .planted(Plant::hook("encode_pass", "encode_srgb", "return original(original(color));")),
         Record::new("srgb-twice", "the image is sRGB encoded, and this case is judged in linear light")
-            .models(move |context| (!is_encoded(context)).then(|| Model::new(Step::Encoded))),
+            .models(move |context| (!is_encoded(context)).then(|| Model::new(Step::Encoded).form(json!({ "domain": "linear" })))),
     ]
 }

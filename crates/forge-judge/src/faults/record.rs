@@ -4,7 +4,7 @@ use forge_case::case::{Case, ColorDomain};
 use forge_oracle::scene::{Light, Material, Object, Scene};
 use forge_oracle::{Convention, Fault};
 
-use super::{Model, Plant};
+use super::{Model, Plant, Step};
 use crate::capture::{Capture, Store};
 
 /// A capture that failed, and what it was held to.
@@ -60,6 +60,8 @@ type Models = Box<dyn Fn(&Context) -> Vec<Model>>;
 
 pub(super) struct Record {
     pub id: &'static str,
+    /// What it says of one picture says nothing of another.
+    pub is_local: bool,
     hint: Hint,
     models: Models,
     plants: Vec<Plant>,
@@ -79,7 +81,7 @@ impl Record {
 
     /// With a hint that speaks of the convention in force.
     pub fn hinting(id: &'static str, hint: impl Fn(&Convention) -> String + 'static) -> Self {
-        Self { id, hint: Box::new(hint), models: Box::new(|_| Vec::new()), plants: Vec::new() }
+        Self { id, is_local: false, hint: Box::new(hint), models: Box::new(|_| Vec::new()), plants: Vec::new() }
     }
 
     /// For a fault with one form, which the oracle can make.
@@ -94,6 +96,16 @@ impl Record {
 
     pub fn models<List: IntoIterator<Item = Model>>(self, models: impl Fn(&Context) -> List + 'static) -> Self {
         Self { models: Box::new(move |context| models(context).into_iter().collect()), ..self }
+    }
+
+    pub fn local(self) -> Self {
+        Self { is_local: true, ..self }
+    }
+
+    /// For a fault that is a correct drawing of another scene. The same edit plants it.
+    pub fn misreading(self, touches: fn(&Case) -> bool, edit: fn(&mut Scene)) -> Self {
+        let plant = Plant { scene: Box::new(move |case| edit(&mut case.scene)), ..Plant::default() };
+        self.models(move |context| touches(context.case).then(|| Model::new(Step::edit(edit)))).planted(plant.only(touches))
     }
 
     /// A plant that has no id of its own takes the fault's.

@@ -1,8 +1,11 @@
 //! Faults of the standard material's lobes, and the choices of another convention.
 
+use std::f64::consts::PI;
+
+use forge_case::case::Feature;
 use forge_case::convention::{Choice, each_choice};
 use forge_case::text::word;
-use forge_oracle::{Convention, Diffuse, Fault, FogStage, Fresnel, Multiscatter, SmithVisibility};
+use forge_oracle::{Convention, Diffuse, Fault, FogStage, Fresnel, Multiscatter, Reflection, SmithVisibility};
 use serde_json::json;
 
 use super::{Context, Model, Patch, Plant, Record, Step};
@@ -56,6 +59,28 @@ pub(super) fn records() -> Vec<Record> {
         .planted(Plant::hook("mesh", "floored_roughness", "return max(roughness, 0.089);")),
     ]
 }
+
+pub(super) fn lobes() -> Vec<Record> {
+    let model = |(name, part)| {
+        let step = move |k: &[f64]| Step::Render(Fault::LobeGain(part, k[0]));
+        Model::fitted(&["k"], [[1.0], [0.1], [4.0]], step).form(json!({ "lobe": name })).only(|k| k[0] >= 0.0 && (k[0] - 1.0).abs() >= 0.005)
+    };
+    let parts = [
+        ("diffuse", Reflection::Diffuse),
+        ("specular", Reflection::Specular),
+        ("single-scattering", Reflection::SingleScattering),
+        ("multiple-scattering", Reflection::MultipleScattering),
+    ];
+    let doubled = Plant::hook("shading/lobes", "specular_lobe", "return 2.0 * original(point, light, n_dot_l);");
+    vec![
+        Record::new("lobe-scaled", "look for a lost π, 4 or weight in that lobe of the BRDF")
+            .models(move |_| parts.map(|part| Model { famous: &FAMOUS_LOBE_GAINS, ..model(part) }))
+            .planted(doubled.only(|case| case.needs() == [Feature::StandardMaterial].into())),
+    ]
+}
+
+const FAMOUS_LOBE_GAINS: [(f64, &str); 2] =
+    [(PI, "the factor is π: that lobe lacks its 1/π"), (1.0 / PI, "the factor is 1/π: that lobe is divided by π twice")];
 
 fn roughness_floor() -> Model {
     let starts = [0.001, 0.03, 0.045, 0.06, 0.089, 0.2].map(|floor| [floor]);

@@ -37,15 +37,19 @@ pub(super) fn records() -> Vec<Record> {
             .models(flips)
             .planted(Plant::hook("lighting/shadows", "map_uv", flipped).only(|case| has_flat_map(case) && !has_cascades(case))),
         Record::new("shadow-map-shifted", "the map is read in the wrong place; check that it is drawn and read with one matrix")
+            .local()
             .models(shifts)
             .planted(Plant::hook("lighting/shadows", "map_uv", shifted).only(|case| has_sun(case) && !has_cascades(case))),
         Record::new("shadow-cube-face", "a face of the point light's cube is drawn in the wrong layer, or turned the wrong way")
+            .local()
             .models(faces)
             .planted(Plant::hook("lighting/shadows", "map_at", swapped).only(has_cube)),
         Record::new("shadow-detached", "the shadow starts away from its caster, so the bias is larger than the case allows")
+            .local()
             .models(|_| BIASES.map(detached))
             .planted(Plant::hook("lighting/shadows", "biased_position", lifted).only(has_shadows)),
         Record::new("shadow-acne", "lit surfaces shadow themselves; apply the case's bias and normal bias")
+            .local()
             .models(|_| [Model::of(Fault::ShadowAcne).shown_by(Sign::Speckled)])
             .planted(Plant::hook("lighting/shadows", "biased_position", "return surface.position;").only(has_shadows)),
     ]

@@ -1,10 +1,20 @@
 //! The steps by which a model makes a correct picture wrong.
 
-use forge_oracle::{Estimate, Fault};
+use std::sync::Arc;
+
+use forge_oracle::scene::{Scene, Slip};
+use forge_oracle::{Encoding, Estimate, Fault};
+
+/// It returns false if what it would make is no scene.
+pub type Edit = Arc<dyn Fn(&mut Scene) -> bool + Send + Sync>;
 
 /// One thing that went wrong: in the renderer, which the oracle models, or to its image afterwards.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone)]
 pub enum Step {
+    /// The renderer drew another scene than it was given.
+    Misread(Edit),
+    Prepared(Slip),
+    All(Vec<Step>),
     Render(Fault),
     /// What the shader gave for surfaces, but not the sky or the background.
     Surfaces(Recolor),
@@ -31,6 +41,9 @@ pub enum Recolor {
     Offset(f64),
     /// The channel from which each is taken.
     Order([usize; 3]),
+    Ceiling(f64),
+    /// From sRGB.
+    Decoded,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,12 +54,27 @@ pub enum Layout {
     Padded(u32),
 }
 
+impl Step {
+    pub(super) fn edit(edit: impl Fn(&mut Scene) + Send + Sync + 'static) -> Self {
+        Self::Misread(Arc::new(move |scene| {
+            edit(scene);
+            true
+        }))
+    }
+
+    pub fn flattened(self) -> Vec<Self> {
+        if let Self::All(steps) = self { steps } else { vec![self] }
+    }
+}
+
 impl Recolor {
     pub fn apply(self, color: Estimate) -> Estimate {
         let change = |rgb: [f64; 3]| match self {
             Self::Gain(gain) => [0, 1, 2].map(|channel| rgb[channel] * gain[channel].max(0.0)),
             Self::Offset(offset) => rgb.map(|value| value + offset),
             Self::Order(order) => order.map(|channel| rgb[channel]),
+            Self::Ceiling(most) => rgb.map(|value| value.min(most)),
+            Self::Decoded => rgb.map(|value| Encoding::Srgb.decode(value)),
         };
         Estimate::new(change(color.value()), change(color.low()), change(color.high()))
     }

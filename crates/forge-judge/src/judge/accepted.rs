@@ -49,7 +49,7 @@ impl Accepted {
         (0..4).all(|channel| is_lost(channel) || self.holds_channel(channel, observed[channel]))
     }
 
-    fn holds_channel(&self, channel: usize, observed: f64) -> bool {
+    pub(super) fn holds_channel(&self, channel: usize, observed: f64) -> bool {
         (self.low[channel]..=self.high[channel]).contains(&observed)
             || self.overflowed[channel] && observed == f64::INFINITY
     }
@@ -77,6 +77,11 @@ impl Accepted {
             .map(|channel| (observed[channel] - self.value[channel]).abs())
             .filter(|error| error.is_finite())
             .fold(0.0, f64::max)
+    }
+
+    /// How far outside it the farthest channel is. NaN counts for nothing.
+    pub(super) fn distance(&self, observed: [f64; 4]) -> f64 {
+        (0..4).map(|at| (self.low[at] - observed[at]).max(observed[at] - self.high[at])).fold(0.0, f64::max)
     }
 
     /// Grows to hold `other`, and keeps the value.

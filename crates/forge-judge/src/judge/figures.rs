@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Coverage;
+use super::{Coverage, Term};
 
 /// Measurements of one capture.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -76,8 +76,20 @@ pub struct Pixel {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Diagnosis {
-    /// Faults that explain the capture, simplest first.
+    /// Faults that explain the capture and agree with the rest of the run, simplest first.
     pub causes: Vec<Cause>,
+    /// Those that fit this capture alone, if they are others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub causes_alone: Option<Vec<Cause>>,
+    /// A case of the run that the first of those does not agree with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contradicted_by: Option<String>,
+    /// Terms of the shading whose colour the error has, the closest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub terms: Vec<Term>,
+    /// The names of the case's laws that the capture breaks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub laws_broken: Vec<String>,
     /// The pixels on which each was checked: all of them, unless the image is large.
     pub pixels_checked: u64,
     /// The fields of the case's budget that were exceeded.
@@ -92,6 +104,18 @@ pub struct Diagnosis {
 impl Diagnosis {
     pub fn faults_pixels(&self) -> bool {
         self.residual.is_some() || !self.budgets_exceeded.is_empty()
+    }
+
+    /// With the causes that its run gives it.
+    pub(super) fn weighed(mut self, causes: Vec<Cause>, contradicted_by: Option<String>) -> Self {
+        let alone = std::mem::replace(&mut self.causes, causes);
+        Self { causes_alone: Some(alone).filter(|alone| *alone != self.causes), contradicted_by, ..self }
+    }
+
+    /// As it was before the rest of its run was heard.
+    pub fn unweigh(&mut self) {
+        self.causes = self.causes_alone.take().unwrap_or(std::mem::take(&mut self.causes));
+        self.contradicted_by = None;
     }
 }
 
@@ -112,9 +136,24 @@ pub struct Cause {
     pub id: String,
     pub parameters: serde_json::Map<String, serde_json::Value>,
     pub hint: String,
-    /// The other fault, if only the two together explain the capture.
+    /// The next of the faults that explain the capture only together.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub with: Option<String>,
+}
+
+impl Cause {
+    /// Makes one explanation of them.
+    pub fn joined(mut causes: Vec<Self>) -> Vec<Self> {
+        for index in 0..causes.len() {
+            causes[index].with = (causes.len() > 1).then(|| causes[(index + 1) % causes.len()].id.clone());
+        }
+        causes
+    }
+
+    /// Its parameters that are words, and so say where it is and not how large.
+    pub(super) fn scope(&self) -> Vec<&serde_json::Value> {
+        self.parameters.values().filter(|value| value.is_string()).collect()
+    }
 }
 
 /// Where a capture is wrong, and by how much.
@@ -129,4 +168,7 @@ pub struct Residual {
     pub ratio: [Option<f64>; 3],
     /// Pixels with a NaN or an infinity.
     pub non_finite_pixels: u64,
+    /// Those of `rgba` that are wrong anywhere. Judge 1 did not say.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub channels: String,
 }

@@ -12,6 +12,7 @@ mod doubt;
 mod figures;
 mod gap;
 mod given;
+mod laws;
 mod preview;
 mod preview_grid;
 mod reference;
@@ -33,7 +34,8 @@ pub use accepted::Accepted;
 use band::{Pass, RowJudge, judge_rows};
 pub use chain::Chain;
 pub use coverage::Coverage;
-use diagnosis::Failure;
+pub use diagnosis::{Term, run};
+use diagnosis::{Failure, Picture};
 use doubt::Doubt;
 pub use figures::{Cause, Channels, Diagnosis, Figures, Mismatch, Pixel};
 use given::Given;
@@ -81,29 +83,37 @@ pub fn oracle(case: &Case, convention: Convention) -> Oracle {
     Oracle::new(&case.scene, convention).expect("a loaded case has a valid scene")
 }
 
+/// The same for a renderer that places its samples so finely.
+pub fn oracle_with(case: &Case, convention: Convention, sampling: Sampling) -> Oracle {
+    Oracle::with_sampling(&case.scene, convention, sampling).expect("a loaded case has a valid scene")
+}
+
 /// Judges any number of captures of one case.
 pub struct Judge<'a> {
     pub case: &'a Case,
     /// With how the last capture was read.
     reference: RefCell<Option<(Reference, Channels)>>,
-    /// What stands in for the oracle's picture of the case, for a later stage of its frame.
-    given: Option<Given>,
+    /// What stands in for the oracle's picture of the case: for a later stage of its frame, or by its laws.
+    given: RefCell<Option<Given>>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(case: &'a Case) -> Self {
-        Self { case, reference: RefCell::new(None), given: None }
+        Self { case, reference: RefCell::new(None), given: RefCell::new(None) }
     }
 
     /// None for a stage that is judged as the frame's shot is.
     pub fn of_stage(frame: &Frame, shot: &'a Case, stage: Stage) -> Option<Self> {
-        Some(Self { given: Some(frame.given(stage)?), ..Self::new(shot) })
+        Some(Self { given: RefCell::new(Some(frame.given(stage)?)), ..Self::new(shot) })
     }
 
     /// `capture` has the size of the case, and passed through `stores`. A failure's causes are left empty.
     pub fn judge(&self, convention: Convention, capture: &Capture, stores: &[Store], sampling: Sampling) -> Judgement {
         assert_eq!(capture.pixels.len(), self.case.pixel_count(), "every pixel must be judged");
-        if let Some(given) = &self.given {
+        if !self.case.laws.is_empty() {
+            return self.judge_by_laws(convention, capture, stores, sampling);
+        }
+        if let Some(given) = &*self.given.borrow() {
             return Judgement::new(given.judge(capture), Channels::Rgba, &self.case.scene, &given.budget);
         }
         let kept = self.reference.take().map(|(kept, _)| kept).filter(|kept| kept.made_for == (convention, sampling));
@@ -132,6 +142,15 @@ impl<'a> Judge<'a> {
         judgement
     }
 
+    fn judge_by_laws(&self, convention: Convention, capture: &Capture, stores: &[Store], sampling: Sampling) -> Judgement {
+        let (reference, channels) = (Reference::new(self.case, convention, sampling), readings(capture)[0]);
+        let given = laws::given(self.case, &self.chain(&reference, channels, stores), capture, sampling.subpixel_step);
+        let mut judgement = Judgement::new(given.judge(capture), channels, &self.case.scene, &given.budget);
+        judgement.diagnosis.iter_mut().for_each(|own| own.laws_broken = laws::broken(self.case, &judgement.failed));
+        self.given.replace(Some(given));
+        judgement
+    }
+
     /// As [`Self::judge`], and names the causes of a failure, or what would settle a doubt.
     pub fn diagnose(
         &self,
@@ -141,19 +160,14 @@ impl<'a> Judge<'a> {
         sampling: Sampling,
     ) -> Judgement {
         let mut judgement = self.judge(convention, capture, stores, sampling);
-        // A later stage has no reference.
+        // A later stage has no reference, and nor has a case with laws.
         let Some((reference, channels)) = &*self.reference.borrow() else { return judgement };
         if let Some(diagnosis) = judgement.diagnosis.as_mut().filter(|diagnosis| diagnosis.residual.is_some()) {
-            let failure = Failure {
-                case: self.case,
-                convention,
-                chain: self.chain(reference, *channels, stores),
-                capture,
-                failed: &judgement.failed,
-                worst: judgement.figures.worst_pixel,
-            };
-            diagnosis.causes = failure.causes();
-            diagnosis.pixels_checked = failure.pixels_checked();
+            let picture = Picture { case: self.case, convention, chain: self.chain(reference, *channels, stores), capture };
+            let Pixel { x, y } = judgement.figures.worst_pixel;
+            let failure = Failure { picture: &picture, known: Vec::new(), failed: &judgement.failed, worst: [x, y] };
+            (diagnosis.causes, diagnosis.terms) = (failure.causes(), failure.terms());
+            diagnosis.pixels_checked = picture.pixels_checked();
         }
         if let Some(doubt) = &judgement.doubt {
             let remedies = remedy::remedies(&self.case.scene, convention, sampling, doubt.example);
@@ -164,7 +178,7 @@ impl<'a> Judge<'a> {
 
     /// The numbers behind the pictures of the capture that was last judged.
     pub fn preview_grid(&self, capture: &Capture, stores: &[Store], worst: Pixel) -> PreviewGrid {
-        if let Some(given) = &self.given {
+        if let Some(given) = &*self.given.borrow() {
             return PreviewGrid::of_given(given, capture, worst);
         }
         let reference = self.reference.borrow();

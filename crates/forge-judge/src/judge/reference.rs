@@ -29,7 +29,7 @@ struct Row {
 
 impl Reference {
     pub fn new(case: &Case, convention: Convention, sampling: Sampling) -> Self {
-        let oracle = Oracle::with_sampling(&case.scene, convention, sampling).expect("a loaded case has a valid scene");
+        let oracle = super::oracle_with(case, convention, sampling);
         let kept_rows = if case.pixel_count() <= MAX_KEPT_PIXELS { case.scene.height } else { 0 };
         Self {
             made_for: (convention, sampling),

@@ -23,6 +23,7 @@ pub(super) struct Tally {
     pub failed_pixels: u64,
     failed_bytes: u64,
     non_finite_pixels: u64,
+    wrong_channels: [bool; 4],
     /// Least and greatest x and y of the failed pixels.
     failed_box: [[u32; 2]; 2],
     /// Observed and expected RGB, summed over the failed pixels.
@@ -58,6 +59,7 @@ impl Tally {
             failed_pixels: 0,
             failed_bytes: 0,
             non_finite_pixels: 0,
+            wrong_channels: [false; 4],
             failed_box: [[u32::MAX; 2], [0; 2]],
             failed_sums: [[0.0; 3]; 2],
             margins: [f64::INFINITY; 2],
@@ -95,6 +97,7 @@ impl Tally {
             self.non_finite_pixels += 1;
         }
         for channel in 0..4 {
+            self.wrong_channels[channel] |= !interval.holds_channel(channel, observed[channel]);
             let is_linear = channel < 3 && self.domain != ColorDomain::DisplayEncoded;
             let code = |color: [f64; 4]| {
                 if is_linear { code::of_linear(color[channel]) } else { code::of_encoded(color[channel]) }
@@ -129,6 +132,7 @@ impl Tally {
         self.failed_pixels += later.failed_pixels;
         self.failed_bytes += later.failed_bytes;
         self.non_finite_pixels += later.non_finite_pixels;
+        self.wrong_channels = from_fn(|channel| self.wrong_channels[channel] || later.wrong_channels[channel]);
         self.grow_failed_box(later.failed_box);
         self.add_failed_sums(later.failed_sums);
         self.narrow_margins(later.margins);
@@ -194,6 +198,7 @@ impl Tally {
             to,
             ratio: from_fn(|channel| finite(self.failed_sums[0][channel] / self.failed_sums[1][channel])),
             non_finite_pixels: self.non_finite_pixels,
+            channels: "rgba".chars().zip(self.wrong_channels).filter_map(|(name, is_wrong)| is_wrong.then_some(name)).collect(),
         });
         Some(Diagnosis { budgets_exceeded, residual, ..Diagnosis::default() }).filter(Diagnosis::faults_pixels)
     }

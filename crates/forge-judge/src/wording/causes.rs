@@ -18,7 +18,7 @@ pub fn label(cause: &Cause) -> String {
     }
 }
 
-/// Each explanation of a result: one cause, or a pair that only fits together.
+/// Each explanation of a result: first any faults that only fit together, and then each that fits by itself.
 pub fn explanations(causes: &[Cause]) -> impl Iterator<Item = &[Cause]> {
-    causes.chunks(if causes.iter().any(|cause| cause.with.is_some()) { 2 } else { 1 })
+    causes.chunk_by(|one, next| one.with.is_some() && next.with.is_some())
 }

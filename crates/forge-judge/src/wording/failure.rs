@@ -23,6 +23,14 @@ pub fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
     if let several @ [_, _, ..] = &Vec::from_iter(explanations)[..] {
         text += &format!("  each of these fits: {}\n", printable(&several.join("; ")));
     }
+    if let Some(alone) = diagnosis.causes_alone.as_deref().filter(|_| diagnosis.causes.is_empty()) {
+        let others = diagnosis.contradicted_by.as_deref().unwrap_or("the rest of the run");
+        let dropped = causes::explanations(alone).next().map(causes::title).unwrap_or_default();
+        text += &format!("  {}\n", printable(&format!("{dropped} would fit this picture, but not {others}")));
+    }
+    if !diagnosis.laws_broken.is_empty() {
+        text += &format!("  it breaks the law: {}\n", printable(&diagnosis.laws_broken.join(", ")));
+    }
     if !diagnosis.budgets_exceeded.is_empty() {
         let (budgets, largest) = (printable(&diagnosis.budgets_exceeded.join(" and ")), number(figures.analytic_max));
         text += &format!("  over the case's budget for {budgets}; the largest difference is {largest}\n");

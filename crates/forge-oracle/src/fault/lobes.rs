@@ -1,5 +1,6 @@
 //! Wrong lobes.
 
+use super::Reflection;
 use crate::number::{Color, Real, Rgb};
 use crate::shading::bounds::Microfacet;
 use crate::shading::brdf::{Lobe, alpha, surface_reflection};
@@ -49,4 +50,14 @@ pub(super) fn leave_roughness_unsquared(terms: &mut Terms) {
     let specular: LobeTerm =
         Box::new(move |inputs, angles| squaring(&inputs.with_roughness(inputs.roughness.sqrt()), angles));
     terms.lobes.push((Lobe::Specular, specular));
+}
+
+pub(super) fn scale(terms: &mut Terms, part: Reflection, gain: f64) {
+    let lobes: &[Lobe] = match part {
+        Reflection::Diffuse => &[Lobe::Lambert, Lobe::Diffuse],
+        Reflection::SingleScattering => &[Lobe::Specular],
+        Reflection::MultipleScattering => &[Lobe::Multiscatter],
+        Reflection::Specular => &[Lobe::Specular, Lobe::Multiscatter],
+    };
+    terms.lobe_gains.extend(lobes.iter().map(|&lobe| (lobe, gain)));
 }

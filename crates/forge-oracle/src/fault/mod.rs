@@ -16,8 +16,10 @@ use crate::convention::{
     ConeCurve, Convention, DiffuseWeight, Encoding, FogDistance, Fresnel, Multiscatter, RangeWindow,
 };
 use crate::geometry::View;
+use crate::layers::Blending;
 use crate::model::{Model, Settings};
 use crate::scene::{FogKind, LayerSlot, Light, MaterialLayer, Medium, ToneCurve};
+use crate::tone::matrices::ToneMatrix;
 
 /// One departure from a convention. See [`Oracle::with_faults`](crate::Oracle::with_faults).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -211,6 +213,41 @@ pub enum Fault {
     AnisotropyTurned(f64),
     /// Anisotropy's direction is mirrored in the tangent.
     AnisotropyMirrored,
+    /// This part of what a material with no layers reflects of punctual lights is scaled.
+    LobeGain(Reflection, f64),
+    /// An interpolated normal keeps its length.
+    NormalUnnormalised,
+    /// A frame that is found from derivatives follows UV set 0, whichever set the normal map reads.
+    FrameFromFirstUvSet,
+    /// An opaque surface writes its material's alpha, in place of 1.
+    OpaqueKeepsAlpha,
+    /// Layers are blended in another way.
+    Blending(Blending),
+    /// One of a tone curve's matrices is transposed.
+    OneMatrixTransposed(ToneMatrix),
+    /// Above its toe, display encoding is `scale · x^exponent − offset`.
+    EncodingCurve {
+        /// sRGB's is 1.055.
+        scale: f64,
+        /// sRGB's is 1/2.4.
+        exponent: f64,
+        /// sRGB's is 0.055.
+        offset: f64,
+    },
+}
+
+/// A part of what a surface reflects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reflection {
+    /// Of Lambert and standard materials.
+    Diffuse,
+    /// One bounce of the GGX lobe.
+    SingleScattering,
+    /// Its further bounces.
+    MultipleScattering,
+    /// Both of those.
+    Specular,
 }
 
 /// Which lights with a direction a fault touches.

@@ -7,19 +7,19 @@ use crate::convention::{AgxMatrices, FogDistance};
 use crate::geometry::{Shade, View};
 use crate::model::{Model, Settings};
 use crate::number::Real;
+use crate::rounding::ALPHA_ALLOWANCE;
 use crate::scene::{ColorSpace, Projection};
 use crate::shading::fog::Path;
 use crate::srgb;
-use crate::tone::matrices::{Matrices, Matrix};
+use crate::tone::matrices::{Matrices, ToneMatrix};
 
-fn transposed(agx: AgxMatrices) -> &'static Matrices {
-    static THREE: OnceLock<Matrices> = OnceLock::new();
-    static PLAYCANVAS: OnceLock<Matrices> = OnceLock::new();
-    let made = match agx {
-        AgxMatrices::Three => &THREE,
-        AgxMatrices::Playcanvas => &PLAYCANVAS,
-    };
-    made.get_or_init(|| Matrices::of(agx).map(Matrix::transposed))
+/// With `only` that one transposed, or else all of them.
+fn transposed(agx: AgxMatrices, only: Option<ToneMatrix>) -> &'static Matrices {
+    static MADE: [[OnceLock<Matrices>; 7]; 2] = [const { [const { OnceLock::new() }; 7] }; 2];
+    MADE[agx as usize][only.map_or(0, |matrix| matrix as usize + 1)].get_or_init(|| {
+        let is_chosen = |matrix| only.is_none_or(|only| only == matrix);
+        Matrices::of(agx).map(|matrix, own| if is_chosen(matrix) { own.transposed() } else { own })
+    })
 }
 
 /// Whether it must come after any other fault in the same step, so that the order of a list does not matter.
@@ -45,6 +45,8 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         Fault::BackFaceUnflipped => model.framing.back_sign = 1.0,
         Fault::TangentSignIgnored => model.framing.tangent_sign = |_| 1.0,
         Fault::NormalGreenFlipped => model.framing.green_sign = -1.0,
+        Fault::NormalUnnormalised => model.framing.normalises = false,
+        Fault::FrameFromFirstUvSet => model.framing.frame_uv_set = |_| 0,
         Fault::NormalMapMissing => model.framing.reads_normal_maps = false,
 
         Fault::DirectionUnnormalised(aimed) => lights::keep_lengths(shader, &settings.lights, aimed),
@@ -75,6 +77,7 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         Fault::EnvironmentTableConstant(albedo) => shader.indirect.fixed_albedo = Some(albedo),
 
         Fault::OrthoViewFromEye => shader.projection = Projection::Perspective,
+        Fault::LobeGain(part, gain) => lobes::scale(&mut shader.terms, part, gain.max(0.0)),
         Fault::DiffuseFresnel => lobes::dim_diffuse(&mut shader.terms),
         Fault::SmithSeparable => lobes::separate_masking(&mut shader.terms),
         Fault::RoughnessUnsquared => lobes::leave_roughness_unsquared(&mut shader.terms),
@@ -85,10 +88,18 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         Fault::FogOverflow(share) => fog::overflow(shader, share),
         Fault::FogTwice => fog::repeat(shader, |_| 2),
         Fault::FogIn(medium, times) => fog::repeat(shader, move |drawn| if drawn == medium { times } else { 1 }),
-        Fault::FogAltersAlpha => model.opaque_alpha = Some(|opacity| fog::stored(opacity).one_minus()),
+        Fault::FogAltersAlpha => model.opaque_alpha = Some(|footprint| fog::stored(footprint.fog_opacity()).one_minus()),
+        Fault::OpaqueKeepsAlpha => {
+            model.opaque_alpha = Some(|footprint| footprint.inputs.map(|inputs| inputs.alpha).widened_by_share(ALPHA_ALLOWANCE))
+        }
+        Fault::Blending(blending) => model.blending = blending,
         Fault::FogAfterTone => fog::put_after_tone(model),
 
-        Fault::MatrixTransposed => model.tone.matrices = transposed(settings.convention.agx),
+        Fault::MatrixTransposed => model.tone.matrices = transposed(settings.convention.agx, None),
+        Fault::OneMatrixTransposed(matrix) => model.tone.matrices = transposed(settings.convention.agx, Some(matrix)),
+        Fault::EncodingCurve { scale, exponent, offset } => {
+            model.encoding = Box::new(move |linear| srgb::with_power_segment(linear, [scale, exponent, offset]))
+        }
         Fault::ToneClampMissing => model.tone.clamp = |color| color,
         Fault::Encodings(count) => {
             let once = std::mem::replace(&mut model.encoding, Box::new(|color| color));

@@ -11,7 +11,7 @@ use super::{Polygon, View};
 use crate::Sampling;
 use crate::paint::{self, Attributes, Binding, Images, Paint, Site, Sky};
 use crate::rounding::ROUNDING;
-use crate::scene::{Assembly, Face, Medium, Part, Scene, Shape, stretch};
+use crate::scene::{Assembly, Camera, Face, Medium, Part, Scene, Shape, Slip, stretch};
 
 /// How far a 24-bit or f32 depth buffer may be off, after projection and interpolation.
 pub(super) const DEPTH_ERROR: f64 = 4.0 * ROUNDING;
@@ -109,6 +109,14 @@ impl Geometry {
         Self { view, bodies, facets, index, subpixel_step, assembly, sky, casters }
     }
 
+    /// Whether two scenes differ only in what a [`Model`](crate::model::Model) holds.
+    pub fn is_same(one: &Scene, other: &Scene) -> bool {
+        let lens = |scene: &Scene| Camera { exposure: 1.0, white_point: 1.0, ..scene.camera.clone() };
+        let has_shadows = |scene: &Scene| scene.lights.iter().any(|light| light.shadow().is_some());
+        (lens(one), has_shadows(one), one.sun(), &one.skybox) == (lens(other), has_shadows(other), other.sun(), &other.skybox)
+            && (&one.materials, &one.objects, &one.textures) == (&other.materials, &other.objects, &other.textures)
+    }
+
     pub fn body_of(&self, facet: u32) -> &Body {
         &self.bodies[self.facets[facet as usize].body]
     }
@@ -131,8 +139,11 @@ impl Body {
         } else {
             gain * reach(&shape) + part.placement.translation.length()
         };
-        shape.place(part);
-        let paint = Paint::new(part, images, !shape.tints.is_empty(), subtexel_step);
+        shape.place_with(part, assembly.slip);
+        let mut paint = Paint::new(part, images, !shape.tints.is_empty(), subtexel_step);
+        if assembly.slip == Some(Slip::UvsScaledLast) {
+            paint.scale_uvs_last(&part.material);
+        }
         if paint.uniform_inputs(Binding::AS_GIVEN).is_some() {
             shape.uvs = Default::default();
         }

@@ -18,11 +18,15 @@ pub(crate) struct Framing {
     pub green_sign: f64,
     pub tangent_sign: fn(f64) -> f64,
     pub reads_normal_maps: bool,
+    /// Whether an interpolated normal is made a unit again.
+    pub normalises: bool,
+    /// From the UV set that a normal map reads, the one whose derivatives give its frame.
+    pub frame_uv_set: fn(usize) -> usize,
 }
 
 impl Framing {
     pub const AS_GIVEN: Self =
-        Self { normal_matrix: None, back_sign: -1.0, green_sign: 1.0, tangent_sign: |w| w, reads_normal_maps: true };
+        Self { normal_matrix: None, back_sign: -1.0, green_sign: 1.0, tangent_sign: |w| w, reads_normal_maps: true, normalises: true, frame_uv_set: |given| given };
 }
 
 /// Every direction within an angle of an axis.
@@ -43,6 +47,7 @@ pub(crate) struct Normals {
     flat: DVec3,
     /// What has multiplied the mesh's own.
     sign: f64,
+    normalises: bool,
 }
 
 impl Normals {
@@ -56,14 +61,16 @@ impl Normals {
             smooth: body.shape.normals.as_ref().map(|normals| facet.vertices().map(|vertex| sent(normals[vertex]))),
             flat: sent(if facet.is_back { -facet.normal } else { facet.normal }),
             sign,
+            normalises: framing.normalises,
         }
     }
 
     pub fn at(&self, point: DVec3) -> DVec3 {
         let Some([first, second, third]) = self.smooth else { return self.flat };
         let [a, b, c] = self.corners.map(|corner| corner - point);
-        (first * b.cross(c).dot(self.plane) + second * c.cross(a).dot(self.plane) + third * a.cross(b).dot(self.plane))
-            .normalize_or(self.flat)
+        let areas = [b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(self.plane));
+        let sum = first * areas[0] + second * areas[1] + third * areas[2];
+        if self.normalises { sum.normalize_or(self.flat) } else { sum / areas.iter().sum::<f64>() }
     }
 
     /// Radians by which a flat normal may be off, if a shader finds it from the derivatives of position.
@@ -113,7 +120,8 @@ impl<'a> TangentFrame<'a> {
             let sent = |tangent: DVec4| tangent.with_w((framing.tangent_sign)(tangent.w) * mirror);
             return frame(Source::Vertices(tangents.map(sent), convention.bitangent), 2.0 * INTERPOLATION_ALLOWANCE);
         }
-        let uv = |point| facet.uvs(body, facet.weights(body, point))[map.uv_set].unwrap_or_default();
+        let set = (framing.frame_uv_set)(map.uv_set);
+        let uv = |point| facet.uvs(body, facet.weights(body, point))[set].unwrap_or_default();
         let [x, y] = facet.pixel_steps(view, point);
         let [uv_x, uv_y] = [x, y].map(|step| map.transform.transform_vector2(uv(point + step) - uv(point)));
         let spans = [x * uv_y.y - y * uv_x.y, y * uv_x.x - x * uv_y.x];

@@ -178,6 +178,16 @@ impl Paint {
         }
     }
 
+    /// `material` is the one that it was made from.
+    pub fn scale_uvs_last(&mut self, material: &Material) {
+        for (sampler, slot) in self.samplers.iter_mut().flatten().zip(material.slots().into_iter().flatten()) {
+            sampler.set_transform(slot.mapping_scaled_last());
+        }
+        if let (Some(map), [.., Some(sampler), _]) = (&mut self.normal_map, &self.samplers) {
+            map.transform = sampler.transform;
+        }
+    }
+
     pub fn has_occlusion_map(&self) -> bool {
         self.samplers[4].is_some()
     }

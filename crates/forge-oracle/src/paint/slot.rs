@@ -68,6 +68,10 @@ impl Sampler {
         }
     }
 
+    pub fn set_transform(&mut self, transform: DAffine2) {
+        (self.transform, self.mapping) = (transform, DAffine2::from_scale(self.picture.size.as_dvec2()) * transform);
+    }
+
     /// Whether what it returns depends on how fast its coordinates change.
     pub fn needs_derivatives(&self) -> bool {
         self.mip_filter != MipFilter::None || self.min_filter != self.decoding.filter || self.anisotropy > 1.0

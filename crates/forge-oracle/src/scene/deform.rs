@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::placing::{from_rows, stretch};
-use super::{Mesh, Object, Scene, Shape};
+use super::{Mesh, Object, Scene, Shape, Slip};
 use crate::rounding::ROUNDING;
 
 /// Roundings of a skinned coordinate: storing a matrix, 3 in scaling weights to a sum of 1, and two sums of 4 products.
@@ -36,6 +36,7 @@ pub(crate) struct Assembly {
     pub generates_tangents: bool,
     /// Whether each vertex's skin weights are read in the opposite order.
     pub reverses_weights: bool,
+    pub slip: Option<Slip>,
 }
 
 impl Assembly {
@@ -48,6 +49,7 @@ impl Assembly {
         Self {
             generates_tangents: scene.objects.iter().any(lacks_tangents),
             reverses_weights: scene.objects.iter().any(|object| !object.skin.is_empty()),
+            slip: None,
         }
     }
 }
@@ -94,14 +96,15 @@ impl Shape {
             }
             self.deformation_error = self.deformation_error.max(error);
             self.positions[vertex] = skin.transform_point3(self.positions[vertex] + moves.sum::<DVec3>());
-            let turned = |direction: DVec3, of| {
+            let turned = |skin: DAffine3, direction: DVec3, of| {
                 skin.transform_vector3(direction + offsets(of).sum::<DVec3>()).normalize_or_zero()
             };
             if let Some(normals) = &mut self.normals {
-                normals[vertex] = turned(normals[vertex], |target| &target.normals);
+                let skin = if assembly.slip == Some(Slip::NormalsUnskinned) { DAffine3::IDENTITY } else { skin };
+                normals[vertex] = turned(skin, normals[vertex], |target| &target.normals);
             }
             if let Some(tangent) = self.tangents.get_mut(vertex) {
-                *tangent = turned(tangent.truncate(), |target| &target.tangents).extend(tangent.w);
+                *tangent = turned(skin, tangent.truncate(), |target| &target.tangents).extend(tangent.w);
             }
         }
     }

@@ -14,6 +14,7 @@ mod particles;
 mod parts;
 mod placing;
 mod shape;
+mod slip;
 mod tangents;
 mod texture;
 mod validate;
@@ -40,6 +41,8 @@ pub(crate) use placing::stretch;
 pub use placing::{Copies, Pose};
 pub use shape::{Cuboid, Mesh, Quad, Sphere, Submesh, Triangles};
 pub(crate) use shape::{Face, Shape};
+#[doc(hidden)]
+pub use slip::Slip;
 pub use texture::{ColorSpace, Filter, MipFilter, Skybox, Texture, TextureSlot, Wrap};
 pub use validate::SceneError;
 

@@ -257,10 +257,14 @@ impl Shape {
             .flatten()
             .for_each(|normal| *normal = (inverse_transpose * *normal).normalize_or_zero());
         if linear.determinant() < 0.0 {
-            for (index, face) in self.faces.iter_mut().enumerate() {
-                face[1..].reverse();
-                self.uvs.iter_mut().filter_map(|set| set.get_mut(index)).for_each(|uvs| uvs[1..face.len()].reverse());
-            }
+            self.reverse_faces();
+        }
+    }
+
+    pub(super) fn reverse_faces(&mut self) {
+        for (index, face) in self.faces.iter_mut().enumerate() {
+            face[1..].reverse();
+            self.uvs.iter_mut().filter_map(|set| set.get_mut(index)).for_each(|uvs| uvs[1..face.len()].reverse());
         }
     }
 

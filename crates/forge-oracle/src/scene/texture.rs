@@ -211,6 +211,12 @@ impl TextureSlot {
         let turn = DAffine2::from_mat2_translation(DMat2::from_cols_array(&[cos, -sin, sin, cos]), self.offset.into());
         DAffine2::from_scale(DVec2::from(self.physical_uv_scale)) * turn * DAffine2::from_scale(self.scale.into())
     }
+
+    /// The same with its scale after its turn, where glTF has it before.
+    pub(crate) fn mapping_scaled_last(&self) -> DAffine2 {
+        let unturned = Self { rotation_deg: 0.0, ..self.clone() };
+        unturned.mapping() * DAffine2::from_angle(-self.rotation_deg.to_radians())
+    }
 }
 
 impl Scene {

@@ -35,6 +35,7 @@ pub(crate) struct Terms {
     pub subtexel_step: f64,
     pub attenuation: Option<AttenuationTerm>,
     pub lobes: Vec<(Lobe, LobeTerm)>,
+    pub lobe_gains: Vec<(Lobe, f64)>,
     pub layering: Layering,
     pub light_list: Option<LightListTerm>,
     /// The ray to a point in view space.
@@ -51,6 +52,7 @@ impl Terms {
             subtexel_step,
             attenuation: None,
             lobes: Vec::new(),
+            lobe_gains: Vec::new(),
             layering: Layering::CORRECT,
             light_list: None,
             fog_path: Path::finder(fog.unwrap_or_default().kind, convention.fog_distance),
@@ -86,7 +88,10 @@ impl Terms {
                 None => lobe.reflectance(inputs, angles, previous, &self.convention, self.subtexel_step),
                 Some((_, replacement)) => Self::point_by_point(replacement, inputs, angles),
             };
-            visit(lobe, previous);
+            match self.lobe_gains.iter().find(|(scaled, _)| *scaled == lobe) {
+                None => visit(lobe, previous),
+                Some(&(_, gain)) => visit(lobe, previous.times(Rgb::constant(Color::splat(gain), inputs.roughness))),
+            }
         }
     }
 

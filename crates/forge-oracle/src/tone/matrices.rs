@@ -6,6 +6,19 @@ use crate::convention::AgxMatrices;
 use crate::number::{Color, Interval};
 use crate::rounding::ROUNDING;
 
+/// A change of colour space in a tone curve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is the step of its name")]
+pub enum ToneMatrix {
+    AcesInput,
+    AcesOutput,
+    AgxToRec2020,
+    AgxInset,
+    AgxOutset,
+    AgxToSrgb,
+}
+
 /// Row by row.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Matrix([[f64; 3]; 3]);
@@ -81,14 +94,14 @@ impl Matrices {
         to_srgb: Matrix([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]),
     };
 
-    pub fn map(&self, change: fn(Matrix) -> Matrix) -> Self {
+    pub fn map(&self, change: impl Fn(ToneMatrix, Matrix) -> Matrix) -> Self {
         Self {
-            aces_input: change(self.aces_input),
-            aces_output: change(self.aces_output),
-            to_rec2020: change(self.to_rec2020),
-            agx_inset: change(self.agx_inset),
-            agx_outset: change(self.agx_outset),
-            to_srgb: change(self.to_srgb),
+            aces_input: change(ToneMatrix::AcesInput, self.aces_input),
+            aces_output: change(ToneMatrix::AcesOutput, self.aces_output),
+            to_rec2020: change(ToneMatrix::AgxToRec2020, self.to_rec2020),
+            agx_inset: change(ToneMatrix::AgxInset, self.agx_inset),
+            agx_outset: change(ToneMatrix::AgxOutset, self.agx_outset),
+            to_srgb: change(ToneMatrix::AgxToSrgb, self.to_srgb),
         }
     }
 }

@@ -3,93 +3,28 @@
 use std::cell::Cell;
 
 use forge_oracle::Sample;
-use rayon::prelude::*;
-use serde_json::json;
 
-use super::super::Cause;
 use super::story::Story;
-use super::{Failure, fit};
+use super::theory::Theory;
+use super::{Failure, fit, spread};
 use crate::faults::{Sign, Step, Suspect};
 
 /// Of the failed pixels, and again of all pixels.
 const WITNESSES: usize = 24;
-/// Lights shaded in fitting, after which no more pairs are tried. A clock would make the result vary.
-const MAX_EFFORT: u64 = 600_000;
+/// The work of building an oracle for a misread scene, in lights shaded: for the scene, and for each of its faces.
+const BUILDING: [u64; 2] = [100, 3];
 /// Checks of the whole capture that one theory may fail before it is dropped.
 const MAX_RETRIALS: usize = 4;
 
 /// The second difference of observed over expected, which no vignette or wrong formula reaches between neighbours.
 const SPECKLE: f64 = 0.03;
 
-/// One or two suspects, and their numbers end to end.
-#[derive(Clone, Default)]
-pub struct Theory<'s> {
-    pub suspects: Vec<&'s Suspect>,
-    pub numbers: Vec<f64>,
-}
-
-impl<'s> Theory<'s> {
-    fn parts<'n>(&self, mut numbers: &'n [f64]) -> impl Iterator<Item = (&'s Suspect, &'n [f64])> {
-        self.suspects
-            .clone()
-            .into_iter()
-            .map(move |suspect| (suspect, numbers.split_off(..suspect.model.starts[0].len()).unwrap_or_default()))
-    }
-
-    fn steps(&self, numbers: &[f64]) -> Vec<Step> {
-        self.parts(numbers).map(|(suspect, numbers)| (suspect.model.step)(numbers)).collect()
-    }
-
-    pub fn halves(&self) -> Vec<Self> {
-        self.parts(&self.numbers)
-            .map(|(suspect, numbers)| Self { suspects: vec![suspect], numbers: numbers.into() })
-            .collect()
-    }
-
-    pub fn causes(&self) -> Vec<Cause> {
-        let other =
-            |suspect: &Suspect| self.suspects.iter().find(|other| other.id != suspect.id).map(|other| other.id.into());
-        self.parts(&self.numbers).map(|(suspect, numbers)| cause(suspect, numbers, other(suspect))).collect()
-    }
-
-    /// The same with rounder numbers, roundest first.
-    fn roundings(&self) -> Vec<Self> {
-        let famous = self
-            .suspects
-            .iter()
-            .flat_map(|suspect| suspect.model.famous)
-            .map(|(famous, _)| famous)
-            .filter(|famous| matches!(self.numbers[..], [only] if (only / *famous - 1.0).abs() < 0.02));
-        // To a fixed number of places, so that a part which is nearly 0 becomes 0.
-        let largest = self.numbers.iter().fold(1e-30, |largest, number| number.abs().max(largest));
-        let first_place = -libm::log10(largest).floor() as i32;
-        let round = |places: i32| {
-            let decimal = |number: &f64| {
-                format!("{:.*}", (first_place + places).max(0) as usize, number).parse::<f64>().unwrap_or(*number) + 0.0
-            };
-            self.numbers.iter().map(decimal).collect()
-        };
-        let mut all: Vec<Vec<f64>> = famous.map(|&famous| vec![famous]).chain((0..8).map(round)).collect();
-        all.dedup();
-        all.into_iter().map(|numbers| Self { numbers, ..self.clone() }).collect()
-    }
-}
-
-fn cause(Suspect { id, hint, model }: &Suspect, numbers: &[f64], with: Option<String>) -> Cause {
-    let fitted = model.names.iter().zip(numbers).map(|(name, number)| ((*name).to_owned(), json!(number)));
-    let famous = model.famous.iter().find(|(value, _)| numbers == [*value]);
-    Cause {
-        id: (*id).into(),
-        parameters: fitted.chain(model.form.as_object().cloned().unwrap_or_default()).collect(),
-        hint: famous.map_or(hint.as_str(), |(_, hint)| hint).into(),
-        with,
-    }
-}
-
 struct Witness {
     pixel: [u32; 2],
-    /// None at an edge, which is no use in a fit.
+    /// None at an edge and under a blended surface.
     sample: Option<Sample>,
+    /// At an edge it is no use in a fit.
+    is_at_edge: bool,
     /// Of a correct renderer, as a share of each channel's value.
     looseness: [f64; 3],
 }
@@ -98,51 +33,45 @@ pub struct Inquiry<'a> {
     failure: &'a Failure<'a>,
     /// Those that failed come first, since they are the quickest to refute a theory.
     witnesses: Vec<Witness>,
+    /// Lights shaded in fitting. A clock would make the result vary.
     effort: Cell<u64>,
+    /// Whether the picture says so little that any one number could be made to fit it.
+    pub is_thin: bool,
 }
 
 impl<'a> Inquiry<'a> {
     pub fn new(failure: &'a Failure<'a>) -> Self {
-        let width = failure.capture.width as usize;
-        // Steps of the golden ratio spread evenly, and never fall in with the width.
-        let spread = |count: usize| {
-            (0..WITNESSES.min(count))
-                .map(move |at| ((at as f64 * 0.618_033_988_749_895 + 0.3).fract() * count as f64) as usize)
-        };
-        let mut ranks: Vec<usize> = spread(failure.failed.iter().filter(|&&failed| failed).count()).collect();
-        ranks.sort_unstable();
-        let failed = (0..failure.failed.len()).filter(|&index| failure.failed[index]).enumerate();
-        let chosen = failed.filter(|(rank, _)| ranks.binary_search(rank).is_ok()).map(|(_, index)| index);
-        let pixels =
-            chosen.chain(spread(failure.failed.len())).map(|index| [(index % width) as u32, (index / width) as u32]);
-
-        let mut this = Self { failure, witnesses: Vec::new(), effort: Cell::new(0) };
-        [[failure.worst.x, failure.worst.y]].into_iter().chain(pixels).for_each(|pixel| this.call(pixel));
-        this
+        let width = failure.picture.capture.width as usize;
+        let anywhere = spread(WITNESSES, failure.failed.len()).map(|index| [(index % width) as u32, (index / width) as u32]);
+        let correct = failure.story(Vec::new());
+        let witnesses = failure.wrong_pixels(WITNESSES).into_iter().chain(anywhere).map(|pixel| Witness::new(&correct, pixel));
+        Self { failure, witnesses: witnesses.collect(), effort: Cell::new(0), is_thin: false }
     }
 
     fn call(&mut self, pixel: [u32; 2]) {
-        let (correct, sample) =
-            (Story::new(self.failure, Vec::new()), self.failure.chain.oracle.sample(pixel[0], pixel[1]));
-        let (value, tolerance) =
-            (sample.as_ref().map(|sample| correct.predict(sample)).unwrap_or_default(), correct.tolerance(pixel));
-        let looseness = [0, 1, 2].map(|channel| (tolerance[channel] / value[channel].abs().max(1e-30)).min(0.3));
-        self.witnesses.push(Witness { pixel, sample, looseness });
+        self.witnesses.push(Witness::new(&self.failure.story(Vec::new()), pixel));
     }
 
-    pub fn is_exhausted(&self) -> bool {
-        self.effort.get() > MAX_EFFORT
+    pub fn effort(&self) -> u64 {
+        self.effort.get()
+    }
+
+    fn story(&self, theory: &Theory, numbers: &[f64]) -> Story<'a> {
+        let story = self.failure.story(theory.steps(numbers));
+        let building = story.built_faces().map_or(0, |faces| BUILDING[0] + BUILDING[1] * faces as u64);
+        self.effort.set(self.effort.get() + building);
+        story
     }
 
     /// For each channel of each witness that has a sample: predicted minus observed, over `scale`.
     fn residuals(&self, theory: &Theory, numbers: &[f64], scale: impl Fn(usize, usize, f64, f64) -> f64) -> Vec<f64> {
-        let story = Story::new(self.failure, theory.steps(numbers));
-        self.effort.set(self.effort.get() + (self.witnesses.len() * (self.failure.case.scene.lights.len() + 1)) as u64);
+        let story = self.story(theory, numbers);
+        self.effort.set(self.effort.get() + (self.witnesses.len() * (self.failure.picture.case.scene.lights.len() + 1)) as u64);
         let mut residuals = Vec::with_capacity(3 * self.witnesses.len());
         for (index, witness) in self.witnesses.iter().enumerate() {
-            let pair = witness.sample.as_ref().zip(story.observed(witness.pixel));
-            let (predicted, observed) =
-                pair.map(|(sample, observed)| (story.predict(sample), observed)).unwrap_or_default();
+            let observed = story.observed(witness.pixel).filter(|_| !witness.is_at_edge);
+            let pair = observed.map(|observed| (story.predict(witness.pixel, witness.sample.as_ref()), observed));
+            let (predicted, observed) = pair.unwrap_or_default();
             let residual = |channel: usize| {
                 (predicted[channel] - observed[channel]) / scale(index, channel, predicted[channel], observed[channel])
             };
@@ -194,7 +123,8 @@ impl<'a> Inquiry<'a> {
         for _ in 0..=MAX_RETRIALS {
             self.refine(&mut theory);
             let roundings = theory.roundings();
-            let Some(rounded) = roundings.into_iter().find(|rounded| self.satisfies_witnesses(rounded)) else { break };
+            let fits = |rounded: &Theory| !(self.is_thin && rounded.is_free()) && self.satisfies_witnesses(rounded);
+            let Some(rounded) = roundings.into_iter().find(fits) else { break };
             match self.objection(&rounded) {
                 Some(pixel) => self.call(pixel),
                 None => {
@@ -210,7 +140,7 @@ impl<'a> Inquiry<'a> {
 
     /// Fits again with each error as a share of its own tolerance, leaning ever harder on the largest.
     fn refine(&self, theory: &mut Theory) {
-        let story = Story::new(self.failure, theory.steps(&theory.numbers));
+        let story = self.story(theory, &theory.numbers);
         let mut scales: Vec<[f64; 4]> = self.witnesses.iter().map(|witness| story.tolerance(witness.pixel)).collect();
         let (shape, tolerances) = (theory.clone(), scales.clone());
         for _ in 0..4 {
@@ -227,16 +157,16 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn shows(&self, sign: &Sign) -> bool {
-        let correct = Story::new(self.failure, Vec::new());
+        let correct = self.failure.story(Vec::new());
         let has_failed = |pixel: &[u32; 2]| correct.place(*pixel).is_some_and(|index| self.failure.failed[index]);
         let failed = Vec::from_iter(self.witnesses.iter().map(|witness| witness.pixel).filter(has_failed));
         let showing = match sign {
             Sign::Like(faults) => {
                 let stories =
-                    Vec::from_iter(faults.iter().map(|&fault| Story::new(self.failure, vec![Step::Render(fault)])));
+                    Vec::from_iter(faults.iter().map(|&fault| self.failure.story(vec![Step::Render(fault)])));
                 failed
                     .iter()
-                    .filter(|&&[x, y]| stories.iter().any(|story| story.objection(y, x..x + 1).is_none()))
+                    .filter(|&&pixel| stories.iter().any(|story| story.allows(pixel)))
                     .count()
             }
             Sign::Speckled => failed.iter().filter(|&&pixel| self.is_speckled(&correct, pixel)).count(),
@@ -245,12 +175,12 @@ impl<'a> Inquiry<'a> {
     }
 
     fn is_speckled(&self, correct: &Story, [x, y]: [u32; 2]) -> bool {
-        let capture = self.failure.capture;
+        let capture = self.failure.picture.capture;
         let ratio = |[x, y]: [u32; 2]| {
             let sample =
-                (x < capture.width && y < capture.height).then(|| self.failure.chain.oracle.sample(x, y))??;
+                (x < capture.width && y < capture.height).then(|| self.failure.picture.chain.oracle.sample(x, y))??;
             let sum = |color: [f64; 4]| color[..3].iter().sum::<f64>();
-            Some(sum(correct.observed([x, y])?) / sum(correct.predict(&sample)))
+            Some(sum(correct.observed([x, y])?) / sum(correct.predict([x, y], Some(&sample))))
         };
         let bend = |before, after| Some((ratio(before)? - 2.0 * ratio([x, y])? + ratio(after)?).abs());
         let bends = [bend([x.wrapping_sub(1), y], [x + 1, y]), bend([x, y.wrapping_sub(1)], [x, y + 1])];
@@ -262,19 +192,26 @@ impl<'a> Inquiry<'a> {
     }
 
     fn satisfies_witnesses(&self, theory: &Theory) -> bool {
-        let story = Story::new(self.failure, theory.steps(&theory.numbers));
+        let story = self.story(theory, &theory.numbers);
         let pixels = || self.witnesses.iter().map(|witness| witness.pixel);
         theory.parts(&theory.numbers).all(|(suspect, numbers)| (suspect.model.is_plausible)(numbers))
-            && pixels().all(|[x, y]| story.objection(y, x..x + 1).is_none())
+            && pixels().all(|pixel| story.allows(pixel))
             && pixels().filter_map(|pixel| story.place(pixel)).any(|index| self.failure.failed[index])
     }
 
     /// The first pixel of the capture that contradicts the theory.
     fn objection(&self, theory: &Theory) -> Option<[u32; 2]> {
-        let (story, capture) = (Story::new(self.failure, theory.steps(&theory.numbers)), self.failure.capture);
-        (0..capture.height)
-            .into_par_iter()
-            .step_by(self.failure.row_step())
-            .find_map_first(|y| story.objection(y, 0..capture.width))
+        self.story(theory, &theory.numbers).first_objection()
+    }
+}
+
+impl Witness {
+    fn new(correct: &Story, pixel: [u32; 2]) -> Self {
+        let sample = correct.picture.chain.oracle.sample(pixel[0], pixel[1]);
+        let is_at_edge = sample.is_none() && correct.central(pixel).1 > 1;
+        let value = if is_at_edge { [0.0; 4] } else { correct.predict(pixel, sample.as_ref()) };
+        let tolerance = correct.tolerance(pixel);
+        let looseness = [0, 1, 2].map(|channel| (tolerance[channel] / value[channel].abs().max(1e-30)).min(0.3));
+        Self { pixel, sample, is_at_edge, looseness }
     }
 }

@@ -2,35 +2,51 @@
 
 use forge_case::case::ColorDomain;
 use forge_oracle::{Candidate, Fault, Oracle, Sample, srgb};
+use rayon::prelude::*;
 
 use super::super::{Accepted, Chain};
-use super::Failure;
+use super::Picture;
 use crate::capture::{Format, Store};
 use crate::faults::{Layout, Step};
 
 pub struct Story<'a> {
-    failure: &'a Failure<'a>,
+    pub picture: &'a Picture<'a>,
     steps: Vec<Step>,
     oracle: Oracle,
     stores: Vec<Store>,
+    /// Its steps make a scene that is not valid, so it allows nothing.
+    is_void: bool,
 }
 
 impl<'a> Story<'a> {
-    pub fn new(failure: &'a Failure<'a>, steps: Vec<Step>) -> Self {
-        let faults: Vec<Fault> =
+    pub fn new(picture: &'a Picture<'a>, steps: Vec<Step>) -> Self {
+        let steps = Vec::from_iter(steps.into_iter().flat_map(Step::flattened));
+        let mut faults: Vec<Fault> =
             steps.iter().filter_map(|step| if let Step::Render(fault) = step { Some(*fault) } else { None }).collect();
-        let mut stores = failure.chain.stores.to_vec();
+        // Another convention would undo any fault that is one choice.
+        faults.sort_by_key(|fault| !matches!(fault, Fault::Convention(_)));
+        let mut stores = picture.chain.stores.to_vec();
         // A colour that is changed after it was stored is stored again.
         if steps.iter().any(|step| matches!(step, Step::Surfaces(_) | Step::Sky(_) | Step::Render(Fault::LightGain(_))))
         {
             stores.extend(stores.last().copied());
         }
-        Self { failure, oracle: failure.chain.oracle.with_faults(&faults), steps, stores }
+        let is_misread = steps.iter().any(|step| matches!(step, Step::Misread(_) | Step::Prepared(_)));
+        let misread = is_misread.then(|| misread(picture, &steps)).flatten();
+        let oracle = misread.as_ref().unwrap_or(picture.chain.oracle).with_faults(&faults);
+        Self { picture, oracle, steps, stores, is_void: is_misread && misread.is_none() }
+    }
+
+    /// How many faces were made again for it, if its scene is not the case's.
+    pub fn built_faces(&self) -> Option<usize> {
+        let is_rebuilt = !self.oracle.shares_geometry(self.picture.chain.oracle);
+        let is_misread = self.steps.iter().any(|step| matches!(step, Step::Misread(_)));
+        (is_rebuilt || is_misread).then(|| if is_rebuilt { self.oracle.face_count() } else { 0 })
     }
 
     /// Where the oracle's pixel is in the capture, unless it was lost or is out of the oracle's sight.
     pub fn place(&self, [mut x, mut y]: [u32; 2]) -> Option<usize> {
-        let (width, height) = (self.failure.capture.width, self.failure.capture.height);
+        let (width, height) = (self.picture.capture.width, self.picture.capture.height);
         let mut stride = width;
         for step in &self.steps {
             match *step {
@@ -46,13 +62,13 @@ impl<'a> Story<'a> {
                 _ => {}
             }
         }
-        Some(y as usize * stride as usize + x as usize).filter(|&index| index < self.failure.capture.pixels.len())
+        Some(y as usize * stride as usize + x as usize).filter(|&index| index < self.picture.capture.pixels.len())
     }
 
     pub fn observed(&self, pixel: [u32; 2]) -> Option<[f64; 4]> {
-        let capture = self.failure.capture;
+        let capture = self.picture.capture;
         let mut observed = capture.pixels[self.place(pixel)?].map(f64::from);
-        if let [Step::Vignette(strength)] = self.steps[..] {
+        if let [.., Step::Vignette(strength)] = self.steps[..] {
             let [x, y] = [(pixel[0], capture.width), (pixel[1], capture.height)]
                 .map(|(at, side)| (f64::from(at) + 0.5) / f64::from(side) - 0.5);
             observed[..3].iter_mut().for_each(|channel| *channel /= 1.0 - strength * (x * x + y * y));
@@ -73,7 +89,7 @@ impl<'a> Story<'a> {
                 candidate.radiance = recolor.apply(candidate.radiance);
             }
         }
-        let interval = Chain { oracle: &self.oracle, stores, ..self.failure.chain }.carry(&candidate);
+        let interval = Chain { oracle: &self.oracle, stores, ..self.picture.chain }.carry(&candidate);
         let format = stores.last().map_or(Format::F32, |store| store.format);
         self.steps.iter().fold(interval, |interval, step| match *step {
             Step::Image(recolor) => interval.with_color(recolor.apply(interval.color())).stored(format),
@@ -91,11 +107,30 @@ impl<'a> Story<'a> {
         })
     }
 
-    /// The exact colour that this story gives a sample.
-    pub fn predict(&self, sample: &Sample) -> [f64; 4] {
+    /// The exact colour that this story gives a pixel. `sample` is the correct oracle's, which is quicker if it serves.
+    pub fn predict(&self, pixel: [u32; 2], sample: Option<&Sample>) -> [f64; 4] {
         // A store before a tone curve would give the value a range, and the curve eight corners to map.
-        let stores = if self.failure.chain.domain == ColorDomain::LinearHdr { &self.stores[..] } else { &[] };
-        self.through(stores, &self.oracle.shade(sample)).value
+        let stores = if self.picture.chain.domain == ColorDomain::LinearHdr { &self.stores[..] } else { &[] };
+        let candidate = match sample {
+            Some(sample) if self.oracle.shares_geometry(self.picture.chain.oracle) => self.oracle.shade(sample),
+            _ => match self.oracle.sample(pixel[0], pixel[1]) {
+                Some(own) => self.oracle.shade(&own),
+                None => self.central(pixel).0,
+            },
+        };
+        self.through(stores, &candidate).value
+    }
+
+    /// What the central ray sees, and how many things the pixel may show.
+    pub fn central(&self, [x, y]: [u32; 2]) -> (Candidate, usize) {
+        let mut central = (self.oracle.background(), 1);
+        self.oracle.scan(y, x..x + 1, |_, candidates| central = (candidates[0], candidates.len()));
+        central
+    }
+
+    /// The interval of what the central ray sees.
+    pub fn expects(&self, pixel: [u32; 2]) -> Accepted {
+        self.interval(&self.central(pixel).0)
     }
 
     /// Half the width of each channel's interval, for what the central ray sees.
@@ -109,14 +144,28 @@ impl<'a> Story<'a> {
         tolerance
     }
 
-    /// The first of `columns` in row `y` that contradicts the story.
-    pub fn objection(&self, y: u32, columns: std::ops::Range<u32>) -> Option<[u32; 2]> {
-        let (mut objection, mut last) = (None, None::<(Candidate, Accepted)>);
+    pub fn allows(&self, [x, y]: [u32; 2]) -> bool {
+        self.objections(y, x..x + 1).is_empty()
+    }
+
+    /// The first pixel of the capture that contradicts the story.
+    pub fn first_objection(&self) -> Option<[u32; 2]> {
+        let in_row = |y| Some([*self.objections(y, 0..self.picture.capture.width).first()?, y]);
+        (0..self.picture.capture.height).into_par_iter().step_by(self.picture.row_step()).find_map_first(in_row)
+    }
+
+    /// Those of `columns` in row `y` that contradict the story.
+    pub fn objections(&self, y: u32, columns: std::ops::Range<u32>) -> Vec<u32> {
+        if self.is_void {
+            return columns.collect();
+        }
+        let may_be_anything = self.steps.iter().any(|step| matches!(step, Step::NotFinite));
+        let (mut objections, mut last) = (Vec::new(), None::<(Candidate, Accepted)>);
         self.oracle.scan(y, columns, |x, candidates| {
-            let Some(observed) = self.observed([x, y]).filter(|_| objection.is_none()) else { return };
+            let Some(observed) = self.observed([x, y]) else { return };
             let is_finite = observed.iter().all(|channel| channel.is_finite());
             let mut allows = |candidate: &Candidate| {
-                if !is_finite && (self.steps.contains(&Step::NotFinite) || candidate.radiance.value()[0].is_nan()) {
+                if !is_finite && (may_be_anything || candidate.radiance.value()[0].is_nan()) {
                     return true;
                 }
                 // Flat colour repeats along a row, and carrying it through a tone curve is costly.
@@ -124,9 +173,22 @@ impl<'a> Story<'a> {
                 last.get_or_insert_with(|| (*candidate, self.interval(candidate))).1.holds_what_is_left(observed)
             };
             if !candidates.iter().any(&mut allows) {
-                objection = Some([x, y]);
+                objections.push(x);
             }
         });
-        objection
+        objections
     }
+}
+
+/// The oracle of the scene that `steps` make of the case's, unless that is not valid.
+fn misread(picture: &Picture, steps: &[Step]) -> Option<Oracle> {
+    let (mut scene, mut slip) = (picture.case.scene.clone(), None);
+    for step in steps {
+        match step {
+            Step::Misread(edit) => edit(&mut scene).then_some(())?,
+            Step::Prepared(own) => slip.replace(*own).is_none().then_some(())?,
+            _ => {}
+        }
+    }
+    picture.chain.oracle.of_edited(&picture.case.scene, &scene, slip).ok()
 }
