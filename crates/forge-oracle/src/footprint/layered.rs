@@ -62,8 +62,10 @@ impl<'a> Footprint<'a> {
                 change.x_axis.length().max(change.y_axis.length()).max(change.z_axis.length())
             };
             let drift = around.iter().map(drift).fold(0.0, f64::max) + frame.error + self.body.normal_error;
-            let (mut frame, mut drift, form) = (frame.at(middle), drift, self.shader.terms.convention.anisotropy_axes);
-            if form == AnisotropyAxes::Rebuilt && !self.body.shape.tangents.is_empty() {
+            let form = self.shader.terms.convention.anisotropy_axes;
+            let is_rebuilt = form == AnisotropyAxes::Rebuilt && frame.is_from_vertices();
+            let (mut frame, mut drift) = (frame.at(middle), drift);
+            if is_rebuilt {
                 let normals = NormalCone { angle: region.normals.angle + self.body.normal_error, ..region.normals };
                 (frame, drift) = Axes::rebuilt(frame, drift, normals);
             }

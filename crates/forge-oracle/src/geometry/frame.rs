@@ -131,6 +131,11 @@ impl<'a> TangentFrame<'a> {
         }
     }
 
+    /// Whether the mesh has tangents, so that none are derived.
+    pub fn is_from_vertices(&self) -> bool {
+        matches!(self.source, Source::Vertices(..))
+    }
+
     /// Tangent, bitangent and normal.
     pub fn at(&self, point: DVec3) -> DMat3 {
         let (normal, sign) = (self.normals.at(point), self.normals.sign);
