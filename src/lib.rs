@@ -25,6 +25,7 @@
 
 mod cli;
 mod falsify;
+mod identify;
 mod matrix;
 mod producer;
 mod recording;

@@ -49,7 +49,7 @@ impl<'a> Conclusion<'a> {
             self.console.remark(&format!("kept {files} in {place} that this run did not write, such as {first}"));
         }
         let ending = format!(" in {:.2} s. Evidence is in {place}, with report.html", report.run.seconds);
-        self.show(self.json(), || results::tables(report), output, &ending)
+        self.show(self.json(), || results::digest(report, &self.review) + &results::tables(report), output, &ending)
     }
 
     /// The report, and how it stands against the known failures if there are any.

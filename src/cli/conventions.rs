@@ -30,14 +30,14 @@ fn captures(name: &str) -> Option<PresetCaptures> {
     PresetCaptures::read(&CalibrationStore(None), name).ok()
 }
 
-fn to_json(Named { name, choices }: &Named) -> Value {
+fn to_json(Named { name, choices, .. }: &Named) -> Value {
     let choices = Map::from_iter(each_choice(choices, choices).into_iter().map(|choice| (choice.name, choice.value)));
     let captures = captures(name)
         .map(|own| json!({ "producer": own.producer, "version": own.version, "frames": own.captures.len() }));
     json!({ "name": name, "about": Convention::summary(name), "captures": captures, "choices": choices })
 }
 
-fn to_text(Named { name, choices }: &Named, is_whole: bool) -> String {
+fn to_text(Named { name, choices, .. }: &Named, is_whole: bool) -> String {
     let mut text = format!("{}: {}\n", printable(name), Convention::summary(name).unwrap_or("from a file"));
     if let Some(PresetCaptures { producer, version, captures, .. }) = captures(name) {
         text += &format!("  calibrated on {} of {producer} {version}\n", counted(captures.len(), "frame"));
@@ -48,10 +48,13 @@ fn to_text(Named { name, choices }: &Named, is_whole: bool) -> String {
     }
     for Choice { name, value, taken } in each_choice(choices, &Convention::THREE_WEBGPU) {
         if is_whole || taken != Convention::THREE_WEBGPU {
-            let number = value.as_f64().map(forge_case::text::number);
-            let value = number.or(value.as_str().map(String::from)).unwrap_or(value.to_string());
-            text += &format!("    {name:19} {value}\n");
+            text += &format!("    {name:19} {}\n", shown(&value));
         }
     }
     text
+}
+
+/// A choice's value, for people.
+pub fn shown(value: &Value) -> String {
+    value.as_f64().map(forge_case::text::number).or(value.as_str().map(String::from)).unwrap_or(value.to_string())
 }

@@ -16,10 +16,13 @@ pub struct Arguments {
     before: PathBuf,
     /// The later one
     after: PathBuf,
+    /// Also fail if a required result has gone
+    #[arg(long)]
+    strict: bool,
 }
 
-pub fn execute(Arguments { before, after }: Arguments, console: Console) -> Result<Status> {
-    let diff = Diff::between(&document::read(&report_file(&before))?, &document::read(&report_file(&after))?);
+pub fn execute(Arguments { before, after, strict }: Arguments, console: Console) -> Result<Status> {
+    let diff = Diff::between(&document::read(&report_file(&before))?, &document::read(&report_file(&after))?, strict);
     console.show(&diff, || present::diff::text(&diff, console.quiet))?;
     Ok(if diff.regressions > 0 { Status::Failed } else { Status::Pass })
 }

@@ -75,7 +75,7 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
     Ok(Status::Pass)
 }
 
-fn account(case: &Case, Named { name, choices: convention }: Named, pixel: Pixel, format: Format) -> Account {
+fn account(case: &Case, Named { name, choices: convention, .. }: Named, pixel: Pixel, format: Format) -> Account {
     let oracle = judge::oracle(case, convention);
     let terms = oracle.explain(pixel.x, pixel.y);
     let mut central = None;

@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 use forge_case::case::workload::{self, ProfileName};
 use forge_case::case::{self, Case, Entry, Feature, Features, Pipeline, features};
 use forge_case::convention::Named;
+use forge_case::document::Document;
 use forge_case::error::{Error, Result};
 use forge_evidence::adapter::{Backend, ProducerKind};
 use forge_evidence::membership;
@@ -49,18 +50,39 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub const FLAGS: [&str; 10] = [
-        "cases",
-        "repeat",
-        "producer",
-        "producer_version",
-        "features",
-        "scene",
-        "pipeline",
-        "format",
-        "profile",
-        "convention",
-    ];
+    /// Those that cannot go with a manifest.
+    pub const FLAGS: [&str; 7] =
+        ["repeat", "producer", "producer_version", "features", "scene", "profile", "convention"];
+
+    /// The selected cases of `whole`, as a manifest of their own, for any adapter. With none selected, `whole` itself.
+    pub fn part_of(&self, mut whole: Manifest, source_head: Option<String>) -> Result<Manifest> {
+        let misused = |detail: String, hint| Err(Error::input("usage-invalid", detail, "a part of the manifest", hint));
+        if self.cases.is_empty() {
+            return match self.pipeline.is_empty() && self.format.is_empty() {
+                true => Ok(whole),
+                false => {
+                    misused("--pipeline and --format go with --manifest only beside --case".into(), "leave them out")
+                }
+            };
+        }
+        if let Some(id) = self.cases.iter().find(|id| whole.cases.iter().all(|declared| declared.case_id != **id)) {
+            return misused(format!("the manifest has no case {id:?}"), "with --manifest, --case takes whole ids");
+        }
+        whole.cases.retain(|declared| self.cases.contains(&declared.case_id));
+        whole.pipelines.retain(|own| self.pipeline.is_empty() || self.pipeline.contains(own));
+        whole.formats.retain(|own| self.format.is_empty() || self.format.contains(own));
+        let (backends, adapters, not_tried, membership) = Default::default();
+        let part = Manifest { source_head, backends, adapters, not_tried, membership, ..whole };
+        let is_declared = self.format.iter().all(|own| part.formats.contains(own))
+            && self.pipeline.iter().all(|own| part.pipelines.contains(own));
+        match is_declared && part.check().is_ok() {
+            true => Ok(part),
+            false => misused(
+                "the manifest does not draw those cases in that pipeline or format".into(),
+                "leave the flag out",
+            ),
+        }
+    }
 
     /// For a renderer that is not ours to run.
     pub fn external(
@@ -124,6 +146,10 @@ impl Plan {
         let not_tried = leave_out(&mut entries, |case| match row.loads(case, form) {
             true if case.is_sequence() || case::scene_to_glb(&case.scene).is_some() => case.lacks(&with_loader),
             true => [Feature::BeyondGltf].into(),
+            // A law holds for any BRDF, so an engine may draw it with a lobe that no convention has.
+            false if row.has_own_lobe && !case.laws.is_empty() => {
+                &case.lacks(&features) - &[Feature::StandardMaterial].into()
+            }
             false => case.lacks(&features),
         })?;
         let is_drawn = |entry: &Entry| {

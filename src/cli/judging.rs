@@ -51,6 +51,7 @@ impl<'a> Invocation<'a> {
             seconds: self.started.1.elapsed().as_millis() as f64 / 1000.0,
             host: gethostname::gethostname().to_string_lossy().into(),
             command: self.words.iter().map(|word| word.to_string_lossy().into()).collect(),
+            directory: std::env::current_dir().ok().map(|folder| folder.to_string_lossy().into()),
             parts: Vec::new(),
             views: Vec::new(),
             other_files: Vec::new(),

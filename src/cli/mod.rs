@@ -1,5 +1,6 @@
 //! The command line. Each command parses, calls the library and prints.
 
+mod accept;
 mod adapters;
 mod calibrate;
 mod compare;
@@ -14,6 +15,7 @@ mod falsification;
 mod falsify;
 mod flags;
 mod generate_manifest;
+mod identify;
 mod judging;
 mod list;
 mod merge;
@@ -64,6 +66,10 @@ enum Command {
     Merge(merge::Arguments),
     /// Show what changed between two reports
     Diff(diff::Arguments),
+    /// Write a report's failures down as known, so that only new and different ones fail
+    Accept(accept::Arguments),
+    /// Find the convention that a renderer follows, and write it to a file
+    Identify(identify::Arguments),
     /// Show the oracle's value at a pixel, and every term behind it
     Explain(explain::Arguments),
     /// Plant faults in the engine, to prove that the cases catch and name them
@@ -170,6 +176,8 @@ pub fn run(command_line: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Schema(arguments) => schema::execute(arguments, console),
         Command::Merge(arguments) => merge::execute(arguments, Invocation::new(console, &words)),
         Command::Diff(arguments) => diff::execute(arguments, console),
+        Command::Accept(arguments) => accept::execute(arguments, console),
+        Command::Identify(arguments) => identify::execute(arguments, console),
         Command::Completions(arguments) => completions::execute(arguments, console),
         Command::Adapters => adapters::execute(console),
     };

@@ -17,7 +17,7 @@ use crate::producer::{AdapterChoice, EngineOptions, Producer, Program, Words, en
 pub struct Arguments {
     #[command(flatten)]
     plan: Plan,
-    /// Run what this manifest declares
+    /// Run what this manifest declares; or with --case ID, and any --pipeline or --format, that part of it
     #[arg(long, value_name = "FILE", conflicts_with_all = Plan::FLAGS)]
     manifest: Option<PathBuf>,
     /// Your own renderer. It is given a job's path as its last argument, with no shell
@@ -42,7 +42,7 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
     let (choice, limit) = (arguments.adapters.choice(), arguments.limit.producer_timeout);
     let mut manifest = match &arguments.manifest {
         Some(file) => {
-            let manifest = Manifest::read(file)?;
+            let manifest = arguments.plan.part_of(Manifest::read(file)?, source.head.clone())?;
             agree_on_source(&manifest, &mut source).map_err(|error| error.at(file.display()))?;
             manifest
         }
@@ -103,7 +103,7 @@ fn repeated(manifest: &Manifest, run: impl Fn() -> Result<Program>) -> Result<Ve
 }
 
 /// Quotes work as in a POSIX shell. Windows separates folders with what that takes for an escape.
-fn split(command: &str) -> Result<Vec<OsString>> {
+pub fn split(command: &str) -> Result<Vec<OsString>> {
     let words = shlex::split(&if cfg!(windows) { command.replace('\\', "/") } else { command.into() });
     let words = words.filter(|words| !words.is_empty()).ok_or_else(|| {
         let detail = format!("--producer-cmd is {command:?}, which is empty or has an open quote");

@@ -1,5 +1,6 @@
 //! Proves that the suite can fail: plants each fault in the real GPU path, and sees what catches it and what it is called.
 
+mod bench;
 mod large;
 mod roles;
 #[cfg(all(test, feature = "engine"))]
@@ -17,14 +18,14 @@ use forge_case::error::{Error, Result, Status, interrupted, nearest};
 use forge_case::text::slug;
 use forge_evidence::adapter::{AdapterRecord, Incident};
 use forge_evidence::folder::write_atomically;
-use forge_judge::capture::{Capture, Format, Store, exr};
+use forge_judge::capture::{Capture, Format, exr};
 use forge_judge::faults::{Patch, Plant};
-use forge_judge::judge::{Cause, Judge};
-use forge_oracle::{Convention, Sampling};
+use forge_judge::judge::Cause;
 use indicatif::ProgressBar;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use bench::Bench;
 pub use large::SIDE as LARGE_SIDE;
 pub use roles::Role;
 
@@ -92,7 +93,7 @@ pub enum Finding {
     FalseAlarm,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Catch {
     pub case_id: String,
@@ -152,15 +153,12 @@ impl Trial<'_> {
         let slow = Vec::from_iter(self.cases.iter().map(|case| self.spares_slow_cases && is_slow(case)));
 
         // The GPU draws one plant after another, since each needs its shaders compiled, while the other cores judge.
-        let (sender, receiver) = mpsc::sync_channel::<(usize, usize, Capture)>(16);
-        let (receiver, catches) = (Mutex::new(receiver), Mutex::new(HashMap::new()));
-        let judges: Vec<Mutex<Judge>> = self.cases.iter().map(|case| Mutex::new(Judge::new(case))).collect();
+        let (sender, receiver) = mpsc::sync_channel::<(usize, Vec<(usize, Capture)>)>(2);
+        let (receiver, catches, bench) = (Mutex::new(receiver), Mutex::new(HashMap::new()), Bench::new(self.cases));
         let work = || {
-            while let Some(Ok((plant, case, capture))) = receiver.lock().ok().map(|receiver| receiver.recv()) {
-                let judged = judges[case].lock().map(|judge| causes(&judge, &capture));
-                if let (Ok(Some(causes)), Ok(mut catches)) = (judged, catches.lock()) {
-                    catches.insert((plant, case), causes);
-                }
+            while let Some(Ok((plant, frames))) = receiver.lock().ok().map(|receiver| receiver.recv()) {
+                let caught_by = bench.catches(&frames);
+                catches.lock().iter_mut().for_each(|catches| _ = catches.insert(plant, caught_by.clone()));
             }
         };
         thread::scope(|scope| {
@@ -174,6 +172,7 @@ impl Trial<'_> {
                 if !is_on_all && touched.iter().any(|&(at, _)| !slow[at]) {
                     touched.retain(|&(at, _)| !slow[at]);
                 }
+                let mut frames = Vec::new();
                 for (at, case) in touched {
                     if stop.load(Ordering::Relaxed) {
                         return Err(interrupted());
@@ -182,23 +181,19 @@ impl Trial<'_> {
                     // A frame that the plant left alone is judged once, as the control `unchanged`.
                     if plant.id == "unchanged" || capture.raw_hash() != clean[at].raw_hash() {
                         self.keep(plant, case, &capture)?;
-                        let _ = sender.send((index, at, capture));
+                        frames.push((at, capture));
                     }
                 }
+                let _ = sender.send((index, frames));
                 progress.inc(1);
             }
             Ok(())
         })?;
 
         let mut catches = catches.into_inner().unwrap_or_default();
-        let outcome = |(index, plant): (usize, &(Role, Plant))| {
-            let catch = |(at, case): (usize, &Case)| {
-                Some(Catch { case_id: case.case_id.clone(), causes: catches.remove(&(index, at))? })
-            };
-            Outcome::new(plant, self.cases.iter().enumerate().filter_map(catch).collect())
-        };
+        let outcome = |(index, plant)| Outcome::new(plant, catches.remove(&index).unwrap_or_default());
         let outcomes = Vec::from_iter(plants.iter().enumerate().map(outcome));
-        drop(judges);
+        drop(bench);
         let mut large = Vec::new();
         for (cast @ (_, plant), case) in large::sample(&plants, &outcomes, self.cases) {
             if stop.load(Ordering::Relaxed) {
@@ -206,8 +201,7 @@ impl Trial<'_> {
             }
             progress.set_message(format!("{}, large", plant.id));
             let capture = self.draw(subject, plant, (&case, None), format)?;
-            let catch = causes(&Judge::new(&case), &capture).map(|causes| Catch { case_id: case.case_id, causes });
-            large.push(Outcome::new(cast, Vec::from_iter(catch)));
+            large.push(Outcome::new(cast, Bench::new(&[case]).catches(&[(0, capture)])));
         }
         Ok(Falsification {
             kind: Kind::Falsification,
@@ -268,13 +262,6 @@ impl Trial<'_> {
 fn is_slow(case: &Case) -> bool {
     let slow = [Feature::Shadows, Feature::EnvironmentMaps, Feature::AreaLights];
     case.needs().iter().any(|need| slow.contains(need) || Feature::LAYERS.contains(need))
-}
-
-/// None unless the capture fails.
-fn causes(judge: &Judge, capture: &Capture) -> Option<Vec<Cause>> {
-    let stores = Store::throughout(judge.case.color_domain, capture.format);
-    let judgement = judge.diagnose(Convention::THREE_WEBGPU, capture, &stores, Sampling::default());
-    judgement.diagnosis.map(|diagnosis| diagnosis.causes)
 }
 
 fn finding(role: Role, plant: &Plant, caught_by: &[Catch]) -> Finding {

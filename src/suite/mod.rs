@@ -18,6 +18,7 @@ use forge_evidence::folder::{Folder, StagedManifest};
 use forge_evidence::membership::Membership;
 use forge_evidence::present::html::Images;
 use forge_evidence::report::{AuthorityRecord, CaseResult, Manifest};
+use forge_evidence::weighing::weigh;
 use forge_judge::calibration::{AUTHORITY_FILE, Calibration, CalibrationStore};
 use indicatif::ProgressBar;
 
@@ -58,7 +59,7 @@ impl<'a> Suite<'a> {
             authority: artifact.map(|artifact| AuthorityRecord::new(&calibration, artifact)),
             calibration,
             images: Images::default(),
-            adapters: producers.iter().map(|producer| producer.adapter().clone()).collect(),
+            adapters: producers.iter().map(|producer| staged.manifest.record_of(producer.adapter())).collect(),
             producers: producers.into_iter().map(Mutex::new).collect(),
         })
     }
@@ -86,7 +87,10 @@ impl<'a> Suite<'a> {
         let mut done =
             Vec::from_iter(side_by_side((0..rayon::current_num_threads().min(8)).map(|_| work)).into_iter().flatten());
         done.sort_by_key(|&(index, _)| index);
-        Ok(done.into_iter().map(|(_, results)| results).collect::<Result<Vec<_>>>()?.concat())
+        let mut results = done.into_iter().map(|(_, results)| results).collect::<Result<Vec<_>>>()?.concat();
+        progress.set_message("diagnosing the run");
+        weigh(self.manifest, &mut results, &self.folder.staging());
+        Ok(results)
     }
 
     pub fn remarks(&self) -> impl Iterator<Item = String> {

@@ -22,6 +22,8 @@ pub const AUTHORITY: &str = "three-webgpu";
 pub struct Named {
     pub name: String,
     pub choices: Convention,
+    pub subpixel_bits: Option<u32>,
+    pub subtexel_bits: Option<u32>,
 }
 
 /// Declares the file's fields, and what is done with each choice in turn.
@@ -40,6 +42,14 @@ macro_rules! choices {
             name: Option<String>,
             /// The built-in convention that gives every other choice; by default, three-webgpu.
             base: Option<String>,
+            /// Written by `identify`: the producer that it was measured on.
+            pub identified_from: Option<String>,
+            /// The rasteriser's bits of sub-pixel precision, for a producer that declares none.
+            #[schemars(range(min = 4, max = 16))]
+            subpixel_bits: Option<u32>,
+            /// The texture units' bits of sub-texel precision, for a producer that declares none.
+            #[schemars(range(min = 4, max = 16))]
+            subtexel_bits: Option<u32>,
             $($(#[$doc])* $field: Option<$type>,)*
         }
 
@@ -171,7 +181,7 @@ pub fn is_of_three(name: &str) -> bool {
 impl Named {
     fn built_in(name: &str) -> Option<Self> {
         let name = name.to_lowercase();
-        Convention::named(&name).map(|choices| Self { name, choices })
+        Convention::named(&name).map(|choices| Self { name, choices, subpixel_bits: None, subtexel_bits: None })
     }
 
     /// `word` is a built-in name, or a file.
@@ -186,7 +196,8 @@ impl Named {
                 let unnamed = || {
                     if Self::built_in(&file_name).is_some() { format!("./{file_name}") } else { file_name.to_string() }
                 };
-                Ok(Self { name: file.name.unwrap_or_else(unnamed), choices })
+                let ConventionFile { name, subpixel_bits, subtexel_bits, .. } = file;
+                Ok(Self { name: name.unwrap_or_else(unnamed), choices, subpixel_bits, subtexel_bits })
             }
             None => {
                 let hint = match nearest(word, Convention::ALL.iter().map(|known| known.0)).first() {

@@ -4,14 +4,14 @@ use forge_case::case::{Case, Stage};
 use forge_case::error::Reason;
 use forge_judge::calibration::Backing;
 use forge_judge::capture::Capture;
-use forge_judge::judge::{Judge, PreviewGrid, Previews};
-use forge_judge::outcome::{Outcome, Terms};
+use forge_judge::judge::{Diagnosis, Judge, PreviewGrid, Previews};
+use forge_judge::outcome::{Outcome, Terms, Verdict};
 use forge_judge::sequence::{DrawnFrame, ImageStore, SequenceJudge};
 
 use crate::adapter::AdapterRecord;
 use crate::artifact::Artifact;
 use crate::present::html::Images;
-use crate::report::{Artifacts, AuthorityRecord, CaptureRecord, CaseResult, Key, Manifest, Provenance};
+use crate::report::{Artifacts, AuthorityRecord, CaptureRecord, CaseResult, Key, Manifest, Provenance, Signature};
 
 /// All that is known of a result before its images are.
 pub struct Assembler<'a> {
@@ -71,6 +71,17 @@ impl Assembler<'_> {
         let Judged { mut result, previews } =
             self.judge(&log.worst.judge, &log.worst.capture, Some(worst.facts.generation.max(1)));
 
+        if result.signature.is_some() {
+            // Which frame is the worst may differ from one driver to another.
+            let mut failed =
+                log.trace.iter().filter(|record| record.verdict == Verdict::Fail).map(|own| own.frame as usize);
+            let last_image = |frame: usize| {
+                let (images, shot) = (&frames[frame].images, &judge.timeline.shots[judge.timeline.moments[frame].shot]);
+                store.load(&images[images.len() - 1], shot)
+            };
+            let ends = [failed.next(), failed.next_back()].into_iter().flatten().map(last_image);
+            result.signature = Some(Signature::of(&ends.collect::<Result<Vec<_>, E>>()?));
+        }
         result.outcome = result.outcome.overruled(log.mismatches);
         result.artifacts.capture = Some(worst.images[log.worst.stage_index].clone());
         result.worst_frame = Some(log.worst.frame as u32);
@@ -90,8 +101,9 @@ impl Assembler<'_> {
             scope.spawn(|_| raw_hash = Some(capture.raw_hash()));
             self.terms().assess(judge, capture, &provenance.stages, self.adapter.sampling())
         });
+        let is_wrong = outcome.diagnosis.as_ref().is_some_and(Diagnosis::faults_pixels);
         let result = CaseResult::new(self.case, self.key.clone(), outcome, provenance, raw_hash, self.shared_files());
-        Judged { result, previews }
+        Judged { result: CaseResult { signature: is_wrong.then(|| Signature::of([capture])), ..result }, previews }
     }
 
     fn terms(&self) -> Terms<'_> {

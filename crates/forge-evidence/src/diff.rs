@@ -16,7 +16,8 @@ const NOTABLE_SHARE: f64 = 0.05;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Diff {
-    /// Required results that are worse than they were, or are new and do not pass.
+    /// Required results that are worse than they were, fail in another way, or are new and do not pass. If the
+    /// comparison is strict, also those that have gone.
     pub regressions: usize,
     pub unchanged: usize,
     /// The worst first.
@@ -28,6 +29,7 @@ pub struct Diff {
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Regressed,
+    DifferentFailure,
     Improved,
     Cause,
     Removed,
@@ -68,7 +70,7 @@ pub struct TimingChange {
 }
 
 impl Diff {
-    pub fn between(before: &Report, after: &Report) -> Self {
+    pub fn between(before: &Report, after: &Report, is_strict: bool) -> Self {
         // Two reports of one adapter each are compared whatever the adapters, which is how a driver change is seen.
         let adapters = |report: &Report| {
             HashSet::<_>::from_iter(report.adapters.iter().map(|adapter| (&adapter.adapter_label, adapter.backend)))
@@ -85,10 +87,12 @@ impl Diff {
         let gone = before.results.iter().filter(|old| earlier.contains_key(&pairing(&old.key)));
         pairs.extend(gone.map(|old| (Some(old), None)));
 
-        let is_regression = |(old, new): &&(Option<&CaseResult>, Option<&CaseResult>)| {
-            new.is_some_and(|new| {
-                new.required && is_worse(old.map_or(Verdict::Pass, |old| old.outcome.verdict), new.outcome.verdict)
-            })
+        let is_regression = |pair: &&(Option<&CaseResult>, Option<&CaseResult>)| match **pair {
+            (old, None) => is_strict && old.is_some_and(|old| old.required),
+            (None, Some(new)) => new.required && new.outcome.verdict != Verdict::Pass,
+            (Some(old), Some(new)) => {
+                new.required && (is_worse(old.outcome.verdict, new.outcome.verdict) || fails_otherwise(old, new))
+            }
         };
         let mut results = Vec::from_iter(pairs.iter().filter_map(|&(old, new)| Change::between(old, new)));
         results.sort_by_key(|change| change.change);
@@ -112,6 +116,12 @@ fn is_worse(before: Verdict, after: Verdict) -> bool {
     before != after && after != Verdict::Pass
 }
 
+/// Whether one case gave two wrong pictures that no change of driver accounts for.
+fn fails_otherwise(old: &CaseResult, new: &CaseResult) -> bool {
+    let signatures = old.signature.as_ref().zip(new.signature.as_ref());
+    old.case_hash == new.case_hash && signatures.is_some_and(|(old, new)| !old.matches(new))
+}
+
 impl Change {
     fn between(old: Option<&CaseResult>, new: Option<&CaseResult>) -> Option<Self> {
         let [before, after] = [old, new].map(|result| result.map(Standing::of));
@@ -120,6 +130,7 @@ impl Change {
             (_, None) => Kind::Removed,
             (Some(old), Some(new)) if is_worse(old.verdict, new.verdict) => Kind::Regressed,
             (Some(old), Some(new)) if new.verdict != old.verdict => Kind::Improved,
+            _ if old.zip(new).is_some_and(|(old, new)| fails_otherwise(old, new)) => Kind::DifferentFailure,
             (Some(old), Some(new)) if new.cause != old.cause => Kind::Cause,
             (Some(old), Some(new)) if new.case_hash != old.case_hash => Kind::CaseEdited,
             (Some(old), Some(new)) => {

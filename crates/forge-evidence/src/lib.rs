@@ -28,3 +28,5 @@ pub mod problem;
 pub mod report;
 #[doc(hidden)]
 pub mod validate;
+#[doc(hidden)]
+pub mod weighing;

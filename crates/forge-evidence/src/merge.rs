@@ -10,8 +10,10 @@ use forge_judge::judge::JUDGE_VERSION;
 use crate::artifact::Artifact;
 use crate::folder::Folder;
 use crate::problem::Problem;
+use crate::report::findings::findings;
 use crate::report::{Manifest, Part, Report, RunFacts, Shard, Source};
 use crate::validate::{Valid, coverage};
+use crate::weighing::weigh;
 
 /// Stages the inputs' files in `folder`. `run` describes the merge itself.
 pub fn merge(inputs: &[Valid], folder: &Folder, run: RunFacts) -> Result<(Manifest, Report)> {
@@ -57,6 +59,9 @@ pub fn merge(inputs: &[Valid], folder: &Folder, run: RunFacts) -> Result<(Manife
             }
         }
     }
+    // A cause that agreed with one shard may not agree with the rest.
+    weigh(&manifest, &mut report.results, &folder.staging());
+    report.findings = findings(&manifest, &report.results);
     report.blobs = reports().flat_map(|report| report.blobs.clone()).collect();
     report.producer_log = (!log.is_empty()).then(|| folder.stage("logs/producer", "txt", &log)).transpose()?;
     Ok((manifest, report))
@@ -133,11 +138,20 @@ fn check_shards(inputs: &[Valid]) -> Result<()> {
 }
 
 fn parts(report: &Report) -> Vec<Part> {
-    let RunFacts { started_at, seconds, host, command, parts, .. } = report.run.clone();
+    let RunFacts { started_at, seconds, host, command, directory, parts, .. } = report.run.clone();
     if !parts.is_empty() {
         return parts;
     }
     let mut case_ids = Vec::from_iter(report.results.iter().map(|result| result.key.case_id.clone()));
     case_ids.dedup();
-    vec![Part { started_at, seconds, host, command, shard: report.shard, adapters: report.adapters.clone(), case_ids }]
+    vec![Part {
+        started_at,
+        seconds,
+        host,
+        command,
+        directory,
+        shard: report.shard,
+        adapters: report.adapters.clone(),
+        case_ids,
+    }]
 }

@@ -13,7 +13,7 @@ use forge_oracle::scene::Scene;
 use crate::calibration::{AUTHORITY_FILE, Calibration, CalibrationStore, Standing};
 use crate::capture::{Capture, Format, Store};
 use crate::judge::run::{self, Exhibit};
-use crate::judge::{Judge, oracle};
+use crate::judge::{Judge, oracle_with};
 use crate::outcome::{Outcome, Terms, Verdict};
 use crate::wording;
 
@@ -95,7 +95,7 @@ impl Check {
 
     /// `channels` holds RGB or RGBA for each pixel of the scene, top row first, with no padding.
     pub fn judge(&self, channels: &[f32], precision: Precision) -> Result<Judgement, CheckError> {
-        let (case, Named { name, choices }) = (&self.case, &self.convention);
+        let (case, Named { name, choices, subpixel_bits, subtexel_bits }) = (&self.case, &self.convention);
         let capture = self.capture(channels, precision).map_err(CheckError)?;
         let stores = Store::behind(case.color_domain, capture.format, None);
         let (judge, store) = (Judge::new(case), CalibrationStore::default());
@@ -103,10 +103,13 @@ impl Check {
         let calibration = Calibration::new(store.read(AUTHORITY_FILE).as_deref(), AUTHORITY_FILE);
         let backing = calibration.back(&judge, standing, |pair| store.read(&pair.path));
         let terms = Terms { convention: name, choices: *choices, backing: &backing };
-        let (mut outcome, _) = terms.assess(&judge, &capture, &stores, Sampling::default());
-        if let Some(figures) = outcome.figures.as_ref().filter(|_| Exhibit::is_admissible(case, outcome.diagnosis.as_ref())) {
+        let sampling = Sampling::declared(*subpixel_bits, *subtexel_bits);
+        let (mut outcome, _) = terms.assess(&judge, &capture, &stores, sampling);
+        if let Some(figures) =
+            outcome.figures.as_ref().filter(|_| Exhibit::is_admissible(case, outcome.diagnosis.as_ref()))
+        {
             let exhibit = Exhibit { case, stores: &stores, figures, diagnosis: outcome.diagnosis.as_ref() };
-            let open = |_| Some((oracle(case, *choices).into(), capture.clone()));
+            let open = |_| Some((oracle_with(case, *choices, sampling).into(), capture.clone()));
             outcome.diagnosis = run::weigh(*choices, &[exhibit], &open).remove(0);
         }
         Ok(Judgement { case_id: case.case_id.clone(), outcome })

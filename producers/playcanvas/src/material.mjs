@@ -1,4 +1,4 @@
-// A job's Lambert or unlit material as PlayCanvas's StandardMaterial.
+// A job's material as PlayCanvas's StandardMaterial.
 
 import * as pc from "playcanvas";
 import { gltfTransform, levelsOf, textureOf } from "../../host/src/texture.mjs";
@@ -46,7 +46,13 @@ export function material({ material: surface, tints }, scene, device) {
   made.useLighting = surface.type !== "unlit";
   made.useSkybox = false;
   made.diffuse = new pc.Color(0, 0, 0);
-  made[colorInput] = encoded(surface.color);
+  made[colorInput] = encoded(surface.type === "standard" ? surface.baseColor : surface.color);
+  if (surface.type === "standard") {
+    // Its default lobe is Blinn-Phong, which only laws can judge.
+    made.useMetalness = true;
+    made.metalness = surface.metalness;
+    made.gloss = 1 - surface.roughness;
+  }
   made[`${colorInput}VertexColor`] = tints.length > 0;
 
   const image = surface.texture && texture(surface.texture, scene, device);

@@ -27,7 +27,7 @@ const TONE_CURVES = {
 const ABILITIES = {
   engine: "PlayCanvas",
   // Its highlight is Blinn-Phong's, which no convention describes.
-  materials: ["unlit", "lambert"],
+  materials: ["unlit", "lambert", "standard"],
   fogKinds: Object.keys(FOG_TYPES),
   // Older releases lack some.
   toneCurves: Object.keys(TONE_CURVES).filter((name) => TONE_CURVES[name].type !== undefined),

@@ -30,6 +30,8 @@ pub struct Row {
     pub features: Features,
     /// Whether it can draw from a .glb file, which it then does for a model.
     pub has_loader: bool,
+    /// Whether it draws a standard material with a lobe that is not GGX, which only laws can judge.
+    pub has_own_lobe: bool,
     /// Its own convention.
     pub convention: &'static str,
 }
@@ -71,12 +73,14 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
             launch: Launch::Engine,
             features: without(Feature::ALL, Feature::STOCK_FOG),
             has_loader: false,
+            has_own_lobe: false,
             convention: AUTHORITY,
         },
         ProducerKind::External => Row {
             launch: Launch::Command,
             features: without(Feature::FIRST_RELEASE, &[Sequences]),
             has_loader: false,
+            has_own_lobe: false,
             convention: AUTHORITY,
         },
         ProducerKind::ThreeWebgpu | ProducerKind::ThreeWebgl => three(kind, version),
@@ -112,6 +116,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 Iridescence,
             ]),
             has_loader: true,
+            has_own_lobe: false,
             convention: "babylon",
         },
         ProducerKind::Playcanvas => Row {
@@ -135,6 +140,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 AnisotropicFiltering,
             ]),
             has_loader: false,
+            has_own_lobe: true,
             convention: "playcanvas",
         },
         ProducerKind::Pygfx => Row {
@@ -156,6 +162,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 Iridescence,
             ]),
             has_loader: false,
+            has_own_lobe: false,
             convention: "pygfx",
         },
         ProducerKind::Bevy => Row {
@@ -184,6 +191,7 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
                 DoubleSided,
             ]),
             has_loader: true,
+            has_own_lobe: false,
             convention: "bevy",
         },
     }
@@ -238,6 +246,7 @@ fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
         launch: node!("three", "$CARGO_MANIFEST_DIR/producers/three/src", "three", "three.js"),
         features,
         has_loader: kind == ProducerKind::ThreeWebgl,
+        has_own_lobe: false,
         convention,
     }
 }

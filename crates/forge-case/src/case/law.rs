@@ -69,7 +69,9 @@ impl Law {
         for (index, term) in self.equals.iter().enumerate() {
             let is_outside = |source: [i64; 2]| (0..2).any(|axis| !(0..i64::from(image[axis])).contains(&source[axis]));
             let (field, hint) = (format!("equals[{index}].pixel"), "each row is [a, b, c], for a·x + b·y + c");
-            if let Some(source) = self.corners().map(|corner| term.source(corner)).into_iter().find(|&own| is_outside(own)) {
+            if let Some(source) =
+                self.corners().map(|corner| term.source(corner)).into_iter().find(|&own| is_outside(own))
+            {
                 return Err(Flaw::value(&field, format!("a map that reaches {source:?}"), within, hint));
             }
             if self.corners().iter().all(|&corner| term.source(corner) == corner.map(i64::from)) {
@@ -90,11 +92,21 @@ pub(super) fn check(case: &Case) -> Result<(), Flaw> {
     }
     if case.color_domain != ColorDomain::LinearHdr || case.is_sequence() || case.paired {
         let allowed = "only in a linearHdr case that is neither paired nor a sequence";
-        return Err(Flaw::value("laws", "given", allowed, "leave out colorDomain, paired, phases, antialias and bloom"));
+        return Err(Flaw::value(
+            "laws",
+            "given",
+            allowed,
+            "leave out colorDomain, paired, phases, antialias and bloom",
+        ));
     }
     if scene.background[..3] != [0.0; 3] {
         let hint = "leave it out, since an empty frame of any other colour would obey most laws";
-        return Err(Flaw::value("scene.background", format!("{:?}", scene.background), "black in a case with laws", hint));
+        return Err(Flaw::value(
+            "scene.background",
+            format!("{:?}", scene.background),
+            "black in a case with laws",
+            hint,
+        ));
     }
     for (index, law) in laws.iter().enumerate() {
         let at = format!("laws[{index}]");

@@ -24,7 +24,9 @@ impl Case {
         let is_lit = material(&|material| !matches!(material, Material::Unlit { .. }));
         let light = |is_it: fn(&Light) -> bool| is_lit && scene.lights.iter().any(is_it);
         let finish = |is_it: fn(f64, f64) -> bool| {
-            material(&|own| matches!(*own, Material::Standard { metalness, roughness, .. } if is_it(metalness, roughness)))
+            material(
+                &|own| matches!(*own, Material::Standard { metalness, roughness, .. } if is_it(metalness, roughness)),
+            )
         };
         let is_toned = self.color_domain != ColorDomain::LinearHdr && scene.camera.tonemap != ToneCurve::None;
         let finer = [
@@ -72,8 +74,10 @@ pub fn phrase(name: &str) -> String {
         "srgb-textures" => "sRGB textures".into(),
         "uv-transform" | "uv-rotation" | "second-uv-set" => format!("a {}", words.replace("uv", "UV")),
         "orthographic-camera" | "environment" | "overlay" | "unlit-material" => format!("an {words}"),
-        "directional-light" | "point-light" | "spot-light" | "hemisphere-light" | "perspective-camera" | "dielectric"
-        | "standard-material" | "lambert-material" | "tone-curve" | "light-range" | "sky" => format!("a {words}"),
+        "directional-light" | "point-light" | "spot-light" | "hemisphere-light" | "perspective-camera"
+        | "dielectric" | "standard-material" | "lambert-material" | "tone-curve" | "light-range" | "sky" => {
+            format!("a {words}")
+        }
         _ => name.strip_prefix("tone-").map_or(words, |curve| format!("the tone curve {curve}")),
     }
 }

@@ -15,7 +15,7 @@ pub fn text(diff: &Diff, is_quiet: bool) -> String {
         let mut table = Table::new(&["change", "result", "before", "after"]);
         for change in shown {
             let style = match change.change {
-                Kind::Regressed => BAD,
+                Kind::Regressed | Kind::DifferentFailure => BAD,
                 Kind::Improved => GOOD,
                 _ => Style::new(),
             };

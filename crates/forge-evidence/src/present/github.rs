@@ -21,7 +21,7 @@ pub fn annotations(report: &Report, review: &Review) -> String {
             false => "warning",
         };
         let (results, cases) = (counted(finding.results.len(), "result"), finding.cases(report, 8));
-        text += &command(level, finding.heading(), &format!("{results} ({cases}): {}", finding.hint));
+        text += &command(level, &finding.title, &format!("{results} ({cases}): {}", finding.paragraph()));
     }
     for blocker in report.matrices().filter_map(|matrix| matrix.assessment.blocker.as_ref()) {
         text += &command("error", &blocker.code, &blocker.hint);

@@ -15,6 +15,7 @@ use super::{BAD, GOOD, Table, WARY, caveats, membership, not_tried, reproduce};
 use crate::adapter::{AdapterRecord, Incident};
 use crate::expectations::{Review, Ruled};
 use crate::problem::Problem;
+use crate::report::findings::UNNAMED;
 use crate::report::{CaseResult, Report, Shard, Variation};
 
 const MAX_PROBLEMS_SHOWN: usize = 20;
@@ -131,11 +132,22 @@ fn measures(figures: &Figures) -> [String; 5] {
     ]
 }
 
+/// What is newly wrong and where it lives, to come ahead of the tables.
+pub fn digest(report: &Report, review: &Review) -> String {
+    let findings = causes::findings(report, review);
+    findings.iter().filter(|finding| !finding.is_known).map(|finding| headline(finding) + "\n").collect()
+}
+
+fn headline(Finding { title, sentences, results, .. }: &Finding) -> String {
+    let place = String::from_iter(sentences.iter().map(|sentence| format!("  {}\n", printable(sentence))));
+    format!("{BAD}{}{BAD:#}, in {}\n{place}", printable(title), counted(results.len(), "result"))
+}
+
 /// Failures by cause, and each reason for being blocked once.
 pub fn findings(report: &Report, review: &Review, folder: &Path) -> String {
     let mut text = String::new();
     let findings = causes::findings(report, review);
-    for finding @ Finding { title, hint, results, is_known } in &findings {
+    for finding @ Finding { title, hint, results, is_known, .. } in &findings {
         if *is_known {
             let [count, reason, cases] =
                 [counted(results.len(), "result"), printable(hint), printable(&finding.cases(report, 8))];
@@ -143,9 +155,8 @@ pub fn findings(report: &Report, review: &Review, folder: &Path) -> String {
             continue;
         }
         // Where the cause is known, one example says it all.
-        let is_explained = title.is_some();
-        let title = printable(finding.heading());
-        text += &format!("{BAD}{title}{BAD:#}, in {}\n  hint: {}\n", counted(results.len(), "result"), printable(hint));
+        let is_explained = title != UNNAMED;
+        text += &format!("{}  hint: {}\n", headline(finding), printable(hint));
         let (shown, rest) = results.split_at(results.len().min(if is_explained { 3 } else { MAX_PROBLEMS_SHOWN }));
         for (rank, result) in shown.iter().map(|&index| &report.results[index]).enumerate() {
             let (style, verdict) = (style(result.outcome.verdict), word(&result.outcome.verdict));

@@ -40,6 +40,14 @@ pub struct Manifest {
     /// What that convention is, unless it is built in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub convention_choices: Option<Convention>,
+    /// Bits of sub-pixel precision from the convention's file, for a producer that declares none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 4, max = 16))]
+    pub subpixel_bits: Option<u32>,
+    /// The same of sub-texel precision.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 4, max = 16))]
+    pub subtexel_bits: Option<u32>,
     /// Empty unless the producer is the engine.
     pub pipelines: Vec<Pipeline>,
     /// An external producer may have none, and is then judged by the format of its files.
@@ -112,6 +120,8 @@ impl Manifest {
             not_tried: Vec::new(),
             convention: convention::AUTHORITY.into(),
             convention_choices: None,
+            subpixel_bits: None,
+            subtexel_bits: None,
             pipelines: if producer == ProducerKind::Engine { vec![Pipeline::Urp, Pipeline::Hdrp] } else { Vec::new() },
             formats: if producer == ProducerKind::External { Vec::new() } else { vec![Format::F16] },
             backends: Vec::new(),
@@ -147,9 +157,17 @@ impl Manifest {
             .expect("a manifest's convention is checked as it is read")
     }
 
-    pub fn set_convention(&mut self, Named { name, choices }: Named) {
+    pub fn set_convention(&mut self, Named { name, choices, subpixel_bits, subtexel_bits }: Named) {
+        (self.subpixel_bits, self.subtexel_bits) = (subpixel_bits, subtexel_bits);
         self.convention_choices = Convention::named(&name).is_none().then_some(choices);
         self.convention = name;
+    }
+
+    /// An adapter as it describes itself, with the convention's bits where it declares none.
+    pub fn record_of(&self, adapter: &AdapterRecord) -> AdapterRecord {
+        let (subpixel_bits, subtexel_bits) =
+            (adapter.subpixel_bits.or(self.subpixel_bits), adapter.subtexel_bits.or(self.subtexel_bits));
+        AdapterRecord { subpixel_bits, subtexel_bits, ..adapter.clone() }
     }
 
     pub fn declared_formats(&self) -> Vec<Option<Format>> {

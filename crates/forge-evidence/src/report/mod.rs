@@ -1,9 +1,12 @@
 //! `report.json`, and the manifest that it answers.
 
 mod distance;
+pub mod findings;
 pub(crate) mod manifest;
 mod packing;
+mod place;
 mod shard;
+mod signature;
 mod source;
 pub mod titles;
 
@@ -29,8 +32,11 @@ use crate::adapter::{AdapterRecord, Backend, Incident, ProducerKind};
 use crate::artifact::Artifact;
 use crate::membership::Membership;
 pub use distance::Distance;
+pub use findings::Finding;
 pub use manifest::{MAX_REPEATS, Manifest, NotTried, SceneForm};
+pub use place::Place;
 pub use shard::Shard;
+pub use signature::Signature;
 pub use source::Source;
 
 /// Exists only while a new manifest stands beside the old report.
@@ -62,6 +68,9 @@ pub struct Report {
     /// The worst verdict of the required results and the timing matrix.
     pub verdict: Verdict,
     pub counts: Counts,
+    /// What is wrong, and where it lives. Judge 1 wrote none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
     /// As in the manifest: cases that need features which the producer lacks.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub not_tried: Vec<NotTried>,
@@ -121,6 +130,9 @@ pub struct RunFacts {
     pub seconds: f64,
     pub host: String,
     pub command: Vec<String>,
+    /// The folder in which that was run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub directory: Option<String>,
     /// The runs that `merge` joined.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Part>,
@@ -139,6 +151,8 @@ pub struct Part {
     pub seconds: f64,
     pub host: String,
     pub command: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub directory: Option<String>,
     pub shard: Option<Shard>,
     pub adapters: Vec<AdapterRecord>,
     pub case_ids: Vec<String>,
@@ -175,6 +189,9 @@ pub struct CaseResult {
     pub required: bool,
     #[serde(flatten)]
     pub outcome: Outcome,
+    /// How its picture is wrong, if it is. Judge 1 wrote none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signature: Option<Signature>,
     /// On an hdrp result whose case urp also drew.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pipeline_distance: Option<Distance>,
@@ -300,6 +317,7 @@ impl Report {
             manifest_hash: manifest.hash(),
             verdict,
             counts,
+            findings: findings::findings(manifest, &results),
             not_tried: manifest.not_tried.clone(),
             authority,
             adapters,
@@ -343,12 +361,16 @@ impl Report {
         self.membership.iter().chain(&self.further_membership)
     }
 
-    /// The command that drew `result`.
-    pub fn command_of(&self, result: &CaseResult) -> &[String] {
+    /// The command that drew `result`, and the folder in which it was run.
+    pub fn command_of(&self, result: &CaseResult) -> (&[String], Option<&str>) {
         let drew = |part: &&Part| {
             part.adapters.contains(&result.provenance.adapter) && part.case_ids.contains(&result.key.case_id)
         };
-        self.run.parts.iter().find(drew).map_or(&self.run.command, |part| &part.command)
+        let RunFacts { command, directory, parts, .. } = &self.run;
+        parts
+            .iter()
+            .find(drew)
+            .map_or((command, directory.as_deref()), |part| (&part.command, part.directory.as_deref()))
     }
 }
 
@@ -410,6 +432,7 @@ impl CaseResult {
             color_domain: case.color_domain,
             required: case.required,
             outcome,
+            signature: None,
             pipeline_distance: None,
             provenance,
             raw_hash,

@@ -36,6 +36,7 @@ pub(super) fn adopt_figures(derived: &mut CaseResult, stored: &CaseResult, at: &
         ));
     }
     derived.outcome.clone_from(&stored.outcome);
+    derived.signature.clone_from(&stored.signature);
     if !derived.trace.is_empty() {
         adopt_worst_frame(derived, stored);
     }

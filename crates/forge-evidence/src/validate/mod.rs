@@ -1,5 +1,6 @@
 //! Checks stored evidence with no GPU: its form, its completeness, its hashes, and every verdict again.
 
+mod causes;
 pub mod coverage;
 mod files;
 mod leeway;
@@ -21,6 +22,7 @@ use crate::audit::{self, Context};
 use crate::membership::Membership;
 use crate::present::html::Images;
 use crate::problem::{Problem, compare};
+use crate::report::findings::findings;
 use crate::report::{Manifest, PREVIOUS_MANIFEST_FILE, Report, Source, report_file, summarise};
 
 /// What the caller knows that the evidence must be of.
@@ -50,8 +52,13 @@ pub fn validate(path: &Path, demands: &Demands) -> Result<Result<Valid, Vec<Prob
     let stored = Stored::read(&file, &root).map_err(|problem| vec![problem]);
     Ok(stored.and_then(|stored| {
         let problems = check(&root, &stored, demands, JUDGE_VERSION);
-        let Stored { manifest, report, .. } = stored;
-        if problems.is_empty() { Ok(Valid { folder, manifest, report }) } else { Err(problems) }
+        let Stored { manifest, mut report, .. } = stored;
+        if !problems.is_empty() {
+            return Err(problems);
+        }
+        // In today's words, and for a report that has none.
+        report.findings = findings(&manifest, &report.results);
+        Ok(Valid { folder, manifest, report })
     }))
 }
 
@@ -111,6 +118,9 @@ fn check(root: &Path, stored: &Stored, demands: &Demands, judge_version: u32) ->
     problems.extend(coverage::check(manifest, report));
     problems.extend(coverage::unasked_shard(report));
     problems.extend(rejudge::check(root, manifest, report, report.judge_version == judge_version, demands.images));
+    if problems.is_empty() && report.judge_version == judge_version {
+        problems.extend(causes::check(root, manifest, report));
+    }
     problems.extend(check_membership(root, manifest, report));
 
     let (verdict, counts) = summarise(&report.results, report.matrices());

@@ -8,7 +8,7 @@ use forge_case::document;
 use forge_case::text::word;
 use forge_judge::calibration::{AUTHORITY_FILE, Backing, Calibration};
 use forge_judge::capture::{Capture, exr};
-use forge_judge::judge::Judge;
+use forge_judge::judge::{Diagnosis, Judge};
 use forge_judge::sequence::{DrawnFrame, SequenceJudge};
 use rayon::prelude::*;
 
@@ -182,6 +182,10 @@ impl CaseCheck<'_> {
         }
         let mut derived =
             CaseResult { incidents: stored.incidents.clone(), ..derived.varying(stored.variation.clone()) };
+        // What the rest of the run made of its causes is checked once every picture has been.
+        let mut stored = stored.clone();
+        stored.outcome.diagnosis.iter_mut().for_each(Diagnosis::unweigh);
+        let stored = &stored;
         if is_same_judge || derived.outcome.figures.is_none() {
             leeway::adopt_wording(&mut derived.outcome, &stored.outcome);
         } else {

@@ -42,7 +42,8 @@ fn blends(case: &Case) -> bool {
 fn may_have_unused_alpha(case: &Case) -> bool {
     draws(case, |object, material| {
         let is_tinted = object.mesh.as_ref().is_some_and(|mesh| mesh.colors.is_some());
-        !material.alpha().is_blended() && (material.alpha().opacity < 1.0 || material.textures()[0].is_some() || is_tinted)
+        !material.alpha().is_blended()
+            && (material.alpha().opacity < 1.0 || material.textures()[0].is_some() || is_tinted)
     })
 }
 

@@ -11,7 +11,7 @@ pub(super) fn records() -> Vec<Record> {
     vec![
         Record::new("non-finite", "look for a division by zero, pow of a negative number, or an overflow of f16")
             .local()
-.models(|_| [Model::new(Step::NotFinite)])
+            .models(|_| [Model::new(Step::NotFinite)])
             .planted(Plant::in_frame(|capture| capture.middle_mut()[1] = f32::NAN)),
         Record::new("y-flip", "the top row comes first; OpenGL reads back from the bottom")
             .models(|_| [Model::new(Step::Moved(Layout::FlipY))])
@@ -21,7 +21,7 @@ pub(super) fn records() -> Vec<Record> {
             .planted(Plant::in_frame(flip_columns)),
         Record::new("row-padding", "skip the padding at the end of each row of the readback")
             .local()
-.models(paddings)
+            .models(paddings)
             .planted(Plant::in_frame(pad_rows)),
         Record::new("pixel-offset", "sample at pixel centres; look for a half-pixel shift or leftover jitter")
             .models(|_| offsets())
@@ -31,7 +31,7 @@ pub(super) fn records() -> Vec<Record> {
             "the image was held more coarsely than its file shows; if that is f16, declare it with --format f16",
         )
         .local()
-.models(precision)
+        .models(precision)
         .planted(Plant::in_frame(coarsen)),
     ]
 }
@@ -42,7 +42,7 @@ pub(super) fn black() -> Vec<Record> {
     vec![
         Record::new("black-frame", "nothing was drawn or read back; look for a validation error or a lost device")
             .local()
-.models(move |_| [Model::new(anything.clone())])
+            .models(move |_| [Model::new(anything.clone())])
             .planted(Plant::in_frame(|capture| capture.pixels.fill([0.0; 4]))),
     ]
 }

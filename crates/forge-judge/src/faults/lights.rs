@@ -19,7 +19,7 @@ pub(super) fn all_kinds() -> Vec<Record> {
     vec![
         Record::new("light-missing", "look for a limit on lights, or a loop that is one short")
             .local()
-.models(move |context| (0..context.case.scene.lights.len()).map(missing))
+            .models(move |context| (0..context.case.scene.lights.len()).map(missing))
             .planted(Plant { patches: Box::new(skip_sun), ..Plant::in_scene(drop_last) }),
         Record::new("direction-unnormalised", "normalise a light's direction")
             .models(move |_| aimed(Fault::DirectionUnnormalised))
@@ -61,7 +61,7 @@ pub(super) fn falloff() -> Vec<Record> {
     records.extend([
         Record::new("attenuation-half-precision", "attenuation passes through a mediump or half value")
             .local()
-.models(|_| [(false, false), (true, false), (false, true), (true, true)].map(half_precision))
+            .models(|_| [(false, false), (true, false), (false, true), (true, true)].map(half_precision))
             .planted(Plant::hook("light", "attenuation", in_half)),
         Record::new("attenuation-cutoff", "small attenuation is set to zero, but a bright light still shows there")
             .models(|_| {

@@ -92,7 +92,10 @@ pub fn suspects(context: &Context) -> Vec<Suspect> {
 /// The same of every fault that `is_wanted` and is not local, the usual ones first.
 pub fn suspects_among(context: &Context, is_wanted: impl Fn(&str) -> bool) -> Vec<Suspect> {
     let records = records_in(&AREAS, context).chain(records_in(&FURTHER_AREAS, context));
-    records.filter(|record| !record.is_local && is_wanted(record.id)).flat_map(|record| record.suspects(context)).collect()
+    records
+        .filter(|record| !record.is_local && is_wanted(record.id))
+        .flat_map(|record| record.suspects(context))
+        .collect()
 }
 
 /// Whether what the fault says of one picture says nothing of another.

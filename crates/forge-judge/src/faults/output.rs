@@ -40,7 +40,12 @@ pub(super) fn variants() -> Vec<Record> {
             .models(transposed_matrices)
             .planted(inset.only(is_agx).named("agx-inset-transposed")),
         Record::new("srgb-curve-wrong", "above its toe, sRGB is 1.055 · x^(1/2.4) − 0.055")
-            .models(|context| encoding_curves().into_iter().filter(|_| context.domain == ColorDomain::DisplayEncoded).collect::<Vec<_>>())
+            .models(|context| {
+                encoding_curves()
+                    .into_iter()
+                    .filter(|_| context.domain == ColorDomain::DisplayEncoded)
+                    .collect::<Vec<_>>()
+            })
             .planted(Plant::hook("encode_pass", "srgb_power_segment", unscaled).only(is_agx)),
     ]
 }
@@ -122,7 +127,10 @@ pub(super) fn encoding() -> Vec<Record> {
         Record::new("srgb-twice", "both the shader and an sRGB target encode")
             .models(if_encoded(Fault::Encodings(2)))
             .planted(Plant::hook("encode_pass", "encode_srgb", "return original(original(color));")),
-        Record::new("srgb-twice", "the image is sRGB encoded, and this case is judged in linear light")
-            .models(move |context| (!is_encoded(context)).then(|| Model::new(Step::Encoded).form(json!({ "domain": "linear" })))),
+        Record::new("srgb-twice", "the image is sRGB encoded, and this case is judged in linear light").models(
+            move |context| {
+                (!is_encoded(context)).then(|| Model::new(Step::Encoded).form(json!({ "domain": "linear" })))
+            },
+        ),
     ]
 }

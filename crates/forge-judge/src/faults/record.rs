@@ -105,7 +105,8 @@ impl Record {
     /// For a fault that is a correct drawing of another scene. The same edit plants it.
     pub fn misreading(self, touches: fn(&Case) -> bool, edit: fn(&mut Scene)) -> Self {
         let plant = Plant { scene: Box::new(move |case| edit(&mut case.scene)), ..Plant::default() };
-        self.models(move |context| touches(context.case).then(|| Model::new(Step::edit(edit)))).planted(plant.only(touches))
+        self.models(move |context| touches(context.case).then(|| Model::new(Step::edit(edit))))
+            .planted(plant.only(touches))
     }
 
     /// A plant that has no id of its own takes the fault's.

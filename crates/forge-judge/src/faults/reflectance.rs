@@ -63,7 +63,9 @@ pub(super) fn records() -> Vec<Record> {
 pub(super) fn lobes() -> Vec<Record> {
     let model = |(name, part)| {
         let step = move |k: &[f64]| Step::Render(Fault::LobeGain(part, k[0]));
-        Model::fitted(&["k"], [[1.0], [0.1], [4.0]], step).form(json!({ "lobe": name })).only(|k| k[0] >= 0.0 && (k[0] - 1.0).abs() >= 0.005)
+        Model::fitted(&["k"], [[1.0], [0.1], [4.0]], step)
+            .form(json!({ "lobe": name }))
+            .only(|k| k[0] >= 0.0 && (k[0] - 1.0).abs() >= 0.005)
     };
     let parts = [
         ("diffuse", Reflection::Diffuse),
@@ -79,8 +81,10 @@ pub(super) fn lobes() -> Vec<Record> {
     ]
 }
 
-const FAMOUS_LOBE_GAINS: [(f64, &str); 2] =
-    [(PI, "the factor is π: that lobe lacks its 1/π"), (1.0 / PI, "the factor is 1/π: that lobe is divided by π twice")];
+const FAMOUS_LOBE_GAINS: [(f64, &str); 2] = [
+    (PI, "the factor is π: that lobe lacks its 1/π"),
+    (1.0 / PI, "the factor is 1/π: that lobe is divided by π twice"),
+];
 
 fn roughness_floor() -> Model {
     let starts = [0.001, 0.03, 0.045, 0.06, 0.089, 0.2].map(|floor| [floor]);

@@ -8,7 +8,8 @@ use super::record::{draws, materials_mut};
 use super::{Context, Model, Plant, Record, Step};
 
 /// A material's fields, in the order of [`Material::slots`].
-const SLOTS: [&str; 5] = ["texture", "metalnessRoughnessTexture", "emissiveTexture", "normalTexture", "occlusionTexture"];
+const SLOTS: [&str; 5] =
+    ["texture", "metalnessRoughnessTexture", "emissiveTexture", "normalTexture", "occlusionTexture"];
 /// A larger texture takes too long to write out again.
 const MAX_REORDERED_TEXELS: u32 = 256 * 256;
 
@@ -49,9 +50,15 @@ fn has_turn(case: &Case) -> bool {
 
 fn slots_mut(material: &mut Material) -> [Option<&mut TextureSlot>; 5] {
     match material {
-        Material::Standard { texture, metalness_roughness_texture, emissive_texture, normal_texture, occlusion_texture, .. } => {
-            [texture, metalness_roughness_texture, emissive_texture, normal_texture, occlusion_texture].map(|slot| slot.as_deref_mut())
-        }
+        Material::Standard {
+            texture,
+            metalness_roughness_texture,
+            emissive_texture,
+            normal_texture,
+            occlusion_texture,
+            ..
+        } => [texture, metalness_roughness_texture, emissive_texture, normal_texture, occlusion_texture]
+            .map(|slot| slot.as_deref_mut()),
         Material::Unlit { texture, .. }
         | Material::Lambert { texture, .. }
         | Material::Gradient { texture, .. }
@@ -91,9 +98,11 @@ fn reorderings(context: &Context) -> Vec<Model> {
     let orders = orders.into_iter().chain([1, 2, 3].map(|channel| (4, [channel, 1, 2, 3]))).chain([(3, [1, 0, 2, 3])]);
     let model = |(slot, order): (usize, [usize; 4])| {
         let name = String::from_iter(order[..3].iter().map(|&channel| ['R', 'G', 'B', 'A'][channel]));
-        Model::new(Step::edit(move |scene| reorder(scene, slot, order))).form(json!({ "slot": SLOTS[slot], "order": name }))
+        Model::new(Step::edit(move |scene| reorder(scene, slot, order)))
+            .form(json!({ "slot": SLOTS[slot], "order": name }))
     };
-    let is_tried = |&(slot, _): &(usize, _)| fills(context.case, slot) && context.case.scene.textures.iter().all(is_small);
+    let is_tried =
+        |&(slot, _): &(usize, _)| fills(context.case, slot) && context.case.scene.textures.iter().all(is_small);
     orders.filter(is_tried).map(model).collect()
 }
 

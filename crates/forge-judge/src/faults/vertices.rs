@@ -57,12 +57,18 @@ pub(super) fn records() -> Vec<Record> {
         Record::new("morph-normals-whole", "a morph target holds what is added to a normal, and not the normal itself")
             .misreading(morphs_normals, add_whole_normals),
         Record::new("tangent-frame-uv-set", "a frame from derivatives follows the UVs that the normal map reads")
-            .confined_to(maps_normals_by_second_set, Fault::FrameFromFirstUvSet, Plant::hook("mesh", "tangent_frame", first_set)),
+            .confined_to(
+                maps_normals_by_second_set,
+                Fault::FrameFromFirstUvSet,
+                Plant::hook("mesh", "tangent_frame", first_set),
+            ),
     ]
 }
 
 fn slip(record: Record, (slip, touches): (Slip, fn(&Case) -> bool), plant: Plant) -> Record {
-    record.models(move |context| touches(context.case).then(|| Model::new(Step::Prepared(slip)))).planted(plant.only(touches))
+    record
+        .models(move |context| touches(context.case).then(|| Model::new(Step::Prepared(slip))))
+        .planted(plant.only(touches))
 }
 
 fn windings(context: &Context) -> Vec<Model> {
@@ -73,7 +79,9 @@ fn windings(context: &Context) -> Vec<Model> {
 }
 
 fn is_smooth(case: &Case) -> bool {
-    draws_lit(case, |object, _| object.sphere.is_some() || object.mesh.as_ref().is_some_and(|mesh| mesh.normals.is_some()))
+    draws_lit(case, |object, _| {
+        object.sphere.is_some() || object.mesh.as_ref().is_some_and(|mesh| mesh.normals.is_some())
+    })
 }
 
 fn has_placement(object: &Object) -> bool {
@@ -93,7 +101,10 @@ fn is_mirrored(case: &Case) -> bool {
 }
 
 fn maps_normals_by_second_set(case: &Case) -> bool {
-    draws_lit(case, |_, material| matches!(material, Material::Standard { normal_texture: Some(map), .. } if map.uv_set == 1))
+    draws_lit(
+        case,
+        |_, material| matches!(material, Material::Standard { normal_texture: Some(map), .. } if map.uv_set == 1),
+    )
 }
 
 fn morphs_normals(case: &Case) -> bool {

@@ -49,7 +49,9 @@ pub(super) fn given(case: &Case, chain: &Chain, capture: &Capture, subpixel_step
 
 /// The names of those in which some pixel `failed`.
 pub(super) fn broken(case: &Case, failed: &[bool]) -> Vec<String> {
-    let wrong = || (0..).zip(failed).filter(|(_, failed)| **failed).map(|(at, _)| [at % case.scene.width, at / case.scene.width]);
+    let wrong = || {
+        (0..).zip(failed).filter(|(_, failed)| **failed).map(|(at, _)| [at % case.scene.width, at / case.scene.width])
+    };
     let broken = case.laws.iter().filter(|law| wrong().any(|pixel| law.covers(pixel)));
     Vec::from_iter(std::collections::BTreeSet::from_iter(broken.map(|law| law.name.clone())))
 }
@@ -77,7 +79,8 @@ impl Witness<'_> {
             let stored = self.stored(Accepted::exact(observed));
             for channel in 0..3 {
                 value[channel] += term.weight * observed[channel];
-                slack[channel] += term.weight.abs() * (unstored[channel] + (stored.high[channel] - observed[channel]).max(0.0));
+                slack[channel] +=
+                    term.weight.abs() * (unstored[channel] + (stored.high[channel] - observed[channel]).max(0.0));
             }
         }
         self.stored(Accepted::new(value, from_fn(|at| value[at] - slack[at]), from_fn(|at| value[at] + slack[at])))

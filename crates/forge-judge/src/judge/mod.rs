@@ -34,8 +34,8 @@ pub use accepted::Accepted;
 use band::{Pass, RowJudge, judge_rows};
 pub use chain::Chain;
 pub use coverage::Coverage;
-pub use diagnosis::{Term, run};
-use diagnosis::{Failure, Picture};
+use diagnosis::Failure;
+pub use diagnosis::{Picture, Term, run};
 use doubt::Doubt;
 pub use figures::{Cause, Channels, Diagnosis, Figures, Mismatch, Pixel};
 use given::Given;
@@ -119,7 +119,7 @@ impl<'a> Judge<'a> {
         let kept = self.reference.take().map(|(kept, _)| kept).filter(|kept| kept.made_for == (convention, sampling));
         let reference = kept.unwrap_or_else(|| Reference::new(self.case, convention, sampling));
         let mut best = None::<(Pass, Channels)>;
-        for &channels in readings(capture) {
+        for &channels in Channels::readings(capture) {
             let chain = self.chain(&reference, channels, stores);
             let pass = judge_rows(capture, chain.domain, |band, y| {
                 let mut row = RowJudge::new(&chain);
@@ -142,8 +142,14 @@ impl<'a> Judge<'a> {
         judgement
     }
 
-    fn judge_by_laws(&self, convention: Convention, capture: &Capture, stores: &[Store], sampling: Sampling) -> Judgement {
-        let (reference, channels) = (Reference::new(self.case, convention, sampling), readings(capture)[0]);
+    fn judge_by_laws(
+        &self,
+        convention: Convention,
+        capture: &Capture,
+        stores: &[Store],
+        sampling: Sampling,
+    ) -> Judgement {
+        let (reference, channels) = (Reference::new(self.case, convention, sampling), Channels::readings(capture)[0]);
         let given = laws::given(self.case, &self.chain(&reference, channels, stores), capture, sampling.subpixel_step);
         let mut judgement = Judgement::new(given.judge(capture), channels, &self.case.scene, &given.budget);
         judgement.diagnosis.iter_mut().for_each(|own| own.laws_broken = laws::broken(self.case, &judgement.failed));
@@ -163,7 +169,8 @@ impl<'a> Judge<'a> {
         // A later stage has no reference, and nor has a case with laws.
         let Some((reference, channels)) = &*self.reference.borrow() else { return judgement };
         if let Some(diagnosis) = judgement.diagnosis.as_mut().filter(|diagnosis| diagnosis.residual.is_some()) {
-            let picture = Picture { case: self.case, convention, chain: self.chain(reference, *channels, stores), capture };
+            let picture =
+                Picture { case: self.case, convention, chain: self.chain(reference, *channels, stores), capture };
             let Pixel { x, y } = judgement.figures.worst_pixel;
             let failure = Failure { picture: &picture, known: Vec::new(), failed: &judgement.failed, worst: [x, y] };
             (diagnosis.causes, diagnosis.terms) = (failure.causes(), failure.terms());
@@ -196,15 +203,17 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// The ways in which a capture may be meant. One of them must fit the whole image.
-///
-/// PNG's alpha is straight, but its writers divide on either side of the encoding, and a readback is often saved as it is.
-fn readings(capture: &Capture) -> &'static [Channels] {
-    match capture.format {
-        _ if !capture.has_alpha => &[Channels::Rgb],
-        Format::Unorm(_) if capture.pixels.iter().any(|pixel| pixel[3] < 1.0) => {
-            &[Channels::Rgba, Channels::RgbaStraight, Channels::RgbaStraightLinear]
+impl Channels {
+    /// The ways in which a capture may be meant. One of them must fit the whole image.
+    ///
+    /// PNG's alpha is straight, but its writers divide on either side of the encoding, and a readback is often saved as it is.
+    pub fn readings(capture: &Capture) -> &'static [Channels] {
+        match capture.format {
+            _ if !capture.has_alpha => &[Channels::Rgb],
+            Format::Unorm(_) if capture.pixels.iter().any(|pixel| pixel[3] < 1.0) => {
+                &[Channels::Rgba, Channels::RgbaStraight, Channels::RgbaStraightLinear]
+            }
+            _ => &[Channels::Rgba],
         }
-        _ => &[Channels::Rgba],
     }
 }

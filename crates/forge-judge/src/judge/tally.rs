@@ -198,7 +198,11 @@ impl Tally {
             to,
             ratio: from_fn(|channel| finite(self.failed_sums[0][channel] / self.failed_sums[1][channel])),
             non_finite_pixels: self.non_finite_pixels,
-            channels: "rgba".chars().zip(self.wrong_channels).filter_map(|(name, is_wrong)| is_wrong.then_some(name)).collect(),
+            channels: "rgba"
+                .chars()
+                .zip(self.wrong_channels)
+                .filter_map(|(name, is_wrong)| is_wrong.then_some(name))
+                .collect(),
         });
         Some(Diagnosis { budgets_exceeded, residual, ..Diagnosis::default() }).filter(Diagnosis::faults_pixels)
     }

@@ -113,7 +113,8 @@ impl Geometry {
     pub fn is_same(one: &Scene, other: &Scene) -> bool {
         let lens = |scene: &Scene| Camera { exposure: 1.0, white_point: 1.0, ..scene.camera.clone() };
         let has_shadows = |scene: &Scene| scene.lights.iter().any(|light| light.shadow().is_some());
-        (lens(one), has_shadows(one), one.sun(), &one.skybox) == (lens(other), has_shadows(other), other.sun(), &other.skybox)
+        (lens(one), has_shadows(one), one.sun(), &one.skybox)
+            == (lens(other), has_shadows(other), other.sun(), &other.skybox)
             && (&one.materials, &one.objects, &one.textures) == (&other.materials, &other.objects, &other.textures)
     }
 

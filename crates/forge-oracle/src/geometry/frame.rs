@@ -25,8 +25,15 @@ pub(crate) struct Framing {
 }
 
 impl Framing {
-    pub const AS_GIVEN: Self =
-        Self { normal_matrix: None, back_sign: -1.0, green_sign: 1.0, tangent_sign: |w| w, reads_normal_maps: true, normalises: true, frame_uv_set: |given| given };
+    pub const AS_GIVEN: Self = Self {
+        normal_matrix: None,
+        back_sign: -1.0,
+        green_sign: 1.0,
+        tangent_sign: |w| w,
+        reads_normal_maps: true,
+        normalises: true,
+        frame_uv_set: |given| given,
+    };
 }
 
 /// Every direction within an angle of an axis.

@@ -167,7 +167,9 @@ impl Shader {
         let share = incidence.share;
         let reflectance = match surface.model.lobes() {
             // The angles would take longer than all the rest.
-            [Lobe::Lambert] if self.terms.convention.lambert_material == Diffuse::Lambert && self.terms.lobe_gains.is_empty() => {
+            [Lobe::Lambert]
+                if self.terms.convention.lambert_material == Diffuse::Lambert && self.terms.lobe_gains.is_empty() =>
+            {
                 Rgb::constant(lambert(surface.inputs.color), share)
             }
             lobes => {

@@ -78,7 +78,7 @@ function show(index) {
     images,
     make("h3", {}, "Provenance"),
     provenanceOf(result),
-    make("h3", {}, "To reproduce, from this page's folder"),
+    make("h3", {}, result.command.startsWith("cd ") ? "To reproduce" : "To reproduce, from this page's folder"),
     make("pre", { tabIndex: 0 }, result.command),
   );
   if (!result.stretches.length) fill(images, result);

@@ -4,7 +4,8 @@
  * @typedef {"pass" | "fail" | "blocked"} Verdict
  * @typedef {{x: number, y: number}} Place
  * @typedef {Place & {step: number, columns: number, rows: number, blobs: number[]}} PreviewGrid
- * @typedef {{title: string | null, hint: string}} Explanation
+ * @typedef {{title: string, hint: string}} Explanation
+ * @typedef {Explanation & {sentences: string[], results: number[], isKnown: boolean}} Finding
  * @typedef {{from: Place, to: Place, ratio: (number | null)[], nonFinitePixels: number}} Residual
  * @typedef {{caseId: string, about: string, required: boolean, way: string, colorDomain: string, verdict: Verdict,
  *   reason: {code: string, detail: string, hint: string} | null, confidence: string, parity: boolean,
@@ -27,7 +28,7 @@ const [overview, ...everyResult] = JSON.parse(byId("data").textContent ?? "");
 
 /**
  * @type {{verdict: Verdict, counts: Record<Verdict, number>, sourceHead: string | null, sourceDirty: boolean | null,
- *   shard: string | null, adapters: string[], findings: (Explanation & {results: number[], isKnown: boolean})[],
+ *   shard: string | null, adapters: string[], findings: Finding[],
  *   notTried: {count: number, byFeature: [string, string[]][]},
  *   overall: string[], noted: string[], matrices: [string, Membership][], results: Result[]}}
  */

@@ -3,7 +3,6 @@
 mod images;
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use forge_case::document;
 use forge_judge::sequence::FrameRecord;
@@ -48,7 +47,7 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources, page: &mut d
             ("provenance", json!(result.provenance)),
             ("pipelineDistance", json!(result.pipeline_distance)),
             ("capture", json!(result.artifacts.capture.as_ref().map(|capture| &capture.path))),
-            ("command", json!(reproduce::command(report, "forge-parity", result, Path::new("")))),
+            ("command", json!(reproduce::for_page(report, result))),
             ("grid", album.preview_grid(&result.key, None)),
             ("stretches", stretches(result, &mut album)),
             ("worstFrame", json!(result.worst_frame)),

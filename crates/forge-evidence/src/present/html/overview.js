@@ -9,8 +9,8 @@ function choose(index) {
   show(index);
 }
 
-/** @type {(style: Verdict, title: string, hint: string, results: number[]) => HTMLElement} */
-function card(style, title, hint, results) {
+/** @type {(style: Verdict, title: string, paragraphs: string[], results: number[]) => HTMLElement} */
+function card(style, title, paragraphs, results) {
   const firsts = [
     ...new Map(results.toReversed().map((index) => [report.results[index].caseId, index])).values(),
   ].reverse();
@@ -32,25 +32,25 @@ function card(style, title, hint, results) {
     "article",
     {},
     heading,
-    make("p", {}, hint),
+    ...paragraphs.filter(Boolean).map((text) => make("p", {}, text)),
     ...firsts.slice(0, 4).map(link),
     firsts.length > 4 && ` and ${firsts.length - 4} more`,
   );
 }
 
 function showFindings() {
-  const cards = report.findings.map(({ title, hint, results, isKnown }) =>
-    card(isKnown ? "blocked" : "fail", title ?? "No cause named", hint, results),
+  const cards = report.findings.map(({ title, hint, sentences, results, isKnown }) =>
+    card(isKnown ? "blocked" : "fail", title, [sentences.join(" "), hint], results),
   );
   for (const [code, group] of Map.groupBy(report.results.keys(), (index) => report.results[index].reason?.code)) {
-    if (code) cards.push(card("blocked", code, report.results[group[0]].reason?.hint ?? "", group));
+    if (code) cards.push(card("blocked", code, [report.results[group[0]].reason?.hint ?? ""], group));
   }
   const noted = new Set(report.noted);
   const weak = [...report.results.keys()].filter(
     (index) => noted.has(report.results[index].caseId) && report.results[index].verdict === "pass",
   );
   if (weak.length > 0)
-    cards.push(card("pass", "Passes with a note", "Part of each of these pictures would hide an error.", weak));
+    cards.push(card("pass", "Passes with a note", ["Part of each of these pictures would hide an error."], weak));
   if (report.notTried.count > 0) cards.push(notTriedCard());
   byId("findings").append(...cards);
 }

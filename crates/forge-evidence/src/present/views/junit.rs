@@ -22,7 +22,7 @@ pub const VIEW: View = View {
 fn write(Sources { report, review, .. }: &Sources, file: &mut dyn Write) -> io::Result<()> {
     let findings = causes::findings(report, review);
     let finding_of: HashMap<usize, &Finding> =
-        findings.iter().flat_map(|finding| finding.results.iter().map(move |&index| (index, finding))).collect();
+        findings.iter().rev().flat_map(|finding| finding.results.iter().map(move |&index| (index, finding))).collect();
     let mut junit = quick_junit::Report::new("forge-parity");
     for adapter in &report.adapters {
         let mut suite = TestSuite::new(printable(&results::heading(adapter, report)));
@@ -43,7 +43,7 @@ fn test(result: &CaseResult, finding: Option<&Finding>) -> TestCase {
     };
     let status = match (finding, &result.outcome.reason) {
         (Some(finding), _) => {
-            unmet(NonSuccessKind::Failure, result.required && !finding.is_known, finding.heading(), &finding.hint)
+            unmet(NonSuccessKind::Failure, result.required && !finding.is_known, &finding.title, &finding.paragraph())
         }
         (None, Some(reason)) => {
             let title = format!("blocked[{}]: {}", reason.code, reason.detail);

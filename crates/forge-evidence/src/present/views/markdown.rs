@@ -22,6 +22,7 @@ fn write(sources: &Sources, file: &mut dyn Write) -> io::Result<()> {
 pub fn summary(report: &Report, review: &Review) -> String {
     let headline = anstream::adapter::strip_str(&results::summary(report, review)).to_string();
     let mut text = format!("{OPENING}\n## forge-parity {}\n\n", literal(&headline));
+    text += &finding_table(report, review);
     for adapter in &report.adapters {
         text += &format!("- Drawn by {}\n", literal(&results::heading(adapter, report)));
     }
@@ -38,18 +39,6 @@ pub fn summary(report: &Report, review: &Review) -> String {
     text.extend(caveats::overall(report).iter().map(|line| format!("- {line}\n")));
     text.extend(not_tried::sentence(&report.not_tried).map(|sentence| format!("- {sentence}\n")));
 
-    let findings = [causes::findings(report, review), causes::blockers(report, review)].concat();
-    if !findings.is_empty() {
-        text += "\n| Finding | Results | Cases | What to do |\n|---|--:|---|---|\n";
-    }
-    for finding in findings.iter().take(MAX_ROWS) {
-        let [title, cases, hint] = [finding.heading(), &finding.cases(report, 8), &finding.hint].map(literal);
-        text += &format!("| {title} | {} | {cases} | {hint} |\n", finding.results.len());
-    }
-    if findings.len() > MAX_ROWS {
-        text += &format!("\nreport.html has {}.\n", counted(findings.len() - MAX_ROWS, "more finding"));
-    }
-
     let noted = caveats::by_case(report);
     if !noted.is_empty() {
         text += "\n| Case | What it leaves unproven |\n|---|---|\n";
@@ -61,6 +50,23 @@ pub fn summary(report: &Report, review: &Review) -> String {
         text += &format!("\nreport.html has notes on {}.\n", counted(noted.len() - MAX_ROWS, "more case"));
     }
     text + &model_table(report)
+}
+
+fn finding_table(report: &Report, review: &Review) -> String {
+    let findings = [causes::findings(report, review), causes::blockers(report, review)].concat();
+    if findings.is_empty() {
+        return String::new();
+    }
+    let mut text = String::from("| Finding | Results | Cases | Where it lives | What to do |\n|---|--:|---|---|---|\n");
+    for finding in findings.iter().take(MAX_ROWS) {
+        let cells = [&finding.title, &finding.cases(report, 8), &finding.sentences.join(" "), &finding.hint];
+        let [title, cases, place, hint] = cells.map(|cell| literal(cell));
+        text += &format!("| {title} | {} | {cases} | {place} | {hint} |\n", finding.results.len());
+    }
+    if findings.len() > MAX_ROWS {
+        text += &format!("\nreport.html has {}.\n", counted(findings.len() - MAX_ROWS, "more finding"));
+    }
+    text + "\n"
 }
 
 fn model_table(report: &Report) -> String {

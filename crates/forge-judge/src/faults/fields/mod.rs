@@ -38,13 +38,18 @@ const CURVES: [Curve; 4] = [
 ];
 
 /// The values of each choice that a field may have.
-const CHOICES: [&[&str]; 4] =
-    [&["srgb", "linear"], &["repeat", "clamp", "mirror"], &["nearest", "linear"], &["opaque", "mask", "blend", "additive"]];
+const CHOICES: [&[&str]; 4] = [
+    &["srgb", "linear"],
+    &["repeat", "clamp", "mirror"],
+    &["nearest", "linear"],
+    &["opaque", "mask", "blend", "additive"],
+];
 
 pub(super) fn records() -> Vec<Record> {
     let is_glossy = |case: &Case| case.traits().contains("low-roughness");
     let has_mask = |case: &Case| draws(case, |_, material| material.alpha().cutoff != 0.5);
-    let has_wrap = |case: &Case| draws(case, |_, material| material.all_slots().any(|own| own.wrap_u != Default::default()));
+    let has_wrap =
+        |case: &Case| draws(case, |_, material| material.all_slots().any(|own| own.wrap_u != Default::default()));
     vec![
         Record::new("field-ignored", "the picture is right for this field's default; it does not reach the shader")
             .models(|context| [each_field(context, ignored), ignored_in_meshes(context)].into_iter().flatten())
@@ -76,7 +81,9 @@ pub(super) fn encode_colors(scene: &mut Scene) {
         Field { root, of: None, path: vec![key.into()] }.edit(scene, &|color| Some(mapped(color, srgb::encode)));
     }
     let slots = materials_mut(scene).filter_map(|material| match material {
-        Material::Unlit { texture, .. } | Material::Lambert { texture, .. } | Material::Standard { texture, .. } => texture.as_mut(),
+        Material::Unlit { texture, .. } | Material::Lambert { texture, .. } | Material::Standard { texture, .. } => {
+            texture.as_mut()
+        }
         _ => None,
     });
     slots.for_each(|slot| slot.color_space = forge_oracle::scene::ColorSpace::Linear);
@@ -164,7 +171,10 @@ fn curved(Found { fields, .. }: &Found) -> Vec<Model> {
             changing(&field, move |value| Some(mapped(value, dimmed)))
         };
         let model = Model::fitted(&["below"], [1.0, PI, 4.0 * PI, 16.0 * PI, 1000.0].map(|unit| [unit]), step);
-        return vec![Model { famous: &FAMOUS_UNITS, ..model.form(json!({ "curve": "power-2.2" })).only(|unit| unit[0] > 0.0) }];
+        return vec![Model {
+            famous: &FAMOUS_UNITS,
+            ..model.form(json!({ "curve": "power-2.2" })).only(|unit| unit[0] > 0.0)
+        }];
     }
     let may_be_converted = is_color(&field) || ["roughness", "metalness", "opacity"].contains(&field.key());
     let model = |(name, curve): Curve| {
@@ -217,5 +227,9 @@ fn curved_in_meshes(context: &Context) -> Vec<Model> {
         model.form["curve"] = json!(name);
         Some(model)
     };
-    CURVES.into_iter().flat_map(|curve| [model(("colors", 0..3), curve), model(("colors[][3]", 3..4), curve)]).flatten().collect()
+    CURVES
+        .into_iter()
+        .flat_map(|curve| [model(("colors", 0..3), curve), model(("colors[][3]", 3..4), curve)])
+        .flatten()
+        .collect()
 }

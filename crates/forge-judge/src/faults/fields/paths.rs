@@ -169,7 +169,8 @@ impl Field {
         }
         let mut found = BTreeMap::<_, Found>::new();
         for (field, places) in places {
-            let (at, values): (Vec<_>, _) = places.into_iter().map(|(index, path, value)| ((index, path), value)).unzip();
+            let (at, values): (Vec<_>, _) =
+                places.into_iter().map(|(index, path, value)| ((index, path), value)).unzip();
             found.entry((field.root, at)).or_insert(Found { fields: Vec::new(), values }).fields.push(field);
         }
         found.into_values().collect()

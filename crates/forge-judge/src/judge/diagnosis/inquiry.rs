@@ -42,9 +42,11 @@ pub struct Inquiry<'a> {
 impl<'a> Inquiry<'a> {
     pub fn new(failure: &'a Failure<'a>) -> Self {
         let width = failure.picture.capture.width as usize;
-        let anywhere = spread(WITNESSES, failure.failed.len()).map(|index| [(index % width) as u32, (index / width) as u32]);
+        let anywhere =
+            spread(WITNESSES, failure.failed.len()).map(|index| [(index % width) as u32, (index / width) as u32]);
         let correct = failure.story(Vec::new());
-        let witnesses = failure.wrong_pixels(WITNESSES).into_iter().chain(anywhere).map(|pixel| Witness::new(&correct, pixel));
+        let witnesses =
+            failure.wrong_pixels(WITNESSES).into_iter().chain(anywhere).map(|pixel| Witness::new(&correct, pixel));
         Self { failure, witnesses: witnesses.collect(), effort: Cell::new(0), is_thin: false }
     }
 
@@ -66,7 +68,9 @@ impl<'a> Inquiry<'a> {
     /// For each channel of each witness that has a sample: predicted minus observed, over `scale`.
     fn residuals(&self, theory: &Theory, numbers: &[f64], scale: impl Fn(usize, usize, f64, f64) -> f64) -> Vec<f64> {
         let story = self.story(theory, numbers);
-        self.effort.set(self.effort.get() + (self.witnesses.len() * (self.failure.picture.case.scene.lights.len() + 1)) as u64);
+        self.effort.set(
+            self.effort.get() + (self.witnesses.len() * (self.failure.picture.case.scene.lights.len() + 1)) as u64,
+        );
         let mut residuals = Vec::with_capacity(3 * self.witnesses.len());
         for (index, witness) in self.witnesses.iter().enumerate() {
             let observed = story.observed(witness.pixel).filter(|_| !witness.is_at_edge);
@@ -162,12 +166,8 @@ impl<'a> Inquiry<'a> {
         let failed = Vec::from_iter(self.witnesses.iter().map(|witness| witness.pixel).filter(has_failed));
         let showing = match sign {
             Sign::Like(faults) => {
-                let stories =
-                    Vec::from_iter(faults.iter().map(|&fault| self.failure.story(vec![Step::Render(fault)])));
-                failed
-                    .iter()
-                    .filter(|&&pixel| stories.iter().any(|story| story.allows(pixel)))
-                    .count()
+                let stories = Vec::from_iter(faults.iter().map(|&fault| self.failure.story(vec![Step::Render(fault)])));
+                failed.iter().filter(|&&pixel| stories.iter().any(|story| story.allows(pixel))).count()
             }
             Sign::Speckled => failed.iter().filter(|&&pixel| self.is_speckled(&correct, pixel)).count(),
         };

@@ -10,7 +10,7 @@ mod tests;
 mod theory;
 
 use forge_case::case::Case;
-use forge_oracle::Convention;
+use forge_oracle::{Convention, Fault};
 
 use super::{Cause, Chain};
 use crate::capture::Capture;
@@ -52,6 +52,14 @@ impl Picture<'_> {
     fn context(&self) -> Context<'_> {
         let &Self { case, convention, capture, chain: Chain { domain, stores, .. } } = self;
         Context { case, convention, capture, domain, stores }
+    }
+
+    /// Whether a renderer that follows `convention` may have drawn it. Most that may not are refused at a glance.
+    pub fn fits(&self, convention: Convention) -> bool {
+        let (story, width) =
+            (Story::new(self, vec![Step::Render(Fault::Convention(convention))]), self.capture.width as usize);
+        spread(32, self.capture.pixels.len()).all(|at| story.allows([(at % width) as u32, (at / width) as u32]))
+            && story.first_objection().is_none()
     }
 
     fn row_step(&self) -> usize {
@@ -148,7 +156,10 @@ impl<'a> Failure<'a> {
         ranks.sort_unstable();
         let failed = (0..self.failed.len()).filter(|&index| self.failed[index]).enumerate();
         let chosen = failed.filter(|(rank, _)| ranks.binary_search(rank).is_ok());
-        [self.worst].into_iter().chain(chosen.map(|(_, index)| [(index % width) as u32, (index / width) as u32])).collect()
+        [self.worst]
+            .into_iter()
+            .chain(chosen.map(|(_, index)| [(index % width) as u32, (index / width) as u32]))
+            .collect()
     }
 
     /// Whether all that is wrong should have been one colour.
@@ -181,7 +192,9 @@ fn with_gain<'s>(inquiry: &mut Inquiry, mut leads: Vec<(f64, Theory<'s>)>) -> Op
     let unexplained = inquiry.cost(&Theory::default());
     let gains = leads.iter().filter(|(_, theory)| theory.suspects[0].id == "gain");
     let gain = gains.min_by(|one, other| one.0.total_cmp(&other.0))?.1.clone();
-    leads.retain(|(cost, theory)| *cost != unexplained && theory.suspects[0].model.may_pair && theory.suspects[0].id != "gain");
+    leads.retain(|(cost, theory)| {
+        *cost != unexplained && theory.suspects[0].model.may_pair && theory.suspects[0].id != "gain"
+    });
     for (_, partner) in leads {
         if inquiry.effort() > MAX_FURTHER_EFFORT {
             return None;

@@ -67,8 +67,10 @@ impl Failure<'_> {
             }
         }
         fits.sort_by_key(|(term, _)| *term);
-        let often = fits.chunk_by(|one, next| one.0 == next.0).filter(|own| own.len() as f64 >= MOST * f64::from(heard));
-        let mut terms = Vec::from_iter(often.map(|own| (own[0].0, own.iter().map(|fit| fit.1).sum::<f64>() / own.len() as f64)));
+        let often =
+            fits.chunk_by(|one, next| one.0 == next.0).filter(|own| own.len() as f64 >= MOST * f64::from(heard));
+        let mut terms =
+            Vec::from_iter(often.map(|own| (own[0].0, own.iter().map(|fit| fit.1).sum::<f64>() / own.len() as f64)));
         terms.sort_by(|one, other| one.1.total_cmp(&other.1));
         // A correct channel is off by about a third of its tolerance.
         let worst_named = terms.first().map_or(0.0, |best| FAR_WORSE * best.1.max(0.1));
@@ -82,8 +84,10 @@ impl Share {
         let error: Color = from_fn(|channel| observed[channel] - expected.value[channel]);
         // A value's tolerance grows with it.
         let growth = |channel: usize| (observed[channel] / expected.value[channel].max(1e-30)).clamp(1.0, 1e3);
-        let tolerance: Color = from_fn(|at| (expected.high[at] - expected.low[at]) / 2.0 * growth(at) + TURN * error[at].abs());
-        let [error, color]: [Color; 2] = [error, self.color].map(|own| from_fn(|at| own[at] / tolerance[at].max(1e-30)));
+        let tolerance: Color =
+            from_fn(|at| (expected.high[at] - expected.low[at]) / 2.0 * growth(at) + TURN * error[at].abs());
+        let [error, color]: [Color; 2] =
+            [error, self.color].map(|own| from_fn(|at| own[at] / tolerance[at].max(1e-30)));
         let dot = |one: Color, other: Color| (0..3).map(|channel| one[channel] * other[channel]).sum::<f64>();
         let multiple = (dot(error, color) / dot(color, color)).max(self.least);
         let left: Color = from_fn(|channel| error[channel] - multiple * color[channel]);
@@ -116,7 +120,8 @@ fn shares(pixel: &Explanation, expected: [f64; 4]) -> Vec<Share> {
     add(Term::Specular, reflected(&|light, at| light.n_dot_l * (light.specular[at] + light.multiscatter[at])));
     add(Term::Sheen, reflected(&|light, at| light.sheen.map_or(0.0, |sheen| light.n_dot_l * sheen[at])));
     add(Term::Clearcoat, reflected(&|light, at| light.clearcoat.map_or(0.0, |(lobe, n_dot_l)| n_dot_l * lobe[at])));
-    let indirect = |is_rect| sum(pixel.indirect.iter().filter(|own| own.light.is_some() == is_rect).map(|own| own.radiance));
+    let indirect =
+        |is_rect| sum(pixel.indirect.iter().filter(|own| own.light.is_some() == is_rect).map(|own| own.radiance));
     add(Term::AmbientOrEnvironment, indirect(false));
     add(Term::AreaLight, indirect(true));
     add(Term::Emission, surface.emission.unwrap_or_default());
@@ -130,7 +135,10 @@ fn shares(pixel: &Explanation, expected: [f64; 4]) -> Vec<Share> {
     };
     // In a shadow the lobes are not worked out, so the surface's colour stands for them.
     let hidden = pixel.lights.iter().filter(|light| light.shadow.is_some_and(|[exact, ..]| exact == 0.0));
-    add(Term::Shadow, sum(hidden.map(|light| from_fn(|at| light.strength[at] * unshadowed(light) * light.n_dot_l * color[at]))));
+    add(
+        Term::Shadow,
+        sum(hidden.map(|light| from_fn(|at| light.strength[at] * unshadowed(light) * light.n_dot_l * color[at]))),
+    );
     shares
 }
 

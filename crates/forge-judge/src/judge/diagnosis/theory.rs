@@ -35,7 +35,8 @@ impl<'s> Theory<'s> {
 
     /// Whether any of its numbers could have been made to fit.
     pub fn is_free(&self) -> bool {
-        self.parts(&self.numbers).any(|(suspect, numbers)| !numbers.is_empty() && famous_hint(suspect, numbers).is_none())
+        self.parts(&self.numbers)
+            .any(|(suspect, numbers)| !numbers.is_empty() && famous_hint(suspect, numbers).is_none())
     }
 
     pub fn causes(&self) -> Vec<Cause> {

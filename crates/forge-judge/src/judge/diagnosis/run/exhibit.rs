@@ -78,7 +78,8 @@ impl<'a> Hearing<'a> {
     /// Whether the picture of one set of causes is not that of the other.
     pub fn tells_apart(&self, one: &[Cause], other: &[Cause]) -> bool {
         let [one, other] = [one, other].map(|causes| self.story(causes));
-        let differs = |pixel| one.place(pixel) != other.place(pixel) || !one.expects(pixel).holds(other.expects(pixel).value);
+        let differs =
+            |pixel| one.place(pixel) != other.place(pixel) || !one.expects(pixel).holds(other.expects(pixel).value);
         self.witnesses().any(differs)
     }
 
@@ -100,8 +101,11 @@ impl<'a> Hearing<'a> {
         let (story, capture) = (self.story(known), self.picture.capture);
         let mut failed = vec![false; capture.pixels.len()];
         let rows = failed.par_chunks_mut(capture.width as usize).enumerate().step_by(self.picture.row_step());
-        rows.for_each(|(y, row)| story.objections(y as u32, 0..capture.width).into_iter().for_each(|x| row[x as usize] = true));
+        rows.for_each(|(y, row)| {
+            story.objections(y as u32, 0..capture.width).into_iter().for_each(|x| row[x as usize] = true)
+        });
         failed[(wrong[1] * capture.width + wrong[0]) as usize] = true;
-        Failure { picture: self.picture, known: self.steps(known), failed: &failed, worst: wrong }.further_explanations()
+        Failure { picture: self.picture, known: self.steps(known), failed: &failed, worst: wrong }
+            .further_explanations()
     }
 }

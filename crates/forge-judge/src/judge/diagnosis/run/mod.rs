@@ -81,7 +81,9 @@ pub fn weigh(convention: Convention, exhibits: &[Exhibit], open: Open) -> Vec<Op
         return vec![None; exhibits.len()];
     }
     let run = Run { convention, exhibits, traits: exhibits.iter().map(|own| own.case.traits()).collect(), open };
-    let worst = |Exhibit { diagnosis, figures, .. }: &Exhibit| diagnosis.map(|_| [figures.worst_pixel.x, figures.worst_pixel.y]);
+    let worst = |Exhibit { diagnosis, figures, .. }: &Exhibit| {
+        diagnosis.map(|_| [figures.worst_pixel.x, figures.worst_pixel.y])
+    };
     let unexplained = Objections::from_iter(exhibits.iter().map(worst));
 
     let (mut findings, mut contradictions) = (Vec::<Finding>::new(), BTreeMap::new());
@@ -111,7 +113,12 @@ impl Run<'_> {
     }
 
     /// Opens an exhibit, to try any of `causes` on it.
-    fn hear<'c, T>(&self, index: usize, causes: impl Iterator<Item = &'c Cause>, work: impl FnOnce(&Hearing) -> T) -> Option<T> {
+    fn hear<'c, T>(
+        &self,
+        index: usize,
+        causes: impl Iterator<Item = &'c Cause>,
+        work: impl FnOnce(&Hearing) -> T,
+    ) -> Option<T> {
         let (Exhibit { case, stores, figures, .. }, (oracle, capture)) = (&self.exhibits[index], (self.open)(index)?);
         let chain = Chain { oracle: &oracle, domain: case.color_domain, stores, channels: figures.channels? };
         let picture = Picture { case, convention: self.convention, chain, capture: &capture };
@@ -128,7 +135,8 @@ impl Run<'_> {
         let seen = Traits::from_iter(finding.explained.iter().flat_map(|&index| self.traits[index].clone()));
         // A picture with a new trait may well show a second fault.
         let is_like = |index: &usize| self.traits[*index].is_subset(&seen) || finding.is_confined();
-        let doubters = self.left_open(&finding.objections).filter(|&index| finding.touches[index]).filter(is_like).count();
+        let doubters =
+            self.left_open(&finding.objections).filter(|&index| finding.touches[index]).filter(is_like).count();
         let (support, is_whole) = (finding.explained.len(), self.left_open(&finding.objections).next().is_none());
         doubters < if finding.is_confined() { 1 } else { support } && (support > 1 || is_whole || !finding.is_free)
     }

@@ -131,11 +131,17 @@ impl<'a> Search<'a> {
         let alone = causes.iter().map(|cause| Cause { with: None, ..cause.clone() });
         let causes = Vec::from_iter(alone.filter(|cause| !self.known.contains(cause)));
         // One fault does not have two sets of numbers, unless each is confined to its own part of a scene.
-        let repeats = |cause: &Cause| self.known.iter().any(|known| is_kin(known, cause) && known.scope() == cause.scope());
+        let repeats =
+            |cause: &Cause| self.known.iter().any(|known| is_kin(known, cause) && known.scope() == cause.scope());
         match self.candidates.iter_mut().find(|candidate| candidate.causes == causes) {
             Some(candidate) => candidate.proven.extend(proven),
             None if causes.is_empty() || causes.iter().any(repeats) => {}
-            None => self.candidates.push(Candidate { causes, proven: Vec::from_iter(proven), is_free: false, state: State::New }),
+            None => self.candidates.push(Candidate {
+                causes,
+                proven: Vec::from_iter(proven),
+                is_free: false,
+                state: State::New,
+            }),
         }
     }
 
@@ -145,7 +151,8 @@ impl<'a> Search<'a> {
         open.sort_by_key(|&index| (run.traits[index].len(), run.exhibits[index].case.pixel_count()));
         let count = open.len().min(MAX_SEARCHED);
         let chosen = Vec::from_iter((0..count).map(|rank| open[rank * open.len() / count]));
-        let found = run.each(&chosen, |index| run.hear(index, known.iter(), |own| Some(own.search(known, objections[index]?)))?);
+        let found = run
+            .each(&chosen, |index| run.hear(index, known.iter(), |own| Some(own.search(known, objections[index]?)))?);
         for (index, explanations) in chosen.into_iter().zip(found) {
             explanations.into_iter().flatten().for_each(|causes| self.propose(&causes, Some(index)));
         }
@@ -173,7 +180,8 @@ impl<'a> Search<'a> {
     }
 
     fn screen(&mut self) {
-        let new = Vec::from_iter((0..self.candidates.len()).filter(|&at| matches!(self.candidates[at].state, State::New)));
+        let new =
+            Vec::from_iter((0..self.candidates.len()).filter(|&at| matches!(self.candidates[at].state, State::New)));
         if new.is_empty() {
             return;
         }
@@ -182,7 +190,8 @@ impl<'a> Search<'a> {
             let causes = candidates().flat_map(|candidate| &candidate.causes).chain(self.known);
             self.run.hear(index, causes, |hearing| {
                 let glance = |Candidate { causes, proven, .. }: &Candidate| {
-                    let may_fit = || hearing.quick_objection(&self.with_known(causes), self.objections[index]).is_none();
+                    let may_fit =
+                        || hearing.quick_objection(&self.with_known(causes), self.objections[index]).is_none();
                     (proven.contains(&index) || hearing.applies(causes) && may_fit(), hearing.is_free(causes))
                 };
                 Vec::from_iter(candidates().map(glance))
@@ -191,7 +200,8 @@ impl<'a> Search<'a> {
         for (column, &at) in new.iter().enumerate() {
             let own = || wrong.iter().zip(&glances).filter_map(|(&index, row)| Some((index, row.as_ref()?[column])));
             self.candidates[at].is_free = own().any(|(_, (_, is_free))| is_free);
-            self.candidates[at].state = State::Screened(own().filter(|(_, (fits, _))| *fits).map(|own| own.0).collect());
+            self.candidates[at].state =
+                State::Screened(own().filter(|(_, (fits, _))| *fits).map(|own| own.0).collect());
         }
     }
 
@@ -215,13 +225,16 @@ impl<'a> Search<'a> {
         });
         let (objections, touches): (Objections, _) = heard.into_iter().unzip();
         let changed = |was_wrong: bool| {
-            let is_it = |&index: &usize| self.objections[index].is_some() == was_wrong && objections[index].is_some() != was_wrong;
+            let is_it = |&index: &usize| {
+                self.objections[index].is_some() == was_wrong && objections[index].is_some() != was_wrong
+            };
             Vec::from_iter((0..objections.len()).filter(is_it))
         };
         let (explained, spoiled) = (changed(true), changed(false));
         let Some(&first) = spoiled.first() else {
             let (causes, is_free) = (causes.clone(), *is_free);
-            self.candidates[at].state = State::Standing(Finding { causes, rivals: Vec::new(), is_free, explained, objections, touches });
+            self.candidates[at].state =
+                State::Standing(Finding { causes, rivals: Vec::new(), is_free, explained, objections, touches });
             return;
         };
         self.contradictions.entry(title(causes)).or_insert_with(|| self.run.exhibits[first].case.case_id.clone());
@@ -239,9 +252,13 @@ impl<'a> Search<'a> {
             return None;
         }
         let parts_them = |name: &&String| {
-            explained.iter().all(|&index| traits[index].contains(*name)) && spoiled.iter().all(|&index| !traits[index].contains(*name))
+            explained.iter().all(|&index| traits[index].contains(*name))
+                && spoiled.iter().all(|&index| !traits[index].contains(*name))
         };
-        let rarest = traits[explained[0]].iter().filter(parts_them).min_by_key(|name| traits.iter().filter(|own| own.contains(*name)).count())?;
+        let rarest = traits[explained[0]]
+            .iter()
+            .filter(parts_them)
+            .min_by_key(|name| traits.iter().filter(|own| own.contains(*name)).count())?;
         let mut cause = cause.clone();
         cause.parameters.insert(ONLY.into(), json!(rarest));
         Some(cause)
@@ -257,7 +274,8 @@ impl<'a> Search<'a> {
             let candidate = &self.candidates[at];
             let [cause] = &candidate.causes[..] else { continue };
             let is_listed = causes.iter().chain(&rivals).any(|listed| is_kin(listed, cause));
-            if is_listed || candidate.support() < explained.len() || rivals.len() == MAX_RIVALS || trials == MAX_TRIALS {
+            if is_listed || candidate.support() < explained.len() || rivals.len() == MAX_RIVALS || trials == MAX_TRIALS
+            {
                 continue;
             }
             let cause = cause.clone();

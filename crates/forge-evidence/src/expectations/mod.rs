@@ -1,19 +1,24 @@
 //! Known failures. They change the exit status and what CI shows, and never the evidence.
 
+mod accept;
+mod first_release;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use forge_case::case::Pipeline;
 use forge_case::document::{Document, Flaw, SCHEMA_VERSION, Schema};
 use forge_judge::capture::Format;
+use forge_judge::judge::Diagnosis;
 use forge_judge::outcome::Verdict;
 use globset::GlobBuilder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::adapter::Backend;
-use crate::report::titles::titles;
-use crate::report::{CaseResult, Report};
+use crate::report::titles::{titles, titles_by};
+use crate::report::{CaseResult, Report, Signature};
+pub use accept::Accepted;
 
 /// A forge-parity list of known failures.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -22,30 +27,39 @@ pub struct Expectations {
     /// Where an editor finds this schema. It has no other effect.
     #[serde(rename = "$schema", default, skip_serializing_if = "Option::is_none")]
     editor_schema: Option<String>,
-    /// The version of the format: 1.
+    /// The version of the format: 1, or 2 if any entry has a signature.
     #[serde(default = "current_version")]
     schema_version: u32,
     failures: Vec<Known>,
 }
 
 /// It applies to the results that match every field that it has.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Known {
     /// A case id, or a glob over ids.
     case: String,
     /// Part of the adapter's name or label.
+    #[serde(skip_serializing_if = "Option::is_none")]
     adapter: Option<String>,
     /// Part of the driver's name and version.
+    #[serde(skip_serializing_if = "Option::is_none")]
     driver: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     backend: Option<Backend>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pipeline: Option<Pipeline>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     format: Option<Format>,
     /// As a run prints it, with or without its numbers; `none` if no cause is named. Left out, any cause is forgiven.
     /// `case-unsupported` forgives a result that is blocked for that reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<String>,
     /// Why it is accepted for now.
     reason: String,
+    /// How the picture is wrong, as `accept` writes it. Any other wrong picture is then not forgiven.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signature: Option<Signature>,
 }
 
 /// How a report stands against the known failures.
@@ -72,11 +86,13 @@ pub enum Ruled {
     KnownFailure,
     UnexpectedPass,
     DifferentCause,
+    DifferentFailure,
 }
 
 impl Document for Expectations {
     const KIND: &str = "expectations";
     const MAX_MIB: u64 = 4;
+    const LATEST_VERSION: u32 = 2;
 
     fn schema() -> &'static Schema {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Expectations>);
@@ -84,7 +100,12 @@ impl Document for Expectations {
     }
 
     fn check(&self) -> Result<(), Flaw> {
-        for (index, Known { case, adapter, driver, cause, reason, .. }) in self.failures.iter().enumerate() {
+        for (index, Known { case, adapter, driver, cause, reason, signature, .. }) in self.failures.iter().enumerate() {
+            if signature.as_ref().is_some_and(|signature| !signature.is_well_formed()) {
+                let (field, hint) =
+                    (format!("failures[{index}].signature"), "run `forge-parity accept` again, or leave it out");
+                return Err(Flaw::value(&field, "damaged", "what `accept` wrote", hint));
+            }
             let optional = "leave it out to match any";
             for (field, text, hint) in [
                 ("case", Some(case), "use a case id, or * for all"),
@@ -106,18 +127,15 @@ impl Expectations {
     pub fn review(&self, report: &Report) -> Review {
         let mut review = Review::default();
         for (entry, known) in self.failures.iter().enumerate() {
-            let case = known.case.trim();
-            let glob = GlobBuilder::new(case).case_insensitive(true).build().map(|glob| glob.compile_matcher());
-            let is_named = |id: &str| id == case || glob.as_ref().is_ok_and(|glob| glob.is_match(id));
-            let mut results = (report.results.iter().enumerate())
-                .filter(|(_, result)| is_named(&result.key.case_id) && known.is_for(result))
-                .peekable();
+            let mut results = known.results_in(report).peekable();
             review.unused.extend(results.peek().is_none().then_some(entry));
             for (index, result) in results {
                 let status = match result.outcome.verdict {
                     Verdict::Pass => Ruled::UnexpectedPass,
-                    Verdict::Fail if result.variation.is_none() && known.explains(result) => Ruled::KnownFailure,
-                    Verdict::Fail if result.variation.is_none() => Ruled::DifferentCause,
+                    Verdict::Fail if result.variation.is_some() => continue,
+                    Verdict::Fail if !known.explains(result, self.schema_version) => Ruled::DifferentCause,
+                    Verdict::Fail if !known.looks_like(result) => Ruled::DifferentFailure,
+                    Verdict::Fail => Ruled::KnownFailure,
                     Verdict::Blocked if known.is_of_unsupported(result) => Ruled::KnownFailure,
                     _ => continue,
                 };
@@ -132,6 +150,22 @@ impl Expectations {
 }
 
 impl Known {
+    /// With their indices.
+    fn results_in<'r>(&'r self, report: &'r Report) -> impl Iterator<Item = (usize, &'r CaseResult)> {
+        let case = self.case.trim();
+        let glob = GlobBuilder::new(case).case_insensitive(true).build().map(|glob| glob.compile_matcher());
+        let is_named = move |id: &str| id == case || glob.as_ref().is_ok_and(|glob| glob.is_match(id));
+        report
+            .results
+            .iter()
+            .enumerate()
+            .filter(move |(_, result)| is_named(&result.key.case_id) && self.is_for(result))
+    }
+
+    fn looks_like(&self, result: &CaseResult) -> bool {
+        self.signature.as_ref().is_none_or(|known| result.signature.as_ref().is_some_and(|own| known.matches(own)))
+    }
+
     fn is_for(&self, CaseResult { key, provenance, .. }: &CaseResult) -> bool {
         let is_in = |part: &Option<String>, texts: &[&String]| {
             let part = part.as_deref().unwrap_or_default().trim().to_lowercase();
@@ -151,9 +185,13 @@ impl Known {
             && result.outcome.reason.as_ref().is_some_and(|reason| reason.code == CODE)
     }
 
-    fn explains(&self, result: &CaseResult) -> bool {
+    /// What the picture is called by itself counts too, so that an entry holds whichever other cases are run.
+    fn explains(&self, result: &CaseResult, version: u32) -> bool {
         let Some(cause) = self.cause.as_ref().map(|cause| cause.trim().to_lowercase()) else { return true };
-        let (listed, titles) = (BTreeSet::from_iter(cause.split(" with ")), titles(result));
+        let alone = |diagnosis: &Diagnosis| diagnosis.causes_alone.clone().unwrap_or_else(|| diagnosis.causes.clone());
+        let mut namings = vec![titles(result), titles_by(result, alone)];
+        namings.extend((version == 1).then(|| titles_by(result, |own| first_release::named_of(&alone(own)))));
+        let listed = BTreeSet::from_iter(cause.split(" with "));
         let fits = |title: &String| {
             let title = title.to_lowercase();
             let is_listed = |fault: &&str| {
@@ -162,7 +200,8 @@ impl Known {
             let faults = Vec::from_iter(title.split(" with "));
             faults.len() == listed.len() && faults.iter().all(is_listed)
         };
-        if titles.is_empty() { ["none", "no cause named"].contains(&&*cause) } else { titles.iter().any(fits) }
+        let is_none = ["none", "no cause named"].contains(&&*cause);
+        namings.iter().any(|titles| if titles.is_empty() { is_none } else { titles.iter().any(fits) })
     }
 }
 
