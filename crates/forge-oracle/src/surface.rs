@@ -69,4 +69,6 @@ pub(crate) struct Grain {
     pub direction: DVec2,
     /// The distance from that to any other that it may be.
     pub error: f64,
+    /// The material's own strength is 0, so an engine may leave the layer out.
+    pub is_off: bool,
 }

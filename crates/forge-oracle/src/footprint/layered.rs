@@ -38,11 +38,13 @@ impl<'a> Footprint<'a> {
         let frame = |map| TangentFrame::new(place, self.normals, map, self.patch.middle(), (framing, convention));
         let (inputs, coat_map) = (paint.inputs(site, self.binding), paint.coat_normal_map(self.binding));
         let unmapped = NormalMap { uv_set: 0, transform: DAffine2::IDENTITY, scale: 1.0 };
+        // glTF's sample code and Babylon.js keep their axes at no strength. three.js and pygfx leave the layer out.
+        let grain = inputs.grain.filter(|grain| !grain.is_off || convention.anisotropy_axes == AnisotropyAxes::Crossed);
         Coatings {
             inputs,
             coat_roughness: roughness::at_pixel(inputs.coat_roughness, place, &self.normals, self.pixel, convention),
             coat_frame: coat_map.filter(|_| framing.reads_normal_maps).map(frame),
-            grain_frame: inputs.grain.map(|_| frame(self.body.paint.normal_map.or(coat_map).unwrap_or(unmapped))),
+            grain_frame: grain.map(|_| frame(self.body.paint.normal_map.or(coat_map).unwrap_or(unmapped))),
         }
     }
 

@@ -81,8 +81,7 @@ impl LayerPaint {
         let specular = layers.drawn(MaterialLayer::Specular, &given.specular);
         let coat = layers.drawn(MaterialLayer::Clearcoat, &given.clearcoat);
         let sheen = layers.drawn(MaterialLayer::Sheen, &given.sheen);
-        // With no strength the lobe is the plain one, even where the tangent frame is not square.
-        let anisotropy = layers.drawn(MaterialLayer::Anisotropy, &given.anisotropy).filter(|own| own.strength > 0.0);
+        let anisotropy = layers.drawn(MaterialLayer::Anisotropy, &given.anisotropy);
         let film = layers.drawn(MaterialLayer::Iridescence, &given.iridescence);
         LayerInputs {
             plain_f0: ((ior - 1.0) / (ior + 1.0)).square(),
@@ -117,5 +116,6 @@ fn grain(given: &Anisotropy, texel: Option<Interval<DVec4>>, binding: &LayerBind
         strength: texel.map(|texel| texel.z * given.strength),
         direction: dvec2(cos, sin).rotate(own) * dvec2(1.0, binding.bitangent_sign),
         error: corners.into_iter().map(away).fold(0.0, f64::max),
+        is_off: given.strength == 0.0,
     }
 }

@@ -1,5 +1,7 @@
 //! How a standard material shares light from every direction between its lobes, and what occlusion does to each.
 
+use glam::BVec3;
+
 use super::microfacet::{DIELECTRIC_REFLECTANCE, DirectionalAlbedo, mean_fresnel};
 use crate::convention::{AmbientWeight, Convention, EnvironmentEnergy, Occlusion};
 use crate::number::{Color, Real};
@@ -45,6 +47,11 @@ fn bounces((f0, f90): (Color, f64), albedo: DirectionalAlbedo<f64>, scatters: bo
     let single = f0 * albedo.scale + albedo.bias * f90;
     let kept = mean_fresnel(f0) * albedo.trapped();
     [single, if scatters { single * kept / (1.0 - kept) } else { Color::ZERO }]
+}
+
+/// The channels in which the series of bounces has no sum. Only an F0 far outside 0..1, as a film may give, does that.
+pub(super) fn diverges(f0: Color, albedo: DirectionalAlbedo<f64>) -> BVec3 {
+    (mean_fresnel(f0) * albedo.trapped()).cmpge(Color::ONE)
 }
 
 pub(super) fn leaving(

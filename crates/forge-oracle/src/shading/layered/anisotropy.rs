@@ -1,6 +1,6 @@
 //! GGX with one α along each of two axes.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, SQRT_2};
 
 use glam::{DMat3, DVec3};
 
@@ -28,7 +28,9 @@ impl Axes {
         let lengths = sides.map(DVec3::length);
         match form {
             AnisotropyAxes::Rebuilt | AnisotropyAxes::Turned => {
-                Self { both: turned(sides), error: 2.0 * drift + grain.error * (lengths[0] + lengths[1]) }
+                // Each side drifts by its own weight in the sum, and each weight is off by the direction's error.
+                let weights = (x.abs() + y.abs() + 2.0 * grain.error).min(SQRT_2);
+                Self { both: turned(sides), error: weights * drift + grain.error * (lengths[0] + lengths[1]) }
             }
             AnisotropyAxes::Crossed => {
                 let [along, _] = turned(sides.map(DVec3::normalize_or_zero));

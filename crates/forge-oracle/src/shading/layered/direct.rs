@@ -111,18 +111,24 @@ impl Stack<'_> {
     /// The specular lobe's D · V.
     fn density_seen(&self, arrival: &Arrival, angles: &Angles<Interval>) -> Interval {
         let alpha = alpha(self.patch.region.roughness, angles, self.convention);
-        let (Some(axes), Some(grain)) = (self.patch.axes, self.patch.layers.grain) else {
-            return self.ggx(alpha, angles).times(self.smith(alpha, angles));
-        };
+        let plain = || self.ggx(alpha, angles).times(self.smith(alpha, angles));
+        let (Some(axes), Some(grain)) = (self.patch.axes, self.patch.layers.grain) else { return plain() };
         let alphas = [anisotropy::stretched(alpha, grain.strength), alpha];
         let half = axes.local(arrival.halfway(self.eye).0, angles.n_dot_h);
         let (light, eye) = (axes.local(arrival.toward, angles.n_dot_l), axes.local(self.eye, angles.n_dot_v));
         let density = one_sided(anisotropy::distribution(alphas, half), angles, self.convention);
         let seen = anisotropy::visibility(alphas, light, eye);
-        density.times(match self.convention.anisotropy_visibility {
+        let stretched = density.times(match self.convention.anisotropy_visibility {
             AnisotropyVisibility::Smith => seen,
             AnisotropyVisibility::Capped => seen.at_most(1.0),
-        })
+        });
+        if !grain.is_off {
+            return stretched;
+        }
+        // The two differ only where an interpolated tangent is not square to the normal.
+        let mut either = plain();
+        either.include(&stretched);
+        either
     }
 
     fn ggx(&self, alpha: Interval, angles: &Angles<Interval>) -> Interval {

@@ -205,7 +205,9 @@ impl Shader {
         let left = (stack.layering.through_coat[0])(stack.under_coat(stack.coat_n_dot_v()));
         let emitted = patch.inputs.map(|inputs| inputs.emission).times(left.map(Color::splat));
         let lit = self.arrivals(surface, &patch.region).map(|arrival| stack.reflected(&arrival, &self.terms).radiance);
-        lit.fold(surface.indirect + emitted, |sum, radiance| sum + radiance)
+        let sum = lit.fold(surface.indirect + emitted, |sum, radiance| sum + radiance);
+        // A film's F0 may be negative under an environment, and an engine may stop the result at 0.
+        Interval { high: sum.high.max(Color::ZERO), ..sum }
     }
 
     /// What the light with that index in the scene adds. None if it is out of range.

@@ -1,5 +1,8 @@
 //! A layered material under ambient light and the environment.
 
+use arrayvec::ArrayVec;
+use glam::BVec3;
+
 use super::{Layered, Stack, Tint, film, greatest, mix, tint};
 use crate::convention::{CoatLobe, DiffuseDimming, Film, Occlusion};
 use crate::geometry::NormalCone;
@@ -11,6 +14,8 @@ use crate::shading::errors::DIRECTION_ERROR;
 use crate::shading::microfacet::DirectionalAlbedo;
 use crate::shading::{Shader, Surface};
 use crate::surface::SurfaceInputs;
+
+const UNBOUNDED: Color = Color::splat(f32::MAX as f64);
 
 impl Stack<'_> {
     fn reflection(&self, normals: NormalCone, roughness: Interval) -> Reflection {
@@ -57,6 +62,13 @@ impl Stack<'_> {
         let (inputs, roughness, facing) = (self.patch.inputs, self.patch.region.roughness, self.facing(self.normals));
         let (reflectivity, f0) = (self.reflectivity(), self.bare_f0().get(0));
         let ends = [(inputs.low, light.low, facing.low, f0.low), (inputs.high, light.high, facing.high, f0.high)];
+        let Interval { low, high, .. } = reflectivity;
+        // A side that has no share in the mix cannot show its pole.
+        let sides = [
+            (self.metalness.low < 1.0, [low.dielectric, high.dielectric]),
+            (self.metalness.high > 0.0, [low.metal, high.metal]),
+        ];
+        let f0_ends = ArrayVec::<Color, 4>::from_iter(sides.into_iter().filter(|side| side.0).flat_map(|side| side.1));
         let under = |albedo: DirectionalAlbedo<f64>| {
             let lobes = |(inputs, light, facing, f0): (SurfaceInputs, _, _, _), reflectivity, roughness| {
                 let open = energy::leaving(&inputs, reflectivity, albedo, light, self.convention);
@@ -76,7 +88,10 @@ impl Stack<'_> {
                 );
                 (0..2).for_each(|lobe| range[lobe].include(&other[lobe]));
             }
-            range[0] + range[1]
+            let Interval { value, low, high } = range[0] + range[1];
+            // Across the pole of that series, the ends of a range of F0 bound nothing.
+            let has_pole = f0_ends.iter().fold(BVec3::FALSE, |any, &f0| any | energy::diverges(f0, albedo));
+            Interval::new(value, Color::select(has_pole, -UNBOUNDED, low), Color::select(has_pole, UNBOUNDED, high))
         };
         let (exact, extremes) = shader.albedos(roughness, shader.n_dot_v(facing));
         let mut range = under(exact);
