@@ -11,13 +11,16 @@ mod effects;
 mod engines;
 mod falsify;
 mod features;
+mod findings;
 mod formats;
+mod identify;
 #[cfg(feature = "engine")]
 mod gaps;
 #[cfg(all(feature = "engine", target_os = "linux"))]
 mod loss;
 #[cfg(feature = "engine")]
 mod membership;
+mod known;
 #[cfg(feature = "engine")]
 mod merge;
 mod models;

@@ -43,6 +43,17 @@ impl Desk {
         finish(&mut self.command(line))
     }
 
+    /// Writes the example producer with some of its text replaced, and gives the flag that runs it.
+    pub fn producer(&self, edits: &[(&str, &str)]) -> &'static str {
+        let mut script = fs::read_to_string(project("producers/example/render.mjs")).unwrap();
+        for (from, to) in edits {
+            assert_eq!(script.matches(from).count(), 1, "{from}");
+            script = script.replace(from, to);
+        }
+        fs::write(self.path("mine.mjs"), script).unwrap();
+        "--producer-cmd 'node mine.mjs'"
+    }
+
     pub fn read(&self, path: &str) -> Value {
         read(&self.path(path))
     }

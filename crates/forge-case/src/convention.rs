@@ -154,7 +154,7 @@ impl Document for ConventionFile {
     }
 
     fn check(&self) -> Result<(), Flaw> {
-        if let Some(name) = self.name.as_ref().filter(|name| name.trim().is_empty() || Named::built_in(name).is_some())
+        if let Some(name) = self.name.as_ref().filter(|name| name.trim().is_empty() || is_reserved(name))
         {
             return Err(Flaw::value("name", format!("{name:?}"), "a name of its own", "put a built-in name in base"));
         }
@@ -171,6 +171,11 @@ pub fn check_choices(choices: &Convention) -> Result<(), Flaw> {
 
 fn built_in_names() -> String {
     Convention::ALL.iter().map(|known| known.0).collect::<Vec<_>>().join(", ")
+}
+
+/// Whether no file may take the name. Users' own conventions had the later presets' names before those existed.
+pub fn is_reserved(name: &str) -> bool {
+    ["three-webgpu", "three-webgl", "gltf"].iter().any(|reserved| reserved.eq_ignore_ascii_case(name))
 }
 
 /// Only a pass under one of three's own conventions is parity.

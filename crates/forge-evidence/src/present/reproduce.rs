@@ -55,7 +55,9 @@ fn change_to(directory: Option<&str>) -> String {
 fn is_stock(words: &[String], CaseResult { key, .. }: &CaseResult) -> bool {
     let has = |flag| value_of(words, flag).is_some();
     let is_bundled = key.pipeline.is_some() || has("--producer") && !has("--producer-version") && !has("--scene");
-    is_bundled && !has("--features") && !has("--calibration") && Convention::named(&key.convention).is_some()
+    let is_preset = |name: &str| Convention::named(&name.to_lowercase()).is_some();
+    let follows_preset = is_preset(&key.convention) && value_of(words, "--convention").is_none_or(is_preset);
+    is_bundled && follows_preset && !has("--features") && !has("--calibration")
 }
 
 /// The case comes from the evidence unless it is bundled, so the command still works once its file has changed.

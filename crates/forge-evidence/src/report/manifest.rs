@@ -159,7 +159,7 @@ impl Manifest {
 
     pub fn set_convention(&mut self, Named { name, choices, subpixel_bits, subtexel_bits }: Named) {
         (self.subpixel_bits, self.subtexel_bits) = (subpixel_bits, subtexel_bits);
-        self.convention_choices = Convention::named(&name).is_none().then_some(choices);
+        self.convention_choices = (Convention::named(&name) != Some(choices)).then_some(choices);
         self.convention = name;
     }
 
@@ -217,7 +217,11 @@ impl Document for Manifest {
 
     fn check(&self) -> Result<(), Flaw> {
         const REGENERATE: &str = "edit the case files, and run generate-manifest again";
-        if Convention::named(&self.convention).is_some() == self.convention_choices.is_some() {
+        let is_defined = match self.convention_choices {
+            Some(_) => !convention::is_reserved(&self.convention),
+            None => Convention::named(&self.convention).is_some(),
+        };
+        if !is_defined {
             let allowed = "a built-in name, or another name with conventionChoices";
             return Err(Flaw::value("convention", format!("{:?}", self.convention), allowed, REGENERATE));
         }

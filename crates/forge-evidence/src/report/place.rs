@@ -185,5 +185,5 @@ fn of_terms(terms: &[Term]) -> Option<String> {
         Term::Background => "the background",
     };
     let names = Vec::from_iter(terms.iter().map(|term| name(term).into()));
-    (!terms.is_empty()).then(|| format!("The error has the colour of {}.", listed(names, "or of")))
+    (!terms.is_empty()).then(|| format!("The error has the colour of {}.", listed(names, "or")))
 }

@@ -191,7 +191,9 @@ fn drop_mimics(inquiry: &mut Inquiry, proven: &mut Vec<Theory>) {
 fn with_gain<'s>(inquiry: &mut Inquiry, mut leads: Vec<(f64, Theory<'s>)>) -> Option<Theory<'s>> {
     let unexplained = inquiry.cost(&Theory::default());
     let gains = leads.iter().filter(|(_, theory)| theory.suspects[0].id == "gain");
-    let gain = gains.min_by(|one, other| one.0.total_cmp(&other.0))?.1.clone();
+    // Where scopes tie, the first is the likeliest.
+    let least = gains.clone().map(|(cost, _)| *cost).fold(f64::INFINITY, f64::min);
+    let gain = gains.clone().find(|(cost, _)| *cost <= 1.01 * least)?.1.clone();
     leads.retain(|(cost, theory)| {
         *cost != unexplained && theory.suspects[0].model.may_pair && theory.suspects[0].id != "gain"
     });

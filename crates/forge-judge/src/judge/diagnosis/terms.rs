@@ -18,7 +18,7 @@ const MOST: f64 = 0.8;
 /// An allowance for how far a term's colour may turn when its size is wrong, as a share of the error.
 const TURN: f64 = 0.01;
 /// A term whose misfit is this many times the best one's is not named.
-const FAR_WORSE: f64 = 4.0;
+const FAR_WORSE: f64 = 25.0;
 
 type Color = [f64; 3];
 
@@ -72,14 +72,15 @@ impl Failure<'_> {
         let mut terms =
             Vec::from_iter(often.map(|own| (own[0].0, own.iter().map(|fit| fit.1).sum::<f64>() / own.len() as f64)));
         terms.sort_by(|one, other| one.1.total_cmp(&other.1));
-        // A correct channel is off by about a third of its tolerance.
-        let worst_named = terms.first().map_or(0.0, |best| FAR_WORSE * best.1.max(0.1));
+        // No fit can be trusted to leave less than the capture's own rounding.
+        let step = self.picture.chain.stores.iter().map(|store| store.format.grid().step).fold(0.0, f64::max);
+        let worst_named = terms.first().map_or(0.0, |best| FAR_WORSE * best.1.max(step * step / 12.0));
         terms.into_iter().filter(|(_, misfit)| *misfit <= worst_named).map(|(term, _)| term).collect()
     }
 }
 
 impl Share {
-    /// The mean square of what the best multiple leaves, in tolerances. None if no multiple brings the pixel within them.
+    /// The mean square of what the best multiple leaves, as shares of the pixel. None if that is beyond its tolerance.
     fn misfit(&self, expected: &Accepted, observed: [f64; 4]) -> Option<f64> {
         let error: Color = from_fn(|channel| observed[channel] - expected.value[channel]);
         // A value's tolerance grows with it.
@@ -91,7 +92,8 @@ impl Share {
         let dot = |one: Color, other: Color| (0..3).map(|channel| one[channel] * other[channel]).sum::<f64>();
         let multiple = (dot(error, color) / dot(color, color)).max(self.least);
         let left: Color = from_fn(|channel| error[channel] - multiple * color[channel]);
-        (self.color != [0.0; 3] && left.iter().all(|left| left.abs() <= 1.5)).then(|| dot(left, left) / 3.0)
+        let shares: Color = from_fn(|at| left[at] * tolerance[at] / observed[at].abs().max(expected.high[at]).max(1e-30));
+        (self.color != [0.0; 3] && left.iter().all(|left| left.abs() <= 1.5)).then(|| dot(shares, shares) / 3.0)
     }
 }
 
