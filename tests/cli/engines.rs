@@ -27,7 +27,10 @@ fn playcanvas_passes_lambert_cases_and_is_not_tried_on_the_standard_material() {
 #[test]
 fn blinn_phong_in_playcanvas_obeys_every_law_but_that_of_the_orthographic_view() {
     let report = Desk::new().run("run --producer playcanvas --case laws --json").exits(1).json();
-    assert_eq!((&report["counts"]["pass"], &report["findings"][0]["title"]), (&json!(7), &json!("law-broken (uniform)")));
+    assert_eq!(
+        (&report["counts"]["pass"], &report["findings"][0]["title"]),
+        (&json!(7), &json!("law-broken (uniform)"))
+    );
 }
 
 #[test]

@@ -6,7 +6,8 @@ use serde_json::json;
 
 use crate::support::*;
 
-const CASES: &str = "--case directional-alone point-alone point-near-field spot-alone spot-lambert-penumbra unlit-layout";
+const CASES: &str =
+    "--case directional-alone point-alone point-near-field spot-alone spot-lambert-penumbra unlit-layout";
 /// No fault of the catalogue has this curve.
 const ODD_CONE: (&str, &str) = ("t * t * (3 - 2 * t)", "Math.sin((t * Math.PI) / 2)");
 
@@ -30,7 +31,8 @@ fn a_fault_with_no_name_is_placed_first_in_the_terminal_the_summary_and_the_page
 #[test]
 fn merged_shards_have_the_findings_of_one_whole_run() {
     let desk = Desk::new();
-    let dim = ("return light.intensity * share;", "return light.intensity * share * (light.type === 'spot' ? 0.9 : 1);");
+    let dim =
+        ("return light.intensity * share;", "return light.intensity * share * (light.type === 'spot' ? 0.9 : 1);");
     let run = format!("run {CASES} {}", desk.producer(&[dim]));
     let whole = desk.run(&format!("{run} --output whole --json")).exits(1).json();
     assert_eq!(whole["findings"][0]["title"], "field-scaled (k 0.9, field lights[].intensity, of spot)");
@@ -55,6 +57,9 @@ fn the_command_to_reproduce_runs_one_result_of_the_users_producer_from_any_folde
     finish(Command::new("sh").args(["-c", command]).current_dir("/").env_remove("GITHUB_ACTIONS")).exits(1);
     assert!(files(&desk.path("reports/repro")) == before);
     let (again, first) = (desk.read("reports/repro-again/report.json"), desk.read("reports/repro/report.json"));
-    assert_eq!((&again["counts"]["total"], &again["results"][0]["rawHash"]), (&json!(1), &first["results"][3]["rawHash"]));
+    assert_eq!(
+        (&again["counts"]["total"], &again["results"][0]["rawHash"]),
+        (&json!(1), &first["results"][3]["rawHash"])
+    );
     assert_eq!(desk.read("reports/repro-again/manifest.json")["conventionChoices"]["roughnessFloor"], 0.1);
 }

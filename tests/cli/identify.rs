@@ -25,7 +25,10 @@ fn a_fault_is_reported_and_never_becomes_a_choice() {
     let desk = Desk::new();
     let producer = desk.producer(&[("Math.max(squared, 0.01)", "Math.max(Math.sqrt(squared), 0.01)")]);
     let printed = desk.run(&format!("identify {producer} --features none --output mine.json")).exits(1).stdout;
-    assert!(printed.contains("falloff fits no legitimate choice") && printed.contains("decay (exponent 1)"), "{printed}");
+    assert!(
+        printed.contains("falloff fits no legitimate choice") && printed.contains("decay (exponent 1)"),
+        "{printed}"
+    );
     assert_eq!(desk.read("mine.json")["falloff"], json!(null));
 }
 
@@ -41,5 +44,8 @@ fn playcanvas_is_found_to_follow_its_own_preset_on_a_rasteriser_of_4_bits() {
     let identity = Desk::new().run("identify --producer playcanvas --output found.json --json").exits(0).json();
     let file = identity["convention"].as_object().unwrap();
     assert_eq!((&file["base"], &file["subpixelBits"]), (&json!("playcanvas"), &json!(4)));
-    assert_eq!(Vec::from_iter(file.keys()), ["schemaVersion", "identifiedFrom", "base", "subpixelBits", "subtexelBits"]);
+    assert_eq!(
+        Vec::from_iter(file.keys()),
+        ["schemaVersion", "identifiedFrom", "base", "subpixelBits", "subtexelBits"]
+    );
 }

@@ -6,7 +6,8 @@ use crate::support::*;
 
 const RUN: &str = "run --case point-alone point-lambert-range spot-alone";
 const NO_WINDOW: (&str, &str) = ("if (light.range)", "if (false)");
-const DIM_IN_RANGE: (&str, &str) = ("return light.intensity * share;", "return light.intensity * share * (light.range ? 0.9 : 1);");
+const DIM_IN_RANGE: (&str, &str) =
+    ("return light.intensity * share;", "return light.intensity * share * (light.range ? 0.9 : 1);");
 
 #[test]
 fn an_accepted_failure_is_forgiven_until_its_picture_changes() {
@@ -33,7 +34,10 @@ fn accepting_again_keeps_reasons_and_other_entries_and_replaces_no_other_file() 
     desk.write("known.json", &json!({ "failures": entries }));
     desk.run("accept --output known.json").exits(0);
     let known = desk.read("known.json")["failures"].take();
-    assert_eq!((&known[0], &known[1]["case"], &known[1]["reason"]), (&entries[1], &json!("point-lambert-range"), &json!("bug 12")));
+    assert_eq!(
+        (&known[0], &known[1]["case"], &known[1]["reason"]),
+        (&entries[1], &json!("point-lambert-range"), &json!("bug 12"))
+    );
 
     desk.write("package.json", &json!({ "name": "mine" }));
     desk.run("accept --output package.json").exits(2);
@@ -43,8 +47,17 @@ fn accepting_again_keeps_reasons_and_other_entries_and_replaces_no_other_file() 
 #[test]
 fn a_first_release_entry_with_no_cause_still_forgives_what_has_since_gained_one() {
     let desk = Desk::new();
-    let run = format!("run --case spot-alone point-alone {}", desk.producer(&[("unit(light.direction)) - outer", "unit(light.direction.map((axis, at) => at == 0 ? -axis : axis))) - outer")]));
-    desk.write("known.json", &json!({ "schemaVersion": 1, "failures": [{ "case": "spot-alone", "cause": "none", "reason": "bug 14" }] }));
+    let run = format!(
+        "run --case spot-alone point-alone {}",
+        desk.producer(&[(
+            "unit(light.direction)) - outer",
+            "unit(light.direction.map((axis, at) => at == 0 ? -axis : axis))) - outer"
+        )])
+    );
+    desk.write(
+        "known.json",
+        &json!({ "schemaVersion": 1, "failures": [{ "case": "spot-alone", "cause": "none", "reason": "bug 14" }] }),
+    );
     let report = desk.run(&format!("{run} --expectations known.json --json")).exits(0).json();
     assert_eq!(report["findings"][0]["causes"][0]["parameters"]["field"], "lights[].direction[0]");
 }

@@ -13,14 +13,14 @@ mod falsify;
 mod features;
 mod findings;
 mod formats;
-mod identify;
 #[cfg(feature = "engine")]
 mod gaps;
+mod identify;
+mod known;
 #[cfg(all(feature = "engine", target_os = "linux"))]
 mod loss;
 #[cfg(feature = "engine")]
 mod membership;
-mod known;
 #[cfg(feature = "engine")]
 mod merge;
 mod models;

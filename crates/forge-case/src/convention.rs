@@ -154,8 +154,7 @@ impl Document for ConventionFile {
     }
 
     fn check(&self) -> Result<(), Flaw> {
-        if let Some(name) = self.name.as_ref().filter(|name| name.trim().is_empty() || is_reserved(name))
-        {
+        if let Some(name) = self.name.as_ref().filter(|name| name.trim().is_empty() || is_reserved(name)) {
             return Err(Flaw::value("name", format!("{name:?}"), "a name of its own", "put a built-in name in base"));
         }
         let base = self.base.as_deref().unwrap_or(AUTHORITY);

@@ -92,7 +92,8 @@ impl Share {
         let dot = |one: Color, other: Color| (0..3).map(|channel| one[channel] * other[channel]).sum::<f64>();
         let multiple = (dot(error, color) / dot(color, color)).max(self.least);
         let left: Color = from_fn(|channel| error[channel] - multiple * color[channel]);
-        let shares: Color = from_fn(|at| left[at] * tolerance[at] / observed[at].abs().max(expected.high[at]).max(1e-30));
+        let shares: Color =
+            from_fn(|at| left[at] * tolerance[at] / observed[at].abs().max(expected.high[at]).max(1e-30));
         (self.color != [0.0; 3] && left.iter().all(|left| left.abs() <= 1.5)).then(|| dot(shares, shares) / 3.0)
     }
 }

@@ -41,7 +41,9 @@ fn each_law_is_broken_by_its_own_kind_of_fault() {
     let after = |change: fn(usize, f32) -> f32| {
         broken(|case| {
             let mut capture = exact_frame(case);
-            (0..).zip(&mut capture.pixels).for_each(|(at, pixel)| pixel[..3].iter_mut().for_each(|own| *own = change(at, *own)));
+            (0..)
+                .zip(&mut capture.pixels)
+                .for_each(|(at, pixel)| pixel[..3].iter_mut().for_each(|own| *own = change(at, *own)));
             capture
         })
     };

@@ -106,8 +106,10 @@ fn a_gain_of_three_per_mille_fails_on_f16() {
 fn an_error_at_an_edge_is_measured_from_the_nearest_surface() {
     let half = |x: f64, grey: f64| json!({ "quad": { "center": [x, 0, 0], "u": [1, 0, 0], "v": [0, 1, 0] }, "material": { "type": "unlit", "color": [grey, grey, grey] } });
     let camera = json!({ "type": "orthographic", "position": [0, 0, 1], "halfHeight": 0.5 });
-    let case = case_of(json!({ "width": 1, "height": 1, "camera": camera, "objects": [half(-0.99, 0.01), half(1.01, 0.5)] }));
-    let figures = verdict(&case, WEBGPU, &Capture::new([1, 1], Format::F16, true, vec![[0.52, 0.52, 0.52, 1.0]])).figures;
+    let case =
+        case_of(json!({ "width": 1, "height": 1, "camera": camera, "objects": [half(-0.99, 0.01), half(1.01, 0.5)] }));
+    let figures =
+        verdict(&case, WEBGPU, &Capture::new([1, 1], Format::F16, true, vec![[0.52, 0.52, 0.52, 1.0]])).figures;
     assert_eq!((figures.failed_pixels, figures.expected[0]), (1, 0.5));
 }
 

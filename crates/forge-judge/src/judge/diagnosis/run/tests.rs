@@ -26,7 +26,9 @@ fn right(id: &str) -> (Case, Capture) {
 
 fn weighed(frames: &[(Case, Capture)]) -> Vec<Diagnosis> {
     let stores = Store::throughout(Default::default(), Format::F32);
-    let alone = Vec::from_iter(frames.iter().map(|(case, frame)| Judge::new(case).diagnose(WEBGPU, frame, &stores, Sampling::default())));
+    let alone = Vec::from_iter(
+        frames.iter().map(|(case, frame)| Judge::new(case).diagnose(WEBGPU, frame, &stores, Sampling::default())),
+    );
     let exhibits = Vec::from_iter(frames.iter().zip(&alone).map(|((case, _), own)| Exhibit {
         case,
         stores: &stores,
@@ -117,7 +119,8 @@ fn any_field_may_be_ignored_or_scaled() {
 
 #[test]
 fn one_flat_colour_is_placed_in_its_term_and_not_named_by_a_fitted_number() {
-    let frame = drawn("standard-orthographic-flat", |_| (), &[Fault::LobeGain(forge_oracle::Reflection::Specular, 0.93)]);
+    let frame =
+        drawn("standard-orthographic-flat", |_| (), &[Fault::LobeGain(forge_oracle::Reflection::Specular, 0.93)]);
     let diagnosis = weighed(&[frame]).remove(0);
     assert_eq!((diagnosis.causes, diagnosis.terms), (Vec::new(), vec![Term::Specular]));
 }
