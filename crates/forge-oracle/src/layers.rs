@@ -106,7 +106,14 @@ impl Layer {
             let share = if self.blending == Blending::AlphaSquared { alpha } else { 1.0 };
             hiding(alpha) * share + behind * (1.0 - hiding(alpha))
         };
-        let covers = [cover(below.alpha[1], low), cover(below.alpha[2], high)];
+        let mut covers = [cover(below.alpha[1], low), cover(below.alpha[2], high)];
+        if self.blending == Blending::AlphaSquared {
+            // It is a parabola in the layer's alpha, and least at half of what is behind.
+            covers = [
+                cover(below.alpha[1], (below.alpha[1] / 2.0).max(low).min(high)),
+                covers[1].max(cover(below.alpha[2], low)),
+            ];
+        }
 
         // A blender may hold the target, the source and the source's alpha in the target's format.
         let behind = theirs.high.extend(below.alpha[2]);
@@ -130,7 +137,7 @@ impl Layer {
             is_subject: true,
             radiance: Estimate(laid(theirs)),
             clipped,
-            alpha: [cover(below.alpha[0], value), covers[0].min(covers[1]), covers[0].max(covers[1])],
+            alpha: [cover(below.alpha[0], value), covers[0], covers[1]],
             held: held.into(),
             ..*below
         }

@@ -153,7 +153,7 @@ fn sharing(shared: &[String], failures: usize, [also_passing, passes]: [usize; 2
         _ if passes == 0 => "No such result passes, so no kind of case is ruled out.".into(),
         _ if shared.is_empty() => "The cases that fail share nothing that those which pass lack.".into(),
         0 => format!("{subject} {traits}, unlike the {} that passed.", counted(passes, "result")),
-        _ => format!("{subject} {traits}, as do only {also_passing} of the {passes} that passed."),
+        _ => format!("{subject} {traits}, which only {also_passing} of the {passes} that passed had."),
     })
 }
 
@@ -180,8 +180,8 @@ fn of_terms(terms: &[Term]) -> Option<String> {
         Term::AreaLight => "the area light",
         Term::Emission => "emission",
         Term::UnlitColor => "the unlit surface",
-        Term::Fog => "more or less fog",
-        Term::Blending => "more or less of a blended layer",
+        Term::Fog => "the fog",
+        Term::Blending => "a blended layer",
         Term::Background => "the background",
     };
     let names = Vec::from_iter(terms.iter().map(|term| name(term).into()));

@@ -18,6 +18,9 @@ const FAMOUS_GAINS: [(f64, &str); 6] = [
     (0.5, "the factor is 1/2: a sum is averaged, or a blend is half applied"),
 ];
 
+/// A smaller gain or offset would fit only by the further store that it is allowed.
+const LEAST_CHANGE: f64 = 1e-4;
+
 /// What a change of colour touches: its name, and its step. With no step, it is the lights.
 type Scope = (&'static str, Option<fn(Recolor) -> Step>);
 
@@ -97,13 +100,20 @@ fn scaled(step: Option<fn(Recolor) -> Step>, gain: [f64; 3]) -> Step {
 
 fn gain((scope, step): Scope) -> Model {
     let model = Model::fitted(&["k"], [[1.0], [0.1], [10.0]], move |k| scaled(step, [k[0]; 3]));
-    Model { famous: &FAMOUS_GAINS, ..model.form(json!({ "scope": scope })).only(|k| k[0] > 1e-6) }
+    Model {
+        famous: &FAMOUS_GAINS,
+        ..model.form(json!({ "scope": scope })).only(|k| k[0] > 1e-6 && (k[0] - 1.0).abs() > LEAST_CHANGE)
+    }
 }
 
 fn channel_gain((scope, step): Scope) -> Model {
     let model = Model::fitted(&["r", "g", "b"], [[1.0; 3]], move |k| scaled(step, [k[0], k[1], k[2]]))
         .form(json!({ "scope": scope }))
-        .only(|k| k.iter().all(|k| *k >= 0.0) && k.iter().any(|k| *k > 1e-6))
+        .only(|k| {
+            k.iter().all(|k| *k >= 0.0)
+                && k.iter().any(|k| *k > 1e-6)
+                && k.iter().any(|k| (k - 1.0).abs() > LEAST_CHANGE)
+        })
         .alone();
     Model { implied_by: Some("gain"), ..model }
 }
@@ -120,5 +130,5 @@ fn swaps((scope, step): Scope) -> Vec<Model> {
 fn offset_in((scope, step): Scope) -> Option<Model> {
     let step = step?;
     let model = Model::fitted(&["amount"], [[0.0]], move |amount| step(Recolor::Offset(amount[0])));
-    Some(model.form(json!({ "scope": scope })))
+    Some(model.form(json!({ "scope": scope })).only(|amount| amount[0].abs() > LEAST_CHANGE))
 }

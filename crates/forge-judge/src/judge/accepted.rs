@@ -1,7 +1,7 @@
 //! The values that a correct renderer may give for one pixel.
 
 use std::array::from_fn;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use forge_oracle::{Estimate, Interval};
 
@@ -79,9 +79,9 @@ impl Accepted {
             .fold(0.0, f64::max)
     }
 
-    /// How far outside it the farthest channel is. NaN counts for nothing.
-    pub(super) fn distance(&self, observed: [f64; 4]) -> f64 {
-        (0..4).map(|at| (self.low[at] - observed[at]).max(observed[at] - self.high[at])).fold(0.0, f64::max)
+    /// How far outside it the farthest of `channels` is. NaN counts for nothing.
+    pub(super) fn distance(&self, observed: [f64; 4], channels: Range<usize>) -> f64 {
+        channels.map(|at| (self.low[at] - observed[at]).max(observed[at] - self.high[at])).fold(0.0, f64::max)
     }
 
     /// Grows to hold `other`, and keeps the value.

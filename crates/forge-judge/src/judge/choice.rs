@@ -51,14 +51,16 @@ impl Choice {
         }
     }
 
-    /// The least doubtful that holds the pixel, and of those the closest. Failing that, the nearest.
+    /// The least doubtful that holds the pixel, and of those the closest. Failing that, the nearest in colour.
     pub fn best(choices: &[Self], observed: [f64; 4]) -> &Self {
         if choices[0].interval.holds(observed) {
             return &choices[0];
         }
         let rank = |choice: &Self| (choice.role, choice.interval.share_used(observed).abs().to_bits());
         let holding = choices.iter().filter(|choice| choice.interval.holds_what_is_left(observed));
-        let nearest = || choices.iter().min_by_key(|choice| choice.interval.distance(observed).abs().to_bits());
+        let distances =
+            |choice: &&Self| [0..3, 3..4].map(|part| choice.interval.distance(observed, part).abs().to_bits());
+        let nearest = || choices.iter().min_by_key(distances);
         holding.min_by_key(|choice| rank(choice)).or_else(nearest).unwrap_or(&choices[0])
     }
 

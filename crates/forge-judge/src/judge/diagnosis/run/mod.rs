@@ -26,6 +26,8 @@ use step::{Finding, Search};
 /// The parameter of a cause that is confined to the cases with one trait.
 pub const ONLY: &str = "only";
 const MAX_STEPS: usize = 6;
+/// Any fault that loses light gives a few pictures that look like one of these.
+const ABSENCES: [&str; 2] = ["black-frame", "light-missing"];
 
 /// One picture of a run, as it was judged alone.
 pub struct Exhibit<'a> {
@@ -141,10 +143,22 @@ impl Run<'_> {
         doubters < if finding.is_confined() { 1 } else { support } && (support > 1 || is_whole || !finding.is_free)
     }
 
+    /// Whether a local explanation may stand. An absence does not, if as many other pictures are left with none.
+    fn is_believed(&self, causes: &[Cause], findings: &[Finding]) -> bool {
+        let Some(absence) = causes.iter().find(|cause| ABSENCES.contains(&&*cause.id)) else { return true };
+        let is_named = |exhibit: &&Exhibit| exhibit.explanations().flatten().any(|cause| cause.id == absence.id);
+        let is_open = |&(index, exhibit): &(usize, &Exhibit)| {
+            exhibit.diagnosis.is_some()
+                && !exhibit.is_settled()
+                && findings.iter().all(|own| !own.explained.contains(&index))
+        };
+        self.exhibits.iter().enumerate().filter(is_open).count() < self.exhibits.iter().filter(is_named).count()
+    }
+
     /// Those of the run's faults that this exhibit needs, and then any other that would do.
     fn causes_of(&self, index: usize, findings: &[Finding]) -> Vec<Cause> {
         let exhibit = &self.exhibits[index];
-        let local = exhibit.local_explanations().flatten().cloned();
+        let local = exhibit.local_explanations().filter(|causes| self.is_believed(causes, findings)).flatten().cloned();
         let Some(last) = findings.iter().position(|finding| finding.explained.contains(&index)) else {
             return if exhibit.is_settled() { local.collect() } else { Vec::new() };
         };
