@@ -30,7 +30,10 @@ COMMON_CASES = (
     "exp2-fog-ground",
     "tone-linear-unit-srgb",
     "ambient-materials",
+    "mip-level-linear",
 )
+# three.js fails these with no patch, by faults of its own loader.
+LOADER_FAILURES = {"morph-two-targets", "morph-tangents"}
 MOST_OTHER_CASES = 23
 
 # Written last into a folder of captures, so that one without it is unfinished.
@@ -68,7 +71,8 @@ def cases_of(bug: Bug) -> dict[str, str]:
     """The common cases, and those of its groups whose ids have the least SHA-256. A new case displaces at most one."""
     common = drawable(bug.scene, COMMON_CASES)
     covering = drawable(bug.scene, tuple(bug.groups))
-    sampled = sorted(covering.keys() - common.keys(), key=digest)[:MOST_OTHER_CASES]
+    left_out = common.keys() | (LOADER_FAILURES if bug.scene == "gltf" else set())
+    sampled = sorted(covering.keys() - left_out, key=digest)[:MOST_OTHER_CASES]
     return common | {name: covering[name] for name in sampled}
 
 

@@ -9,7 +9,8 @@ use crate::producer::engine;
 fn assert_caught(case: &Case, module: &'static str, hook: &'static str, wrong: &str) {
     let mut subject = engine::subject(&Default::default()).unwrap();
     let mut fails = |patches: &[_]| {
-        causes(&Judge::new(case), &subject.draw(case, (Pipeline::Hdrp, Format::F16), patches).unwrap()).is_some()
+        let frame = subject.draw(case, (Pipeline::Hdrp, Format::F16), patches).unwrap();
+        !Bench::new(std::slice::from_ref(case)).catches(&[(0, frame)]).is_empty()
     };
     assert!(!fails(&[]), "the correct engine failed");
     assert!(fails(&[Patch::new(module, hook, wrong)]), "{wrong} survived {}", case.case_id);

@@ -65,7 +65,7 @@ fn specular() -> Vec<Record> {
             let under = if everywhere { "all light" } else { "direct light" };
             Model::of(Fault::SpecularF90Ignored { everywhere }).form(json!({ "under": under }))
         };
-        let forms = [(false, !context.case.scene.lights.is_empty()), (true, context.case.scene.environment.is_some())];
+        let forms = [(false, !context.case.scene.lights.is_empty()), (true, true)];
         let tried = forms.into_iter().filter(|&(_, shows)| shows && has_weak_specular(context.case));
         Vec::from_iter(tried.map(|(everywhere, _)| model(everywhere)))
     };

@@ -10,7 +10,10 @@ pub fn title(explanation: &[Cause]) -> String {
 
 pub fn label(cause: &Cause) -> String {
     let parameter = |(name, value): (&String, &serde_json::Value)| {
-        format!("{name} {}", value.as_f64().map(number).or(value.as_str().map(String::from)).unwrap_or_default())
+        format!(
+            "{name} {}",
+            value.as_f64().map(number).or(value.as_str().map(String::from)).unwrap_or(value.to_string())
+        )
     };
     match Vec::from_iter(cause.parameters.iter().map(parameter)).join(", ") {
         parameters if parameters.is_empty() => cause.id.clone(),

@@ -76,7 +76,7 @@ fn ten_textures_are_drawn_or_refused_by_name_where_a_device_binds_only_sixteen()
 
     // A shadow map is the seventeenth.
     for (mut scene, expected) in [(shared, None), (apart, Some("material-texture-budget-exceeded"))] {
-        let adapter = Adapter::best().unwrap().webgl2_class();
+        let adapter = Adapter::best().unwrap().limited_to_webgl2();
         scene.renderer = Renderer::new(&adapter, FrameSettings::new(SIDE, SIDE)).unwrap();
         scene.world.spawn((DirectionalLight::new(Vec3::ONE, 1.0, Vec3::NEG_Z), Shadow::default()));
         assert_eq!(scene.red().err(), expected);
