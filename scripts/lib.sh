@@ -44,3 +44,11 @@ pip_install() {
   "$target/venv/bin/pip" install --quiet --disable-pip-version-check "$@"
   PATH=$target/venv/bin:$PATH
 }
+
+# For where rustup cannot add these targets: puts on PATH a Rust from conda-forge that has them.
+use_conda_rust() {
+  command -v micromamba >/dev/null || { echo "Neither rustup nor micromamba can fetch $*." >&2; exit 3; }
+  local packages=(rust "${@/#/rust-std-}") prefix=$target/rust-$1
+  [ -d "$prefix" ] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "${packages[@]/%/=1.96.0}"
+  PATH=$prefix/bin:$PATH
+}

@@ -49,7 +49,7 @@ pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
         frames: arguments.keep_frames.then_some(&frames),
     };
     let progress = progress_bar(0, console);
-    let table = trial.run(&mut *engine::subject(&arguments.adapters.choice())?, &progress, stop_on_signal());
+    let table = trial.run(&mut *engine::subject(&arguments.adapters.choice(None))?, &progress, stop_on_signal());
     progress.finish_and_clear();
     let table = table?;
     replace_ours(&file, &table, table.kind)?;

@@ -16,6 +16,7 @@ use forge_evidence::report::{MAX_REPEATS, Manifest, NotTried, SceneForm, Source}
 use forge_judge::capture::Format;
 
 use super::Console;
+use super::producer_flag::ProducerFlag;
 use crate::producer::AdapterChoice;
 use crate::producer::bundled::{self, Launch, Version};
 
@@ -27,7 +28,7 @@ pub struct Plan {
     pub cases: Vec<String>,
     /// What draws the cases [default: engine]
     #[arg(long, ignore_case = true)]
-    pub producer: Option<ProducerKind>,
+    pub producer: Option<ProducerFlag>,
     /// Another release of a bundled producer's engine, such as 0.188.0, or the folder of a checkout
     #[arg(long, value_name = "VERSION|DIR", requires = "producer")]
     pub producer_version: Option<String>,
@@ -51,8 +52,7 @@ pub struct Plan {
 
 impl Plan {
     /// Those that cannot go with a manifest.
-    pub const FLAGS: [&str; 7] =
-        ["repeat", "producer", "producer_version", "features", "scene", "profile", "convention"];
+    pub const FLAGS: [&str; 6] = ["repeat", "producer_version", "features", "scene", "profile", "convention"];
 
     /// The selected cases of `whole`, as a manifest of their own, for any adapter. With none selected, `whole` itself.
     pub fn part_of(&self, mut whole: Manifest, source_head: Option<String>) -> Result<Manifest> {
@@ -94,7 +94,7 @@ impl Plan {
         Self {
             cases,
             features,
-            producer: Some(ProducerKind::External),
+            producer: Some(ProducerKind::External.into()),
             format: Vec::from_iter(format),
             convention,
             ..Self::default()
@@ -105,7 +105,8 @@ impl Plan {
     pub fn manifest(self, source_head: Option<String>, times_by_default: bool, console: Console) -> Result<Manifest> {
         let misused =
             |detail: &str, hint| Err(Error::input("usage-invalid", detail, "flags that suit the cases", hint));
-        let (producer, profile) = (self.producer.unwrap_or(ProducerKind::Engine), self.profile.unwrap_or_default());
+        let ProducerFlag { kind: producer, browser } = self.producer.unwrap_or(ProducerKind::Engine.into());
+        let profile = self.profile.unwrap_or_default();
         if producer != ProducerKind::Engine && !self.pipeline.is_empty() {
             return misused("--pipeline chooses among the engine's pipelines only", "leave it out");
         }
@@ -144,6 +145,7 @@ impl Plan {
             notes.extend(case.import.iter().flat_map(|import| import.model.notes[noted..].to_vec()));
         }
         let not_tried = leave_out(&mut entries, |case| match row.loads(case, form) {
+            _ if browser == Some(Backend::Webgl) && case.needs_compute() => [Feature::Compute].into(),
             true if case.is_sequence() || case::scene_to_glb(&case.scene).is_some() => case.lacks(&with_loader),
             true => [Feature::BeyondGltf].into(),
             // A law holds for any BRDF, so an engine may draw it with a lobe that no convention has.
@@ -194,7 +196,10 @@ fn leave_out(entries: &mut Vec<Entry>, lacks: impl Fn(&Case) -> Features) -> Res
         return Ok(not_tried);
     }
     let lacking = Vec::from_iter(not_tried::by_feature(&not_tried).into_iter().map(|(feature, _)| feature));
-    let (detail, hint) = if not_tried.iter().all(|case| case.lacks.contains(&Feature::Sequences)) {
+    let all_lack = |feature| not_tried.iter().all(|case| case.lacks.contains(&feature));
+    let (detail, hint) = if all_lack(Feature::Compute) {
+        ("every selected case needs compute shaders, which WebGL2 lacks".into(), "use --producer engine-webgpu".into())
+    } else if all_lack(Feature::Sequences) {
         ("every selected case is a sequence, which only the engine draws".into(), "select other cases".into())
     } else {
         let detail = format!("every selected case needs a feature that the producer lacks: {}", lacking.join(", "));
@@ -248,7 +253,7 @@ fn parse_time(text: &str) -> Result<Duration, &'static str> {
 
 #[derive(Args)]
 pub struct Where {
-    /// The graphics API; `all` is each one that has an adapter [default: that of the best adapter]
+    /// The graphics API; `all` is each native one that has an adapter [default: that of the best adapter]
     #[arg(long, value_delimiter = ',', ignore_case = true)]
     backend: Vec<BackendFlag>,
     /// Part of an adapter's name or driver. In a manifest, its whole label, which `adapters` shows
@@ -262,20 +267,25 @@ enum BackendFlag {
     Metal,
     Dx12,
     Gl,
+    Webgpu,
+    Webgl,
     All,
 }
 
 impl Where {
-    pub fn choice(self) -> AdapterChoice {
+    /// `producer` may name a browser's backend too.
+    pub fn choice(self, producer: Option<ProducerFlag>) -> AdapterChoice {
         let named = self.backend.iter().filter_map(|flag| match flag {
             BackendFlag::Vulkan => Some(Backend::Vulkan),
             BackendFlag::Metal => Some(Backend::Metal),
             BackendFlag::Dx12 => Some(Backend::Dx12),
             BackendFlag::Gl => Some(Backend::Gl),
+            BackendFlag::Webgpu => Some(Backend::Webgpu),
+            BackendFlag::Webgl => Some(Backend::Webgl),
             BackendFlag::All => None,
         });
         AdapterChoice {
-            backends: distinct(named),
+            backends: distinct(named.chain(producer.and_then(|producer| producer.browser))),
             every_backend: self.backend.contains(&BackendFlag::All),
             names: self.adapter,
         }

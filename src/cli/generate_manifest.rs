@@ -24,7 +24,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, console: Console) -> Result<Status> {
-    let choice = arguments.adapters.choice();
+    let choice = arguments.adapters.choice(arguments.plan.producer);
     if choice.every_backend {
         let (detail, hint) =
             ("--backend all depends on the machine that runs it", "name them, or give --backend all to `run`");

@@ -19,6 +19,7 @@ mod identify;
 mod judging;
 mod list;
 mod merge;
+mod producer_flag;
 mod run;
 mod schema;
 mod validate;

@@ -39,22 +39,33 @@ pub struct Arguments {
 pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Status> {
     let console = invocation.console;
     let mut source = arguments.source.detect(console);
-    let (choice, limit) = (arguments.adapters.choice(), arguments.limit.producer_timeout);
+    let (choice, limit) = (arguments.adapters.choice(arguments.plan.producer), arguments.limit.producer_timeout);
     let mut manifest = match &arguments.manifest {
         Some(file) => {
             let manifest = arguments.plan.part_of(Manifest::read(file)?, source.head.clone())?;
+            if arguments.plan.producer.is_some_and(|producer| producer.kind != manifest.producer) {
+                let detail = format!("the manifest is for the producer {}", word(&manifest.producer));
+                return Err(Error::input(
+                    "usage-invalid",
+                    detail,
+                    "flags that suit the manifest",
+                    "leave out --producer",
+                ));
+            }
             agree_on_source(&manifest, &mut source).map_err(|error| error.at(file.display()))?;
             manifest
         }
         None => {
             arguments.plan.producer =
-                arguments.producer_cmd.as_ref().map(|_| ProducerKind::External).or(arguments.plan.producer);
+                arguments.producer_cmd.as_ref().map(|_| ProducerKind::External.into()).or(arguments.plan.producer);
             arguments.plan.manifest(source.head.clone(), false, console)?
         }
     };
     let misused =
         |detail: String, hint| Err(Error::input("usage-invalid", detail, "flags that suit the producer", hint));
-    let options = EngineOptions { wait_limit: Some(limit), lose_device_at: arguments.lose_device_at };
+    let announce = |text: &str| console.complain(text);
+    let options =
+        EngineOptions { wait_limit: Some(limit), lose_device_at: arguments.lose_device_at, announce: Some(&announce) };
     let (kind, destination) = (manifest.producer, arguments.destination);
     let share = || manifest.share(destination.shard);
     match (bundled::row(kind, None).launch, &arguments.producer_cmd) {
@@ -92,7 +103,7 @@ pub fn execute(mut arguments: Arguments, invocation: Invocation) -> Result<Statu
         (Launch::Package(_), None) => {
             let share = share();
             invocation.judge(&manifest, source, destination, |stop| {
-                repeated(&manifest, || bundled::run(&share, limit, stop, &|text| console.complain(text)))
+                repeated(&manifest, || bundled::run(&share, limit, stop, &announce))
             })
         }
     }

@@ -8,6 +8,8 @@ pub mod engine;
 
 pub mod bundled;
 mod command;
+#[cfg(feature = "engine")]
+mod dialogue;
 mod files;
 pub mod job;
 mod process;
@@ -70,7 +72,7 @@ pub trait Producer: Send {
 pub trait Player: Sync {
     fn play(
         &self,
-        timeline: &Timeline,
+        sequence: (&Case, &Timeline),
         key: &Key,
         incidents: &mut Vec<Incident>,
         audience: Audience,
@@ -82,11 +84,13 @@ pub type Audience<'a> = &'a mut dyn FnMut(usize, Facts, Vec<Capture>) -> Control
 
 #[derive(Default)]
 #[cfg_attr(not(feature = "engine"), expect(dead_code, reason = "only the engine reads them"))]
-pub struct EngineOptions {
+pub struct EngineOptions<'a> {
     /// For any one wait on the GPU.
     pub wait_limit: Option<Duration>,
     /// Draws, counted from 1, whose device is destroyed before they are read.
     pub lose_device_at: Vec<u64>,
+    /// Is told of a download.
+    pub announce: Option<&'a dyn Fn(&str)>,
 }
 
 pub struct Produced {

@@ -1,5 +1,6 @@
 //! Runs another program with no shell, a time limit, and its output kept.
 
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -33,10 +34,14 @@ pub fn run(mut command: Command, limit: Duration, stop: &AtomicBool) -> io::Resu
     };
     drop(tree);
 
+    Ok(Ended { status, log: tail(&mut log)? })
+}
+
+pub fn tail(log: &mut File) -> io::Result<Vec<u8>> {
     log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(MAX_LOG_BYTES)))?;
     let mut kept = Vec::new();
     log.take(MAX_LOG_BYTES).read_to_end(&mut kept)?;
-    Ok(Ended { status, log: kept })
+    Ok(kept)
 }
 
 impl Ended {

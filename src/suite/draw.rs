@@ -82,7 +82,7 @@ impl Suite<'_> {
         stop: &AtomicBool,
     ) -> Result<Result<Frames, Reason>> {
         let (mut seen, mut last, mut ending) = (Vec::new(), Vec::<(Capture, Artifact)>::new(), None);
-        let played = player.play(timeline, key, incidents, &mut |frame, facts, captures| {
+        let played = player.play((case, timeline), key, incidents, &mut |frame, facts, captures| {
             let (scene, size) =
                 (&timeline.shots[timeline.moments[frame].shot].scene, [captures[0].width, captures[0].height]);
             if size != [scene.width, scene.height] {

@@ -65,6 +65,12 @@ pub enum Backend {
     Unknown,
 }
 
+impl Backend {
+    pub fn is_of_browser(self) -> bool {
+        matches!(self, Self::Webgpu | Self::Webgl)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum AdapterClass {

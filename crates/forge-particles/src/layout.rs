@@ -15,7 +15,7 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn new(
-        Emitter { path, particles, texture, is_additive }: &Emitter,
+        Emitter { path, particles, texture, is_additive, .. }: &Emitter,
         placement: DAffine3,
         eye: DVec3,
     ) -> Result<Self, &'static str> {

@@ -1,4 +1,4 @@
-//! Draws particles through `forge-render`'s public feature seam. It simulates nothing: the application moves them.
+//! Draws particles through `forge-render`'s public feature seam. The application moves them, or a [`Simulation`] does on the GPU.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -20,6 +20,7 @@
 
 mod feature;
 mod layout;
+mod simulation;
 
 use std::sync::Arc;
 
@@ -27,6 +28,7 @@ use forge_render::TextureSlot;
 use forge_render::glam::{Vec2, Vec3, Vec4};
 
 pub use feature::{Batch, ParticleFeature};
+pub use simulation::{Launch, Simulation};
 
 /// A component: particles that are drawn one way. They are unlit, fogged, and blended after the transparent meshes, in entity order.
 #[derive(Clone, Debug)]
@@ -40,6 +42,8 @@ pub struct Emitter {
     pub texture: Option<TextureSlot>,
     /// Whether they are added to what is behind them, rather than laid over it.
     pub is_additive: bool,
+    /// In place of `particles`, for billboards and meshes. It needs a device with compute shaders.
+    pub simulation: Option<Simulation>,
 }
 
 /// One particle.
@@ -73,7 +77,12 @@ pub enum Path {
 impl Emitter {
     /// Untextured, and laid over what is behind them.
     pub fn new(path: Path, particles: Vec<Particle>) -> Self {
-        Self { path, particles, texture: None, is_additive: false }
+        Self { path, particles, texture: None, is_additive: false, simulation: None }
+    }
+
+    /// The same, of particles that the GPU moves.
+    pub fn simulated(path: Path, simulation: Simulation) -> Self {
+        Self { simulation: Some(simulation), ..Self::new(path, Vec::new()) }
     }
 }
 

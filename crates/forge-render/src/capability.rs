@@ -8,6 +8,8 @@ pub enum Capability {
     Compute,
     /// Blending into the frame's colour format.
     Blending,
+    /// Dispatches and draws whose counts a compute pass has written.
+    Indirect,
 }
 
 /// What the device can do with the frame's settings.
@@ -15,6 +17,7 @@ pub enum Capability {
 pub struct Capabilities {
     pub(crate) compute: bool,
     pub(crate) blending: bool,
+    pub(crate) indirect: bool,
 }
 
 impl Capabilities {
@@ -23,6 +26,7 @@ impl Capabilities {
         match capability {
             Capability::Compute => self.compute,
             Capability::Blending => self.blending,
+            Capability::Indirect => self.indirect,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     AdapterInfo, Binner, DrawInspection, EnvironmentInspection, FeatureInspection, FogInspection, GraphListing,
-    PersistentInspection, RecoveryInspection, RenderError, ResourceCounts, TemporalInspection,
+    LastingInspection, PersistentInspection, RecoveryInspection, RenderError, ResourceCounts, TemporalInspection,
 };
 
 /// The state of a renderer after its last accepted frame.
@@ -25,6 +25,8 @@ pub struct SceneInspection {
     pub draws: DrawInspection,
     /// Those installed, in order, and then the last 16 to be uninstalled.
     pub features: Vec<FeatureInspection>,
+    /// The buffers that they keep on the device.
+    pub lasting: LastingInspection,
     /// The device.
     pub gpu: GpuInspection,
     /// Its losses and replacements.
@@ -59,6 +61,8 @@ pub struct GpuInspection {
     pub has_timestamps: bool,
     /// How many timestamp queries have been made on it.
     pub timestamp_queries: u64,
+    /// How many shaders of installed features it holds ready.
+    pub compiled_ahead: usize,
     /// What is alive on it.
     pub resources: ResourceCounts,
 }

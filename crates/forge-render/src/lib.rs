@@ -21,6 +21,8 @@
 //! # Ok::<(), RenderError>(())
 //! ```
 
+#![cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync, reason = "wgpu is `Send` only natively"))]
+
 mod asset;
 mod capability;
 mod clusters;
@@ -64,7 +66,8 @@ pub use feature::{
 pub use glam;
 pub use gpu::{Adapter, AdapterClass, AdapterInfo, Backend, ResourceCounts};
 pub use graph::{
-    Binding, Buffer, Call, ColorTexture, Data, DepthTexture, Graph, GraphListing, Pass, PassListing, Program,
+    Binding, Buffer, Call, ColorTexture, Data, DepthTexture, Graph, GraphListing, LastingBuffer, LastingInspection,
+    Pass, PassListing, PingPong, Program,
 };
 pub use inspect::{ClusterInspection, GpuInspection, SceneInspection};
 pub use persistent::{Culling, DrawInspection, GpuSceneState, PersistentInspection, RebuildReason};
@@ -75,6 +78,7 @@ pub use recovery::{DeviceEvent, DeviceStage, DeviceStatus, FrameCounts, Incident
 pub use renderer::Renderer;
 pub use settings::{ColorDomain, ColorFormat, FrameSettings, Lane, Owners, PipelineId, Tap};
 pub use timing::{GpuInterval, Timing, TimingCapture, TimingFailure, TimingMode, TimingOptions};
+pub use wgpu;
 #[cfg(feature = "authoring")]
 pub use world::authoring;
 pub use world::{

@@ -1,6 +1,8 @@
 //! The CPU's time in each phase of a frame, recorded only on request.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 /// One of a frame's three phases on the CPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

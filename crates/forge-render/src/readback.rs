@@ -5,11 +5,12 @@ use std::sync::Weak;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Submission};
 use crate::{ColorDomain, ColorFormat, RenderError, Tap};
 
 /// A large image is read in bands, since a whole one can exceed the buffer limit.
 const BAND_BYTES: u32 = 16 << 20;
+const READABLE: wgpu::BufferUsages = wgpu::BufferUsages::MAP_READ.union(wgpu::BufferUsages::COPY_DST);
 
 /// The pixels of one domain, or one [`Tap`], of one frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,12 +32,16 @@ pub struct Readback<Of = ColorDomain> {
     pub pixels: Vec<[f32; 4]>,
 }
 
-pub(crate) fn read_words(gpu: &Gpu, source: &wgpu::Buffer) -> Result<Vec<u32>, RenderError> {
-    let buffer = gpu.buffer("readback", source.size(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
-    let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("readback") });
-    encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, source.size());
+pub(crate) async fn read_words(gpu: &Gpu, source: &wgpu::Buffer) -> Result<Vec<u32>, RenderError> {
+    let copy = gpu.checked(|| {
+        let buffer = gpu.buffer("readback", source.size(), READABLE);
+        let mut encoder = gpu.encoder("readback");
+        encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, source.size());
+        Ok(Band { submission: gpu.submit(encoder.finish())?, buffer })
+    });
+    let Band { buffer, submission } = copy.await?;
     let decode = |bytes: &[u8]| bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
-    gpu.read_mapped(&buffer, gpu.submit(encoder.finish())?, decode)
+    gpu.read_mapped(&buffer, submission, decode).await
 }
 
 /// A copy that the GPU is making. Pass it to [`Renderer::finish_read_back`](crate::Renderer::finish_read_back).
@@ -64,17 +69,17 @@ pub(crate) struct Output {
 /// Rows on their way into a buffer.
 struct Band {
     buffer: wgpu::Buffer,
-    submission: wgpu::wgc::SubmissionIndex,
+    submission: Submission,
 }
 
 impl Output {
     /// Holds one band at a time.
-    pub fn read<Of>(&self, gpu: &Gpu, frame: u64, domain: Of) -> Result<Readback<Of>, RenderError> {
-        self.describe(gpu, frame, domain).filled(gpu, self.bands(gpu))
+    pub async fn read<Of>(&self, gpu: &Gpu, frame: u64, domain: Of) -> Result<Readback<Of>, RenderError> {
+        self.describe(gpu, frame, domain).filled(gpu, self.bands(gpu)).await
     }
 
-    pub fn begin(&self, gpu: &Gpu, frame: u64, domain: ColorDomain) -> Result<PendingReadback, RenderError> {
-        let bands = self.bands(gpu).collect::<Result<_, _>>()?;
+    pub async fn begin(&self, gpu: &Gpu, frame: u64, domain: ColorDomain) -> Result<PendingReadback, RenderError> {
+        let bands = gpu.checked(|| self.bands(gpu).collect()).await?;
         Ok(PendingReadback { image: self.describe(gpu, frame, domain), device: gpu.identity(), bands })
     }
 
@@ -100,11 +105,9 @@ impl Output {
         let stride = stride(width, self.format());
         let band_rows = (BAND_BYTES / stride).max(1);
         (0..height).step_by(band_rows as usize).map(move |y| {
-            let (rows, usage) =
-                (band_rows.min(height - y), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
-            let buffer = gpu.buffer("readback", u64::from(stride * rows), usage);
-            let mut encoder =
-                gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("readback") });
+            let rows = band_rows.min(height - y);
+            let buffer = gpu.buffer("readback", u64::from(stride * rows), READABLE);
+            let mut encoder = gpu.encoder("readback");
             let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
             encoder.copy_texture_to_buffer(
                 wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..self.texture.as_image_copy() },
@@ -117,25 +120,26 @@ impl Output {
 }
 
 impl PendingReadback {
-    pub(crate) fn finish(self, gpu: &Gpu) -> Result<Readback, RenderError> {
+    pub(crate) async fn finish(self, gpu: &Gpu) -> Result<Readback, RenderError> {
         if !self.device.ptr_eq(&gpu.identity()) {
-            return Err(RenderError::ReadbackStale { generation: self.image.generation });
+            return gpu.checked(|| Err(RenderError::ReadbackStale { generation: self.image.generation })).await;
         }
-        self.image.filled(gpu, self.bands.into_iter().map(Ok))
+        self.image.filled(gpu, self.bands.into_iter().map(Ok)).await
     }
 }
 
 impl<Of> Readback<Of> {
-    fn filled(
+    async fn filled(
         mut self,
         gpu: &Gpu,
-        bands: impl Iterator<Item = Result<Band, RenderError>>,
+        mut bands: impl Iterator<Item = Result<Band, RenderError>>,
     ) -> Result<Self, RenderError> {
         let (width, stride) = (self.width as usize, stride(self.width, self.format) as usize);
         self.pixels = vec![[0.0; 4]; width * self.height as usize];
         let mut rows = self.pixels.as_flattened_mut().chunks_exact_mut(4 * width);
-        for band in bands {
-            let Band { buffer, submission } = band?;
+        while rows.len() > 0 {
+            let next = gpu.checked(|| bands.next().unwrap_or(Err(RenderError::ReadbackMapFailed)));
+            let Band { buffer, submission } = next.await?;
             gpu.read_mapped(&buffer, submission, |bytes| {
                 // wgpu aligns a mapping to 8 bytes.
                 for (stored, row) in bytes.chunks_exact(stride).zip(&mut rows) {
@@ -146,7 +150,8 @@ impl<Of> Readback<Of> {
                         ColorFormat::F32 => row.copy_from_slice(&bytemuck::cast_slice(stored)[..row.len()]),
                     }
                 }
-            })?;
+            })
+            .await?;
         }
         Ok(self)
     }

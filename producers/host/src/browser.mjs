@@ -27,18 +27,7 @@ const ARRAY_BY_BYTES = { 1: Uint8Array, 2: Uint16Array, 4: Float32Array };
  * @returns {Promise<Session>}
  */
 export async function openInBrowser({ module, folders, imports, description, webgpu = false }) {
-  const browser = await launch(webgpu);
-  const page = await browser.newPage();
-  const site = new Site([dirname(module), ...folders], imports);
-  await page.route("**/*", (route) => site.answer(route));
-  page.on("pageerror", (error) => console.error(`In the page: ${error.message}`));
-  page.on("console", (message) => {
-    // Chromium warns of the stall in every readback.
-    const isNoteworthy = ["error", "warning"].includes(message.type()) && !message.text().includes("GPU stall");
-    if (isNoteworthy) console.error(`In the page: ${message.text()}`);
-  });
-  await page.goto(ORIGIN);
-
+  const { browser, page, site } = await openPage([dirname(module), ...folders], imports, webgpu);
   /** @type {(urls: string[]) => ReturnType<typeof import("./page.mjs").load>} */
   const load = async ([host, engine]) => (await import(host)).load(engine);
   const urls = [fileURLToPath(new URL("page.mjs", import.meta.url)), module].map(urlOf);
@@ -63,6 +52,27 @@ export async function openInBrowser({ module, folders, imports, description, web
     },
     close: () => browser.close(),
   };
+}
+
+/**
+ * An empty page that may read `folders`.
+ * @param {string[]} folders
+ * @param {Record<string, string>} imports
+ * @param {boolean} webgpu
+ */
+export async function openPage(folders, imports, webgpu) {
+  const browser = await launch(webgpu);
+  const page = await browser.newPage();
+  const site = new Site(folders, imports);
+  await page.route("**/*", (route) => site.answer(route));
+  page.on("pageerror", (error) => console.error(`In the page: ${error.message}`));
+  page.on("console", (message) => {
+    // Chromium warns of the stall in every readback.
+    const isNoteworthy = ["error", "warning"].includes(message.type()) && !message.text().includes("GPU stall");
+    if (isNoteworthy) console.error(`In the page: ${message.text()}`);
+  });
+  await page.goto(ORIGIN);
+  return { browser, page, site };
 }
 
 /** @param {boolean} webgpu */

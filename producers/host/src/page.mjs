@@ -31,14 +31,14 @@ export async function load(url) {
   };
 }
 
-function webglAdapter() {
+export function webglAdapter() {
   const gl = new OffscreenCanvas(1, 1).getContext("webgl2");
   if (!gl) throw new Error("This Chromium has no WebGL 2. Set FORGE_PARITY_CHROMIUM to one that ships SwiftShader.");
   const name = gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER;
   return { backend: "webgl", adapter: String(gl.getParameter(name)) };
 }
 
-async function webgpuAdapter() {
+export async function webgpuAdapter() {
   const adapter = await navigator.gpu?.requestAdapter();
   if (!adapter) throw new Error("This Chromium has no WebGPU. Set FORGE_PARITY_CHROMIUM to a later one.");
   return { backend: "webgpu", adapter: `${adapter.info.vendor} ${adapter.info.architecture}` };

@@ -55,15 +55,21 @@ pub enum Package {
 /// A Node package of `producers/`, built in.
 macro_rules! node {
     ($folder:literal, $sources:tt, $engine:literal, $title:literal) => {
-        Launch::Package(Package::Node(node::Package {
+        node::Package {
             folder: $folder,
             engine: $engine,
             title: $title,
             sources: include_dir!($sources),
             package_json: include_str!(concat!("../../../producers/", $folder, "/package.json")),
             lockfile: include_str!(concat!("../../../producers/", $folder, "/package-lock.json")),
-        }))
+        }
     };
+}
+
+impl From<node::Package> for Launch {
+    fn from(package: node::Package) -> Self {
+        Self::Package(Package::Node(package))
+    }
 }
 
 /// There is no default, so that a new kind does not compile until it has a row.
@@ -85,7 +91,8 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
         },
         ProducerKind::ThreeWebgpu | ProducerKind::ThreeWebgl => three(kind, version),
         ProducerKind::Babylon => Row {
-            launch: node!("babylon", "$CARGO_MANIFEST_DIR/producers/babylon/src", "@babylonjs/core", "Babylon.js"),
+            launch: node!("babylon", "$CARGO_MANIFEST_DIR/producers/babylon/src", "@babylonjs/core", "Babylon.js")
+                .into(),
             features: surfaces_and(&[
                 StandardMaterial,
                 ManyLights,
@@ -120,7 +127,8 @@ pub fn row(kind: ProducerKind, version: Option<&Version>) -> Row {
             convention: "babylon",
         },
         ProducerKind::Playcanvas => Row {
-            launch: node!("playcanvas", "$CARGO_MANIFEST_DIR/producers/playcanvas/src", "playcanvas", "PlayCanvas"),
+            launch: node!("playcanvas", "$CARGO_MANIFEST_DIR/producers/playcanvas/src", "playcanvas", "PlayCanvas")
+                .into(),
             features: surfaces_and(&[
                 ManyLights,
                 LinearLdr,
@@ -243,7 +251,7 @@ fn three(kind: ProducerKind, version: Option<&Version>) -> Row {
         features.remove(&ToneNeutral);
     }
     Row {
-        launch: node!("three", "$CARGO_MANIFEST_DIR/producers/three/src", "three", "three.js"),
+        launch: node!("three", "$CARGO_MANIFEST_DIR/producers/three/src", "three", "three.js").into(),
         features,
         has_loader: kind == ProducerKind::ThreeWebgl,
         has_own_lobe: false,
@@ -282,6 +290,18 @@ struct Installed {
     program: Vec<OsString>,
     /// Another copy of the engine, for the program to run in place of the lockfile's.
     engine: Option<PathBuf>,
+}
+
+/// The command that serves the engine from a browser on `backend`, to which its build's folder is added.
+#[cfg(feature = "engine")]
+pub fn engine_in_browser(backend: &str, announce: Option<&dyn Fn(&str)>) -> Result<std::process::Command> {
+    let package = node!("engine", "$CARGO_MANIFEST_DIR/producers/engine/src", "playwright-core", "Playwright");
+    let stop = AtomicBool::new(false);
+    let Installed { program, .. } =
+        package.install(backend, None, &Cache::open(&stop, announce.unwrap_or(&|_| ()))?)?;
+    let mut command = std::process::Command::new(&program[0]);
+    command.args(&program[1..]);
+    Ok(command)
 }
 
 /// Draws the cases of a manifest with its bundled producer. `announce` is told of a download or a build.

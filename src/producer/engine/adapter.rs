@@ -5,6 +5,7 @@ use forge_case::text::word;
 use forge_evidence::adapter::{AdapterClass, AdapterRecord, Backend, ProducerKind};
 use forge_render::{self as render, Adapter, AdapterInfo};
 
+use super::carrier::Native;
 use crate::producer::{AdapterChoice, label};
 
 const BACKENDS: [(Backend, render::Backend); 4] = [
@@ -86,7 +87,11 @@ fn unavailable(which: &str, found: &[Adapter]) -> Error {
     Reason::new("adapter-unavailable", detail, "a Vulkan, Metal, DX12 or OpenGL adapter", hint).ending(Status::Blocked)
 }
 
-pub(super) fn describe(info: &AdapterInfo) -> AdapterRecord {
+pub(super) fn carrier(adapter: Adapter) -> Native {
+    Native { record: describe(adapter.info()), adapter }
+}
+
+fn describe(info: &AdapterInfo) -> AdapterRecord {
     let backend = BACKENDS.iter().find(|pair| pair.1 == info.backend).expect("only these backends are enumerated");
     AdapterRecord {
         producer: word(&ProducerKind::Engine),
@@ -103,6 +108,6 @@ pub(super) fn describe(info: &AdapterInfo) -> AdapterRecord {
     }
 }
 
-pub(super) fn class(info: &AdapterInfo) -> AdapterClass {
+fn class(info: &AdapterInfo) -> AdapterClass {
     if info.class == render::AdapterClass::Hardware { AdapterClass::Hardware } else { AdapterClass::Software }
 }

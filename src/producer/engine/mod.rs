@@ -1,112 +1,115 @@
-//! Our own renderer, driven through its public API as any application would.
+//! Our own renderer, on a native adapter or in a browser. `forge-player` draws the cases on either.
 
 mod adapter;
-mod facts;
-mod features;
+mod browser;
+mod carrier;
 mod incidents;
-mod layers;
-mod lights;
-mod materials;
-mod meshes;
-mod objects;
-mod overlay;
 mod patched;
 mod rig;
 mod sequence;
-mod spawn;
 
-use forge_case::case::{Case, ColorDomain, Lane, Pipeline};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use forge_case::case::{Case, Pipeline};
 use forge_case::error::{Reason, Result};
 use forge_case::text::word;
 use forge_evidence::adapter::{AdapterRecord, Incident, ProducerKind};
 use forge_evidence::report::Key;
 use forge_judge::capture::{Capture, Format};
-use forge_render::{self as render, FrameSettings, Owners, RecoveryPolicy, RenderError, Renderer};
+use forge_player::protocol::{Image, Opening, Request, Way};
 
 use super::{AdapterChoice, EngineOptions, Player, Produced, Producer, bundled};
 use crate::matrix::Rig;
 pub use adapter::adapters;
+use browser::Browser;
+use carrier::{Carrier, Session};
 use incidents::MAX_ATTEMPTS;
 pub use patched::subject;
 
 pub struct Engine {
-    adapter: render::Adapter,
-    record: AdapterRecord,
+    carrier: Arc<dyn Carrier>,
+    opening: Opening,
     /// One adapter that gives no device must not end a run.
-    renderer: Result<Renderer, RenderError>,
-    policy: RecoveryPolicy,
+    session: Result<Box<dyn Session>, Reason>,
     /// The draws after which the device is destroyed, and how many there have been.
     drill: (Vec<u64>, u64),
     incidents: Vec<Incident>,
 }
 
 pub fn open(choice: &AdapterChoice, options: &EngineOptions) -> Result<Vec<Box<dyn Producer>>> {
-    Ok(adapter::choose(choice)?.iter().map(|adapter| Box::new(Engine::new(adapter, options)) as _).collect())
+    let (of_browser, backends): (Vec<_>, Vec<_>) = choice.backends.iter().partition(|backend| backend.is_of_browser());
+    let browsers =
+        of_browser.into_iter().map(|backend| Browser::start(backend, options)).collect::<Result<Vec<_>>>()?;
+    let is_browsers =
+        |name: &String| browsers.iter().any(|own| own.record().adapter_label.contains(&name.to_lowercase()));
+    let names = Vec::from_iter(choice.names.iter().filter(|name| !is_browsers(name)).cloned());
+    let native = AdapterChoice { backends, names, every_backend: choice.every_backend };
+
+    let mut carriers = Vec::<Arc<dyn Carrier>>::new();
+    if browsers.is_empty() || native != AdapterChoice::default() {
+        carriers.extend(adapter::choose(&native)?.into_iter().map(|own| Arc::new(adapter::carrier(own)) as _));
+    }
+    carriers.extend(browsers.into_iter().map(|browser| Arc::new(browser) as _));
+    let opening = Opening { wait_limit: options.wait_limit, ..Opening::default() };
+    Ok(carriers
+        .into_iter()
+        .map(|carrier| Box::new(Engine::new(carrier, opening, &options.lose_device_at)) as _)
+        .collect())
 }
 
 impl Engine {
-    pub fn new(adapter: &render::Adapter, options: &EngineOptions) -> Self {
-        let (mut renderer, mut policy) =
-            (features::renderer(adapter, FrameSettings::new(1, 1)), RecoveryPolicy::default());
-        policy.wait_limit = options.wait_limit.unwrap_or(policy.wait_limit);
-        renderer.iter_mut().for_each(|renderer| renderer.set_recovery_policy(policy));
-        let (record, drill) = (adapter::describe(adapter.info()), (options.lose_device_at.clone(), 0));
-        let incidents = renderer.iter().flat_map(incidents::while_opening).collect();
-        Self { adapter: adapter.clone(), record, renderer, policy, drill, incidents }
+    fn new(carrier: Arc<dyn Carrier>, opening: Opening, lose_device_at: &[u64]) -> Self {
+        let session = carrier.open(opening);
+        let incidents = session.iter().flat_map(|session| incidents::while_opening(session.state())).collect();
+        Self { carrier, opening, session, drill: (lose_device_at.into(), 0), incidents }
     }
 
-    fn renderer(&mut self) -> Result<&mut Renderer, RenderError> {
-        let renderer = self.renderer.as_mut().map_err(|error| error.clone())?;
-        renderer.scene().recovery.failure.map_or(Ok(renderer), Err)
+    fn session(&mut self) -> Result<&mut dyn Session, Reason> {
+        let session = self.session.as_mut().map_err(|reason| reason.clone())?;
+        session.state().failure.clone().map_or(Ok(&mut **session), Err)
     }
 
-    /// Makes an attempt again after each loss, for as long as the device can be replaced.
-    fn surviving<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Result<T, RenderError>) -> Result<T, Reason> {
+    /// Draws again after each loss, for as long as the device can be replaced.
+    fn capture(&mut self, case: &Case, (pipeline, format): (Pipeline, Format)) -> Result<Produced, Reason> {
         for attempts in 1.. {
-            let generation = self.renderer().map_err(reason)?.scene().recovery.generation;
-            let loss = match attempt(self) {
-                Err(loss @ (RenderError::DeviceLost { .. } | RenderError::GpuTimeout { .. })) => loss,
-                other => return other.map_err(reason),
+            let generation = self.session()?.state().generation;
+            self.drill.1 += 1;
+            let loses_device = self.drill.0.contains(&self.drill.1);
+            let request =
+                Request::Draw { scene: Cow::Borrowed(&case.scene), way: way(case, pipeline, format), loses_device };
+            let loss = match self.session()?.ask(request) {
+                Err(loss) if incidents::is_loss(&loss) => loss,
+                drawn => {
+                    let image = drawn?.images.remove(0);
+                    return Ok(Produced { generation: Some(image.generation), capture: capture(image) });
+                }
             };
-            let recovered = self.renderer().and_then(Renderer::recover).is_ok();
-            self.incidents.push(Incident { code: loss.code().into(), generation, recovered });
-            self.incidents.extend(self.renderer.iter().filter(|_| recovered).flat_map(incidents::while_opening));
+            let recovered = self.session().and_then(|session| session.ask(Request::Recover)).is_ok();
+            self.incidents.push(Incident { code: loss.code.clone(), generation, recovered });
+            let replaced = self.session.iter().filter(|_| recovered);
+            self.incidents.extend(replaced.flat_map(|session| incidents::while_opening(session.state())));
             if recovered && attempts == MAX_ATTEMPTS {
-                return Err(reason(loss));
+                return Err(loss);
             }
         }
         unreachable!("attempts are counted without end")
-    }
-
-    fn capture(&mut self, case: &Case, pipeline: Pipeline, format: Format) -> Result<Produced, RenderError> {
-        self.drill.1 += 1;
-        let (is_drilled, renderer, settings) =
-            (self.drill.0.contains(&self.drill.1), self.renderer()?, settings(case, pipeline, format));
-        let domain = settings.output;
-        renderer.configure(settings)?;
-        features::draw(renderer, &[&spawn::world(&case.scene)?], Owners::default(), &case.scene)?;
-        if is_drilled {
-            renderer.destroy_device();
-        }
-        let readback = renderer.read_back(domain)?;
-        Ok(Produced { generation: Some(readback.generation), capture: capture(readback) })
     }
 }
 
 impl Producer for Engine {
     fn adapter(&self) -> &AdapterRecord {
-        &self.record
+        self.carrier.record()
     }
 
     fn produce(&mut self, case: &Case, key: &Key) -> Result<Produced, Reason> {
         refuse_unless_drawn(case)?;
-        let (pipeline, format) = way(key);
-        self.surviving(|engine| engine.capture(case, pipeline, format))
+        self.capture(case, pipeline_and_format(key))
     }
 
     fn player(&mut self) -> Result<Box<dyn Player>, Reason> {
-        self.renderer().map_err(reason)?;
-        Ok(Box::new(sequence::SequencePlayer { adapter: self.adapter.clone(), policy: self.policy }))
+        self.session()?;
+        Ok(Box::new(sequence::SequencePlayer { carrier: Arc::clone(&self.carrier), opening: self.opening }))
     }
 
     fn take_incidents(&mut self) -> Vec<Incident> {
@@ -116,7 +119,7 @@ impl Producer for Engine {
     fn remark(&self) -> Option<String> {
         let (planned, draws) = &self.drill;
         let missed = planned.iter().filter(|&draw| draw > draws).min()?;
-        let label = &self.record.adapter_label;
+        let label = &self.adapter().adapter_label;
         Some(format!("--lose-device-at {missed} was never reached: {label} made {draws} draws outside sequences"))
     }
 
@@ -132,40 +135,14 @@ fn refuse_unless_drawn(case: &Case) -> Result<(), Reason> {
     Err(Reason::new("case-unsupported", detail, "a case that the producer can draw", "choose another --producer"))
 }
 
-fn way(key: &Key) -> (Pipeline, Format) {
+fn pipeline_and_format(key: &Key) -> (Pipeline, Format) {
     key.pipeline.zip(key.format).expect("the engine's manifests declare both")
 }
 
-fn capture<Of>(readback: render::Readback<Of>) -> Capture {
-    let format = if readback.format == render::ColorFormat::F32 { Format::F32 } else { Format::F16 };
-    Capture::new([readback.width, readback.height], format, true, readback.pixels)
+fn way(case: &Case, pipeline: Pipeline, format: Format) -> Way {
+    Way::new(case, pipeline, format == Format::F32)
 }
 
-fn settings(case: &Case, pipeline: Pipeline, format: Format) -> FrameSettings {
-    let mut settings = FrameSettings::new(case.scene.width, case.scene.height);
-    settings.pipeline = match pipeline {
-        Pipeline::Urp => render::PipelineId::Urp,
-        Pipeline::Hdrp => render::PipelineId::Hdrp,
-    };
-    settings.cluster_grid = case.cluster_grid;
-    settings.format = if format == Format::F32 { render::ColorFormat::F32 } else { render::ColorFormat::F16 };
-    settings.lane = case.lane.map_or(render::Lane::Auto, |lane| match lane {
-        Lane::Cpu => render::Lane::Cpu,
-        Lane::Gpu => render::Lane::Gpu,
-        Lane::GpuOcclusion => render::Lane::GpuOcclusion,
-    });
-    settings.output = domain(case.color_domain);
-    settings
-}
-
-fn domain(domain: ColorDomain) -> render::ColorDomain {
-    match domain {
-        ColorDomain::LinearHdr => render::ColorDomain::LinearHdr,
-        ColorDomain::LinearLdr => render::ColorDomain::LinearLdr,
-        _ => render::ColorDomain::DisplayEncoded,
-    }
-}
-
-fn reason(error: RenderError) -> Reason {
-    Reason::new(error.code(), &error, error.expected(), error.hint())
+fn capture(image: Image) -> Capture {
+    Capture::new(image.size, if image.is_f32 { Format::F32 } else { Format::F16 }, true, image.pixels)
 }

@@ -1,15 +1,16 @@
 //! The engine with faults planted in its shaders, through its public API.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use forge_case::case::{Case, Pipeline};
-use forge_case::error::{Error, Result, Status};
+use forge_case::error::{Error, Reason, Result, Status};
 use forge_evidence::adapter::{AdapterRecord, Incident};
 use forge_judge::capture::{Capture, Format};
 use forge_judge::faults::Patch;
-use forge_render::Renderer;
+use forge_player::protocol::{Opening, Request};
 
-use super::{Engine, adapter, reason};
+use super::{Engine, adapter};
 use crate::falsify::Subject;
 use crate::producer::AdapterChoice;
 
@@ -21,15 +22,20 @@ struct Patched {
 }
 
 pub fn subject(choice: &AdapterChoice) -> Result<Box<dyn Subject>> {
+    if let Some(backend) = choice.backends.iter().find(|backend| backend.is_of_browser()) {
+        let detail = format!("faults are not planted on {}", forge_case::text::word(backend));
+        return Err(Error::input("usage-invalid", detail, "a native backend", "leave out --backend"));
+    }
+    let carrier = Arc::new(adapter::carrier(adapter::choose(choice)?.remove(0)));
     Ok(Box::new(Patched {
-        engine: Engine::new(&adapter::choose(choice)?[0], &Default::default()),
+        engine: Engine::new(carrier, Opening { has_features: true, ..Opening::default() }, &[]),
         applied: Vec::new(),
         originals: BTreeMap::new(),
     }))
 }
 
-fn blocked(error: forge_render::RenderError) -> Error {
-    reason(error).ending(Status::Blocked)
+fn blocked(reason: Reason) -> Error {
+    reason.ending(Status::Blocked)
 }
 
 fn stale(Patch { module, hook, .. }: &Patch) -> Error {
@@ -39,17 +45,17 @@ fn stale(Patch { module, hook, .. }: &Patch) -> Error {
 
 impl Patched {
     fn apply(&mut self, patches: &[Patch]) -> Result<()> {
-        let renderer: &mut Renderer = self.engine.renderer().map_err(blocked)?;
+        let session = self.engine.session().map_err(blocked)?;
         for patch in patches {
-            let source = renderer.shader_source(patch.module).map_err(|_| stale(patch))?;
-            self.originals.entry(patch.module).or_insert_with(|| source.into());
+            let source = session.ask(Request::ReadShader(patch.module.into())).map_err(|_| stale(patch))?.source;
+            self.originals.entry(patch.module).or_insert(source);
         }
         for (&module, original) in &self.originals {
             let mut source = original.clone();
             for patch in patches.iter().filter(|patch| patch.module == module) {
                 source = patch.apply(&source).ok_or_else(|| stale(patch))?;
             }
-            renderer.replace_shader(module, source).map_err(blocked)?;
+            session.ask(Request::ReplaceShader { name: module.into(), source }).map_err(blocked)?;
         }
         self.applied = patches.into();
         Ok(())
@@ -58,23 +64,22 @@ impl Patched {
 
 impl Subject for Patched {
     fn record(&self) -> &AdapterRecord {
-        &self.engine.record
+        self.engine.carrier.record()
     }
 
     fn renders_f32(&self) -> bool {
-        self.engine.adapter.info().renders_f32
+        self.engine.session.as_ref().is_ok_and(|session| session.state().adapter.renders_f32)
     }
 
     fn incidents(&self) -> &[Incident] {
         &self.engine.incidents
     }
 
-    fn draw(&mut self, case: &Case, (pipeline, format): (Pipeline, Format), patches: &[Patch]) -> Result<Capture> {
+    fn draw(&mut self, case: &Case, way: (Pipeline, Format), patches: &[Patch]) -> Result<Capture> {
         if self.applied != patches {
             self.apply(patches)?;
         }
-        let produced = self.engine.surviving(|engine| engine.capture(case, pipeline, format));
-        Ok(produced.map_err(|reason| reason.ending(Status::Blocked))?.capture)
+        Ok(self.engine.capture(case, way).map_err(blocked)?.capture)
     }
 }
 

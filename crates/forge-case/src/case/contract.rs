@@ -79,6 +79,9 @@ pub struct Counters {
     pub visible: Option<u64>,
     /// Rows left to the CPU's loop.
     pub cpu_rows: Option<u64>,
+    /// How often a simulation's state has been uploaded to the present device, if it has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seeded_buffers: Option<u64>,
 }
 
 /// What one frame's TAA works from.

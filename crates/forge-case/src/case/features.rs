@@ -6,7 +6,7 @@ use forge_oracle::scene::{AlphaMode, FogKind, Light, Material, MaterialLayer, Mi
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Case, ColorDomain};
+use super::{Case, ColorDomain, Lane};
 use crate::error::{Error, Result, nearest};
 use crate::text::word;
 
@@ -115,6 +115,8 @@ features! {
         Iridescence,
         /// No case needs this. It marks one that glTF cannot express, in a run that draws from glTF.
         BeyondGltf,
+        /// Nor this. It marks one that the engine draws with compute shaders, in a run on WebGL2.
+        Compute,
     }
 }
 
@@ -192,6 +194,15 @@ impl Case {
             needs.extend(timeline.shots.iter().flat_map(|shot| of_scene(&shot.scene)));
         }
         needs
+    }
+
+    /// Whether it asks the engine for a GPU lane or a simulation. Any other producer may draw it as it likes.
+    pub fn needs_compute(&self) -> bool {
+        let is_simulated = |object: &Object| object.particles.as_ref().is_some_and(|own| own.motion.is_some());
+        let simulates = |case: &Case| case.scene.objects.iter().any(is_simulated);
+        self.lane.is_some_and(|lane| lane != Lane::Cpu)
+            || simulates(self)
+            || self.timeline().is_some_and(|timeline| timeline.shots.iter().any(simulates))
     }
 
     /// What it needs that is not among `features`.
@@ -300,7 +311,10 @@ mod tests {
     #[test]
     fn every_feature_has_a_bundled_case() {
         let needed = Features::from_iter(bundled().unwrap().iter().flat_map(|entry| entry.case.needs()));
-        assert_eq!(needed, Feature::ALL.iter().copied().filter(|&feature| feature != BeyondGltf).collect());
+        assert_eq!(
+            needed,
+            Feature::ALL.iter().copied().filter(|feature| ![BeyondGltf, Compute].contains(feature)).collect()
+        );
     }
 
     #[test]

@@ -35,7 +35,7 @@ pub(crate) use light::{INVERSE_SQUARE, MAX_SHADOWS};
 pub use light::{Light, Shadow};
 pub use material::{Alpha, AlphaMode, Material, NamedMaterial};
 pub use object::{Object, Visibility};
-pub use particles::{Particle, ParticlePath, Particles};
+pub use particles::{Particle, ParticleMotion, ParticlePath, Particles};
 pub use parts::{Medium, Part};
 pub(crate) use placing::stretch;
 pub use placing::{Copies, Pose};

@@ -4,7 +4,7 @@ use glam::{DVec3, DVec4, dvec2};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Camera, Mesh, Projection, Shape, one, white};
+use super::{Camera, Mesh, Projection, Shape, is_default, one, white};
 
 /// They are drawn after every blended object, in the order of their objects.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -21,6 +21,20 @@ pub struct Particles {
     /// For the path `ribbon`: the way that its flat side faces.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub facing: Option<[f64; 3]>,
+    /// For billboards and meshes that fly. They are then drawn in the order given, and the engine moves them on the GPU.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub motion: Option<ParticleMotion>,
+}
+
+/// A particle that has been alive for t seconds is at position + velocity · t + acceleration · t² / 2.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+#[non_exhaustive]
+pub struct ParticleMotion {
+    /// The time that is shown.
+    pub seconds: f64,
+    /// Metres a second squared.
+    pub acceleration: [f64; 3],
 }
 
 /// How particles are drawn. On a strip, u runs from 0 to 1 along it, and v across.
@@ -56,26 +70,51 @@ pub struct Particle {
     /// Multiplies the material's.
     #[serde(default = "one")]
     pub opacity: f64,
+    /// With a `motion`: metres a second as it is born.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub velocity: [f64; 3],
+    /// With a `motion`: the second at which it appears.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub born: f64,
+    /// With a `motion`: for how many seconds it is drawn; none means for ever.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lifetime: Option<f64>,
 }
 
 impl Particle {
     fn tint(&self) -> DVec4 {
         DVec3::from(self.color).extend(self.opacity)
     }
+
+    /// None unless it is alive.
+    pub(super) fn moved(&self, motion: ParticleMotion) -> Option<Self> {
+        let age = motion.seconds - self.born;
+        let flight = DVec3::from(self.velocity) * age + DVec3::from(motion.acceleration) * (age * age / 2.0);
+        let is_alive = age >= 0.0 && self.lifetime.is_none_or(|lifetime| age < lifetime);
+        is_alive.then(|| Self { position: (DVec3::from(self.position) + flight).into(), ..*self })
+    }
 }
 
 impl Particles {
+    fn in_order_of_drawing(&self, eye: DVec3) -> Vec<Particle> {
+        if let Some(motion) = self.motion {
+            return self.points.iter().filter_map(|particle| particle.moved(motion)).collect();
+        }
+        let mut far_first = self.points.clone();
+        far_first
+            .sort_by(|one, other| eye.distance(other.position.into()).total_cmp(&eye.distance(one.position.into())));
+        far_first
+    }
+
     pub(super) fn shape(&self, camera: &Camera) -> Shape {
         let (eye, mut shape) = (DVec3::from(camera.position), Shape::default());
         let back = (eye - DVec3::from(camera.target)).normalize();
         let right = DVec3::from(camera.up).cross(back).normalize();
         let toward_eye = |point: DVec3| if camera.projection == Projection::Perspective { eye - point } else { back };
-        let mut far_first = self.points.clone();
-        far_first
-            .sort_by(|one, other| eye.distance(other.position.into()).total_cmp(&eye.distance(one.position.into())));
+        let in_order = self.in_order_of_drawing(eye);
 
         match (self.path, &self.mesh) {
-            (ParticlePath::Billboard, _) => far_first.iter().for_each(|particle| {
+            (ParticlePath::Billboard, _) => in_order.iter().for_each(|particle| {
                 let uvs = [dvec2(0.0, 1.0), dvec2(1.0, 1.0), dvec2(1.0, 0.0), dvec2(0.0, 0.0)];
                 let corners = uvs.map(|uv| {
                     DVec3::from(particle.position)
@@ -86,7 +125,7 @@ impl Particles {
             }),
             (ParticlePath::Mesh, Some(mesh)) => {
                 let model = mesh.shape();
-                for (particle, (at, face)) in far_first
+                for (particle, (at, face)) in in_order
                     .iter()
                     .flat_map(|particle| model.faces.iter().enumerate().map(move |face| (particle, face)))
                 {

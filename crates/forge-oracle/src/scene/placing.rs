@@ -108,6 +108,7 @@ impl Scene {
                 pose: Pose::default(),
                 ..object.clone()
             };
+            body.particles.iter_mut().flat_map(|own| &mut own.motion).for_each(|motion| motion.seconds = 0.0);
             let paint = body
                 .material
                 .take_if(|_| object.text.is_none() && object.particles.is_none())

@@ -53,6 +53,15 @@ impl<T> Assets<T> {
         self.stored.get(index)?.as_ref()
     }
 
+    /// Replaces each asset for which `edit` gives another, and returns their indices.
+    pub fn edit_all(&mut self, edit: impl Fn(&T) -> Option<T>) -> Vec<usize> {
+        let replace = |(index, stored): (usize, &mut Option<Arc<T>>)| {
+            *stored = Some(Arc::new(edit(stored.as_deref()?)?));
+            Some(index)
+        };
+        self.stored.iter_mut().enumerate().filter_map(replace).collect()
+    }
+
     pub fn replace(&mut self, handle: &Handle<T>, asset: Option<T>) -> Option<()> {
         *self.stored.get_mut(handle.index).filter(|_| self.world.ptr_eq(&handle.world))? = asset.map(Arc::new);
         Some(())

@@ -153,4 +153,22 @@ impl Layers {
             ("iridescence.thickness_texture", iridescence.thickness_texture.as_ref()),
         ]
     }
+
+    /// Those that are filled.
+    pub(crate) fn slots_mut(&mut self) -> impl Iterator<Item = &mut TextureSlot> {
+        let Self { specular, clearcoat, sheen, anisotropy, iridescence } = self;
+        let slots: [_; LAYER_SLOTS] = [
+            &mut specular.texture,
+            &mut specular.color_texture,
+            &mut clearcoat.texture,
+            &mut clearcoat.roughness_texture,
+            &mut clearcoat.normal_texture,
+            &mut sheen.color_texture,
+            &mut sheen.roughness_texture,
+            &mut anisotropy.texture,
+            &mut iridescence.texture,
+            &mut iridescence.thickness_texture,
+        ];
+        slots.into_iter().flatten()
+    }
 }

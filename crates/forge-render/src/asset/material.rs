@@ -1,6 +1,6 @@
 //! Materials: a cooked schema or a parent, and the values that are set on it.
 
-use super::{CookedMaterial, Handle, Layers, Parameter};
+use super::{CookedMaterial, Handle, Layers, Parameter, Texture};
 
 /// As in `shading/inputs.wgsl`.
 pub(crate) const LAMBERT: u32 = 1;
@@ -98,6 +98,22 @@ impl Material {
         self.values.retain(|(known, _)| known != name);
         self.values.push((name.into(), value.into()));
         self
+    }
+
+    /// The same with `new` wherever it reads `old`, if it does anywhere.
+    pub(crate) fn replacing(&self, old: &Texture, new: &Texture) -> Option<Self> {
+        let mut changed = self.clone();
+        let of_values = changed.values.iter_mut().filter_map(|(_, value)| match value {
+            Parameter::Texture(slot) => Some(slot),
+            _ => None,
+        });
+        let slots = of_values.chain(changed.layers.iter_mut().flat_map(|layers| layers.slots_mut()));
+        let mut has_changed = false;
+        for slot in slots.filter(|slot| slot.texture == *old) {
+            slot.texture = new.clone();
+            has_changed = true;
+        }
+        has_changed.then_some(changed)
     }
 
     /// Sets the alpha mode.

@@ -256,6 +256,17 @@ impl RenderError {
             Self::PipelineFailed { .. } => {
                 ("pipeline-failed", "a pipeline that builds a valid graph", "correct it, or choose another")
             }
+            Self::TestingNotBuilt => {
+                ("testing-not-built", "a build with wgpu's noop backend", "turn on forge-render's feature `testing`")
+            }
+            Self::HostDeviceNeeded => {
+                ("host-device-needed", "the host's new device", "pass Adapter::of_host to Renderer::recover_on")
+            }
+            Self::TargetTextureInvalid { .. } => (
+                "target-texture-invalid",
+                "a render attachment of the frame's size, with one layer and one sample",
+                "configure the renderer for the texture's size, and draw again",
+            ),
             Self::SurfaceReleased => ("surface-released", "a surface to draw to", "call restore_surface"),
             Self::SurfaceUnavailable { .. } => (
                 "surface-unavailable",

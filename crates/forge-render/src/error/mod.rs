@@ -277,6 +277,16 @@ pub enum RenderError {
     #[error("the Environment of {entity:?} is the atmosphere, and its world has none")]
     #[non_exhaustive]
     EnvironmentAtmosphereMissing { entity: Entity },
+    /// `testing-not-built`
+    #[error("this build has no null backend")]
+    TestingNotBuilt,
+    /// `host-device-needed`
+    #[error("the lost device is the host's, and only the host can replace it")]
+    HostDeviceNeeded,
+    /// `target-texture-invalid`
+    #[error("a frame cannot be copied to a texture that {flaw}")]
+    #[non_exhaustive]
+    TargetTextureInvalid { flaw: String },
 }
 
 /// One of the three calls that a [`RenderFeature`](crate::RenderFeature) gets in a frame.

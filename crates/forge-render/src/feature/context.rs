@@ -46,6 +46,18 @@ impl Targets {
 /// Those of a renderer's modules that have been asked for since any last changed.
 pub(crate) type Reflections = HashMap<&'static str, Arc<Reflection>>;
 
+pub(crate) fn reflect(
+    module: &'static str,
+    shaders: &ShaderLibrary,
+    reflections: &mut Reflections,
+) -> Result<Arc<Reflection>, String> {
+    if !reflections.contains_key(module) {
+        let composed = shaders.compose(module, &[]).map_err(|error| error.to_string())?;
+        reflections.insert(module, Arc::new(Reflection::of(module, &composed.source)?));
+    }
+    Ok(Arc::clone(&reflections[module]))
+}
+
 /// Makes programs and data. They may be kept for later frames, and serve only the feature that made them.
 pub struct Preparation<'a> {
     pub(crate) author: Author,
@@ -65,14 +77,9 @@ impl Preparation<'_> {
     /// # Errors
     /// `render-feature-preparation-failed`, if there is none of that name or its WGSL is not valid.
     pub fn program(&mut self, module: &'static str) -> Result<Program, RenderError> {
-        if !self.reflections.contains_key(module) {
-            let composed = self.shaders.compose(module, &[]).map_err(|error| error.to_string());
-            let reflection = composed.and_then(|composed| Reflection::of(module, &composed.source));
-            let reflection = reflection
-                .map_err(|message| RenderError::FeaturePreparationFailed { feature: self.author.name, message })?;
-            self.reflections.insert(module, Arc::new(reflection));
-        }
-        Ok(Program { token: self.author.token.clone(), reflection: Arc::clone(&self.reflections[module]) })
+        let reflection = reflect(module, self.shaders, self.reflections)
+            .map_err(|message| RenderError::FeaturePreparationFailed { feature: self.author.name, message })?;
+        Ok(Program { token: self.author.token.clone(), reflection })
     }
 
     /// Data of `f32`.

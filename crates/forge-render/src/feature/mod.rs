@@ -6,8 +6,8 @@ use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::{Capability, FeaturePhase, Graph, RenderError};
-pub(crate) use context::Reflections;
 pub use context::{Extraction, Preparation, Targets};
+pub(crate) use context::{Reflections, reflect};
 
 /// What each stage of a feature returns.
 pub type FeatureResult<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;

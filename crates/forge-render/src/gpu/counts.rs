@@ -1,6 +1,8 @@
 //! What is alive on a device.
 
 /// Objects that wgpu has not yet freed, its own among them.
+///
+/// wgpu counts them only with the Cargo feature `testing`, and never on WebGPU. Otherwise all but `devices` are 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ResourceCounts {

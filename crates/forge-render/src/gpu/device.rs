@@ -1,21 +1,32 @@
-//! One device: catching its errors, waiting for it, and learning that it is lost.
+//! One device: catching its errors, and learning that it is lost.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak, mpsc};
 use std::time::Duration;
 
-use wgpu::wgc::SubmissionIndex;
-use wgpu::wgc::device::{DeviceError, WaitIdleError};
+use futures_channel::oneshot;
 
-use super::Held;
 use super::open::{CULL_BUFFERS, OWN_FORMATS, Opened};
 use super::unwind::{Queue, catch_driver_error};
+use super::wait::Waiting;
+use super::{Adapter, Held, Submission};
 use crate::{Backend, RenderError, ResourceCounts};
 
 /// Where a renderer's devices send errors that no scope catches. Each holds a clone for as long as any of it lives.
 pub(crate) type Watch = Arc<mpsc::Sender<RenderError>>;
 
-const NATIVE: &str = "every backend that is enumerated is one of wgpu-core's";
+/// The first error that some scopes caught, once they have resolved.
+pub(super) type Objection = Pin<Box<dyn Future<Output = Option<RenderError>>>>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum WaitFailure {
+    Timeout,
+    Lost,
+    Other,
+}
 
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
@@ -23,33 +34,52 @@ pub(crate) struct Gpu {
     /// Counts the devices that a renderer has had, from 1.
     pub generation: u64,
     pub wait_limit: Duration,
-    is_null: bool,
+    pub(super) adapter: Adapter,
+    pub(super) waiting: Waiting,
     has_compute: bool,
     has_indirect_draws: bool,
+    multisamples_f32: bool,
+    /// The installed features' shaders, by their source.
+    compiled_ahead: RefCell<HashMap<String, wgpu::ShaderModule>>,
     lost: Arc<AtomicBool>,
     identity: Arc<()>,
+    /// Where the device's own handler cannot hold it.
+    _watch: Option<Watch>,
 }
 
 impl Gpu {
-    pub fn new(opened: &Opened, late_errors: Watch, generation: u64, wait_limit: Duration) -> Self {
+    pub fn new(opened: &Opened, watch: Watch, generation: u64, wait_limit: Duration) -> Self {
         let Opened { adapter, device, queue, .. } = opened;
         let abilities = adapter.inner.get_downlevel_capabilities().flags;
         let lost = Arc::new(AtomicBool::new(false));
-        let flag = Arc::clone(&lost);
-        device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Release));
-        // wgpu's own handler panics. Sending fails only once the renderer is gone.
-        device.on_uncaptured_error(Arc::new(move |error| drop(late_errors.send(translate(error)))));
+        // A device has one callback and one handler, and a host's are the host's.
+        if !adapter.is_of_host() {
+            let flag = Arc::clone(&lost);
+            device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Release));
+            // A browser never drops a handler.
+            let late_errors = if cfg!(target_family = "wasm") { Watch::new((*watch).clone()) } else { watch.clone() };
+            // wgpu's own handler panics. Sending fails only once the renderer is gone.
+            device.on_uncaptured_error(Arc::new(move |error| drop(late_errors.send(translate(error)))));
+        }
         Self {
             device: device.clone(),
             queue: queue.clone(),
             generation,
             wait_limit,
-            is_null: adapter.info().backend == Backend::Null,
-            has_compute: adapter.has_compute(),
+            adapter: adapter.clone(),
+            waiting: Waiting::default(),
+            has_compute: adapter.has_compute() && wgpu::Limits::downlevel_defaults().check_limits(&device.limits()),
             has_indirect_draws: abilities.contains(wgpu::DownlevelFlags::INDIRECT_EXECUTION),
+            multisamples_f32: (device.features() & adapter.optional_features()).contains(OWN_FORMATS),
+            compiled_ahead: RefCell::default(),
             lost,
             identity: Arc::default(),
+            _watch: (cfg!(target_family = "wasm") || adapter.is_of_host()).then_some(watch),
         }
+    }
+
+    fn is_null(&self) -> bool {
+        self.adapter.info().backend == Backend::Null
     }
 
     /// Its address tells devices apart.
@@ -61,9 +91,13 @@ impl Gpu {
         self.has_compute
     }
 
+    pub fn has_indirect_calls(&self) -> bool {
+        self.has_compute && self.has_indirect_draws
+    }
+
     /// The null backend claims timestamps, and makes them up.
     pub fn has_timestamps(&self) -> bool {
-        !self.is_null && self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
+        !self.is_null() && self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
     }
 
     pub fn blends(&self, format: wgpu::TextureFormat) -> bool {
@@ -71,25 +105,24 @@ impl Gpu {
     }
 
     pub fn multisamples(&self, format: wgpu::TextureFormat) -> bool {
-        format != wgpu::TextureFormat::Rgba32Float || self.device.features().contains(OWN_FORMATS)
+        format != wgpu::TextureFormat::Rgba32Float || self.multisamples_f32
     }
 
     /// Whether it can run the GPU lane with a table of so many bytes.
     pub fn can_cull(&self, bytes: u64) -> bool {
         let limits = self.device.limits();
-        self.has_compute
-            && self.has_indirect_draws
+        self.has_indirect_calls()
             && limits.max_storage_buffers_per_shader_stage >= CULL_BUFFERS
             && bytes <= limits.max_storage_buffer_binding_size
     }
 
     pub fn is_lost(&self) -> bool {
-        self.lost.load(Ordering::Acquire)
+        self.lost.load(Ordering::Acquire) || self.is_lost_untold()
     }
 
     /// Gives the device up, so that wgpu passes no more work to its driver.
-    fn lose(&self) -> RenderError {
-        self.device.as_core().expect(NATIVE).destroy();
+    pub(super) fn lose(&self) -> RenderError {
+        self.give_up();
         self.lost.store(true, Ordering::Release);
         RenderError::DeviceLost { generation: self.generation }
     }
@@ -97,63 +130,71 @@ impl Gpu {
     /// Runs `work`, and fails if wgpu objected to any of it or the device is lost.
     ///
     /// A refused command leaves zeros behind, which look like a black frame, so no GPU call is made outside this.
-    pub fn checked<T>(&self, work: impl FnOnce() -> Result<T, RenderError>) -> Result<T, RenderError> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let result = catch_driver_error(work).unwrap_or_else(|| Err(self.lose()));
-        let caught: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    /// The scopes close before anything is awaited, so they never catch a host's errors.
+    pub async fn checked<T>(&self, work: impl FnOnce() -> Result<T, RenderError>) -> Result<T, RenderError> {
+        let (result, objection) = self.scoped(work);
+        let caught = self.deferred_objection().await.or(objection.await);
         // A lost device fails in many ways, so a failure waits to learn its true cause.
-        let has_failed = !caught.is_empty() || result.as_ref().is_err_and(|error| !error.is_loss());
-        if has_failed {
-            self.wait(None)?;
-            self.confirm()?;
+        if caught.is_some() || result.as_ref().is_err_and(|error| !error.is_loss()) {
+            self.wait(None).await?;
+            self.confirm().await?;
         } else {
-            drop(self.poll(wgpu::wgt::PollType::Poll));
+            self.glance();
         }
         if self.is_lost() {
             return Err(self.lose());
         }
-        caught.into_iter().next().map_or(result, |error| Err(translate(error)))
+        caught.map_or(result, Err)
     }
 
-    /// Goes through wgpu-core, since `wgpu::Device::poll` panics at the error that tells of a loss.
-    pub fn poll(&self, how: wgpu::wgt::PollType<SubmissionIndex>) -> Result<wgpu::PollStatus, WaitIdleError> {
-        let device = self.device.as_core().expect(NATIVE);
-        let polled = if self.is_lost() { None } else { catch_driver_error(|| device.poll(how)) };
-        match polled {
-            Some(polled @ (Ok(_) | Err(WaitIdleError::Timeout | WaitIdleError::WrongSubmissionIndex(..))))
-                if !self.is_lost() =>
-            {
-                polled
+    /// Runs `work` within error scopes. The future gives what they caught.
+    pub(super) fn scoped<T, Work: FnOnce() -> Result<T, RenderError>>(
+        &self,
+        work: Work,
+    ) -> (Result<T, RenderError>, Objection) {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        // wgpu unwraps the nulls that a lost WebGL context returns, and a browser cannot catch a panic.
+        let result = if self.is_lost_untold() { None } else { catch_driver_error(work) };
+        let popped = Vec::from_iter(scopes.into_iter().rev().map(wgpu::ErrorScopeGuard::pop));
+        let objection = async move {
+            let mut caught = None;
+            for scope in popped {
+                caught = caught.or(scope.await);
             }
-            _ => {
-                self.lose();
-                Err(DeviceError::Lost.into())
-            }
-        }
-    }
-
-    /// A lost device is not busy, although its queue may never empty.
-    pub fn is_busy(&self) -> bool {
-        self.poll(wgpu::wgt::PollType::Poll).is_ok_and(|status| !status.is_queue_empty())
+            caught.map(translate)
+        };
+        (result.unwrap_or_else(|| Err(self.lose())), Box::pin(objection))
     }
 
     /// Waits for one submission, or for all.
-    pub fn wait(&self, submission_index: Option<SubmissionIndex>) -> Result<(), RenderError> {
-        match self.poll(wgpu::wgt::PollType::Wait { submission_index, timeout: Some(self.wait_limit) }) {
-            Ok(_) => Ok(()),
-            Err(WaitIdleError::Device(_)) => Err(self.lose()),
-            Err(_) => Err(RenderError::GpuTimeout { limit: self.wait_limit }),
+    pub async fn wait(&self, submission: Option<Submission>) -> Result<(), RenderError> {
+        self.wait_at_most(submission, self.wait_limit).await.map_err(|failure| self.error_of(failure))
+    }
+
+    pub(super) fn error_of(&self, failure: WaitFailure) -> RenderError {
+        match failure {
+            WaitFailure::Lost => self.lose(),
+            WaitFailure::Timeout | WaitFailure::Other => RenderError::GpuTimeout { limit: self.wait_limit },
         }
     }
 
-    /// Fails unless the device outlived the work that has been waited for.
-    ///
-    /// A wait may succeed for work that a reset threw away. The driver then tells of the loss at the next submit.
-    fn confirm(&self) -> Result<(), RenderError> {
-        let queue = self.queue.as_core().expect(NATIVE);
-        let submission = catch_driver_error(|| queue.submit(&[])).flatten().ok_or_else(|| self.lose())?;
-        self.wait(Some(submission))
+    /// Keeps these shaders ready, in place of any others. One that the device refuses fails the frame that uses it.
+    pub fn compile_ahead(&self, shaders: &[(&'static str, String)]) {
+        let compile = |(name, source): &(&str, String)| (source.clone(), self.shader_module(name, source));
+        let (compiled, _) = self.scoped(|| Ok(shaders.iter().map(compile).collect()));
+        self.compiled_ahead.replace(compiled.unwrap_or_default());
+    }
+
+    pub fn compiled_ahead(&self) -> usize {
+        self.compiled_ahead.borrow().len()
+    }
+
+    pub fn shader_module(&self, label: &str, source: &str) -> wgpu::ShaderModule {
+        self.compiled_ahead.borrow().get(source).cloned().unwrap_or_else(|| {
+            let source = wgpu::ShaderSource::Wgsl(source.into());
+            self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+        })
     }
 
     pub fn resource_counts(&self) -> ResourceCounts {
@@ -164,30 +205,35 @@ impl Gpu {
         ResourceCounts { devices: 1, buffers, textures, bind_groups, pipelines: render + compute }
     }
 
-    /// Also through wgpu-core, whose index [`Gpu::poll`] needs.
-    pub fn submit(&self, commands: wgpu::CommandBuffer) -> Result<SubmissionIndex, RenderError> {
-        let refused = || RenderError::GpuValidationFailed { driver_message: "the queue took no work".into() };
-        self.queue.as_core().expect(NATIVE).submit(&[commands.as_core().expect(NATIVE)]).ok_or_else(refused)
-    }
-
     /// Waits for `submission`, then passes the contents of a `MAP_READ` buffer to `read`.
-    pub fn read_mapped<T>(
+    pub async fn read_mapped<T>(
         &self,
         buffer: &wgpu::Buffer,
-        submission: SubmissionIndex,
+        submission: Submission,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T, RenderError> {
-        if self.is_null {
+        if self.is_null() {
             return Err(RenderError::NullBackend);
         }
-        let (sender, receiver) = mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
-        self.wait(Some(submission))?;
-        receiver.try_recv().ok().and_then(Result::ok).ok_or(RenderError::ReadbackMapFailed)?;
-        let result = read(&buffer.get_mapped_range(..).map_err(|_| RenderError::ReadbackMapFailed)?);
-        buffer.unmap();
-        self.confirm()?;
-        Ok(result)
+        let (sender, receiver) = oneshot::channel();
+        self.checked(|| {
+            buffer.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
+            Ok(())
+        })
+        .await?;
+        let mapped = self.answer(receiver, submission).await?;
+        let result = self.checked(|| {
+            mapped.and_then(Result::ok).ok_or(RenderError::ReadbackMapFailed)?;
+            let result = read(&buffer.get_mapped_range(..).map_err(|_| RenderError::ReadbackMapFailed)?);
+            buffer.unmap();
+            Ok(result)
+        });
+        let result = result.await?;
+        self.confirm().await.map(|()| result)
+    }
+
+    pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -280,4 +326,8 @@ fn translate(error: wgpu::Error) -> RenderError {
             RenderError::GpuValidationFailed { driver_message: description }
         }
     }
+}
+
+pub(super) fn queue_refusal() -> RenderError {
+    RenderError::GpuValidationFailed { driver_message: "the queue took no work".into() }
 }

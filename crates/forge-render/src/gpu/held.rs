@@ -16,6 +16,11 @@ impl Held {
     pub fn binding_type(&self, is_written: bool) -> BindingType {
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         match self {
+            Self::Texture(view) if is_written => BindingType::StorageTexture {
+                access: wgpu::StorageTextureAccess::WriteOnly,
+                format: view.texture().format(),
+                view_dimension: TextureViewDimension::D2,
+            },
             Self::Texture(view) => {
                 let texture = view.texture();
                 let view_dimension = match texture.depth_or_array_layers() {

@@ -1,11 +1,12 @@
 //! Asks an adapter for a device, and asks again if the driver is still resetting.
 
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
 
 use super::Adapter;
-use super::unwind::{Queue, catch_driver_error};
+use super::adapter::Origin;
+use super::unwind::{Queue, catch_driver_error, catching_driver_errors};
+use super::wait::sleep;
 use crate::{Backend, RenderError};
 
 /// Asked for only where it lets f32 be multisampled.
@@ -33,21 +34,24 @@ enum Refusal {
 }
 
 impl Adapter {
-    pub(crate) fn open(&self) -> Result<Opened, RenderError> {
+    pub(crate) async fn open(&self) -> Result<Opened, RenderError> {
         let mut adapter = self.clone();
+        if let Origin::Host(device, queue) = &self.origin {
+            return Ok(Opened { adapter, losses: 0, device: device.clone(), queue: queue.clone().into() });
+        }
         // wgpu hears of no loss from OpenGL, and gives that name to other errors there.
         let pauses = if self.info().backend == Backend::Gl { &[][..] } else { &PAUSES };
         let mut losses = 0;
         let granted = loop {
-            match (adapter.request(adapter.optional_features()), pauses.get(losses)) {
+            match (adapter.request(adapter.optional_features()).await, pauses.get(losses)) {
                 (Err(Refusal::Lost), Some(&pause)) => {
                     losses += 1;
-                    thread::sleep(pause);
+                    sleep(pause).await;
                     // Vulkan's physical device can be lost too, for as long as its instance lives.
-                    adapter = adapter.renewed().unwrap_or(adapter);
+                    adapter = adapter.renewed().await.unwrap_or(adapter);
                 }
                 // NVIDIA's OpenGL adapter has refused timestamps that it advertised, and frames need none.
-                (Err(_), _) => break adapter.request(wgpu::Features::empty()),
+                (Err(_), _) => break adapter.request(wgpu::Features::empty()).await,
                 (granted, _) => break granted,
             }
         };
@@ -68,15 +72,19 @@ impl Adapter {
             && wgpu::Limits::downlevel_defaults().check_limits(&self.inner.limits())
     }
 
-    fn request(&self, required_features: wgpu::Features) -> Result<(wgpu::Device, Queue), Refusal> {
-        let descriptor = wgpu::DeviceDescriptor {
+    pub(super) fn descriptor(&self, required_features: wgpu::Features) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor {
             label: Some("forge-render"),
             required_features,
             required_limits: self.needed_limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
-        };
-        let answer = catch_driver_error(|| pollster::block_on(self.inner.request_device(&descriptor)));
+        }
+    }
+
+    async fn request(&self, features: wgpu::Features) -> Result<(wgpu::Device, Queue), Refusal> {
+        let answer =
+            catching_driver_errors(async { self.inner.request_device(&self.descriptor(features)).await }).await;
         // wgpu's error shows its cause only as text.
         let (device, queue) = answer.ok_or(Refusal::Lost)?.map_err(|error| match error.to_string() {
             message if message == wgpu::wgc::device::DeviceError::Lost.to_string() => Refusal::Lost,
@@ -107,7 +115,7 @@ impl Adapter {
         }
     }
 
-    fn optional_features(&self) -> wgpu::Features {
+    pub(super) fn optional_features(&self) -> wgpu::Features {
         if self.is_webgl2_class {
             return wgpu::Features::empty();
         }

@@ -6,9 +6,12 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::future::poll_fn;
 use std::ops::Deref;
 use std::panic::{self, AssertUnwindSafe};
+use std::pin::pin;
 use std::sync::Once;
+use std::task::Poll;
 
 /// How `unwrap` prints wgpu-hal's `DeviceError`. Wherever wgpu does handle one of them, it loses the device.
 const DEVICE_ERRORS: [&str; 3] = ["Lost", "Unexpected", "OutOfMemory"];
@@ -56,6 +59,15 @@ pub(super) fn catch_driver_error<T>(work: impl FnOnce() -> T) -> Option<T> {
         Err(payload) if is_driver_error(&*payload) => None,
         Err(payload) => panic::resume_unwind(payload),
     }
+}
+
+/// The same of a future.
+pub(super) async fn catching_driver_errors<T>(work: impl Future<Output = T>) -> Option<T> {
+    let mut work = pin!(work);
+    poll_fn(|context| {
+        catch_driver_error(|| work.as_mut().poll(context)).map_or(Poll::Ready(None), |poll| poll.map(Some))
+    })
+    .await
 }
 
 /// Keeps the panics that will be caught from the application's hook, which would print them or end the process.

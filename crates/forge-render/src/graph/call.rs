@@ -104,6 +104,8 @@ pub struct Call {
     pub(super) inputs: [Option<Source>; 2],
     pub(super) counts: [Option<u32>; 2],
     pub(super) indices: Option<Data>,
+    /// Where an indirect call finds its counts: a buffer, and a word of it.
+    pub(super) arguments: Option<(Buffer, u32)>,
     pub(super) culled: Option<Culled>,
     pub(super) tile: Option<Tile>,
     /// These two follow from the program, as the pass is added.
@@ -160,6 +162,17 @@ impl Call {
     pub fn vertex_count(mut self, count: u32) -> Self {
         self.counts[0] = Some(count);
         self
+    }
+
+    /// Takes its counts from `arguments`, at `first_word`, in place of its own. It needs [`Capability::Indirect`](crate::Capability::Indirect).
+    ///
+    /// | Call | Words |
+    /// |---|---|
+    /// | A dispatch | Workgroups along x, y and z |
+    /// | A draw | Vertices, instances, the first vertex, and 0 |
+    /// | A draw with indices | Indices, instances, the first index, the base vertex, and 0 |
+    pub fn indirect(self, arguments: Buffer, first_word: u32) -> Self {
+        Self { arguments: Some((arguments, first_word)), ..self }
     }
 
     /// Lays premultiplied colour over the target, and leaves depth as it is.
@@ -240,7 +253,21 @@ impl Call {
 
     fn new(module: &'static str, work: Work) -> Self {
         let (raster, program, named, inputs, counts, indices, bound, streams) = Default::default();
-        Self { module, work, raster, program, named, inputs, counts, indices, culled: None, tile: None, bound, streams }
+        Self {
+            module,
+            work,
+            raster,
+            program,
+            named,
+            inputs,
+            counts,
+            indices,
+            arguments: None,
+            culled: None,
+            tile: None,
+            bound,
+            streams,
+        }
     }
 }
 

@@ -50,6 +50,7 @@ impl Graph {
                 .chain(call.indices.iter().map(|data| &data.token))
                 .all(|other| other.ptr_eq(token))
                 && call.named.iter().map(|(_, binding)| &binding.source).chain(call.inputs.iter().flatten()).all(is_own)
+                && call.arguments.is_none_or(|(buffer, _)| self.owns(buffer.0))
         };
         pass.attachments.iter().all(|write| self.owns(write.resource)) && pass.calls.iter().all(is_own_call)
     }
@@ -58,6 +59,7 @@ impl Graph {
         if matches!(call.work, Work::Dispatch(..)) != is_compute {
             return Err("a draw needs a pass with a target, and a dispatch one with none".into());
         }
+        self.check_arguments(call)?;
         let Some(program) = call.program.clone() else { return Ok(()) };
         let Reflection { module, entry_points, slots, streams } = &*program.reflection;
         let is_run = |entry: usize| match (call.work, &entry_points[entry]) {
@@ -81,7 +83,7 @@ impl Graph {
             let (_, binding) =
                 call.named.iter().rfind(|given| given.0 == name).ok_or(format!("{} is not bound", slot.name))?;
             let source = if slot.role == Role::Sampler { &binding.sampler } else { &binding.source };
-            let is_written = slot.role == Role::Storage { is_writable: true };
+            let is_written = matches!(slot.role, Role::Storage { is_writable: true } | Role::StorageTexture);
             if !self.can_be(source, slot.role) {
                 return Err(format!("what is bound to {} cannot be its {:?}", slot.name, slot.role));
             }
@@ -103,14 +105,37 @@ impl Graph {
             }
         }
         call.counts[0] = call.indices.as_ref().map(|indices| indices.words.len() as u32).or(call.counts[0]);
-        call.counts[0].map(drop).ok_or("the draw has no vertices, indices or vertex count".into())
+        match call.counts[0].is_some() || call.arguments.is_some() {
+            true => Ok(()),
+            false => Err("the draw has no vertices, indices or vertex count".into()),
+        }
+    }
+
+    fn check_arguments(&self, call: &Call) -> Result<(), String> {
+        let Some((buffer, first_word)) = call.arguments else { return Ok(()) };
+        let count = match call.work {
+            Work::Dispatch(..) => 3,
+            _ if call.program.is_none() => return Err("only a program's call can be indirect".into()),
+            _ if call.indices.is_some() => 5,
+            _ => 4,
+        };
+        let words = self.bytes_of(&Source::Resource(buffer.0)).unwrap_or(0) / 4;
+        match u64::from(first_word) + count <= words {
+            true => Ok(()),
+            false => {
+                Err(format!("the call's {count} arguments, from word {first_word}, are past the buffer's {words}"))
+            }
+        }
     }
 
     fn can_be(&self, source: &Source, role: Role) -> bool {
         match (source, role) {
             (Source::Resource(id), _) => matches!(
                 (self.resource(*id).shape, role),
-                (Shape::Texture { samples: 1, .. }, Role::Texture) | (Shape::Scratch { .. }, Role::Storage { .. })
+                (Shape::Texture { samples: 1, .. }, Role::Texture)
+                    | (Shape::Storage { .. }, Role::Texture | Role::StorageTexture)
+                    | (Shape::Scratch { .. } | Shape::Lasting { is_writable: true, .. }, Role::Storage { .. })
+                    | (Shape::Lasting { .. }, Role::Storage { is_writable: false })
             ),
             (Source::Data(_), Role::Uniform | Role::Storage { is_writable: false })
             | (Source::Texture(..), Role::Texture)
@@ -123,7 +148,7 @@ impl Graph {
         match source {
             Source::Data(data) => Some(4 * data.words.len() as u64),
             Source::Resource(id) => match self.resource(*id).shape {
-                Shape::Scratch { words } => Some(4 * u64::from(words)),
+                Shape::Scratch { words } | Shape::Lasting { words, .. } => Some(4 * u64::from(words)),
                 _ => None,
             },
             _ => None,

@@ -6,6 +6,7 @@
 mod call;
 mod casters;
 mod groups;
+mod lasting;
 mod lighting;
 mod link;
 mod listing;
@@ -20,10 +21,11 @@ use std::sync::{Arc, Weak};
 
 use glam::Vec4;
 
-use crate::AntiAliasing;
+use crate::{AntiAliasing, ColorFormat};
 
 pub use call::{Binding, Call, Data, Program};
 pub(crate) use call::{Culled, Tile};
+pub use lasting::{LastingBuffer, LastingInspection, PingPong};
 pub use listing::{GraphListing, PassListing};
 pub use pass::Pass;
 pub(crate) use pool::Kept;
@@ -97,6 +99,16 @@ enum Shape {
     Scratch {
         words: u32,
     },
+    /// A texture that compute passes write, which is zeroed in the same way.
+    Storage {
+        format: wgpu::TextureFormat,
+        size: [u32; 2],
+    },
+    /// One half of a [`LastingBuffer`], which the pool only borrows.
+    Lasting {
+        words: u32,
+        is_writable: bool,
+    },
 }
 
 /// Whoever is adding passes.
@@ -130,6 +142,7 @@ pub struct Graph {
     /// Resources that outlive the frame, and those that an earlier frame left.
     kept: Vec<ResourceId>,
     recalled: Vec<ResourceId>,
+    lasting: Vec<(LastingBuffer, PingPong)>,
     resources: Vec<Resource>,
     /// Contents that the CPU gives to resources before any pass runs.
     uploads: Vec<(ResourceId, Arc<Vec<u32>>)>,
@@ -155,6 +168,7 @@ impl Graph {
             steady,
             kept,
             recalled,
+            lasting: Vec::new(),
             resources,
             uploads,
             passes,
@@ -204,6 +218,13 @@ impl Graph {
     /// So many 32-bit words, which are zero when the frame starts. It needs [`Capability::Compute`](crate::Capability::Compute).
     pub fn buffer(&mut self, name: &'static str, words: u32) -> Buffer {
         Buffer(self.declare(name, Shape::Scratch { words }))
+    }
+
+    /// A texture that is zero when the frame starts, which compute passes can write and later passes read.
+    ///
+    /// Its WGSL is `texture_storage_2d<rgba16float, write>`, or `rgba32float`. It needs [`Capability::Compute`](crate::Capability::Compute).
+    pub fn storage_texture(&mut self, name: &'static str, size: [u32; 2], format: ColorFormat) -> ColorTexture {
+        ColorTexture(self.declare(name, Shape::Storage { format: format.texture_format(), size }))
     }
 
     /// The camera's, within the format's range.

@@ -121,6 +121,7 @@ impl Graph {
                     },
                 )
                 .chain(culled)
+                .chain(pass.calls.iter().filter_map(|call| Some((call.arguments?.0.0, false))))
         };
         let (mut reads, mut writes) = (Vec::new(), pass.attachments.clone());
         let written = used().filter(|used| used.1).map(|used| used.0).chain(pass.resolved);

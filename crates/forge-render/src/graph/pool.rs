@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureViewDimension};
 
+use super::lasting::LastingStore;
 use super::{Resource, Shape};
 use crate::gpu::Gpu;
 use crate::gpu::Held;
@@ -16,15 +17,18 @@ pub(super) struct Pool(HashMap<Resource, Held>);
 
 /// What the last accepted frame left for the next. Unlike the pool, it outlasts a frame that fails.
 #[derive(Default)]
-pub(crate) struct Kept(pub(super) HashMap<Resource, Held>);
+pub(crate) struct Kept {
+    pub(super) textures: HashMap<Resource, Held>,
+    pub lasting: LastingStore,
+}
 
 impl Kept {
     pub fn forget_cubes(&mut self) {
-        self.0.retain(|resource, _| !matches!(resource.shape, Shape::Cube { .. }));
+        self.textures.retain(|resource, _| !matches!(resource.shape, Shape::Cube { .. }));
     }
 
     pub fn forget_baked(&mut self) {
-        self.0.retain(|resource, _| !matches!(resource.shape, Shape::Baked { .. }));
+        self.textures.retain(|resource, _| !matches!(resource.shape, Shape::Baked { .. }));
     }
 
     /// Each has a twin that the next frame writes.
@@ -35,13 +39,13 @@ impl Kept {
             }
             _ => 0,
         };
-        self.0.keys().map(bytes).sum()
+        self.textures.keys().map(bytes).sum()
     }
 }
 
 impl Pool {
     /// Holds exactly `used`.
-    pub fn keep(&mut self, gpu: &Gpu, used: &[Resource], Kept(kept): &Kept) {
+    pub fn keep(&mut self, gpu: &Gpu, used: &[Resource], Kept { textures: kept, .. }: &Kept) {
         self.0.retain(|resource, _| used.contains(resource));
         for resource in used {
             self.0
@@ -50,8 +54,15 @@ impl Pool {
         }
     }
 
+    pub fn lend(&mut self, resource: Resource, buffer: &wgpu::Buffer) {
+        self.0.insert(resource, Held::Buffer(buffer.clone()));
+    }
+
+    /// Drops what only features use.
     pub fn forget_scratch(&mut self) {
-        self.0.retain(|resource, _| !matches!(resource.shape, Shape::Scratch { .. }));
+        self.0.retain(|resource, _| {
+            !matches!(resource.shape, Shape::Scratch { .. } | Shape::Storage { .. } | Shape::Lasting { .. })
+        });
     }
 
     pub fn get(&self, resource: Resource) -> Option<&Held> {
@@ -95,7 +106,14 @@ fn allocate(gpu: &Gpu, &Resource { name, shape, .. }: &Resource) -> Held {
         }
         Shape::Baked { size, .. } => texture(size, TextureFormat::Rgba32Uint, 1, drawn_and_read),
         Shape::Uniform { words } => buffer(words, BufferUsages::UNIFORM),
+        Shape::Scratch { words } if gpu.has_indirect_calls() => {
+            buffer(words, BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::INDIRECT)
+        }
         Shape::Scratch { words } => buffer(words, BufferUsages::STORAGE | BufferUsages::VERTEX),
+        Shape::Storage { format, size } => {
+            texture(size, format, 1, drawn_and_read | TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC)
+        }
+        Shape::Lasting { .. } => unreachable!("the pool is lent these"),
         Shape::Rows { words } => buffer(words, BufferUsages::STORAGE | BufferUsages::VERTEX),
         Shape::Draws { words } => {
             buffer(words, BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_SRC)

@@ -74,7 +74,7 @@ fn cached<K: Clone + Eq + Hash, P: Clone>(
 ) -> Result<P, RenderError> {
     if !cache.contains_key(key) {
         // Checked apart from the frame, so that the first error names the shader and nothing broken is kept.
-        cache.insert(key.clone(), gpu.checked(build)?);
+        cache.insert(key.clone(), gpu.checked_apart(build)?);
     }
     Ok(cache[key].0.clone())
 }
@@ -101,8 +101,7 @@ impl PipelineBuilder<'_> {
             bind_group_layouts: &groups,
             immediate_size: 0,
         });
-        let source = wgpu::ShaderSource::Wgsl(composed.source.into());
-        Ok(((device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }), layout), composed.modules))
+        Ok(((self.gpu.shader_module(key.module, &composed.source), layout), composed.modules))
     }
 
     /// The limit is for each stage, but OpenGL numbers the textures of all stages together.
@@ -149,9 +148,8 @@ impl PipelineBuilder<'_> {
         let ((module, layout), mut modules) = self.parts(shader)?;
         let mut fragment = module.clone();
         if raster.is_marking {
-            let (label, composed) = (Some("reactive_pass"), self.shaders.compose("reactive_pass", &[])?);
-            let source = wgpu::ShaderSource::Wgsl(composed.source.into());
-            fragment = self.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+            let composed = self.shaders.compose("reactive_pass", &[])?;
+            fragment = self.gpu.shader_module("reactive_pass", &composed.source);
             modules.extend(composed.modules);
         }
         let descriptor = wgpu::RenderPipelineDescriptor {

@@ -7,7 +7,7 @@ use super::call::{Raster, Source, Work};
 use super::groups::Groups;
 use super::pool::{self, Kept, Pool};
 use super::programs::{PipelineBuilder, Programs, RenderKey, ShaderKey};
-use super::{Buffer, Call, Culled, Graph, GraphListing, Pass, Resource, ResourceId, Shape, Tile};
+use super::{Buffer, Call, Culled, Graph, GraphListing, Pass, PingPong, Resource, ResourceId, Shape, Tile};
 use crate::RenderError;
 use crate::gpu::{Gpu, Held};
 use crate::prepare::{Batch, Geometry, LightingVariant, MeshSet, Prepared};
@@ -34,19 +34,17 @@ impl Recorder {
         stopwatch: Option<&Stopwatch>,
     ) -> Result<(wgpu::CommandBuffer, GraphListing), RenderError> {
         let mut order = graph.schedule()?;
-        let is_baked = |pass: &Pass| pass.bakes.is_some_and(|result| kept.0.contains_key(&graph.resource(result)));
+        let is_baked =
+            |pass: &Pass| pass.bakes.is_some_and(|result| kept.textures.contains_key(&graph.resource(result)));
         order.retain(|pass| is_wanted(pass.feature) && !is_baked(pass));
         let used: Vec<Resource> = order.iter().flat_map(|pass| pass.resources()).map(|id| graph.resource(id)).collect();
+        let mut encoder = gpu.encoder("frame");
+        self.borrow_lasting(gpu, graph, &used, kept, &mut encoder);
         self.pool.keep(gpu, &used, kept);
         for (id, words) in &graph.uploads {
             self.pool.get(graph.resource(*id)).inspect(|held| pool::upload(gpu, held, words));
         }
-
-        let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
-        let scratch = graph.resources.iter().filter(|resource| matches!(resource.shape, Shape::Scratch { .. }));
-        scratch
-            .filter_map(|&resource| self.pool.get(resource)?.buffer())
-            .for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
+        self.zero_scratch(graph, &mut encoder);
         let builder = PipelineBuilder { gpu, shaders, prepared };
         let mut frame =
             Frame { builder, graph, pool: &self.pool, programs: &mut self.programs, groups: &mut self.groups };
@@ -68,7 +66,42 @@ impl Recorder {
             }
         }
         self.groups.end_frame();
+        prepared.resident.drop_spares();
         Ok((encoder.finish(), GraphListing::new(graph, &order)))
+    }
+
+    fn borrow_lasting(
+        &mut self,
+        gpu: &Gpu,
+        graph: &Graph,
+        used: &[Resource],
+        kept: &Kept,
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
+        kept.lasting.sweep();
+        for (buffer, PingPong { before, after }) in &graph.lasting {
+            let [before, after] = [before, after].map(|half| graph.resource(half.0));
+            if used.contains(&before) || used.contains(&after) {
+                let halves = kept.lasting.halves(gpu, buffer);
+                self.pool.lend(before, &halves[0]);
+                self.pool.lend(after, &halves[1]);
+                if used.contains(&after) {
+                    encoder.copy_buffer_to_buffer(&halves[0], 0, &halves[1], 0, None);
+                }
+            }
+        }
+    }
+
+    fn zero_scratch(&self, graph: &Graph, encoder: &mut wgpu::CommandEncoder) {
+        for &resource in &graph.resources {
+            match (resource.shape, self.pool.get(resource)) {
+                (Shape::Scratch { .. }, Some(Held::Buffer(buffer))) => encoder.clear_buffer(buffer, 0, None),
+                (Shape::Storage { .. }, Some(Held::Texture(view))) => {
+                    begin(resource.name, &[(view, Some(Vec4::ZERO))], None, encoder);
+                }
+                _ => {}
+            }
+        }
     }
 
     /// What is behind a resource of the graph last recorded, unless its pass was culled.
@@ -76,9 +109,13 @@ impl Recorder {
         self.pool.get(graph.resource(id))
     }
 
-    /// What that graph leaves for the next.
-    pub fn kept(&self, graph: &Graph) -> Kept {
-        Kept(graph.kept.iter().filter_map(|&id| Some((graph.resource(id), self.held(graph, id)?.clone()))).collect())
+    /// Keeps what that graph leaves for the next.
+    pub fn accept(&self, graph: &Graph, kept: &mut Kept) {
+        let held = |&id: &ResourceId| Some((graph.resource(id), self.held(graph, id)?.clone()));
+        kept.textures = graph.kept.iter().filter_map(held).collect();
+        for (buffer, halves) in &graph.lasting {
+            kept.lasting.accept(buffer, self.held(graph, halves.after.0).is_some());
+        }
     }
 
     pub fn forget_scratch(&mut self) {
@@ -105,6 +142,12 @@ impl<'a> Frame<'a> {
     pub fn lists(&self, culled: Option<Culled>) -> Option<(&'a wgpu::Buffer, &'a wgpu::Buffer)> {
         let buffer = |Buffer(id)| self.pool.get(self.graph.resource(id))?.buffer();
         culled.and_then(|Culled { rows, draws }| buffer(rows).zip(buffer(draws)))
+    }
+
+    /// The buffer that holds an indirect call's counts, and their offset in it.
+    fn arguments(&self, call: &Call) -> Option<(&'a wgpu::Buffer, u64)> {
+        let (Buffer(id), first_word) = call.arguments?;
+        Some((self.pool.get(self.graph.resource(id))?.buffer()?, 4 * u64::from(first_word)))
     }
 
     /// `usage` is what [`Data`](super::Data) is uploaded for.
@@ -153,7 +196,10 @@ impl<'a> Frame<'a> {
             let (key, group) = self.bind(call);
             commands.set_pipeline(&self.programs.compute(self.builder, key, entry_point)?);
             commands.set_bind_group(1, &group, &[]);
-            commands.dispatch_workgroups(x, y, z);
+            match self.arguments(call) {
+                Some((buffer, offset)) => commands.dispatch_workgroups_indirect(buffer, offset),
+                None => commands.dispatch_workgroups(x, y, z),
+            }
         }
         Ok(())
     }
@@ -216,12 +262,13 @@ impl<'a> Frame<'a> {
         }
         let [vertices, instances] = call.counts.map(|count| 0..count.unwrap_or(1));
         let indices = call.indices.clone().map(|indices| self.held(&Source::Data(indices), BufferUsages::INDEX));
-        match indices.as_ref().and_then(Held::buffer) {
-            Some(indices) => {
-                commands.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-                commands.draw_indexed(vertices, 0, instances);
-            }
-            None => commands.draw(vertices, instances),
+        let indices = indices.as_ref().and_then(Held::buffer);
+        indices.inspect(|indices| commands.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32));
+        match (indices, self.arguments(call)) {
+            (Some(_), Some((buffer, offset))) => commands.draw_indexed_indirect(buffer, offset),
+            (Some(_), None) => commands.draw_indexed(vertices, 0, instances),
+            (None, Some((buffer, offset))) => commands.draw_indirect(buffer, offset),
+            (None, None) => commands.draw(vertices, instances),
         }
         Ok(())
     }

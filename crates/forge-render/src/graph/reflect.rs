@@ -31,10 +31,15 @@ pub(super) enum Role {
     Uniform,
     Storage { is_writable: bool },
     Texture,
+    StorageTexture,
     Sampler,
 }
 
 impl Reflection {
+    pub fn has_entry_point(&self) -> bool {
+        !self.entry_points.is_empty()
+    }
+
     pub fn of(name: &'static str, source: &str) -> Result<Self, String> {
         let (module, info) = shaders::analyse(source)?;
         let slots = module.global_variables.iter().filter_map(|(handle, global)| {
@@ -44,6 +49,7 @@ impl Reflection {
                     Role::Storage { is_writable: access.contains(naga::StorageAccess::STORE) }
                 }
                 (_, TypeInner::Sampler { .. }) => Role::Sampler,
+                (_, TypeInner::Image { class: naga::ImageClass::Storage { .. }, .. }) => Role::StorageTexture,
                 _ => Role::Texture,
             };
             let users = (0..module.entry_points.len())

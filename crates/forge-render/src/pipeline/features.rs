@@ -106,6 +106,10 @@ impl Features {
         Some(gone.modules)
     }
 
+    pub fn modules(&self) -> impl Iterator<Item = &'static str> {
+        self.installed.iter().flat_map(|installed| installed.modules.iter().copied())
+    }
+
     pub fn uninstall_all(&mut self) {
         while let Some(last) = self.installed.last() {
             self.uninstall(last.identity);

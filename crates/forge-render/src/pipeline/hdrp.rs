@@ -1,7 +1,9 @@
 //! `forgeax::hdrp`: a G-buffer, lights binned into clusters, one lighting pass, and forward ones for what the G-buffer
 //! cannot hold.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use glam::Vec4;
 

@@ -104,6 +104,7 @@ impl Prepared {
         let has_gpu_lane = snapshot.lane == GpuSceneState::Resident;
         let frustum = (!has_gpu_lane).then(|| Frustum::new(&snapshot.view, [settings.width, settings.height]));
         self.uploads = Uploads::default();
+        self.resident.sweep();
         self.tables.update(gpu, &snapshot.draws.tables, has_gpu_lane, &self.uploads);
         self.geometry.update((gpu, &self.resident, &self.uploads), &snapshot.draws, snapshot.shading_needs(), frustum);
         self.resident.sweep();

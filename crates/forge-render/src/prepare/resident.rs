@@ -32,13 +32,19 @@ impl<T, Form: Eq + Hash, Copy: Clone> Copies<T, Form, Copy> {
     }
 
     pub fn sweep(&mut self) {
-        self.0.get_mut().retain(|_, (original, _)| original.strong_count() > 0);
+        self.retired().for_each(drop);
+    }
+
+    fn retired(&mut self) -> impl Iterator<Item = Copy> {
+        self.0.get_mut().extract_if(|_, (original, _)| original.strong_count() == 0).map(|(_, (_, copy))| copy)
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Resident {
     textures: Copies<Texels, Storage, Held>,
+    /// Textures whose originals have just gone. A new one of the same shape takes over, as a video's next frame does.
+    spares: RefCell<Vec<Held>>,
     images: Copies<RadianceImage, (), Held>,
     words: Copies<Vec<u32>, BufferUsages, Held>,
     samplers: RefCell<HashMap<Sampling, Held>>,
@@ -63,15 +69,32 @@ impl Resident {
             if storage.has_mipmaps {
                 descriptor.mip_level_count = level_sizes(texels.size).count() as u32;
             }
-            let texture = gpu.device.create_texture(&descriptor);
-            gpu.write_texels(&texture, &texels.bytes);
+            let view = self.take_spare(&descriptor).unwrap_or_else(|| {
+                let view = wgpu::TextureViewDescriptor { dimension, ..Default::default() };
+                gpu.device.create_texture(&descriptor).create_view(&view)
+            });
+            gpu.write_texels(view.texture(), &texels.bytes);
             if storage.has_mipmaps {
                 let generated = texels.mipmaps.is_empty().then(|| mipmaps::generate(texels, space));
                 let levels = generated.as_ref().unwrap_or(&texels.mipmaps);
-                levels.iter().zip(1..).for_each(|(bytes, level)| gpu.write_level(&texture, level, bytes));
+                levels.iter().zip(1..).for_each(|(bytes, level)| gpu.write_level(view.texture(), level, bytes));
             }
-            Held::Texture(texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
+            Held::Texture(view)
         })
+    }
+
+    fn take_spare(&self, wanted: &wgpu::TextureDescriptor) -> Option<wgpu::TextureView> {
+        let fits = |texture: &wgpu::Texture| {
+            (texture.size(), texture.format(), texture.mip_level_count())
+                == (wanted.size, wanted.format, wanted.mip_level_count)
+        };
+        let mut spares = self.spares.borrow_mut();
+        let at = spares.iter().position(|spare| spare.view().is_some_and(|view| fits(view.texture())))?;
+        spares.swap_remove(at).view().cloned()
+    }
+
+    pub fn drop_spares(&self) {
+        self.spares.take();
     }
 
     /// Its texels hold the bits of f32, as `prefilter/equirect.wgsl` reads them.
@@ -138,7 +161,27 @@ impl Resident {
 
     pub(super) fn sweep(&mut self) {
         self.images.sweep();
-        self.textures.sweep();
+        self.spares.get_mut().extend(self.textures.retired());
         self.words.sweep();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Adapter;
+
+    #[test]
+    fn a_texture_takes_over_the_memory_of_one_of_its_shape_that_has_gone() {
+        let opened = pollster::block_on(Adapter::best().unwrap().open()).unwrap();
+        let gpu = Gpu::new(&opened, Arc::new(std::sync::mpsc::channel().0), 1, std::time::Duration::MAX);
+        let mut resident = Resident::default();
+        let mut show = |width: u32| {
+            resident.sweep();
+            let frame = Texture::new(width, 1, vec![0; 4 * width as usize]).unwrap();
+            resident.texture(&gpu, &frame, TextureSlot::new(&frame, ColorSpace::Srgb).storage())
+        };
+        let [first, second, wider] = [2, 2, 3].map(&mut show);
+        assert!(first == second && second != wider);
     }
 }

@@ -121,6 +121,13 @@ impl<D> Lifecycle<D> {
         Ok(self.generation + 1)
     }
 
+    /// For one whose future was dropped. It still counts against the policy.
+    pub fn abandon_replacement(&mut self) {
+        if matches!(self.state, State::Replacing { .. }) {
+            self.state = State::Lost;
+        }
+    }
+
     /// Succeeds only while a replacement is under way and has time left.
     pub fn keep_waiting(&mut self, now: Duration) -> Result<(), RenderError> {
         let State::Replacing { since } = self.state else { return Err(self.refusal()) };

@@ -1,9 +1,10 @@
 //! Everything that lives on one device, and the GPU's part of a frame.
 
 use std::sync::Arc;
-use std::time::Instant;
 
-use super::surface::Presenter;
+use web_time::Instant;
+
+use super::surface::{Blitter, Presenter};
 use crate::clusters::ClusterMembership;
 use crate::extract::Snapshot;
 use crate::gpu::{Gpu, Held};
@@ -26,6 +27,8 @@ pub(super) struct Recipe {
 
 pub(super) struct DeviceState {
     pub presenter: Option<Presenter>,
+    /// For a host's textures.
+    pub blitter: Option<Blitter>,
     pub gpu: Gpu,
     /// None until the first frame, and after a failed one, which may have left broken resources.
     pub resources: Option<(Prepared, Recorder)>,
@@ -42,6 +45,7 @@ impl DeviceState {
     pub fn new(gpu: Gpu) -> Self {
         Self {
             presenter: None,
+            blitter: None,
             gpu,
             resources: None,
             load_resources: None,
@@ -53,7 +57,7 @@ impl DeviceState {
     }
 
     /// Prepares, records and submits one frame. Nothing is submitted unless all of it is valid.
-    pub fn draw(
+    pub async fn draw(
         &mut self,
         recipe: &Recipe,
         is_captured: bool,
@@ -66,27 +70,36 @@ impl DeviceState {
             laps.end(Phase::Prepare);
             (prepared, recorder)
         };
-        let submitted = self.submit(prepare, shaders, &plan.graph, is_captured);
-        let ((prepared, recorder), listing, mut submitted) = submitted.map_err(|error| self.blame(recipe, error))?;
+        // If this future is dropped, they may hold a frame that was never accepted.
+        let outputs = std::mem::take(&mut self.outputs);
+        let ((prepared, recorder), listing, mut submitted) =
+            match self.submit(prepare, shaders, &plan.graph, is_captured).await {
+                Ok(submitted) => submitted,
+                Err(error) => {
+                    self.outputs = outputs;
+                    return Err(self.blame(recipe, error).await);
+                }
+            };
         laps.end(Phase::Record);
 
         let output = |&(image, ColorTexture(id))| {
             let texture = recorder.held(&plan.graph, id)?.view()?.texture().clone();
             Some(Output { image, texture })
         };
-        (self.outputs, self.kept) = (plan.images.iter().filter_map(output).collect(), recorder.kept(&plan.graph));
+        self.outputs = plan.images.iter().filter_map(output).collect();
+        recorder.accept(&plan.graph, &mut self.kept);
         (self.resources, self.plan) = (Some((prepared, recorder)), Some(Arc::clone(plan)));
         submitted.binning = plan.binning.as_ref().and_then(|binning| binning.cpu_time);
         Ok((listing, submitted))
     }
 
     /// Records each author's passes apart, with nothing submitted, to learn whether wgpu's objection is to one feature.
-    fn blame(&self, Recipe { snapshot, settings, shaders, plan }: &Recipe, error: RenderError) -> RenderError {
+    async fn blame(&self, Recipe { snapshot, settings, shaders, plan }: &Recipe, error: RenderError) -> RenderError {
         let (gpu, features) = (&self.gpu, plan.graph.features());
         if features.is_empty() || error.is_loss() {
             return error;
         }
-        let refusal = |author: Option<&str>| {
+        let refusal = async |author: Option<&str>| {
             let record = || {
                 let mut prepared = Prepared::new(gpu);
                 prepared.update(gpu, snapshot, settings);
@@ -97,16 +110,22 @@ impl DeviceState {
                     None,
                 )
             };
-            gpu.checked(record).err()
+            gpu.checked(record).await.err()
         };
-        let of_feature = |feature| match refusal(Some(feature))? {
-            loss if loss.is_loss() => Some(loss),
-            cause => Some(RenderError::FeatureDrawRecordingFailed { feature, message: cause.to_string() }),
-        };
-        refusal(None).or_else(|| features.into_iter().find_map(of_feature)).unwrap_or(error)
+        if let Some(of_engine) = refusal(None).await {
+            return of_engine;
+        }
+        for feature in features {
+            match refusal(Some(feature)).await {
+                Some(loss) if loss.is_loss() => return loss,
+                Some(cause) => return RenderError::FeatureDrawRecordingFailed { feature, message: cause.to_string() },
+                None => {}
+            }
+        }
+        error
     }
 
-    pub fn submit(
+    pub async fn submit(
         &mut self,
         prepare: impl FnOnce(&Gpu) -> (Prepared, Recorder),
         shaders: &ShaderLibrary,
@@ -114,28 +133,39 @@ impl DeviceState {
         is_captured: bool,
     ) -> Result<((Prepared, Recorder), GraphListing, Submitted), RenderError> {
         let (gpu, started) = (&self.gpu, Instant::now());
-        let (resources, stopwatch, (commands, listing)) = gpu.checked(|| {
-            let (prepared, mut recorder) = prepare(gpu);
-            let stopwatch = (is_captured && graph.has_timed_pass()).then(|| Stopwatch::new(gpu));
-            let recorded =
-                recorder.record((gpu, shaders, &prepared, &self.kept), graph, |_| true, stopwatch.as_ref())?;
-            Ok(((prepared, recorder), stopwatch, recorded))
-        })?;
+        let (resources, stopwatch, (commands, listing)) = gpu
+            .checked(|| {
+                let (prepared, mut recorder) = prepare(gpu);
+                let stopwatch = (is_captured && graph.has_timed_pass()).then(|| Stopwatch::new(gpu));
+                let recorded =
+                    recorder.record((gpu, shaders, &prepared, &self.kept), graph, |_| true, stopwatch.as_ref())?;
+                Ok(((prepared, recorder), stopwatch, recorded))
+            })
+            .await?;
         self.timestamp_queries += 2 * u64::from(stopwatch.is_some());
         let (encode, at) = (started.elapsed(), Instant::now());
-        let (index, submit) = gpu.checked(|| Ok((gpu.submit(commands)?, at.elapsed())))?;
-        Ok((resources, listing, Submitted { index, at, stopwatch, binning: None, encode, submit }))
+        let (submission, submit) = gpu.checked(|| Ok((gpu.submit(commands)?, at.elapsed()))).await?;
+        Ok((resources, listing, Submitted { submission, at, stopwatch, binning: None, encode, submit }))
     }
 
-    pub fn output(&self, domain: ColorDomain) -> Result<&Output, RenderError> {
-        self.outputs
-            .iter()
-            .find(|output| output.image == Image::Domain(domain))
-            .ok_or(RenderError::ReadbackUnavailable { domain })
+    pub fn find(&self, image: Image) -> Option<&Output> {
+        self.outputs.iter().find(|output| output.image == image)
     }
 
-    pub fn tap(&self, tap: Tap) -> Result<&Output, RenderError> {
-        self.outputs.iter().find(|output| output.image == Image::Tap(tap)).ok_or(RenderError::TapUnavailable { tap })
+    pub async fn output(&self, domain: ColorDomain) -> Result<&Output, RenderError> {
+        self.or_else(Image::Domain(domain), RenderError::ReadbackUnavailable { domain }).await
+    }
+
+    pub async fn tap(&self, tap: Tap) -> Result<&Output, RenderError> {
+        self.or_else(Image::Tap(tap), RenderError::TapUnavailable { tap }).await
+    }
+
+    /// A loss outranks `absence`.
+    async fn or_else(&self, image: Image, absence: RenderError) -> Result<&Output, RenderError> {
+        match self.find(image) {
+            Some(output) => Ok(output),
+            None => self.gpu.checked(|| Err(absence)).await,
+        }
     }
 
     pub fn forget_programs(&mut self, is_stale: impl Fn(&str) -> bool) {
@@ -157,16 +187,16 @@ impl DeviceState {
         }
     }
 
-    pub fn read_culling(&self) -> Result<Culling, RenderError> {
+    pub async fn read_culling(&self) -> Result<Culling, RenderError> {
         let draws = || {
             let (graph, (_, recorder)) = (&self.plan.as_ref()?.graph, self.resources.as_ref()?);
             recorder.held(graph, graph.culled?.draws.0)?.buffer()
         };
         let draws = draws().ok_or(RenderError::CullingUnavailable)?;
-        Ok(Culling::from_words(&self.gpu.checked(|| read_words(&self.gpu, draws))?))
+        Ok(Culling::from_words(&read_words(&self.gpu, draws).await?))
     }
 
-    pub fn read_clusters(&self) -> Result<ClusterMembership, RenderError> {
+    pub async fn read_clusters(&self) -> Result<ClusterMembership, RenderError> {
         let FramePlan { graph, binning, .. } = self.plan.as_deref().ok_or(RenderError::ClustersUnavailable)?;
         let Binning { boxes, binner, lists, .. } = binning.as_deref().ok_or(RenderError::ClustersUnavailable)?;
         if let Some(words) = graph.uploaded(lists.0) {
@@ -174,6 +204,6 @@ impl DeviceState {
         }
         let held = self.resources.as_ref().and_then(|(_, recorder)| recorder.held(graph, lists.0));
         let buffer = held.and_then(Held::buffer).ok_or(RenderError::ClustersUnavailable)?;
-        Ok(ClusterMembership::from_words(&self.gpu.checked(|| read_words(&self.gpu, buffer))?, boxes, *binner))
+        Ok(ClusterMembership::from_words(&read_words(&self.gpu, buffer).await?, boxes, *binner))
     }
 }

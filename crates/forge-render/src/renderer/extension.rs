@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Renderer;
+use crate::feature::reflect;
 use crate::pipeline::Custom;
 use crate::shaders::ShaderLibrary;
 use crate::{PipelineId, RenderError, RenderFeature, RenderPipeline};
@@ -10,10 +11,14 @@ use crate::{PipelineId, RenderError, RenderFeature, RenderPipeline};
 impl Renderer {
     /// Adds a feature to every later frame, on any pipeline. Installing the same one again does nothing.
     ///
+    /// Its shaders are compiled now, and again on each new device. One that is not valid fails only the frames that use it.
+    ///
     /// # Errors
     /// `render-feature-registration-conflict`, if another has its identity or the name of one of its modules.
     pub fn install_feature(&mut self, feature: &Arc<impl RenderFeature>) -> Result<(), RenderError> {
-        self.features.install(feature, &mut self.shaders)
+        self.features.install(feature, &mut self.shaders)?;
+        self.compile_features();
+        Ok(())
     }
 
     /// [`Renderer::install_feature`], as the renderer is made.
@@ -27,11 +32,26 @@ impl Renderer {
     /// Removes a feature, and frees what it had on the device once submitted work is done. False if there was none.
     pub fn uninstall_feature(&mut self, identity: &str) -> bool {
         let Some(modules) = self.features.uninstall(identity) else { return false };
-        drop(self.settle());
+        self.drain();
         modules.iter().for_each(|name| self.shaders.remove(name));
         self.reflections.clear();
         self.lifecycle.device_mut().into_iter().for_each(|device| device.release(|name| modules.contains(&name)));
+        self.compile_features();
         true
+    }
+
+    fn compile_features(&mut self) {
+        let programs = self.feature_programs();
+        self.lifecycle.device().into_iter().for_each(|device| device.gpu.compile_ahead(&programs));
+    }
+
+    /// The name and whole source of each module of a feature that has an entry point.
+    pub(super) fn feature_programs(&mut self) -> Vec<(&'static str, String)> {
+        let whole = |module| {
+            let has_entry_point = reflect(module, &self.shaders, &mut self.reflections).ok()?.has_entry_point();
+            Some((module, self.shaders.compose(module, &[]).ok().filter(|_| has_entry_point)?.source))
+        };
+        self.features.modules().filter_map(whole).collect()
     }
 
     /// Leaves an installed feature out of later frames, or puts it back. False if there is none.

@@ -19,9 +19,17 @@ impl Renderer {
     ///
     /// # Errors
     /// Any other invalid component, or a GPU failure. The last accepted frame, its fog, its sky and its history then stay.
+    #[cfg(not(target_family = "wasm"))]
     pub fn draw(&mut self, worlds: &[&World], owners: Owners) -> Result<u64, RenderError> {
+        pollster::block_on(self.draw_async(worlds, owners))
+    }
+
+    /// [`Renderer::draw`], as a future. The frame is pending until the device has answered for all of its commands.
+    ///
+    /// If the future is dropped before that, the frame is not accepted, and nothing can be read until another is.
+    pub async fn draw_async(&mut self, worlds: &[&World], owners: Owners) -> Result<u64, RenderError> {
         let capture = self.captures.armed();
-        let submitted = self.transact(worlds, owners, capture.is_some());
+        let submitted = self.transact(worlds, owners, capture.is_some()).await;
         if let Err(error) = &submitted {
             self.extractor.temporal.abort(error);
             self.extractor.environment.abort(error);
@@ -41,18 +49,29 @@ impl Renderer {
     ///
     /// # Errors
     /// As for [`Renderer::draw`].
+    #[cfg(not(target_family = "wasm"))]
     pub fn try_draw(&mut self, worlds: &[&World], owners: Owners) -> Result<Option<u64>, RenderError> {
+        pollster::block_on(self.try_draw_async(worlds, owners))
+    }
+
+    /// [`Renderer::try_draw`], as a future.
+    pub async fn try_draw_async(&mut self, worlds: &[&World], owners: Owners) -> Result<Option<u64>, RenderError> {
         if self.lifecycle.pending().is_some() && self.lifecycle.device()?.gpu.is_busy() {
             return Ok(self.lifecycle.begin_frame());
         }
-        self.draw(worlds, owners).map(Some)
+        self.draw_async(worlds, owners).await.map(Some)
     }
 
-    fn transact(&mut self, worlds: &[&World], owners: Owners, is_captured: bool) -> Result<Submitted, RenderError> {
-        self.settle()?;
+    async fn transact(
+        &mut self,
+        worlds: &[&World],
+        owners: Owners,
+        is_captured: bool,
+    ) -> Result<Submitted, RenderError> {
+        self.settle().await?;
         self.surface.check()?;
         let overflowed = self.clusters().and_then(|clusters| clusters.failure).is_some();
-        let (recipe, submitted) = self.submit(worlds, owners, is_captured)?;
+        let (recipe, submitted) = self.submit(worlds, owners, is_captured).await?;
 
         let (snapshot, generation) = (&recipe.snapshot, self.lifecycle.device()?.gpu.generation);
         let bad_fog = self.extractor.fog.accept(&snapshot.fog);
@@ -63,20 +82,25 @@ impl Renderer {
         let known = before.as_ref().map_or(&[][..], |before| &before.snapshot.draws.inspection.warnings);
         let warnings = snapshot.draws.inspection.warnings.iter().filter(|warning| !known.contains(warning)).cloned();
         let overflow = self.clusters().and_then(|clusters| clusters.failure).filter(|_| !overflowed);
-        let (failed_features, unshown) = (self.features.news(), self.present().err());
-        self.notify(bad_fog.into_iter().chain(overflow).chain(warnings).chain(failed_features).chain(unshown));
+        let failed_features = self.features.news();
+        self.notify(bad_fog.into_iter().chain(overflow).chain(warnings).chain(failed_features));
+        let unshown = self.present().await.err();
+        self.notify(unshown.into_iter());
         Ok(submitted)
     }
 
-    fn submit(
+    async fn submit(
         &mut self,
         worlds: &[&World],
         owners: Owners,
         is_captured: bool,
     ) -> Result<(Arc<Recipe>, Submitted), RenderError> {
         let (gpu, settings) = (&self.lifecycle.device()?.gpu, self.settings.clone());
-        let capabilities =
-            Capabilities { compute: gpu.has_compute(), blending: gpu.blends(settings.format.texture_format()) };
+        let capabilities = Capabilities {
+            compute: gpu.has_compute(),
+            blending: gpu.blends(settings.format.texture_format()),
+            indirect: gpu.has_indirect_calls(),
+        };
         let is_binned_on_gpu = capabilities.compute && self.captures.options().mode != TimingMode::CpuControl;
         let mut laps = self.profiler.start(self.frame + 1);
 
@@ -114,7 +138,7 @@ impl Renderer {
                 shaders: self.shaders.clone(),
                 plan,
             };
-            match self.on_device(|device| device.draw(&recipe, is_captured, &mut laps)) {
+            match self.on_device(async |device| device.draw(&recipe, is_captured, &mut laps).await).await {
                 // What wgpu refused is not tried again; the frame is drawn without it.
                 Err(ref failure @ RenderError::FeatureDrawRecordingFailed { feature, .. }) => {
                     self.features.fail(feature, failure)
@@ -122,6 +146,7 @@ impl Renderer {
                 drawn => {
                     let (listing, submitted) = drawn.inspect_err(|_| self.lifecycle.end_frame(number, false))?;
                     (self.frame, self.listing) = (self.frame + 1, listing);
+                    self.accepted_attempt = number;
                     self.profiler.keep(laps);
                     return Ok((Arc::new(recipe), submitted));
                 }

@@ -1,15 +1,19 @@
 //! The renderer: one device, and all that is registered on it.
 
+mod builder;
 mod device_state;
 mod extension;
 mod frame;
+mod host;
 mod reading;
 mod recovery;
 mod surface;
 mod timing;
 
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::clusters::CAPACITY;
 use crate::extract::Extractor;
@@ -30,7 +34,10 @@ use surface::Surface;
 
 type Listener = Box<dyn FnMut(&RenderError) + Send>;
 
-/// Draws worlds into off-screen targets, and shows them in a window if it has one.
+/// Draws worlds into off-screen targets, and shows them in a window or a canvas if it has one.
+///
+/// Each method that waits for the GPU has a twin that ends in `_async`, and a browser has only the twins. In a native
+/// program those wait on the thread that polls them, since wgpu has no other way to.
 pub struct Renderer {
     adapter: Adapter,
     settings: FrameSettings,
@@ -43,13 +50,15 @@ pub struct Renderer {
     surface: Surface,
     profiler: Profiler,
     frame: u64,
+    /// The lifecycle's number for the last accepted frame.
+    accepted_attempt: u64,
     /// How many graphs have been begun.
     graphs: u64,
     listing: GraphListing,
     listeners: Vec<Listener>,
     late_errors: mpsc::Receiver<RenderError>,
     watch: Watch,
-    builder: recovery::Builder,
+    builder: builder::Builder,
     lifecycle: Lifecycle<DeviceState>,
     clock: Box<dyn Fn() -> Duration + Send>,
     /// That of the last accepted frame.
@@ -61,12 +70,20 @@ impl Renderer {
     ///
     /// # Errors
     /// `device-request-failed`, and those of [`Renderer::configure`].
+    #[cfg(not(target_family = "wasm"))]
     pub fn new(adapter: &Adapter, settings: FrameSettings) -> Result<Self, RenderError> {
+        pollster::block_on(Self::new_async(adapter, settings))
+    }
+
+    /// [`Renderer::new`], as a future.
+    pub async fn new_async(adapter: &Adapter, settings: FrameSettings) -> Result<Self, RenderError> {
         let (sender, late_errors) = mpsc::channel();
         let (watch, policy, born) = (Watch::new(sender), RecoveryPolicy::default(), Instant::now());
         // The devices of one OpenGL adapter share a context, and each would spoil the state of the others.
-        let adapter = if adapter.info().backend == Backend::Gl { adapter.renewed()? } else { adapter.clone() };
-        let opened = adapter.open()?;
+        // A WebGPU adapter gives only one.
+        let is_single_use = matches!(adapter.info().backend, Backend::Gl | Backend::WebGpu);
+        let adapter = if is_single_use { adapter.renewed().await? } else { adapter.clone() };
+        let opened = adapter.open().await?;
         let device = DeviceState::new(Gpu::new(&opened, watch.clone(), 1, policy.wait_limit));
         let mut lifecycle = Lifecycle::new(device, policy);
         lifecycle.note_opening_losses(Duration::ZERO, opened.losses);
@@ -82,6 +99,7 @@ impl Renderer {
             surface: Surface::default(),
             profiler: Profiler::default(),
             frame: 0,
+            accepted_attempt: 0,
             graphs: 0,
             listing: GraphListing::default(),
             listeners: Vec::new(),
@@ -168,12 +186,14 @@ impl Renderer {
             clusters: self.clusters(),
             draws: self.retained.as_ref().map(|recipe| recipe.snapshot.draws.inspection.clone()).unwrap_or_default(),
             features: self.features.inspect(),
+            lasting: device.map(|device| device.kept.lasting.inspect()).unwrap_or_default(),
             gpu: GpuInspection {
                 adapter: self.adapter.info().clone(),
                 live: holds(|gpu| !gpu.is_lost()),
                 has_compute: holds(Gpu::has_compute),
                 has_timestamps: holds(Gpu::has_timestamps),
                 timestamp_queries: device.map_or(0, |device| device.timestamp_queries),
+                compiled_ahead: device.map_or(0, |device| device.gpu.compiled_ahead()),
                 resources: ResourceCounts { devices: Arc::strong_count(&self.watch) - 1, ..resources },
             },
             recovery,
@@ -213,9 +233,10 @@ impl Renderer {
     pub fn dispose(&mut self) {
         self.listeners.clear();
         // wgpu would wait for the queue with no deadline.
-        drop(self.settle());
+        self.drain();
         self.features.uninstall_all();
         (self.pipelines, self.surface) = Default::default();
+        self.lifecycle.device().into_iter().for_each(|device| device.gpu.release());
         self.lifecycle.dispose((self.clock)());
         (self.extractor.scene, self.retained) = Default::default();
     }

@@ -1,36 +1,20 @@
 //! Notices that the device is lost, and replaces it.
 
-use std::sync::{Arc, mpsc};
-use std::thread;
+use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use super::Renderer;
+use super::builder::Builder;
 use super::device_state::{DeviceState, Recipe};
 use super::frame::bakes_of;
 use crate::extract::Extractor;
 use crate::gpu::Gpu;
 use crate::pipeline::Draft;
 use crate::profile::Laps;
-use crate::{Adapter, Binner, Camera, FrameSettings, GraphListing, Owners, RecoveryPolicy, RenderError, World};
-
-/// How often the clock is read while a replacement is built.
-const GLANCE: Duration = Duration::from_millis(10);
-
-/// The thread that builds replacements. One serves them all, since glibc keeps a heap for each new thread.
-#[derive(Default)]
-pub(super) struct Builder(Option<mpsc::Sender<Box<dyn FnOnce() + Send>>>);
-
-impl Builder {
-    /// If the thread has died, `job` is dropped.
-    fn run(&mut self, job: impl FnOnce() + Send + 'static) {
-        let jobs = self.0.get_or_insert_with(|| {
-            let (jobs, waiting) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
-            thread::spawn(move || waiting.into_iter().for_each(|job| job()));
-            jobs
-        });
-        drop(jobs.send(Box::new(job)));
-    }
-}
+use crate::{
+    Adapter, Binner, Camera, DeviceStatus, FrameSettings, GraphListing, Owners, RecoveryPolicy, RenderError, World,
+};
 
 /// A new device that has drawn the last accepted frame.
 struct Replacement {
@@ -60,36 +44,46 @@ impl Renderer {
     /// ```
     ///
     /// # Errors
-    /// `recover-not-needed`; or `too-many-losses`, `restore-timeout` or `restore-failed`, each of which is final.
+    /// `recover-not-needed` or `host-device-needed`; or `too-many-losses`, `restore-timeout` or `restore-failed`, each of which is final.
+    #[cfg(not(target_family = "wasm"))]
     pub fn recover(&mut self) -> Result<u64, RenderError> {
-        self.recover_with(|_| ())
+        pollster::block_on(self.recover_async())
+    }
+
+    /// [`Renderer::recover`], as a future.
+    pub async fn recover_async(&mut self) -> Result<u64, RenderError> {
+        drop(self.settle().await);
+        if self.adapter.is_of_host() && self.lifecycle.inspect().status == DeviceStatus::Lost {
+            return Err(RenderError::HostDeviceNeeded);
+        }
+        self.replace_device(self.adapter.clone(), |_| ()).await
     }
 
     /// `meddle` sees the replacement once the scene is on it, and before it is verified.
-    fn recover_with(&mut self, meddle: impl FnOnce(&Gpu) + Send + 'static) -> Result<u64, RenderError> {
-        drop(self.settle());
+    pub(super) async fn replace_device(
+        &mut self,
+        adapter: Adapter,
+        meddle: impl FnOnce(&Gpu) + Send + 'static,
+    ) -> Result<u64, RenderError> {
+        self.lifecycle.abandon_replacement();
         let generation = self.lifecycle.begin_replacement((self.clock)())?;
-        let (adapter, watch, retained) = (self.adapter.clone(), self.watch.clone(), self.retained.clone());
-        let wait_limit = self.lifecycle.policy.wait_limit;
-        let build = move || -> Result<Replacement, RenderError> {
-            let opened = adapter.renewed()?.open()?;
+        let (watch, retained) = (self.watch.clone(), self.retained.clone());
+        let (wait_limit, programs) = (self.lifecycle.policy.wait_limit, self.feature_programs());
+        let mut job = self.builder.start(async move || -> Result<Replacement, RenderError> {
+            let opened = adapter.renewed().await?.open().await?;
             let mut device = DeviceState::new(Gpu::new(&opened, watch, generation, wait_limit));
+            device.gpu.compile_ahead(&programs);
             let recipe = retained.clone().map_or_else(|| blank(&device.gpu).map(Arc::new), Ok)?;
-            let (listing, _) = device.draw(&recipe, false, &mut Laps::default())?;
+            let (listing, _) = device.draw(&recipe, false, &mut Laps::default()).await?;
             device.outputs.retain(|_| retained.is_some());
             meddle(&device.gpu);
-            device.gpu.checked(|| device.gpu.wait(None))?;
+            device.gpu.wait(None).await?;
             Ok(Replacement { adapter: opened.adapter, device, listing, opening_losses: opened.losses })
-        };
-
-        // A driver may hang, so it gets a thread, which also disposes of a result that nobody waits for any more.
-        let (sender, receiver) = mpsc::channel();
-        self.builder.run(move || drop(sender.send(build())));
+        });
         let built = loop {
-            match receiver.recv_timeout(GLANCE) {
-                Ok(built) => break built,
-                Err(mpsc::RecvTimeoutError::Timeout) => self.lifecycle.keep_waiting((self.clock)())?,
-                Err(mpsc::RecvTimeoutError::Disconnected) => break Err(RenderError::DeviceLost { generation }),
+            match job.glance().await {
+                Poll::Ready(built) => break built.unwrap_or(Err(RenderError::DeviceLost { generation })),
+                Poll::Pending => self.lifecycle.keep_waiting((self.clock)())?,
             }
         };
         let device = built.map(|Replacement { adapter, mut device, listing, opening_losses }| {
@@ -117,35 +111,50 @@ impl Renderer {
         self.clock = Box::new(clock);
     }
 
-    /// Destroys the real device, to rehearse a loss. The renderer learns of it as of any other, from wgpu's callback.
+    /// Destroys the real device, to rehearse a loss. The renderer learns of it as of any other.
+    ///
+    /// On WebGL2 it loses the canvas's context, through `WEBGL_lose_context`.
     pub fn destroy_device(&self) {
-        self.lifecycle.device().into_iter().for_each(|device| device.gpu.device.destroy());
+        self.lifecycle.device().into_iter().for_each(|device| device.gpu.destroy());
     }
 
     /// Waits until the GPU has nothing to do, which is also when wgpu reports a loss.
-    pub(super) fn settle(&mut self) -> Result<(), RenderError> {
-        self.on_device(|device| device.gpu.checked(|| device.gpu.wait(None)))?;
-        self.lifecycle.pending().into_iter().for_each(|frame| self.lifecycle.end_frame(frame, true));
+    pub(super) async fn settle(&mut self) -> Result<(), RenderError> {
+        self.on_device(async |device| device.gpu.wait(None).await).await?;
+        if let Some(attempt) = self.lifecycle.pending() {
+            self.lifecycle.end_frame(attempt, attempt == self.accepted_attempt);
+        }
         Ok(())
     }
 
-    /// Runs `work` on the live device. If that shows it to be lost, it is dropped, and then listeners are told.
-    pub(super) fn on_device<T>(
-        &mut self,
-        work: impl FnOnce(&mut DeviceState) -> Result<T, RenderError>,
-    ) -> Result<T, RenderError> {
-        let result = work(self.lifecycle.device_mut()?);
-        if let Some(cause) = result.as_ref().err().filter(|error| error.is_loss()) {
-            let device = self.lifecycle.lose((self.clock)(), cause.clone());
-            match cause {
-                // Dropping a queue waits for its work, which may never end.
-                RenderError::GpuTimeout { .. } => drop(thread::spawn(move || drop(device))),
-                _ => drop(device),
-            }
-            self.captures.forget();
-            self.notify([cause.clone()].into_iter().chain(self.lifecycle.failure()));
+    /// Settles before something is freed. A browser does that waiting itself.
+    pub(super) fn drain(&mut self) {
+        if cfg!(not(target_family = "wasm")) {
+            drop(pollster::block_on(self.settle()));
         }
-        result
+    }
+
+    /// Runs `work` on the live device. If that shows it to be lost, it is dropped, and then listeners are told.
+    pub(super) async fn on_device<T>(
+        &mut self,
+        work: impl AsyncFnOnce(&mut DeviceState) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
+        let result = work(self.lifecycle.device_mut()?).await;
+        result.inspect_err(|error| {
+            if error.is_loss() {
+                self.lose_device(error);
+            }
+        })
+    }
+
+    pub(super) fn lose_device(&mut self, cause: &RenderError) {
+        let device = self.lifecycle.lose((self.clock)(), cause.clone());
+        match cause {
+            RenderError::GpuTimeout { .. } => Builder::abandon(device),
+            _ => drop(device),
+        }
+        self.captures.forget();
+        self.notify([cause.clone()].into_iter().chain(self.lifecycle.failure()));
     }
 }
 
@@ -170,8 +179,19 @@ fn blank(gpu: &Gpu) -> Result<Recipe, RenderError> {
 mod tests {
     use std::sync::atomic::{AtomicU64, Ordering};
 
+    use std::sync::mpsc;
+    use std::thread;
+
+    use super::super::builder::GLANCE;
     use super::*;
-    use crate::{ColorDomain, DeviceStatus};
+    use crate::ColorDomain;
+
+    impl Renderer {
+        fn recover_with(&mut self, meddle: impl FnOnce(&Gpu) + Send + 'static) -> Result<u64, RenderError> {
+            self.drain();
+            pollster::block_on(self.replace_device(self.adapter.clone(), meddle))
+        }
+    }
 
     fn doomed() -> Renderer {
         let mut world = World::new();

@@ -37,8 +37,14 @@ impl Renderer {
     ///
     /// # Errors
     /// If the device cannot do what the mode needs, or there is no room for another capture.
+    #[cfg(not(target_family = "wasm"))]
     pub fn begin_capture(&mut self) -> Result<TimingCapture, TimingFailure> {
-        self.on_device(|device| device.gpu.checked(|| Ok(()))).map_err(submit_failure)?;
+        pollster::block_on(self.begin_capture_async())
+    }
+
+    /// [`Renderer::begin_capture`], as a future.
+    pub async fn begin_capture_async(&mut self) -> Result<TimingCapture, TimingFailure> {
+        self.on_device(async |device| device.gpu.checked(|| Ok(())).await).await.map_err(submit_failure)?;
         self.captures.begin(&self.lifecycle.device().map_err(submit_failure)?.gpu)
     }
 
@@ -46,9 +52,15 @@ impl Renderer {
     ///
     /// # Errors
     /// Whatever else ended the capture.
+    #[cfg(not(target_family = "wasm"))]
     pub fn finish_capture(&mut self, capture: TimingCapture) -> Result<Timing, TimingFailure> {
-        let timing = self.captures.finish(&self.lifecycle.device().map_err(submit_failure)?.gpu, capture);
-        self.unless_lost(timing)
+        pollster::block_on(self.finish_capture_async(capture))
+    }
+
+    /// [`Renderer::finish_capture`], as a future.
+    pub async fn finish_capture_async(&mut self, capture: TimingCapture) -> Result<Timing, TimingFailure> {
+        let timing = self.captures.finish(&self.lifecycle.device().map_err(submit_failure)?.gpu, capture).await;
+        self.unless_lost(timing).await
     }
 
     /// Times a compute pass whose work is in proportion to `load`, to find whether the GPU's clock follows work.
@@ -58,7 +70,13 @@ impl Renderer {
     ///
     /// # Errors
     /// As for a capture.
+    #[cfg(not(target_family = "wasm"))]
     pub fn time_known_load(&mut self, load: u16) -> Result<Timing, TimingFailure> {
+        pollster::block_on(self.time_known_load_async(load))
+    }
+
+    /// [`Renderer::time_known_load`], as a future.
+    pub async fn time_known_load_async(&mut self, load: u16) -> Result<Timing, TimingFailure> {
         Stopwatch::check_support(&self.lifecycle.device().map_err(submit_failure)?.gpu)?;
         let mut graph = Graph::new([1, 1], self.settings.format.texture_format(), 0);
         let sink = graph.words("sink", 1);
@@ -68,21 +86,23 @@ impl Renderer {
         graph.export(sink.0);
 
         let (shaders, timeout) = (self.shaders.clone(), self.captures.options().timeout);
-        let timing = self.on_device(|device| {
-            let kept = device.load_resources.take();
-            let prepare = |gpu: &_| kept.unwrap_or_else(|| (Prepared::new(gpu), Recorder::default()));
-            let (resources, _, submitted) = device.submit(prepare, &shaders, &graph, true)?;
-            device.load_resources = Some(resources);
-            Ok(submitted.wait(&device.gpu, timeout))
-        });
-        self.unless_lost(timing.map_err(submit_failure)?)
+        let timing = self
+            .on_device(async |device| {
+                let kept = device.load_resources.take();
+                let prepare = |gpu: &_| kept.unwrap_or_else(|| (Prepared::new(gpu), Recorder::default()));
+                let (resources, _, submitted) = device.submit(prepare, &shaders, &graph, true).await?;
+                device.load_resources = Some(resources);
+                Ok(submitted.wait(&device.gpu, timeout).await)
+            })
+            .await;
+        self.unless_lost(timing.map_err(submit_failure)?).await
     }
 
     /// A dead device fails in many ways, or returns zeros, so loss outranks whatever else was seen.
-    fn unless_lost(&mut self, timing: Result<Timing, TimingFailure>) -> Result<Timing, TimingFailure> {
+    async fn unless_lost(&mut self, timing: Result<Timing, TimingFailure>) -> Result<Timing, TimingFailure> {
         match timing {
             Err(TimingFailure::CaptureTimeout) => timing,
-            _ => self.settle().map_err(submit_failure).and(timing),
+            _ => self.settle().await.map_err(submit_failure).and(timing),
         }
     }
 }

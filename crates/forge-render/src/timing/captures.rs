@@ -1,12 +1,12 @@
 //! The life of a capture: begun, given a frame, and finished.
 
 use std::sync::{Arc, OnceLock, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use wgpu::wgc::device::WaitIdleError;
+use web_time::Instant;
 
 use super::{Stopwatch, Timing, TimingFailure, TimingMode, TimingOptions};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Submission, WaitFailure};
 
 /// A request to time one frame. Pass it to [`Renderer::finish_capture`](crate::Renderer::finish_capture), or drop it.
 #[must_use]
@@ -20,7 +20,7 @@ pub(crate) struct Slot {
 
 /// Work that is on the queue.
 pub(crate) struct Submitted {
-    pub index: wgpu::wgc::SubmissionIndex,
+    pub submission: Submission,
     pub at: Instant,
     pub stopwatch: Option<Stopwatch>,
     pub binning: Option<Duration>,
@@ -79,12 +79,12 @@ impl Captures {
         self.pending.last()?.upgrade().filter(|slot| slot.frame.get().is_none())
     }
 
-    pub fn finish(&self, gpu: &Gpu, TimingCapture(slot): TimingCapture) -> Result<Timing, TimingFailure> {
+    pub async fn finish(&self, gpu: &Gpu, TimingCapture(slot): TimingCapture) -> Result<Timing, TimingFailure> {
         if !self.pending.iter().any(|pending| pending.as_ptr() == Arc::as_ptr(&slot)) {
             return Err(TimingFailure::StaleDeviceGeneration);
         }
         let submitted = slot.frame.get().unwrap_or(&Err(TimingFailure::QueueSubmitFailed));
-        submitted.as_ref().map_err(|&failure| failure)?.wait(gpu, slot.options.timeout)
+        submitted.as_ref().map_err(|&failure| failure)?.wait(gpu, slot.options.timeout).await
     }
 
     /// Every capture so far is then stale.
@@ -94,23 +94,25 @@ impl Captures {
 }
 
 impl Submitted {
-    pub fn wait(&self, gpu: &Gpu, timeout: Duration) -> Result<Timing, TimingFailure> {
+    pub async fn wait(&self, gpu: &Gpu, timeout: Duration) -> Result<Timing, TimingFailure> {
         let started = Instant::now();
-        let timeout = Some(timeout.saturating_sub(self.at.elapsed()));
-        gpu.poll(wgpu::wgt::PollType::Wait { submission_index: Some(self.index), timeout })
-            .map_err(|error| poll_failure(&error))?;
+        let limit = timeout.saturating_sub(self.at.elapsed());
+        gpu.wait_at_most(Some(self.submission), limit).await.map_err(wait_failure)?;
         let queue_wait = started.elapsed();
-        let interval = self.stopwatch.as_ref().map(|stopwatch| stopwatch.read(gpu)).transpose()?;
+        let interval = match &self.stopwatch {
+            Some(stopwatch) => Some(stopwatch.read(gpu).await?),
+            None => None,
+        };
         let Self { binning, encode, submit, .. } = *self;
         let readback_wait = interval.map(|_| started.elapsed() - queue_wait);
         Ok(Timing { generation: gpu.generation, gpu: interval, binning, encode, submit, queue_wait, readback_wait })
     }
 }
 
-pub(super) fn poll_failure(error: &WaitIdleError) -> TimingFailure {
-    match error {
-        WaitIdleError::Timeout => TimingFailure::CaptureTimeout,
-        WaitIdleError::Device(_) => TimingFailure::DeviceLost,
-        _ => TimingFailure::QueueCompletionFailed,
+pub(super) fn wait_failure(failure: WaitFailure) -> TimingFailure {
+    match failure {
+        WaitFailure::Timeout => TimingFailure::CaptureTimeout,
+        WaitFailure::Lost => TimingFailure::DeviceLost,
+        WaitFailure::Other => TimingFailure::QueueCompletionFailed,
     }
 }

@@ -42,14 +42,14 @@ impl Stopwatch {
     }
 
     /// The timed work must be complete. On newer Apple GPUs, a resolve that is queued sooner races with the writes.
-    pub(super) fn read(&self, gpu: &Gpu) -> Result<GpuInterval, TimingFailure> {
-        let ticks = gpu.checked(|| {
-            let mut encoder =
-                gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("stopwatch") });
+    pub(super) async fn read(&self, gpu: &Gpu) -> Result<GpuInterval, TimingFailure> {
+        let copy = gpu.checked(|| {
+            let mut encoder = gpu.encoder("stopwatch");
             encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
             encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, BYTES);
-            gpu.read_mapped(&self.readable, gpu.submit(encoder.finish())?, bytemuck::pod_read_unaligned)
+            gpu.submit(encoder.finish())
         });
+        let ticks = async { gpu.read_mapped(&self.readable, copy.await?, bytemuck::pod_read_unaligned).await }.await;
         interval(ticks.map_err(|_| TimingFailure::ReadbackMapFailed)?, gpu.queue.get_timestamp_period())
     }
 }

@@ -1,7 +1,6 @@
 //! Every way that a capture can end, on a real adapter.
 
 use glam::Vec3;
-use wgpu::wgc::device::WaitIdleError;
 
 use super::TimingFailure::*;
 use super::*;
@@ -96,7 +95,7 @@ fn unusable_readings_are_never_published() {
         assert_eq!(stopwatch::interval([1, 2], period), Err(TimestampPeriodUnavailable));
     }
     assert_eq!(stopwatch::interval([u64::MAX - 4, u64::MAX], 2.5).unwrap().nanoseconds(), 10.0);
-    assert_eq!(captures::poll_failure(&WaitIdleError::WrongSubmissionIndex(2, 1)), QueueCompletionFailed);
+    assert_eq!(captures::wait_failure(crate::gpu::WaitFailure::Other), QueueCompletionFailed);
 }
 
 #[test]

@@ -21,7 +21,7 @@ use std::sync::Arc;
 use hecs::{Component, DynamicBundle};
 
 use crate::asset::Assets;
-use crate::{Entity, Handle, Material, Mesh, RenderError};
+use crate::{Entity, Handle, Material, Mesh, RenderError, Texture};
 pub use atmosphere::Atmosphere;
 pub use broad_lights::{AmbientLight, HemisphereLight, RectLight};
 pub use camera::{AntiAliasing, Bloom, Camera, Projection, ToneCurve, TransparentSort};
@@ -144,6 +144,15 @@ impl World {
             .ok_or(RenderError::AssetMissing { kind: "material", entity: None })?;
         self.journal.record(Change::Material(handle.index));
         Ok(())
+    }
+
+    /// Makes every material that reads `old` read `new`, and returns how many there were.
+    ///
+    /// Call it with each frame of a video. Frames of one size reuse each other's memory on the device.
+    pub fn replace_texture(&mut self, old: &Texture, new: &Texture) -> usize {
+        let changed = self.materials.edit_all(|material| material.replacing(old, new));
+        changed.iter().for_each(|&index| self.journal.record(Change::Material(index)));
+        changed.len()
     }
 
     /// A copy of every `C`, in entity order.

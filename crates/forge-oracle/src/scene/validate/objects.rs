@@ -306,13 +306,43 @@ fn check_flat(object: &Object, fields: &Fields) -> Result<u64, SceneError> {
     Ok(2 * tilemap.tiles.iter().map(Vec::len).sum::<usize>() as u64)
 }
 
-fn check_particles(Particles { path, points, mesh, facing }: &Particles, fields: &Fields) -> Result<u64, SceneError> {
+fn check_particles(
+    Particles { path, points, mesh, facing, motion }: &Particles,
+    fields: &Fields,
+) -> Result<u64, SceneError> {
+    if let Some(motion) = motion {
+        let may_move = matches!(path, ParticlePath::Billboard | ParticlePath::Mesh) && !points.is_empty();
+        let allowed = "left out, but for one or more billboards or meshes";
+        fields.require(may_move, "motion", &format_args!("given"), allowed, "a strip cannot be simulated")?;
+        fields.within("motion.seconds", motion.seconds, 0.0, MAX_MAGNITUDE, "time starts at 0")?;
+        fields.point("motion.acceleration", motion.acceleration)?;
+    }
     for (index, particle) in points.iter().enumerate() {
         let fields = fields.at(format_args!("points[{index}]"));
         fields.point("position", particle.position)?;
         fields.within("size", particle.size, MIN_SIZE, MAX_MAGNITUDE, "lengths are metres")?;
         fields.color("color", particle.color, MAX_MAGNITUDE)?;
         fields.within("opacity", particle.opacity, 0.0, 1.0, "1 changes nothing")?;
+        fields.point("velocity", particle.velocity)?;
+        fields.within("born", particle.born, -MAX_MAGNITUDE, MAX_MAGNITUDE, "it is in seconds")?;
+        fields.within("lifetime", particle.lifetime.unwrap_or(0.0), 0.0, MAX_MAGNITUDE, "leave it out for ever")?;
+        for (name, is_given) in [
+            ("velocity", particle.velocity != [0.0; 3]),
+            ("born", particle.born != 0.0),
+            ("lifetime", particle.lifetime.is_some()),
+        ] {
+            let hint = "add \"motion\": {\"seconds\": 1} beside the points";
+            fields.require(
+                motion.is_some() || !is_given,
+                name,
+                &format_args!("given"),
+                "left out with no motion",
+                hint,
+            )?;
+        }
+        if let Some(moved) = motion.and_then(|motion| particle.moved(motion)) {
+            fields.point("position after its motion", moved.position)?;
+        }
     }
     let (holds, allowed) = match path {
         ParticlePath::Billboard | ParticlePath::Mesh => (true, ""),

@@ -3,14 +3,14 @@
 use forge_case::case::{Counters, Facts, Reset};
 use forge_render::{Culling, GpuSceneState, HistoryReset, Lane, RenderError, Renderer, SceneInspection};
 
-use super::spawn::SAME_VERSION;
+use crate::world::SAME_VERSION;
 
 /// All but what the readback and the errors tell. Counters are read only of a frame that `is_accepted`.
-pub(super) fn of(renderer: &mut Renderer, is_accepted: bool) -> Result<Facts, RenderError> {
-    let SceneInspection { fog, temporal, environment, persistent, draws, .. } = renderer.scene();
+pub(crate) async fn of(renderer: &mut Renderer, is_accepted: bool) -> Result<Facts, RenderError> {
+    let SceneInspection { fog, temporal, environment, persistent, draws, lasting, .. } = renderer.scene();
     let has_culled = is_accepted && persistent.gpu_state == GpuSceneState::Resident;
     let Culling { candidates, occluded, visible, .. } =
-        if has_culled { renderer.read_culling()? } else { Culling::default() };
+        if has_culled { renderer.read_culling_async().await? } else { Culling::default() };
     let counters = Counters {
         rebuilds: Some(persistent.rebuilds),
         entities_walked: Some(persistent.entities_walked),
@@ -19,6 +19,7 @@ pub(super) fn of(renderer: &mut Renderer, is_accepted: bool) -> Result<Facts, Re
         occluded: Some(occluded as u64),
         visible: Some(visible as u64),
         cpu_rows: Some(persistent.cpu_rows as u64),
+        seeded_buffers: Some(lasting.seeded).filter(|&seeded| seeded > 0),
     };
     let surplus_rows = (candidates + persistent.cpu_rows) as i64 - (draws.opaque + draws.transparent) as i64;
     Ok(Facts {

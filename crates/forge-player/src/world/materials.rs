@@ -11,7 +11,7 @@ use forge_render::{
 };
 
 use super::layers::layers;
-use super::spawn::{SAME_VERSION, vector};
+use super::{SAME_VERSION, vector};
 
 const OCCLUSION: &str = "occlusion_texture";
 /// The engine's names, in the order of a material's `slots`.

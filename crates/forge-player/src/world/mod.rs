@@ -1,5 +1,12 @@
 //! Builds the engine's world from a case's scene.
 
+mod layers;
+mod lights;
+mod materials;
+mod meshes;
+mod objects;
+mod overlay;
+
 use std::collections::HashMap;
 
 use forge_case::case::Part;
@@ -9,15 +16,15 @@ use forge_render::{
     AntiAliasing, Bloom, Camera, Entity, Fog, RenderError, ToneCurve, Transform, TransparentSort, World,
 };
 
-use super::lights;
-use super::materials::MaterialCache;
-use super::objects::SpawnedObject;
-use super::overlay::Panel;
+use materials::MaterialCache;
+use objects::SpawnedObject;
+pub(crate) use overlay::OverlayFeature;
+use overlay::Panel;
 
-pub(super) const SAME_VERSION: &str = "this crate is released with its libraries, so they have no other variant";
+pub(crate) const SAME_VERSION: &str = "this crate is released with its libraries, so they have no other variant";
 
 /// A world, and what a case's parts have become in it.
-pub(super) struct CaseWorld {
+pub(crate) struct CaseWorld {
     pub world: World,
     /// The case's scene, for what its parts share.
     shared: Scene,
@@ -27,7 +34,7 @@ pub(super) struct CaseWorld {
     named: HashMap<String, Entity>,
 }
 
-pub(super) fn world(scene: &Scene) -> Result<World, RenderError> {
+pub(crate) fn world(scene: &Scene) -> Result<World, RenderError> {
     let is_ambient =
         |light: &scene::Light| matches!(light, scene::Light::Ambient { .. } | scene::Light::Hemisphere { .. });
     let has_indirect_light = scene.environment.is_some() || scene.lights.iter().any(is_ambient);
@@ -89,7 +96,7 @@ impl CaseWorld {
     }
 }
 
-pub(super) fn vector(components: [f64; 3]) -> Vec3 {
+fn vector(components: [f64; 3]) -> Vec3 {
     DVec3::from(components).as_vec3()
 }
 
@@ -167,7 +174,7 @@ fn fog(described: scene::Fog) -> Fog {
 }
 
 /// A field at its default is left to the engine, so that the engine's own defaults are judged too.
-pub(super) fn set_unless_default<const FIELDS: usize>(fields: [(&mut f32, f64, f64); FIELDS]) {
+fn set_unless_default<const FIELDS: usize>(fields: [(&mut f32, f64, f64); FIELDS]) {
     fields
         .into_iter()
         .filter(|(_, value, default)| value != default)

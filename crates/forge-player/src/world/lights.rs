@@ -9,7 +9,7 @@ use forge_render::{
     RenderError, Shadow, SpotLight, Transform, World,
 };
 
-use super::spawn::{SAME_VERSION, set_unless_default, vector};
+use super::{SAME_VERSION, set_unless_default, vector};
 
 pub(super) fn environment(scene: &Scene) -> Result<Option<Environment>, RenderError> {
     let Some(described) = &scene.environment else { return Ok(None) };

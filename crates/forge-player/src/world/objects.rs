@@ -1,7 +1,7 @@
 //! A case's objects, as the engine's components. Which material a slot gets, visibility and order are left to the engine.
 
 use forge_oracle::scene::{self, Object, Scene};
-use forge_particles::{Emitter, Particle, Path};
+use forge_particles::{Emitter, Launch, Particle, Path, Simulation};
 use forge_render::authoring::{Font, Sheet, Sprite, Text, Tilemap};
 use forge_render::glam::{DAffine3, DQuat, DVec3, EulerRot, Vec2};
 use forge_render::{
@@ -11,7 +11,7 @@ use forge_render::{
 
 use super::materials::{MaterialCache, pair};
 use super::meshes;
-use super::spawn::{SAME_VERSION, vector};
+use super::{SAME_VERSION, vector};
 
 /// An object is two entities, since its children take its visibility and not its place.
 pub(super) struct SpawnedObject {
@@ -64,6 +64,11 @@ impl SpawnedObject {
                 self.assign_material(world, 0, material_cache.material(paint)?)?;
             }
             _ => {}
+        }
+        if let Some(motion) = object.particles.as_ref().and_then(|particles| particles.motion) {
+            world.update(self.body, |emitter: &mut Emitter| {
+                emitter.simulation.iter_mut().for_each(|simulation| simulation.seconds = motion.seconds as f32)
+            })?;
         }
         let (skin, morph_weights) = (meshes::skin(object), meshes::morph_weights(object));
         let mut shadow_role = ShadowRole::default();
@@ -258,7 +263,21 @@ fn emitter(
         let tint = (vector(point.color) * vector(*color)).extend((point.opacity * alpha.opacity) as f32);
         Particle::new(vector(point.position), point.size as f32, tint)
     };
-    let mut emitter = Emitter::new(path, described.points.iter().map(particle).collect());
+    let launch = |point: &scene::Particle| {
+        let mut launch = Launch::new(particle(point), vector(point.velocity));
+        launch.born = point.born as f32;
+        launch.lifetime = point.lifetime.map_or(launch.lifetime, |seconds| seconds as f32);
+        launch
+    };
+    let mut emitter = match described.motion {
+        Some(motion) => {
+            let launches = Vec::from_iter(described.points.iter().map(launch));
+            let mut simulation = Simulation::new(&launches).expect("a case's limits are within a simulation's");
+            simulation.acceleration = vector(motion.acceleration);
+            Emitter::simulated(path, simulation)
+        }
+        None => Emitter::new(path, described.points.iter().map(particle).collect()),
+    };
     (emitter.texture, emitter.is_additive) =
         (texture.map(|slot| material_cache.slot(slot)).transpose()?, alpha.mode == scene::AlphaMode::Additive);
     Ok(emitter)

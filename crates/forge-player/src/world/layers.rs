@@ -3,7 +3,7 @@
 use forge_oracle::scene::{self, LayerSlot};
 use forge_render::{Layers, RenderError, TextureSlot};
 
-use super::spawn::vector;
+use super::vector;
 
 pub(super) fn layers(
     described: &scene::Layers,

@@ -5,9 +5,9 @@ use forge_render::{Call, Capability, Extraction, FeatureResult, Graph, Pass, Pre
 
 /// A component of the resource owner.
 #[derive(Clone)]
-pub(super) struct Panel(pub Overlay);
+pub(crate) struct Panel(pub Overlay);
 
-pub(super) struct OverlayFeature;
+pub(crate) struct OverlayFeature;
 
 impl RenderFeature for OverlayFeature {
     type Frame = (Vec<Panel>, Vec<Call>);
