@@ -16,6 +16,7 @@ mod falsify;
 mod flags;
 mod generate_manifest;
 mod identify;
+mod init;
 mod judging;
 mod list;
 mod merge;
@@ -23,6 +24,7 @@ mod producer_flag;
 mod run;
 mod schema;
 mod validate;
+mod web_host;
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write, stderr, stdout};
@@ -53,6 +55,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a producer, a case and a workflow to start from. Nothing is overwritten
+    Init(init::Arguments),
     /// Render cases, judge them, and write evidence
     Run(run::Arguments),
     /// Judge another renderer's images, with no GPU
@@ -77,6 +81,8 @@ enum Command {
     Falsify(falsify::Arguments),
     /// Record the calibration again from a real engine, or check it for drift
     Calibrate(calibrate::Arguments),
+    /// Draw a job with your web engine in headless Chromium; for --producer-cmd
+    WebHost(web_host::Arguments),
     /// List cases
     List(list::Arguments),
     /// List the built-in conventions, and what each chooses
@@ -164,6 +170,8 @@ pub fn run(command_line: impl IntoIterator<Item = OsString>) -> ExitCode {
         Err(refusal) => return usage(&refusal, words.iter().any(|word| word == "--json")).into(),
     };
     let ended = match command {
+        Command::Init(arguments) => init::execute(arguments, words[0].as_ref(), console),
+        Command::WebHost(arguments) => web_host::execute(arguments, console),
         Command::Run(arguments) => run::execute(arguments, Invocation::new(console, &words)),
         Command::Compare(arguments) => compare::execute(arguments, Invocation::new(console, &words)),
         Command::Export(arguments) => export::execute(arguments, console),

@@ -29,7 +29,9 @@ pub fn sample<'a>(plants: &'a [(Role, Plant)], outcomes: &[Outcome], cases: &[Ca
         let found_it = |case: &&Case| {
             let catch = outcome.caught_by.iter().find(|catch| catch.case_id == case.case_id);
             match role {
-                Role::Fault => catch.is_some_and(|catch| catch.naming(plant.cause).is_some()),
+                // By itself, a black picture cannot tell one loss of light from another.
+                Role::Fault => catch
+                    .is_some_and(|catch| catch.naming(plant.cause).is_some() && catch.naming("black-frame").is_none()),
                 Role::Stranger => catch.is_some(),
                 Role::Control => true,
             }

@@ -30,6 +30,7 @@ pub mod capture;
 mod check;
 #[doc(hidden)]
 pub mod faults;
+mod insensitive;
 #[doc(hidden)]
 pub mod judge;
 #[doc(hidden)]

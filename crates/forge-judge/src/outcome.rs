@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::calibration::Backing;
 use crate::capture::{Capture, Store};
+use crate::insensitive;
 use crate::judge::{Diagnosis, Figures, Judge, Judgement, Mismatch, Previews};
 
 /// How a result stands, best first.
@@ -83,7 +84,7 @@ impl Outcome {
             _ if judgement.diagnosis.is_some() => (Verdict::Fail, None),
             _ if judgement.gap.is_some() => (Verdict::Blocked, judgement.gap.clone()),
             _ if judgement.is_sensitive || case.expect_dark => (Verdict::Pass, None),
-            _ => (Verdict::Blocked, Some(insensitive())),
+            _ => (Verdict::Blocked, Some(insensitive::reason(&case.scene, judgement.figures.coverage.as_ref()))),
         };
         let is_paired = matches!(backing, Backing::Paired(_));
         Self {
@@ -121,14 +122,4 @@ impl Outcome {
         let (verdict, confidence) = (Verdict::Blocked, Confidence::Medium);
         Self { verdict, reason: Some(reason), confidence, parity: false, figures: None, diagnosis: None }
     }
-}
-
-fn insensitive() -> Reason {
-    Reason::new(
-        "case-insensitive",
-        "no pixel of this case would show a 5% error in its subject, so a pass would prove nothing",
-        "a visible subject on which a 5% error would fail",
-        "look at expected.png. If it is black or empty, check that objects face the camera and lights reach them, or set \
-         \"expectDark\": true. If it is clipped, dim the lights or use --format f32. If it is textured metal, add \"environment\": {\"color\": [1, 1, 1]} to its scene. If it has shadows, keep their biases above `reach` texels. Otherwise give it more pixels",
-    )
 }

@@ -7,7 +7,7 @@ import { openInBrowser } from "./browser.mjs";
 import { produce } from "./run.mjs";
 
 const USAGE =
-  "usage: node draw.mjs MODULE [--import NAME=PATH]... [--import-map FILE] [--serve FOLDER]... [--webgpu] JOB";
+  "usage: forge-parity web-host MODULE [--import NAME=PATH]... [--import-map FILE] [--serve FOLDER]... [--webgpu] JOB";
 
 function readArguments() {
   try {

@@ -8,6 +8,7 @@ mod version;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
@@ -294,13 +295,22 @@ struct Installed {
 
 /// The command that serves the engine from a browser on `backend`, to which its build's folder is added.
 #[cfg(feature = "engine")]
-pub fn engine_in_browser(backend: &str, announce: Option<&dyn Fn(&str)>) -> Result<std::process::Command> {
+pub fn engine_in_browser(backend: &str, announce: Option<&dyn Fn(&str)>) -> Result<Command> {
+    let mut command = browser_script("engine/src/produce.mjs", announce.unwrap_or(&|_| ()))?;
+    command.arg(backend);
+    Ok(command)
+}
+
+/// The command that draws a job with a user's web engine, to which its arguments are added.
+pub fn web_host(announce: &dyn Fn(&str)) -> Result<Command> {
+    browser_script("host/src/draw.mjs", announce)
+}
+
+/// Runs a script of `producers/` that needs only a browser.
+fn browser_script(path: &str, announce: &dyn Fn(&str)) -> Result<Command> {
     let package = node!("engine", "$CARGO_MANIFEST_DIR/producers/engine/src", "playwright-core", "Playwright");
-    let stop = AtomicBool::new(false);
-    let Installed { program, .. } =
-        package.install(backend, None, &Cache::open(&stop, announce.unwrap_or(&|_| ()))?)?;
-    let mut command = std::process::Command::new(&program[0]);
-    command.args(&program[1..]);
+    let mut command = Command::new("node");
+    command.arg(package.scripts(&Cache::open(&AtomicBool::new(false), announce)?)?.join(path));
     Ok(command)
 }
 

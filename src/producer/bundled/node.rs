@@ -27,6 +27,17 @@ pub struct Package {
 
 impl Package {
     pub(super) fn install(&self, producer: &str, version: Option<Version>, cache: &Cache) -> Result<Installed> {
+        let script = self.scripts(cache)?.join(self.folder).join("src/produce.mjs");
+        let engine = match version {
+            Some(Version::Release(number)) => Some(self.fetch(&number, cache)?),
+            Some(Version::Checkout(folder)) => Some(folder),
+            None => None,
+        };
+        Ok(Installed { program: vec!["node".into(), script.into(), producer.into()], engine })
+    }
+
+    /// Fetches its packages, and returns a folder that holds its scripts and the host's, as `producers/` does.
+    pub(super) fn scripts(&self, cache: &Cache) -> Result<PathBuf> {
         self.check_node()?;
         let home = cache.folder(self.folder, self.lockfile.as_bytes());
         create_whole(&home, |draft| {
@@ -39,17 +50,7 @@ impl Package {
                 "check that npm can reach its registry: npm ping",
             )
         })?;
-        let own = format!("{}/src", self.folder);
-        let scripts = unpack(&home, &[("host/src", &HOST), (&own, &self.sources)])?;
-        let engine = match version {
-            Some(Version::Release(number)) => Some(self.fetch(&number, cache)?),
-            Some(Version::Checkout(folder)) => Some(folder),
-            None => None,
-        };
-        Ok(Installed {
-            program: vec!["node".into(), scripts.join(own).join("produce.mjs").into(), producer.into()],
-            engine,
-        })
+        unpack(&home, &[("host/src", &HOST), (&format!("{}/src", self.folder), &self.sources)])
     }
 
     fn fetch(&self, number: &str, cache: &Cache) -> Result<PathBuf> {

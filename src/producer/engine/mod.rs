@@ -104,7 +104,7 @@ impl Producer for Engine {
 
     fn produce(&mut self, case: &Case, key: &Key) -> Result<Produced, Reason> {
         refuse_unless_drawn(case)?;
-        self.capture(case, pipeline_and_format(key))
+        self.capture(case, pipeline_and_format(key)).map_err(in_flags)
     }
 
     fn player(&mut self) -> Result<Box<dyn Player>, Reason> {
@@ -133,6 +133,21 @@ fn refuse_unless_drawn(case: &Case) -> Result<(), Reason> {
     let Some(feature) = lacks.first() else { return Ok(()) };
     let detail = format!("the engine has no {}", word(feature));
     Err(Reason::new("case-unsupported", detail, "a case that the producer can draw", "choose another --producer"))
+}
+
+/// The engine's own hints are for programs that call it.
+fn in_flags(reason: Reason) -> Reason {
+    let hint = match &*reason.code {
+        "format-unsupported" | "blending-unsupported" => "use --format f16, or another --backend",
+        "msaa-unsupported" => "use --pipeline urp with --format f16",
+        "culling-unavailable" | "render-feature-capability-missing" => {
+            "use --format f16, on a --backend that has compute shaders"
+        }
+        "material-texture-budget-exceeded" => "use a --backend that binds more textures, such as vulkan",
+        "gpu-timeout" => "raise --producer-timeout if it was only slow",
+        _ => return reason,
+    };
+    Reason { hint: hint.into(), ..reason }
 }
 
 fn pipeline_and_format(key: &Key) -> (Pipeline, Format) {

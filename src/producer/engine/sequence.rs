@@ -10,7 +10,7 @@ use forge_evidence::report::Key;
 use forge_player::protocol::{Answer, Opening, Request};
 
 use super::carrier::{Carrier, Session};
-use super::{capture, incidents, pipeline_and_format, refuse_unless_drawn, way};
+use super::{capture, in_flags, incidents, pipeline_and_format, refuse_unless_drawn, way};
 use crate::producer::{Audience, Player};
 
 pub(super) struct SequencePlayer {
@@ -43,6 +43,6 @@ impl Player for SequencePlayer {
             Ok(())
         };
         let _turn = self.carrier.turn();
-        incidents::on_fresh_device(&*self.carrier, self.opening, incidents, attempt).flatten()
+        incidents::on_fresh_device(&*self.carrier, self.opening, incidents, attempt).flatten().map_err(in_flags)
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::schema::{Schema, variant};
-use super::{Code, Flaw};
+use super::{Code, Flaw, synonyms};
 use crate::error::nearest;
 
 pub(super) fn conform(schema: &Schema, value: &mut Value) -> Result<(), Flaw> {
@@ -79,7 +79,8 @@ fn walk_fields(schema: &Schema, node: &Value, fields: &mut Map<String, Value>) -
         let known: Vec<&str> = properties.keys().map(String::as_str).collect();
         let allowed = format!("one of {}", known.join(", "));
         let absent: Vec<&str> = known.iter().copied().filter(|&known| !fields.contains_key(known)).collect();
-        let hint = suggest(name, &absent).unwrap_or_else(|| format!("remove it; a field here is {allowed}"));
+        let hint = synonyms::suggest(name, &absent).or_else(|| suggest(name, &absent));
+        let hint = hint.unwrap_or_else(|| format!("remove it; a field here is {allowed}"));
         return Err(Flaw {
             path: name.clone(),
             code: Code::UnknownField,

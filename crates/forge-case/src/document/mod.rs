@@ -5,6 +5,7 @@ mod conform;
 mod position;
 mod pretty;
 mod schema;
+mod synonyms;
 mod syntax;
 
 use std::fmt::Display;

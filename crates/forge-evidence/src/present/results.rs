@@ -260,6 +260,12 @@ pub(super) fn notes(result: &CaseResult) -> Vec<String> {
 
 /// Such as "pass: 18 passed, 0 failed, 0 blocked".
 pub fn summary(report: &Report, review: &Review) -> String {
+    let ([name, rest], style) = (headline(report, review), style(review.verdict(report)));
+    format!("{style}{name}{style:#}{rest}")
+}
+
+/// The run's own verdict in a word or two, and the counts that follow it.
+pub(super) fn headline(report: &Report, review: &Review) -> [String; 2] {
     let (counts, verdict) = (report.counts, review.verdict(report));
     let ruled = |status| review.rulings.values().filter(|ruling| ruling.status == status).count();
     let known = |verdict| {
@@ -276,8 +282,8 @@ pub fn summary(report: &Report, review: &Review) -> String {
     // The evidence still says fail, so the word must not say pass.
     let name =
         if verdict == Verdict::Pass && report.verdict != verdict { "as expected".into() } else { word(&verdict) };
-    format!(
-        "{style}{name}{style:#}{}: {} passed{}, {} failed{}, {} blocked{}{}{untried}",
+    let rest = format!(
+        "{}: {} passed{}, {} failed{}, {} blocked{}{}{untried}",
         shard.unwrap_or_default(),
         counts.pass,
         aside(ruled(Ruled::UnexpectedPass), "unexpectedly"),
@@ -286,8 +292,8 @@ pub fn summary(report: &Report, review: &Review) -> String {
         counts.blocked,
         aside(known(Verdict::Blocked), "known"),
         aside(optional.count(), "of those optional"),
-        style = style(verdict),
-    )
+    );
+    [name, rest]
 }
 
 pub fn problems(problems: &[Problem]) -> String {

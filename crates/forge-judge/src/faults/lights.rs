@@ -25,7 +25,10 @@ pub(super) fn all_kinds() -> Vec<Record> {
             .models(move |_| aimed(Fault::DirectionUnnormalised))
             .planted(Plant::hooks_for(restore_lengths)),
         Record::new("direction-flipped", "a direction is the way that light travels, and L is its opposite")
-            .models(move |_| aimed(Fault::DirectionFlipped))
+            .models(move |context| {
+                let of_rects = Model::of(Fault::DirectionFlipped(Aimed::Rect)).form(json!({ "lights": "rect" }));
+                aimed(Fault::DirectionFlipped).into_iter().chain(has_rect(context.case).then_some(of_rects))
+            })
             .planted(Plant::hook("light", "light_at", flipped))
             .planted(Plant::in_scene(reverse_rects).only(has_rect).named("rect-reversed")),
     ]

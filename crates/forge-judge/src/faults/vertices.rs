@@ -1,6 +1,6 @@
 //! Faults in how a mesh's normals, tangents and winding reach the shader.
 
-use forge_case::case::Case;
+use forge_case::case::{Case, Pipeline};
 use forge_oracle::Fault;
 use forge_oracle::scene::{Material, Object, Scene, Slip};
 use serde_json::json;
@@ -13,6 +13,8 @@ pub(super) fn records() -> Vec<Record> {
         var surface = original(fragment, painted, is_front);
         if !HAS_NORMAL_MAP { surface.normal *= length(fragment.normal); }
         return surface;";
+    // The G-buffer would normalise it again.
+    let unnormalised = Plant { pipeline: Pipeline::Urp, ..Plant::hook("mesh", "surface_at", unnormalised) };
     let translated = "
         var fragment = original(vertex, row);
         let moved = posed(vertex).normal * normal_matrix(row) + vec3f(row.model_x.w, row.model_y.w, row.model_z.w);
@@ -30,7 +32,7 @@ pub(super) fn records() -> Vec<Record> {
     let identity = "return mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);";
     vec![
         Record::new("normal-unnormalised", "an interpolated normal is too short; normalise it in the fragment shader")
-            .confined_to(is_smooth, Fault::NormalUnnormalised, Plant::hook("mesh", "surface_at", unnormalised)),
+            .confined_to(is_smooth, Fault::NormalUnnormalised, unnormalised),
         slip(
             Record::new("normals-untransformed", "the object's matrix moves its positions, and not its normals"),
             (Slip::NormalsUnplaced, is_placed),

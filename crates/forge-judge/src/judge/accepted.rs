@@ -49,7 +49,7 @@ impl Accepted {
         (0..4).all(|channel| is_lost(channel) || self.holds_channel(channel, observed[channel]))
     }
 
-    pub(super) fn holds_channel(&self, channel: usize, observed: f64) -> bool {
+    pub fn holds_channel(&self, channel: usize, observed: f64) -> bool {
         (self.low[channel]..=self.high[channel]).contains(&observed)
             || self.overflowed[channel] && observed == f64::INFINITY
     }

@@ -1,7 +1,7 @@
 //! Holds a band of rows to their intervals, pixel by pixel.
 
 use forge_case::case::ColorDomain;
-use forge_oracle::{Candidate, Role};
+use forge_oracle::Candidate;
 use rayon::prelude::*;
 
 use super::choice::Choice;
@@ -71,18 +71,16 @@ impl Band<'_> {
         if self.preview.samples(place) {
             self.preview.paint(place.x, central.interval.value, observed, share);
         }
+        if let Some(mark) = Mark::of(chosen, observed, share) {
+            self.preview.mark(place.x, mark);
+        }
         if chosen.interval.holds(observed) {
             self.tally.doubt.count(place, choices, chosen, observed, coverage.is_ambiguous);
-            if chosen.role != Role::Central {
-                self.preview.mark(place.x, Mark::Displaced);
-            }
         } else if chosen.interval.holds_what_is_left(observed) {
             self.tally.overflowed_pixels += 1;
-            self.preview.mark(place.x, Mark::NotFinite);
         } else {
             self.failed[index] = true;
             self.tally.count_failure(place, &chosen.interval, observed);
-            self.preview.mark(place.x, Mark::of_failure(observed, share));
         }
     }
 }
@@ -100,18 +98,33 @@ impl<'a> RowJudge<'a> {
         Self { chain, candidates: Vec::new(), choices: Vec::new(), coverage: None }
     }
 
+    pub fn choices(&mut self, candidates: &[Candidate]) -> (&[Choice], PixelCoverage) {
+        let coverage = match self.coverage {
+            Some(known) if self.candidates == candidates => known,
+            _ => self.change_to(candidates),
+        };
+        (&self.choices, coverage)
+    }
+
+    fn change_to(&mut self, candidates: &[Candidate]) -> PixelCoverage {
+        candidates.clone_into(&mut self.candidates);
+        self.choices.clear();
+        self.choices.extend(candidates.iter().map(|candidate| Choice::new(self.chain, candidate)));
+        *self.coverage.insert(PixelCoverage::measure(&self.choices, |gain| self.chain.with_gain(&candidates[0], gain)))
+    }
+
     pub fn judge(&mut self, band: &mut Band, place: Pixel, candidates: &[Candidate]) {
         let central = &candidates[0];
-        if self.candidates != candidates {
-            candidates.clone_into(&mut self.candidates);
-            self.choices.clear();
-            self.choices.extend(candidates.iter().map(|candidate| Choice::new(self.chain, candidate)));
-            self.coverage = None;
-            band.tally.needs_alpha |= central.alpha[0] != 1.0;
-            band.tally.is_sensitive = band.tally.is_sensitive || self.shows_gross_error();
-        }
-        let measure = || PixelCoverage::measure(&self.choices, |gain| self.chain.with_gain(central, gain));
-        band.judge(place, &self.choices, *self.coverage.get_or_insert_with(measure));
+        let coverage = match self.coverage {
+            Some(known) if self.candidates == candidates => known,
+            _ => {
+                let coverage = self.change_to(candidates);
+                band.tally.needs_alpha |= central.alpha[0] != 1.0;
+                band.tally.is_sensitive = band.tally.is_sensitive || self.shows_gross_error();
+                coverage
+            }
+        };
+        band.judge(place, &self.choices, coverage);
         if central.is_subject {
             band.tally.measure_looseness(&self.choices[0].interval);
         }

@@ -54,7 +54,29 @@ pub(super) struct PixelCoverage {
     pub is_ambiguous: bool,
 }
 
+/// The least error that one pixel would catch.
+#[derive(Clone, Copy)]
+pub enum Catch {
+    OnePercent,
+    FivePercent,
+    TwentyFivePercent,
+    None,
+    Black,
+    Background,
+}
+
 impl PixelCoverage {
+    pub fn least(self, is_subject: bool) -> Catch {
+        match self.catches {
+            _ if !is_subject => Catch::Background,
+            _ if self.is_black => Catch::Black,
+            [true, ..] => Catch::OnePercent,
+            [_, true, _] => Catch::FivePercent,
+            [.., true] => Catch::TwentyFivePercent,
+            _ => Catch::None,
+        }
+    }
+
     /// `with_gain` gives what the capture would hold if the central surface were so many times too bright.
     pub fn measure(choices: &[Choice], with_gain: impl Fn(f64) -> [f64; 4]) -> Self {
         let rejects = |wrong: [f64; 4]| !choices.iter().any(|choice| choice.interval.holds(wrong));

@@ -1,9 +1,11 @@
 //! Pictures for people. No verdict depends on them.
 
 use forge_case::case::ColorDomain;
+use forge_oracle::Role;
 use image::RgbImage;
 use rayon::prelude::*;
 
+use super::choice::Choice;
 use super::{Pixel, code};
 use crate::capture::Capture;
 
@@ -22,7 +24,7 @@ pub struct Previews {
 
 /// Why a pixel of the difference is not grey.
 #[derive(Clone, Copy)]
-pub(super) enum Mark {
+pub enum Mark {
     /// It passes as another surface than the central ray's.
     Displaced,
     TooBright,
@@ -31,13 +33,19 @@ pub(super) enum Mark {
 }
 
 impl Mark {
-    /// `share` is that of its tolerance which the pixel uses.
-    pub fn of_failure(observed: [f64; 4], share: f64) -> Self {
+    /// None for a pixel that passes as its central ray's surface. `share` is that of its tolerance which it uses.
+    pub(super) fn of(chosen: &Choice, observed: [f64; 4], share: f64) -> Option<Self> {
         match share {
-            _ if observed.iter().any(|channel| !channel.is_finite()) => Self::NotFinite,
-            0.0.. => Self::TooBright,
-            _ => Self::TooDark,
+            _ if chosen.interval.holds(observed) => (chosen.role != Role::Central).then_some(Self::Displaced),
+            _ if observed.iter().any(|channel| !channel.is_finite()) => Some(Self::NotFinite),
+            0.0.. => Some(Self::TooBright),
+            _ => Some(Self::TooDark),
         }
+    }
+
+    /// What the difference shows for one pixel.
+    pub fn shown(mark: Option<Self>, share: f64) -> [u8; 3] {
+        mark.map_or([(share.abs().min(1.0) * 96.0) as u8; 3], Self::color)
     }
 
     /// Those of failures have a channel at 255.
@@ -86,7 +94,7 @@ impl PreviewRow<'_> {
         let at = (x / self.step) as usize;
         self.images[0][at] = self.display(expected);
         self.images[1][at] = self.display(observed);
-        self.images[2][at] = [(share.abs().min(1.0) * 96.0) as u8; 3];
+        self.images[2][at] = Mark::shown(None, share);
     }
 
     /// A square keeps its first failure, unless a later pixel is not finite.

@@ -2,10 +2,12 @@
 
 use rayon::prelude::*;
 
+use super::band::RowJudge;
 use super::choice::Choice;
+use super::coverage::{PixelCoverage, scaled};
 use super::given::Given;
 use super::reference::Reference;
-use super::{Accepted, Chain, Pixel};
+use super::{Accepted, Catch, Chain, Mark, Pixel};
 use crate::capture::Capture;
 
 const MAX_SIDE: u32 = 256;
@@ -25,12 +27,26 @@ pub struct GridPixel {
     /// The one that it was held to, which may be of another surface.
     pub interval: Accepted,
     pub observed: [f32; 4],
+    /// The share of its tolerance that it uses.
+    pub share: f64,
+    /// Its colour in the picture of the difference.
+    pub difference: [u8; 3],
+    pub catch: Catch,
 }
 
 impl GridPixel {
-    fn new(choices: &[Choice], observed: [f32; 4]) -> Self {
-        let interval = Choice::best(choices, observed.map(f64::from)).interval;
-        Self { expected: choices[0].interval.value, interval, observed }
+    fn new(choices: &[Choice], coverage: PixelCoverage, observed: [f32; 4]) -> Self {
+        let exact = observed.map(f64::from);
+        let chosen = Choice::best(choices, exact);
+        let share = chosen.interval.share_used(exact);
+        Self {
+            expected: choices[0].interval.value,
+            interval: chosen.interval,
+            observed,
+            share,
+            difference: Mark::shown(Mark::of(chosen, exact, share), share),
+            catch: coverage.least(choices[0].is_subject),
+        }
     }
 }
 
@@ -39,12 +55,12 @@ impl PreviewGrid {
         let Self { first, step, .. } = Self::grid(capture, worst);
         let columns = (first.x..capture.width).step_by(step as usize);
         let row = |y: u32| {
-            let mut pixels = Vec::new();
+            let (mut pixels, mut row) = (Vec::new(), RowJudge::new(chain));
             let mut keep = |x: u32, candidates: &[_]| {
-                let observed = capture.pixels[y as usize * capture.width as usize + x as usize];
                 if x % step == first.x {
-                    let choices = Vec::from_iter(candidates.iter().map(|candidate| Choice::new(chain, candidate)));
-                    pixels.push(GridPixel::new(&choices, observed));
+                    let (choices, coverage) = row.choices(candidates);
+                    let observed = capture.pixels[y as usize * capture.width as usize + x as usize];
+                    pixels.push(GridPixel::new(choices, coverage, observed));
                 }
             };
             if reference.is_kept() {
@@ -62,7 +78,11 @@ impl PreviewGrid {
         let grid @ Self { first, step, .. } = Self::grid(capture, worst);
         let row =
             |y: u32| (first.x..capture.width).step_by(step as usize).map(move |x| (y * capture.width + x) as usize);
-        let pixel = |at: usize| GridPixel::new(&given.pixels[at], capture.pixels[at]);
+        let pixel = |at: usize| {
+            let choices = &given.pixels[at];
+            let coverage = PixelCoverage::measure(choices, |gain| scaled(choices[0].interval.value, gain));
+            GridPixel::new(choices, coverage, capture.pixels[at])
+        };
         Self { pixels: (first.y..capture.height).step_by(step as usize).flat_map(row).map(pixel).collect(), ..grid }
     }
 

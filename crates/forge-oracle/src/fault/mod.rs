@@ -260,14 +260,16 @@ pub enum Aimed {
     Directional,
     /// Spots.
     Spot,
+    /// Rectangles.
+    Rect,
 }
 
 impl Aimed {
     fn includes(self, light: &Light) -> bool {
         match light {
-            Light::Directional { .. } => self != Self::Spot,
-            Light::Spot { .. } => self != Self::Directional,
-            Light::Rect { .. } => self == Self::All,
+            Light::Directional { .. } => matches!(self, Self::All | Self::Directional),
+            Light::Spot { .. } => matches!(self, Self::All | Self::Spot),
+            Light::Rect { .. } => matches!(self, Self::All | Self::Rect),
             Light::Point { .. } | Light::Ambient { .. } | Light::Hemisphere { .. } => false,
         }
     }

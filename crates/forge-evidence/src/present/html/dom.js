@@ -10,27 +10,30 @@
  * @typedef {{caseId: string, about: string, required: boolean, way: string, colorDomain: string, verdict: Verdict,
  *   reason: {code: string, detail: string, hint: string} | null, confidence: string, parity: boolean,
  *   toleranceUsed?: number | null, failedPixels?: number, analyticMax?: number, sensitivity?: number | null,
- *   worstPixel: Place, diagnosis: {residual: Residual | null, budgetsExceeded: string[]} | null,
+ *   worstPixel: Place, diagnosis: {residual: Residual | null, budgetsExceeded: string[],
+ *     mismatches?: {frame: number, fact: string, expected: unknown, observed: unknown}[]} | null,
  *   explanations: Explanation[], provenance: Record<string, any>, pipelineDistance: {maxRelative: number} | null,
- *   capture: string | null, command: string, grid: PreviewGrid | null, stretches: Stretch[], worstFrame: number | null,
+ *   ruling: {status: string, reason: string} | null, pictures: string[], capture: string | null, command: string, grid: PreviewGrid | null, stretches: Stretch[], worstFrame: number | null,
  *   notes: string[], coverage?: Coverage, channels?: string, displacedPixels?: number}} Result
  * @typedef {{onePercent: number, fivePercent: number, twentyFivePercent: number}} Coverage
  * @typedef {{frame: number, frames: number, phase: string, verdict: Verdict, toleranceUsed: number | null,
- *   worstPixel: Place, grid: PreviewGrid | null, enabled: boolean, revision: number, reactive: boolean, generation: number,
+ *   worstPixel: Place, capture: string, grid: PreviewGrid | null, enabled: boolean, revision: number, reactive: boolean, generation: number,
  *   recovery: boolean, failure: string | null, errors: string[], stage?: string, historyFrames?: number,
  *   historyReset?: string, skyBakes?: number}} Stretch
  * @typedef {{samples: number, lowerQuartileNs: number, medianNs: number, upperQuartileNs: number}} Quartiles
  * @typedef {{lights: number, gpu: Quartiles | null, cpuBinning: Quartiles | null, overflow: boolean}} ByLights
- * @typedef {{byLights: ByLights[], timerResponsive: boolean, reasons: Record<string, string[]>}} Membership
+ * @typedef {{byLights: ByLights[], timerResponsive: boolean, reasons: Record<string, string[]>,
+ *   counts: {acceptedGpu: number, acceptedControl: number, refused: number}}} Membership
+ * @typedef {{adapter: string, backend: string, adapterClass: string}} Adapter
  */
 
 const [overview, ...everyResult] = JSON.parse(byId("data").textContent ?? "");
 
 /**
- * @type {{verdict: Verdict, counts: Record<Verdict, number>, sourceHead: string | null, sourceDirty: boolean | null,
+ * @type {{verdict: Verdict, headline: string[], scale: [number[], string][], sourceHead: string | null, sourceDirty: boolean | null,
  *   shard: string | null, adapters: string[], findings: Finding[],
  *   notTried: {count: number, byFeature: [string, string[]][]},
- *   overall: string[], noted: string[], matrices: [string, Membership][], results: Result[]}}
+ *   overall: string[], noted: string[], matrices: [Adapter, Membership][], results: Result[]}}
  */
 const report = { ...overview, results: everyResult };
 
@@ -69,6 +72,7 @@ function shape(tag, attributes, ...children) {
 /** @param {number | null | undefined} value */
 function figure(value, digits = 6) {
   if (value === null || value === undefined) return "none";
+  if (!Number.isFinite(value)) return String(value);
   const rounded = Number(value.toPrecision(digits));
   return rounded !== 0 && Math.abs(rounded) < 1e-3 ? rounded.toExponential() : String(rounded);
 }
@@ -76,7 +80,7 @@ function figure(value, digits = 6) {
 /** @param {number | null | undefined} share */
 function used(share) {
   if (share === undefined) return "";
-  if (share === null || !(Math.abs(share) < 6e4)) return "≫";
+  if (share === null || !(Math.abs(share) < 1e6)) return "over 1e6×";
   return Math.abs(share) < 10 ? `${Math.round(share * 100)}%` : `${Math.round(share)}×`;
 }
 
@@ -92,4 +96,36 @@ function percent(share) {
 function facts(entries) {
   const known = entries.filter(([, value]) => value);
   return make("dl", {}, ...known.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]));
+}
+
+/**
+ * @param {[number[], string][]} entries Each an sRGB colour, and what it means.
+ */
+function legend(entries) {
+  const items = entries.map(([color, name]) => {
+    const swatch = make("i");
+    swatch.style.background = `rgb(${color.join(" ")})`;
+    return make("li", {}, swatch, name);
+  });
+  return make("ul", { className: "legend" }, ...items);
+}
+
+/**
+ * @param {string} caption
+ * @param {(Node | string)[]} headings
+ * @param {HTMLElement[]} rows
+ */
+function table(caption, headings, rows) {
+  const head = make("tr", {}, ...headings.map((heading) => make("th", { scope: "col" }, heading)));
+  return make("table", {}, caption && make("caption", {}, caption), make("thead", {}, head), make("tbody", {}, ...rows));
+}
+
+/**
+ * How a result is marked. A known failure is still a failure, but it is not new.
+ * @param {Result} result
+ */
+function standing({ verdict, ruling }) {
+  if (ruling?.status === "known-failure") return { style: "known", mark: "○", words: `known ${verdict}` };
+  if (ruling) return { style: "fail", mark: MARKS.fail, words: ruling.status.replace("-", " ") };
+  return { style: verdict, mark: MARKS[verdict], words: verdict };
 }

@@ -13,8 +13,10 @@ use crate::artifact::Artifact;
 use crate::report::Key;
 
 /// Past this many bytes of pixels, passing results go without, so that the page stays quick and memory bounded.
-const PASSING_BUDGET: usize = 40 << 20;
-const TOTAL_BUDGET: usize = 120 << 20;
+const PASSING_BUDGET: usize = 24 << 20;
+const TOTAL_BUDGET: usize = 64 << 20;
+
+const BLOBS: usize = 5;
 
 /// Of a sequence: the shot that should be in force, and the frame's file.
 type Shown<'a> = Option<(usize, &'a Artifact)>;
@@ -29,8 +31,8 @@ pub struct Images(Mutex<Held>);
 
 #[derive(Default)]
 struct Held {
-    /// The grid, and the blobs of expected, observed, share and band.
-    grids: HashMap<GridId, (Value, [Arc<str>; 4])>,
+    /// The grid, and its blobs in the order of `planes.js`.
+    grids: HashMap<GridId, (Value, [Arc<str>; BLOBS])>,
     blobs: HashMap<String, Arc<str>>,
     bytes: usize,
 }
@@ -42,25 +44,8 @@ impl Images {
         if held().bytes > if outcome.verdict == Verdict::Pass { PASSING_BUDGET } else { TOTAL_BUDGET } {
             return;
         }
-        let Some(worst) = outcome.figures.as_ref().map(|figures| figures.worst_pixel) else { return };
         let PreviewGrid { first, step, columns, pixels } = grid();
-        let row = pixels.chunks(columns).nth((worst.y / step) as usize).unwrap_or_default();
-        let share = |GridPixel { interval, observed, .. }: &GridPixel| {
-            // Three digits are enough, and a failure must not round down to a pass.
-            let share = interval.share_used(observed.map(f64::from));
-            half::f16::from_f32((share.signum() * (share.abs() * 100.0).ceil() / 100.0) as f32).to_f32()
-        };
-        let planes: [Vec<f32>; 4] = [
-            (0..4).flat_map(|channel| pixels.iter().map(move |pixel| pixel.expected[channel] as f32)).collect(),
-            (0..4).flat_map(|channel| pixels.iter().map(move |pixel| pixel.observed[channel])).collect(),
-            pixels.iter().map(share).collect(),
-            (0..6)
-                .flat_map(|plane| {
-                    row.iter().map(move |pixel| [pixel.interval.low, pixel.interval.high][plane / 3][plane % 3] as f32)
-                })
-                .collect(),
-        ];
-        let blobs = planes.map(|values| {
+        let blobs = planes(&pixels).map(|values| {
             // Byte by byte, since the high bytes of neighbours are alike.
             let bytes: Vec<u8> =
                 (0..4).flat_map(|byte| values.iter().map(move |value| value.to_le_bytes()[byte])).collect();
@@ -87,6 +72,37 @@ impl Images {
             blobs: Vec::new(),
         }
     }
+}
+
+/// What depends only on the case comes apart from the rest, so that a case's results share it.
+fn planes(pixels: &[GridPixel]) -> [Vec<f32>; BLOBS] {
+    let rgba = |value: &dyn Fn(&GridPixel, usize) -> f32| {
+        Vec::from_iter((0..4).flat_map(|channel| pixels.iter().map(move |pixel| value(pixel, channel))))
+    };
+    let each = |value: &dyn Fn(&GridPixel) -> f32| Vec::from_iter(pixels.iter().map(value));
+    let shift = rgba(&|pixel, at| (pixel.interval.value[at] - pixel.expected[at]) as f32);
+    let below = rgba(&|pixel, at| coarse(pixel.interval.value[at] - pixel.interval.low[at]));
+    let above = rgba(&|pixel, at| coarse(pixel.interval.high[at] - pixel.interval.value[at]));
+    // As the page words it.
+    let share = each(&|pixel| if pixel.share.abs() < 10.0 { (pixel.share * 100.0).round() / 100.0 } else { pixel.share.round() } as f32);
+    let difference =
+        each(&|&GridPixel { difference: [red, green, blue], .. }| u32::from_le_bytes([red, green, blue, 0]) as f32);
+    let wrong_channels = each(&|pixel| {
+        let is_wrong = |&at: &usize| !pixel.interval.holds_channel(at, pixel.observed[at].into());
+        (0..4).filter(is_wrong).map(|at| 1 << at).sum::<u8>().into()
+    });
+    [
+        rgba(&|pixel, at| pixel.expected[at] as f32),
+        [below, above, each(&|pixel| f32::from(pixel.catch as u8))].concat(),
+        shift,
+        rgba(&|pixel, at| pixel.observed[at]),
+        [share, difference, wrong_channels].concat(),
+    ]
+}
+
+/// Eight significant bits are enough of a tolerance, and the rest would not compress.
+fn coarse(tolerance: f64) -> f32 {
+    half::bf16::from_f64(tolerance).to_f32()
 }
 
 /// Numbers the blobs in the order of their first use.

@@ -1,140 +1,133 @@
-// A result's three pictures, with zoom, exposure, and one pixel's numbers.
+// A result's pictures, with zoom, exposure, and a pixel that can be pinned.
 
 /**
- * Each is plane after plane: RGBA, RGBA, the share of tolerance, and low RGB then high RGB along the worst row.
- * @typedef {{expected: Float32Array, observed: Float32Array, share: Float32Array, band: Float32Array}} Planes
+ * How a result is being looked at. It lasts from one frame of a sequence to the next.
+ * @typedef {{zoom: number, stops: number, isFlipped: boolean, map: string, pin: Place | null}} View
  */
 
-/** @param {number} number */
-async function unpack(number) {
-  if (document.readyState === "loading") await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
-  const packed = Uint8Array.from(atob(byId(`blob${number}`).textContent ?? ""), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const split = new Uint8Array(await new Response(stream).arrayBuffer());
-  return new Float32Array(split.map((_, at) => split[(at % 4) * (split.length / 4) + (at >> 2)]).buffer);
+/** @returns {View} */
+function freshView() {
+  return { zoom: 0, stops: 0, isFlipped: false, map: "difference", pin: null };
 }
 
-/**
- * @param {number} value
- * @param {string} domain
- * @param {number} gain
- */
-function displayCode(value, domain, gain) {
-  if (domain === "displayEncoded") return 255 * value * gain ** (1 / 2.2);
-  const linear = domain === "linearHdr" ? 1 - 1 / (1 + Math.max(value * gain, 0)) : value * gain;
-  return 255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * linear ** (1 / 2.4) - 0.055);
-}
-
-/**
- * Too bright is lighter than the grey of an exact pixel and too dark is darker, so the sign needs no hue.
- * @param {number} share
- */
-function shareColor(share) {
-  if (Math.abs(share) <= 1) return [128 + 40 * share, 128 + 34 * share, 128 + 14 * share];
-  const far = Math.min(Math.log10(Math.abs(share)) / 2, 1);
-  return share > 0 ? [255, 190 + 60 * far, 70 + 130 * far] : [20 - 20 * far, 60 - 50 * far, 170 - 110 * far];
-}
+/** @type {Record<string, number[]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /**
  * @param {Result} result
  * @param {PreviewGrid} grid
  * @param {Planes} planes
+ * @param {View} view
  */
-function pictures(result, grid, planes) {
+function pictures(result, grid, planes, view) {
   const { columns, rows, step } = grid;
-  const count = columns * rows;
-  let [x, y] = [result.worstPixel.x, result.worstPixel.y].map((at) => Math.floor(at / step));
-  const zoom = make("input", { type: "range", min: "0", max: "4", step: "1", value: "0", id: "zoom" });
-  const stops = make("input", { type: "range", min: "-16", max: "16", step: "1", value: "0", id: "exposure" });
-  const [settings, numbers] = [make("output"), make("table", { id: "pixel", ariaLive: "polite" })];
+  /** @type {(x: number, y: number) => Place} */
+  const cell = (x, y) => ({
+    x: Math.min(Math.max(Math.floor(x), 0), columns - 1),
+    y: Math.min(Math.max(Math.floor(y), 0), rows - 1),
+  });
+  const worst = cell(result.worstPixel.x / step, result.worstPixel.y / step);
+  const pinned = () => (view.pin ? cell(view.pin.x, view.pin.y) : worst);
 
-  const views = ["expected", "observed", "share of tolerance"].map((name) => {
+  const zoom = make("input", { type: "range", min: "0", max: "4", value: String(view.zoom), id: "zoom" });
+  const stops = make("input", { type: "range", min: "-16", max: "16", value: String(view.stops), id: "exposure" });
+  const flip = make("button", { id: "flip", title: "Swap the first two pictures in place" }, "Flip");
+  const map = make("select", { id: "map" }, make("option", {}, "difference"), make("option", {}, "coverage"));
+  const toWorst = make("button", { id: "worst" }, "Go to the worst pixel");
+  const [settings, key, numbers] = [make("output"), make("div"), make("div", { id: "pixel", ariaLive: "polite" })];
+  map.value = view.map;
+
+  const panes = [0, 1, 2].map(() => {
     const [canvas, cursor] = [make("canvas", { width: columns, height: rows }), make("div", { className: "cursor" })];
-    const zoomed = make("div", { className: "zoomed" }, canvas, cursor);
-    const frame = make(
-      "div",
-      { className: "frame", tabIndex: 0, role: "img", ariaLabel: `${name}; arrow keys choose a pixel` },
-      zoomed,
-    );
-    canvas.onpointermove = (event) =>
-      point((event.offsetX / canvas.clientWidth) * columns, (event.offsetY / canvas.clientHeight) * rows);
+    const [zoomed, caption] = [make("div", { className: "zoomed" }, canvas, cursor), make("figcaption")];
+    const frame = make("div", { className: "frame", tabIndex: 0, role: "img" }, zoomed);
+    /** @type {(event: MouseEvent) => Place} */
+    const under = ({ clientX, clientY }) => {
+      const { left, top, width, height } = canvas.getBoundingClientRect();
+      return cell(((clientX - left) / width) * columns, ((clientY - top) / height) * rows);
+    };
+    canvas.onpointermove = (event) => point(under(event));
+    canvas.onpointerleave = () => point(pinned());
+    canvas.onclick = (event) => pin(under(event));
     frame.onkeydown = (event) => {
-      const move = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
-      if (!move) return;
+      if (!(event.key in ARROWS)) return;
       event.preventDefault();
-      point(x + move[0], y + move[1]);
+      pin(cell(pinned().x + ARROWS[event.key][0], pinned().y + ARROWS[event.key][1]));
       centre();
     };
     frame.onscroll = () => {
-      for (const other of views) other.frame.scrollTo(frame.scrollLeft, frame.scrollTop);
+      for (const other of panes) other.frame.scrollTo(frame.scrollLeft, frame.scrollTop);
     };
-    return { canvas, cursor, zoomed, frame, element: make("figure", {}, make("figcaption", {}, name), frame) };
+    return { canvas, cursor, zoomed, frame, caption, element: make("figure", {}, caption, frame) };
   });
 
-  /** @type {(column: number, row: number) => void} */
-  function point(column, row) {
-    [x, y] = [Math.min(Math.max(Math.floor(column), 0), columns - 1), Math.min(Math.max(Math.floor(row), 0), rows - 1)];
+  /** @param {Place | null} place */
+  function pin(place) {
+    view.pin = place;
+    point(pinned());
+  }
+
+  /** @param {Place} place */
+  function point({ x, y }) {
     const box = { left: x / columns, top: y / rows, width: 1 / columns, height: 1 / rows };
-    for (const { cursor } of views) {
+    for (const { cursor } of panes) {
       for (const [side, share] of Object.entries(box)) cursor.style.setProperty(side, `${share * 100}%`);
     }
-    const [at, share] = [y * columns + x, planes.share[y * columns + x]];
-    /** @type {(name: string, values: Float32Array) => HTMLElement} */
-    const line = (name, values) =>
-      make(
-        "tr",
-        {},
-        make("th", {}, name),
-        ...[0, 1, 2, 3].map((channel) => make("td", {}, figure(values[channel * count + at]))),
-      );
-    const finding = Math.abs(share) <= 1 ? "✓ inside its interval" : `✗ too ${share > 0 ? "high" : "low"}`;
-    const caption = `Pixel ${grid.x + x * step},${grid.y + y * step} (RGBA): ${finding}, at ${used(Math.abs(share))} of its tolerance`;
-    numbers.replaceChildren(
-      make("tr", {}, make("th", { colSpan: 5 }, caption)),
-      line("expected", planes.expected),
-      line("observed", planes.observed),
-    );
+    /** @type {(place: Place) => boolean} */
+    const isAt = (place) => place.x === x && place.y === y;
+    const role = isAt(worst) ? " (the worst)" : isAt(pinned()) ? " (pinned)" : "";
+    numbers.replaceChildren(readout(planes, y * columns + x, `Pixel ${grid.x + x * step},${grid.y + y * step}${role}`));
   }
 
   function centre() {
-    const [{ frame, zoomed }] = views;
+    const [{ frame, zoomed }, { x, y }] = [panes[0], pinned()];
     frame.scrollTo(
       ((x + 0.5) / columns) * zoomed.clientWidth - frame.clientWidth / 2,
       ((y + 0.5) / rows) * zoomed.clientHeight - frame.clientHeight / 2,
     );
   }
 
-  function paint() {
-    const gain = 2 ** stops.valueAsNumber;
-    for (const [index, { canvas, zoomed }] of views.entries()) {
-      const [image, values] = [new ImageData(columns, rows), index === 0 ? planes.expected : planes.observed];
-      for (let at = 0; at < count; at++) {
-        const shown =
-          index === 2
-            ? shareColor(planes.share[at])
-            : [0, 1, 2].map((channel) => displayCode(values[channel * count + at], result.colorDomain, gain));
-        image.data.set([...shown, 255], at * 4);
-      }
-      canvas.getContext("2d")?.putImageData(image, 0, 0);
-      zoomed.style.width = `${100 * 2 ** zoom.valueAsNumber}%`;
+  function repaint() {
+    Object.assign(view, { zoom: zoom.valueAsNumber, stops: stops.valueAsNumber, map: map.value });
+    const names = [...(view.isFlipped ? ["observed", "expected"] : ["expected", "observed"]), view.map];
+    for (const [index, { canvas, zoomed, frame, caption }] of panes.entries()) {
+      paint(canvas, planes, names[index], result.colorDomain, view.stops);
+      zoomed.style.width = `${100 * 2 ** view.zoom}%`;
+      caption.textContent = names[index];
+      frame.ariaLabel = `${names[index]}; arrow keys choose a pixel`;
     }
-    settings.value = `${2 ** zoom.valueAsNumber}×, ${stops.value} stops${step > 1 ? `; one pixel in ${step} each way` : ""}`;
+    flip.ariaPressed = String(view.isFlipped);
+    key.replaceChildren(legend(view.map === "coverage" ? CATCHES : report.scale));
+    settings.value = `${2 ** view.zoom}×, ${view.stops} stops${step > 1 ? `; one pixel in ${step} each way` : ""}`;
     centre();
   }
 
-  zoom.oninput = stops.oninput = paint;
-  paint();
-  point(x, y);
+  zoom.oninput = stops.oninput = map.oninput = repaint;
+  flip.onclick = () => {
+    view.isFlipped = !view.isFlipped;
+    repaint();
+  };
+  toWorst.onclick = () => {
+    pin(null);
+    centre();
+  };
+  repaint();
+  point(pinned());
+  // It has no size until it is on the page.
+  queueMicrotask(centre);
   return [
     make(
       "div",
       { className: "controls" },
       make("label", {}, "Zoom ", zoom),
       make("label", {}, "Exposure ", stops),
+      make("label", {}, "Map ", map),
+      flip,
       settings,
     ),
-    make("div", { className: "pictures" }, ...views.map((view) => view.element)),
-    make("p", { className: "faint" }, "In the map, greys pass. Light yellow is too high, and dark blue too low."),
+    make("div", { className: "pictures" }, ...panes.map((pane) => pane.element)),
+    key,
     numbers,
+    make("div", { className: "controls" }, toWorst, make("span", { className: "faint" }, "Click or tap to pin a pixel.")),
   ];
 }

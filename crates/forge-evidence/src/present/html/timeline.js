@@ -31,19 +31,25 @@ function factsOf(stretch) {
 
 /**
  * @param {Result} result
- * @param {(stretch: Stretch) => void} onChoice
+ * @param {number} opening The frame to show first.
+ * @param {(stretch: Stretch, isOpening: boolean) => void} onChoice
  */
-function timeline({ stretches, worstFrame }, onChoice) {
+function timeline({ stretches }, opening, onChoice) {
   const [strip, chosenFacts] = [make("div", { id: "timeline" }), make("div", { id: "frame", ariaLive: "polite" })];
+  /** @type {(at: number, isOpening: boolean) => void} */
+  const pick = (at, isOpening) => {
+    for (const [index, button] of buttons.entries()) {
+      [button.ariaPressed, button.tabIndex] = index === at ? ["true", 0] : ["false", -1];
+    }
+    chosenFacts.replaceChildren(factsOf(stretches[at]));
+    onChoice(stretches[at], isOpening);
+  };
+  /** @type {HTMLButtonElement[]} */
   const buttons = stretches.map((stretch, at) => {
     const button = make("button", { className: stretch.verdict, title: framesOf(stretch) }, markOf(stretch));
     button.ariaLabel = `${stretch.phase}, ${framesOf(stretch)}: ${stretch.verdict}`;
     button.style.flexGrow = String(stretch.frames);
-    button.onclick = () => {
-      for (const other of buttons) [other.ariaPressed, other.tabIndex] = other === button ? ["true", 0] : ["false", -1];
-      chosenFacts.replaceChildren(factsOf(stretch));
-      onChoice(stretch);
-    };
+    button.onclick = () => pick(at, false);
     button.onkeydown = ({ key }) => {
       const next = buttons[at + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? Number.NaN)];
       next?.focus();
@@ -54,8 +60,7 @@ function timeline({ stretches, worstFrame }, onChoice) {
     strip.lastElementChild?.lastElementChild?.append(button);
     return button;
   });
-  const opening = stretches.findIndex(({ verdict }) => verdict === "fail");
-  buttons[opening >= 0 ? opening : stretches.findLastIndex(({ frame }) => frame <= (worstFrame ?? 0))].click();
+  pick(Math.max(stretches.findLastIndex(({ frame }) => frame <= opening), 0), true);
   return [
     make("h3", {}, "Timeline"),
     strip,
