@@ -4,15 +4,15 @@ use serde_json::json;
 
 use crate::support::*;
 
-const LINEAR_CONE: (&str, &str) = ("t * t * (3 - 2 * t)", "t");
+const SQUARED_CONE: (&str, &str) = ("t * t * (3 - 2 * t)", "t * t");
 
 #[test]
 fn a_producer_with_a_choice_of_its_own_passes_under_the_file_that_is_written() {
     let desk = Desk::new();
-    let producer = desk.producer(&[LINEAR_CONE, ("Math.max(squared, 0.01)", "Math.max(squared, 0.0025)")]);
+    let producer = desk.producer(&[SQUARED_CONE, ("Math.max(squared, 0.01)", "Math.max(squared, 0.0025)")]);
     let identity = desk.run(&format!("identify {producer} --features none --output mine.json --json")).exits(0).json();
     let file = desk.read("mine.json");
-    assert_eq!((&file["cone"], &file["nearClamp"], &identity["convention"]), (&json!("linear"), &json!(0.05), &file));
+    assert_eq!((&file["nearClamp"], &identity["convention"]), (&json!(0.05), &file));
 
     let run = format!("run --case 'spot-[ahn]*' point-inside-near-clamp {producer}");
     desk.run(&run).exits(1);

@@ -48,7 +48,7 @@ fn accepting_again_keeps_reasons_and_other_entries_and_replaces_no_other_file() 
 fn a_first_release_entry_with_no_cause_still_forgives_what_has_since_gained_one() {
     let desk = Desk::new();
     let run = format!(
-        "run --case spot-alone point-alone {}",
+        "run --case spot-lambert-penumbra point-alone {}",
         desk.producer(&[(
             "unit(light.direction)) - outer",
             "unit(light.direction.map((axis, at) => at == 0 ? -axis : axis))) - outer"
@@ -56,7 +56,7 @@ fn a_first_release_entry_with_no_cause_still_forgives_what_has_since_gained_one(
     );
     desk.write(
         "known.json",
-        &json!({ "schemaVersion": 1, "failures": [{ "case": "spot-alone", "cause": "none", "reason": "bug 14" }] }),
+        &json!({ "schemaVersion": 1, "failures": [{ "case": "spot-lambert-penumbra", "cause": "none", "reason": "bug 14" }] }),
     );
     let report = desk.run(&format!("{run} --expectations known.json --json")).exits(0).json();
     assert_eq!(report["findings"][0]["causes"][0]["parameters"]["field"], "lights[].direction[0]");

@@ -382,7 +382,8 @@ fn assert_same_picture(one: &Case, other: &Case) {
     }
     let [ours, theirs] =
         [&one.scene, &other].map(|scene| forge_oracle::Oracle::new(scene, Convention::THREE_WEBGPU).unwrap());
-    let places = (1..8).flat_map(|x| (1..8).map(move |y| (x * one.scene.width / 8, y * one.scene.height / 8)));
+    // Off the diagonals, along which a symmetrical scene has its edges.
+    let places = (1..8).flat_map(|x| (1..8).map(move |y| (x * one.scene.width / 8 + 1, y * one.scene.height / 8)));
     let is_near = |(one, other): (f64, f64)| (one - other).abs() <= 1e-5 + 1e-3 * one.abs();
     let differing = places.filter(|&(x, y)| !ours.radiance(x, y).into_iter().zip(theirs.radiance(x, y)).all(is_near));
     // Positions are rounded to f32, which may move an edge past a pixel's centre.
