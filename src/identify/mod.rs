@@ -98,6 +98,10 @@ impl Drawn {
         self.fits_by(&self.oracle, convention)
     }
 
+    fn fits_at(&self, sampling: Sampling, convention: Convention) -> bool {
+        self.fits_by(&oracle_with(&self.case, convention, sampling), convention)
+    }
+
     fn fits_by(&self, oracle: &Oracle, convention: Convention) -> bool {
         let Self { case, capture, stores, .. } = self;
         Channels::readings(capture).iter().any(|&channels| {
@@ -115,6 +119,10 @@ impl Drawings {
         let &(preset, mut convention) =
             Convention::ALL.iter().rev().max_by_key(|&&(_, own)| fitted(own)).expect("there are presets");
 
+        let measured = Sampling::declared(
+            self.read(precision::subpixel_probe(), precision::subpixel_bits),
+            self.adapter.subtexel_bits,
+        );
         let (mut settled, mut unfit) = (Vec::<&Drawn>::new(), Vec::new());
         for term in TERMS {
             let (owed, extra): (Vec<_>, Vec<_>) =
@@ -124,7 +132,13 @@ impl Drawings {
                     own.iter().all(|drawn| drawn.fits(variant))
                         && (variant == from || settled.iter().all(|drawn| drawn.fits(variant)))
                 };
-                if fits(from) { Some(from) } else { term.variants(from).into_iter().find(|&variant| fits(variant)) }
+                if fits(from) {
+                    return Some(from);
+                }
+                // A coarse rasteriser would hide the difference between some choices, which a finer one shows.
+                let mut fitting = term.variants(from).into_iter().filter(|&variant| fits(variant)).peekable();
+                let first = fitting.peek().copied();
+                fitting.find(|&variant| own.iter().all(|drawn| drawn.fits_at(measured, variant))).or(first)
             };
             match choose(convention, &owed, &settled) {
                 Some(chosen) => {
@@ -169,18 +183,21 @@ impl Drawings {
         term.cases.iter().filter_map(|id| self.drawn.get(*id))
     }
 
+    fn read(&self, probe: Case, bits_in: fn(&Capture) -> Option<u32>) -> Option<u32> {
+        bits_in(&self.drawn.get(&probe.case_id)?.capture)
+    }
+
     /// What the two probes show, or as many fewer bits as keep every picture that fits `convention` fitting.
     fn bits(&self, convention: Convention) -> [Option<u32>; 2] {
-        let read = |probe: Case, read: fn(&Capture) -> Option<u32>| read(&self.drawn.get(&probe.case_id)?.capture);
         let right = Vec::from_iter(self.drawn.values().filter(|drawn| drawn.fits(convention)));
         let holds = |subpixel, subtexel| {
             let sampling = Sampling::declared(subpixel, subtexel);
-            right.par_iter().all(|drawn| drawn.fits_by(&oracle_with(&drawn.case, convention, sampling), convention))
+            right.par_iter().all(|drawn| drawn.fits_at(sampling, convention))
         };
         let down_from = |most: u32| (*precision::BITS.start()..=most).rev().map(Some);
         let [of_pixel, of_texel] = [
-            read(precision::subpixel_probe(), precision::subpixel_bits),
-            read(precision::subtexel_probe(), precision::subtexel_bits),
+            self.read(precision::subpixel_probe(), precision::subpixel_bits),
+            self.read(precision::subtexel_probe(), precision::subtexel_bits),
         ];
         let of_pixel =
             of_pixel.and_then(|most| down_from(most).find(|&bits| holds(bits, self.adapter.subtexel_bits))?);

@@ -64,5 +64,5 @@ pub fn subtexel_bits(capture: &Capture) -> Option<u32> {
         Vec::from_iter(capture.pixels[RAMP_PIXELS as usize..][..RAMP_PIXELS as usize].iter().map(|pixel| pixel[1]));
     let steps = BTreeSet::from_iter(row.iter().map(|value| value.to_bits())).len() - 1;
     let is_ramp = row.is_sorted() && steps > 0 && f64::from(row[row.len() - 1]) < 1.5 * RAMP;
-    is_ramp.then(|| ((steps as f64 / RAMP).log2().round() as u32).clamp(*BITS.start(), *BITS.end()))
+    is_ramp.then(|| (libm::log2(steps as f64 / RAMP).round() as u32).clamp(*BITS.start(), *BITS.end()))
 }

@@ -20,7 +20,7 @@ pub const TERMS: &[Term] = &[
     term("Lambert lobe", &["directional-lambert-tilted", "light-behind-surface"], &["lambertMaterial", "leastNDotL"]),
     term("falloff", &["point-alone", "point-near-field", "point-inside-near-clamp"], &["falloff", "nearClamp"]),
     term("range", &["point-range-window", "point-lambert-range"], &["rangeWindow"]),
-    term("cone", &["spot-lambert-penumbra", "spot-narrow-penumbra", "spot-hard-cone"], &["cone", "leastPenumbra"]),
+    term("cone", &["spot-lambert-penumbra", "spot-narrow-penumbra"], &["cone", "leastPenumbra"]),
     term(
         "specular lobe",
         &["standard-black-dielectric", "point-standard-rough-metal"],
