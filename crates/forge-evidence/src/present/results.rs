@@ -260,12 +260,12 @@ pub(super) fn notes(result: &CaseResult) -> Vec<String> {
 
 /// Such as "pass: 18 passed, 0 failed, 0 blocked".
 pub fn summary(report: &Report, review: &Review) -> String {
-    let ([name, rest], style) = (headline(report, review), style(review.verdict(report)));
+    let ([name, rest], style) = (run_headline(report, review), style(review.verdict(report)));
     format!("{style}{name}{style:#}{rest}")
 }
 
 /// The run's own verdict in a word or two, and the counts that follow it.
-pub(super) fn headline(report: &Report, review: &Review) -> [String; 2] {
+pub(super) fn run_headline(report: &Report, review: &Review) -> [String; 2] {
     let (counts, verdict) = (report.counts, review.verdict(report));
     let ruled = |status| review.rulings.values().filter(|ruling| ruling.status == status).count();
     let known = |verdict| {

@@ -84,7 +84,7 @@ fn page(Sources { manifest, report, review, images, .. }: &Sources, page: &mut d
     };
     let overview = json!({
         "verdict": review.verdict(report),
-        "headline": results::headline(report, review),
+        "headline": results::run_headline(report, review),
         "scale": Value::from_iter(SCALE.map(|(mark, share, name)| json!([Mark::shown(mark, share), name]))),
         "sourceHead": report.source_head,
         "sourceDirty": report.source_dirty,
