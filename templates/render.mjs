@@ -78,7 +78,8 @@ export const bottomUp = true;
 /** @param {Task} task */
 export function whyUnsupported({ scene, meshes }) {
   const isPlain = meshes.every(({ material }) => ["unlit", "lambert"].includes(material.type));
-  if (!isPlain || scene.lights.length > MOST_LIGHTS) return "render.mjs draws unlit and Lambert materials, and few lights";
+  if (!isPlain || scene.lights.length > MOST_LIGHTS)
+    return "render.mjs draws unlit and Lambert materials, and few lights";
 }
 
 /**

@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        part: [lint, tests, faults]
+        part: [lint, tests, faults, web]
     runs-on: ubuntu-24.04
     # Debian's chromium package has the SwiftShader that the checks use.
     container: rust:1-bookworm

@@ -16,6 +16,7 @@ mod formats;
 #[cfg(feature = "engine")]
 mod gaps;
 mod identify;
+mod init;
 mod known;
 #[cfg(all(feature = "engine", target_os = "linux"))]
 mod loss;
@@ -25,6 +26,7 @@ mod membership;
 mod merge;
 mod models;
 mod node;
+mod page;
 #[cfg(feature = "engine")]
 mod run;
 #[cfg(feature = "engine")]

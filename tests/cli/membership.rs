@@ -48,6 +48,7 @@ fn the_matrix_is_complete_and_each_forgery_of_it_is_named() {
     assert_eq!(column("attemptedTotal"), json!([162_432, 342_144, 672_192, 1_340_352]));
     assert_eq!(column("overflow"), json!([false, false, false, true]));
     assert_eq!(membership["records"][19]["provenance"]["backend"], "noop");
+    browse("timing", &desk.path("out/report.html"));
 
     desk.run("validate out --manifest m.json --require-gate completeMatrixReady").exits(0);
     if membership["adapter"]["adapterClass"] == "software" {

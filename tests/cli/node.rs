@@ -86,24 +86,3 @@ fn without_node_it_says_what_to_install() {
     assert!(ended.stderr.contains("install Node.js"), "{}", ended.stderr);
     ended.refuses(3, "producer-unavailable");
 }
-
-#[test]
-fn the_page_works_in_chromium_and_keeps_text_as_text() {
-    let desk = Desk::new();
-    let mut case = read(&project("cases/geometry/box.json"));
-    (case["caseId"], case["about"]) = (json!("</script><img src=x onerror=alert(1)>"), json!("<b>bold</b>"));
-    desk.write("odd.json", &case);
-    desk.write("producer.json", &json!({ "name": "<b>mine</b>" }));
-    for (id, frame) in [("many-lights", "f32.decay1"), ("grazing", "f32")] {
-        fs::copy(
-            project(&format!("tests/fixtures/three-r184/{id}.webgl-lavapipe.{frame}.exr")),
-            desk.path(&format!("{id}.exr")),
-        )
-        .unwrap();
-    }
-    desk.run(
-        "compare --captures . --case grazing --case odd.json --case many-lights --convention three-webgl --output out",
-    )
-    .exits(1);
-    browse("page", &desk.path("out/report.html"));
-}

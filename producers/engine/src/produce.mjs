@@ -31,7 +31,9 @@ async function serve() {
     try {
       console.log(`{"Ok":${await answer(line)}}`);
     } catch (error) {
-      console.log(JSON.stringify({ Err: String(error instanceof Error ? error.message : error).split("\n    at ")[0] }));
+      console.log(
+        JSON.stringify({ Err: String(error instanceof Error ? error.message : error).split("\n    at ")[0] }),
+      );
       // After a panic, nothing in the module can be trusted.
       await page.reload();
       engine = await page.evaluateHandle(load, [...urls, backend]);

@@ -64,7 +64,10 @@ function provenanceOf(result) {
 
 /** @param {string} command */
 function commandOf(command) {
-  const [text, button] = [make("pre", { tabIndex: 0 }, command), make("button", { id: "copy", ariaLive: "polite" }, "Copy")];
+  const [text, button] = [
+    make("pre", { tabIndex: 0 }, command),
+    make("button", { id: "copy", ariaLive: "polite" }, "Copy"),
+  ];
   button.onclick = async () => {
     try {
       await navigator.clipboard.writeText(command);
@@ -116,7 +119,9 @@ function show(index, frame) {
   const [images, capture, view] = [make("div", { id: "images" }), make("p", { id: "capture" }), freshView()];
   /** @param {Result} shown */
   const showFrame = (shown) => {
-    capture.replaceChildren(...(shown.capture ? ["Capture: ", make("a", { href: `./${shown.capture}` }, shown.capture)] : []));
+    capture.replaceChildren(
+      ...(shown.capture ? ["Capture: ", make("a", { href: `./${shown.capture}` }, shown.capture)] : []),
+    );
     fill(images, shown, view);
   };
   /** @type {(stretch: Stretch, isOpening: boolean) => void} */

@@ -117,7 +117,13 @@ function legend(entries) {
  */
 function table(caption, headings, rows) {
   const head = make("tr", {}, ...headings.map((heading) => make("th", { scope: "col" }, heading)));
-  return make("table", {}, caption && make("caption", {}, caption), make("thead", {}, head), make("tbody", {}, ...rows));
+  return make(
+    "table",
+    {},
+    caption && make("caption", {}, caption),
+    make("thead", {}, head),
+    make("tbody", {}, ...rows),
+  );
 }
 
 /**

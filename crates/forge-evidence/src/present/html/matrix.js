@@ -19,7 +19,9 @@ const resultButtons = report.results.map((result, index) => {
 const matrixRows = [...Map.groupBy(report.results.keys(), (index) => report.results[index].caseId)]
   .map(([caseId, indices]) => {
     const results = indices.map((index) => report.results[index]);
-    const cells = ways.map((way) => make("td", {}, resultButtons[indices[results.findIndex((own) => own.way === way)]]));
+    const cells = ways.map((way) =>
+      make("td", {}, resultButtons[indices[results.findIndex((own) => own.way === way)]]),
+    );
     const shares = results.flatMap((result) => result.coverage?.fivePercent ?? []);
     const covered = make("td", { className: "faint" }, shares.length > 0 && percent(Math.min(...shares)));
     const rank = Math.min(...results.map((result) => ORDER.indexOf(standing(result).style)));
@@ -34,7 +36,10 @@ const matrixRows = [...Map.groupBy(report.results.keys(), (index) => report.resu
  */
 function searchFor(typed) {
   const patterns = (typed.match(/\S+/g) ?? []).map((word) => {
-    const source = word.replace(/[^\w*?]/g, "\\$&").replace(/\*+/g, ".*").replaceAll("?", ".");
+    const source = word
+      .replace(/[^\w*?]/g, "\\$&")
+      .replace(/\*+/g, ".*")
+      .replaceAll("?", ".");
     return new RegExp(/[*?]/.test(word) ? `^${source}$` : source, "i");
   });
   return ({ caseId, way, reason, ruling, explanations }) => {
@@ -90,7 +95,13 @@ function moveInMatrix(event) {
 
 function showMatrix() {
   const headings = ["case, and tolerance used", ...ways, "catches 5%"];
-  byId("matrix").append(table("", headings, matrixRows.map((row) => row.element)));
+  byId("matrix").append(
+    table(
+      "",
+      headings,
+      matrixRows.map((row) => row.element),
+    ),
+  );
   byId("matrix").onkeydown = moveInMatrix;
   FILTERS.column.append(...ways.map((way) => make("option", {}, way)));
   for (const [name, control] of Object.entries(FILTERS)) {

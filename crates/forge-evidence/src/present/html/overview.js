@@ -60,7 +60,8 @@ function showFindings() {
   const blocked = [...report.results.keys()].filter((index) => standing(report.results[index]).style === "blocked");
   for (const group of Map.groupBy(blocked, (index) => report.results[index].reason?.code).values()) {
     const { caseId, reason } = report.results[group[0]];
-    if (reason) cards.push(card("blocked", reason.code, [`${caseId}: ${reason.detail}.`, `To mend it: ${reason.hint}.`], group));
+    if (reason)
+      cards.push(card("blocked", reason.code, [`${caseId}: ${reason.detail}.`, `To mend it: ${reason.hint}.`], group));
   }
   const noted = new Set(report.noted);
   const weak = [...report.results.keys()].filter(

@@ -128,6 +128,11 @@ function pictures(result, grid, planes, view) {
     make("div", { className: "pictures" }, ...panes.map((pane) => pane.element)),
     key,
     numbers,
-    make("div", { className: "controls" }, toWorst, make("span", { className: "faint" }, "Click or tap to pin a pixel.")),
+    make(
+      "div",
+      { className: "controls" },
+      toWorst,
+      make("span", { className: "faint" }, "Click or tap to pin a pixel."),
+    ),
   ];
 }

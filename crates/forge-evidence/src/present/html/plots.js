@@ -129,7 +129,13 @@ function timingPlot({ byLights }, width) {
   ];
   /** @type {[number, string][]} */
   const ticks = byLights.map((at, x) => [x, `${at.lights}${at.overflow ? " (full)" : " lights"}`]);
-  const { svg, draw } = axes(width, "Milliseconds by light count", ticks, [0, ...[...upper, ...cpu].map(([, y]) => y)], 220);
+  const { svg, draw } = axes(
+    width,
+    "Milliseconds by light count",
+    ticks,
+    [0, ...[...upper, ...cpu].map(([, y]) => y)],
+    220,
+  );
   draw("band", [...upper, ...lower.toReversed()]);
   draw("line", points("gpu", "medianNs"));
   draw("dots", points("gpu", "medianNs"), "h0");

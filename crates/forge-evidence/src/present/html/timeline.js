@@ -60,7 +60,13 @@ function timeline({ stretches }, opening, onChoice) {
     strip.lastElementChild?.lastElementChild?.append(button);
     return button;
   });
-  pick(Math.max(stretches.findLastIndex(({ frame }) => frame <= opening), 0), true);
+  pick(
+    Math.max(
+      stretches.findLastIndex(({ frame }) => frame <= opening),
+      0,
+    ),
+    true,
+  );
   return [
     make("h3", {}, "Timeline"),
     strip,

@@ -45,6 +45,8 @@ function showTiming([{ adapter, backend, adapterClass }, membership]) {
     ),
     make("p", { className: "faint" }, "Milliseconds. Line and band: the GPU's median and quartiles. Dashed: the CPU."),
     plotHolder((width) => timingPlot(membership, width)).holder,
-    facts(Object.entries(reasons).map(([gate, against]) => [gate, against.length ? `no: ${against.join(", ")}` : "yes"])),
+    facts(
+      Object.entries(reasons).map(([gate, against]) => [gate, against.length ? `no: ${against.join(", ")}` : "yes"]),
+    ),
   );
 }
