@@ -13,8 +13,8 @@ use super::Console;
 
 const CASE: (&str, &str) = ("parity/cases/lamp.json", include_str!("../../templates/lamp.json"));
 const WORKFLOW: (&str, &str) = (".github/workflows/parity.yml", include_str!("../../templates/parity.yml"));
-/// All that the starting producers draw.
-const SELECTION: &str = "--features none --case lambert-only parity/cases";
+/// Few enough that even the ray caster in Python takes seconds.
+const SELECTION: &str = "--case directional-alone point-alone point-range-window spot-alone parity/cases";
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -81,10 +81,10 @@ fn the_action_runs_the_workflows_producer_and_writes_the_summary() {
         ("INPUT_BINARY", "forge-parity"),
         ("INPUT_OUTPUT", "out"),
         ("INPUT_PRODUCER_CMD", input("producer-cmd: ")),
-        ("INPUT_ARGUMENTS", &input("arguments: ").replace("lambert-only parity/cases", "\n'my $(cases)'")),
+        ("INPUT_ARGUMENTS", &input("arguments: ").replace("parity/cases", "\n'my $(cases)'")),
     ]);
     finish(&mut action).exits(0);
-    assert!(fs::read_to_string(desk.path("summary.md")).unwrap().contains("forge-parity pass: 1 passed"));
+    assert!(fs::read_to_string(desk.path("summary.md")).unwrap().contains("forge-parity pass: 5 passed"));
     desk.run("validate out").exits(0);
 }
 

@@ -50,8 +50,7 @@ fn a_merged_page_marks_known_failures_and_filters_its_columns() {
 fn a_failing_sequence_opens_on_its_worst_frame() {
     let (desk, mut case) = (Desk::new(), read(&project("cases/fog/fog-failed-submit.json")));
     let fog = |color: f64| json!([{ "type": "edit", "name": "fog", "set": { "color": [color, color, color] } }]);
-    case["phases"] =
-        json!([{ "name": "dim", "frames": 2, "steps": fog(0.5) }, { "name": "bright", "frames": 2, "steps": fog(50.0) }]);
+    case["phases"] = json!([{ "name": "dim", "frames": 2, "steps": fog(0.5) }, { "name": "bright", "frames": 2, "steps": fog(50.0) }]);
     case["budget"] = json!({ "analyticMax": 0.002 });
     desk.write("case.json", &case);
     desk.run("run --case case.json --pipeline urp --output out").exits(1);

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::convention::{Convention, Encoding, FogStage, Tangents};
-use crate::footprint::Footprint;
 use crate::geometry::{Framing, View};
 use crate::layers::Blending;
 use crate::number::{Color, Interval};
@@ -54,8 +53,8 @@ pub(crate) struct Model {
     /// Whether an occlusion map dims punctual lights too.
     pub occludes_lights: bool,
     pub shader: Shader,
-    /// The alpha that an opaque surface writes. Without this it is 1.
-    pub opaque_alpha: Option<fn(&Footprint) -> Interval>,
+    /// The alpha that an opaque surface writes, from its material's and the fog's opacity. Without this it is 1.
+    pub opaque_alpha: Option<fn(Interval, Interval) -> Interval>,
     pub blending: Blending,
     pub tone: ToneMapper,
     pub late_fog: Option<LateFogTerm>,

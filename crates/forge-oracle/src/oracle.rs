@@ -273,7 +273,9 @@ impl Oracle {
     }
 
     fn surface(&self, footprint: &Footprint, radiance: Interval<Color>) -> Candidate {
-        let alpha = self.model.opaque_alpha.map_or(Interval::exact(1.0), |alpha| alpha(footprint));
+        let alpha = self.model.opaque_alpha.map_or(Interval::exact(1.0), |written| {
+            written(footprint.inputs.map(|inputs| inputs.alpha), footprint.fog_opacity())
+        });
         Candidate {
             object: Some(footprint.object()),
             opaque_object: Some(footprint.object()),

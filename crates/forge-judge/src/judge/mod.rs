@@ -21,6 +21,7 @@ mod stages;
 mod tally;
 #[cfg(test)]
 mod tests;
+pub(crate) mod titles;
 
 use std::cell::RefCell;
 

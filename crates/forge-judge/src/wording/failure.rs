@@ -2,8 +2,7 @@
 
 use forge_case::text::{counted, number, numbers, printable};
 
-use super::causes;
-use crate::judge::{Diagnosis, Figures};
+use crate::judge::{Diagnosis, Figures, titles};
 
 /// In indented lines.
 pub fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
@@ -19,13 +18,13 @@ pub fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
         }
         text += "\n";
     }
-    let explanations = causes::explanations(&diagnosis.causes).map(causes::title);
+    let explanations = titles::explanations(&diagnosis.causes).map(titles::title);
     if let several @ [_, _, ..] = &Vec::from_iter(explanations)[..] {
         text += &format!("  each of these fits: {}\n", printable(&several.join("; ")));
     }
     if let Some(alone) = diagnosis.causes_alone.as_deref().filter(|_| diagnosis.causes.is_empty()) {
         let others = diagnosis.contradicted_by.as_deref().unwrap_or("the rest of the run");
-        let dropped = causes::explanations(alone).next().map(causes::title).unwrap_or_default();
+        let dropped = titles::explanations(alone).next().map(titles::title).unwrap_or_default();
         text += &format!("  {}\n", printable(&format!("{dropped} would fit this picture, but not {others}")));
     }
     if !diagnosis.laws_broken.is_empty() {

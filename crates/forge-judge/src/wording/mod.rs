@@ -1,9 +1,8 @@
 //! One judgement, in words.
 
-mod causes;
 mod caveats;
 mod failure;
 
-pub use causes::{explanations, label, title};
+pub use crate::judge::titles::{explanations, label, title};
 pub use caveats::{caveats, percent};
 pub use failure::failure;

@@ -88,13 +88,8 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         Fault::FogOverflow(share) => fog::overflow(shader, share),
         Fault::FogTwice => fog::repeat(shader, |_| 2),
         Fault::FogIn(medium, times) => fog::repeat(shader, move |drawn| if drawn == medium { times } else { 1 }),
-        Fault::FogAltersAlpha => {
-            model.opaque_alpha = Some(|footprint| fog::stored(footprint.fog_opacity()).one_minus())
-        }
-        Fault::OpaqueKeepsAlpha => {
-            model.opaque_alpha =
-                Some(|footprint| footprint.inputs.map(|inputs| inputs.alpha).widened_by_share(ALPHA_ALLOWANCE))
-        }
+        Fault::FogAltersAlpha => model.opaque_alpha = Some(|_, fog_opacity| fog::stored(fog_opacity).one_minus()),
+        Fault::OpaqueKeepsAlpha => model.opaque_alpha = Some(|alpha, _| alpha.widened_by_share(ALPHA_ALLOWANCE)),
         Fault::Blending(blending) => model.blending = blending,
         Fault::FogAfterTone => fog::put_after_tone(model),
 

@@ -90,7 +90,8 @@ impl Adapter {
             message if message == wgpu::wgc::device::DeviceError::Lost.to_string() => Refusal::Lost,
             message => Refusal::Other(message),
         })?;
-        let queue = first_submit(&device, queue.into())?;
+        let queue =
+            if self.info().backend == Backend::WebGpu { queue.into() } else { first_submit(&device, queue.into())? };
         Ok((device, queue))
     }
 

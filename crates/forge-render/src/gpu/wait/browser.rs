@@ -44,7 +44,10 @@ impl Gpu {
     }
 
     pub fn submit(&self, commands: wgpu::CommandBuffer) -> Result<Submission, RenderError> {
-        self.queue.submit([commands]).ok_or_else(queue_refusal)?;
+        // WebGPU gives no index even for a good submit, and tells of a bad one through the error scopes.
+        if self.queue.submit([commands]).is_none() && self.adapter.webgl().is_some() {
+            return Err(queue_refusal());
+        }
         let token = Arc::clone(&self.waiting.in_flight);
         self.queue.on_submitted_work_done(move || drop(token));
         Ok(Submission)

@@ -19,7 +19,7 @@ use super::super::{Cause, Chain, Diagnosis, Figures};
 use super::Picture;
 use crate::capture::{Capture, Store};
 use crate::faults;
-use crate::wording::explanations;
+use crate::judge::titles::explanations;
 use exhibit::Hearing;
 use step::{Finding, Search};
 
@@ -99,7 +99,7 @@ pub fn weigh(convention: Convention, exhibits: &[Exhibit], open: Open) -> Vec<Op
 
     let causes = run.each(&Vec::from_iter(0..exhibits.len()), |index| run.causes_of(index, &findings));
     let weighed = |(exhibit, causes): (&Exhibit, Vec<Cause>)| {
-        let first = exhibit.explanations().next().map(crate::wording::title).unwrap_or_default();
+        let first = exhibit.explanations().next().map(crate::judge::titles::title).unwrap_or_default();
         Some(exhibit.diagnosis?.clone().weighed(causes, contradictions.get(&first).cloned()))
     };
     exhibits.iter().zip(causes).map(weighed).collect()

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{ONLY, Objections, Run, is_local};
 use crate::judge::Cause;
-use crate::wording::title;
+use crate::judge::titles::title;
 
 /// Of the explanations that the pictures have of their own, the commonest so many are tried on the others.
 const MAX_OWN: usize = 16;

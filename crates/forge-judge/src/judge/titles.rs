@@ -2,7 +2,7 @@
 
 use forge_case::text::number;
 
-use crate::judge::Cause;
+use super::Cause;
 
 pub fn title(explanation: &[Cause]) -> String {
     Vec::from_iter(explanation.iter().map(label)).join(" with ")
