@@ -132,13 +132,11 @@ impl Drawings {
                     own.iter().all(|drawn| drawn.fits(variant))
                         && (variant == from || settled.iter().all(|drawn| drawn.fits(variant)))
                 };
-                if fits(from) {
-                    return Some(from);
-                }
                 // A coarse rasteriser would hide the difference between some choices, which a finer one shows.
+                let fits_finely = |variant: Convention| own.iter().all(|drawn| drawn.fits_at(measured, variant));
                 let mut fitting = term.variants(from).into_iter().filter(|&variant| fits(variant)).peekable();
                 let first = fitting.peek().copied();
-                fitting.find(|&variant| own.iter().all(|drawn| drawn.fits_at(measured, variant))).or(first)
+                fitting.find(|&variant| fits_finely(variant)).or(first)
             };
             match choose(convention, &owed, &settled) {
                 Some(chosen) => {

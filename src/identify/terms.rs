@@ -20,7 +20,7 @@ pub const TERMS: &[Term] = &[
     term("Lambert lobe", &["directional-lambert-tilted", "light-behind-surface"], &["lambertMaterial", "leastNDotL"]),
     term("falloff", &["point-alone", "point-near-field", "point-inside-near-clamp"], &["falloff", "nearClamp"]),
     term("range", &["point-range-window", "point-lambert-range"], &["rangeWindow"]),
-    term("cone", &["spot-lambert-penumbra", "spot-narrow-penumbra"], &["cone", "leastPenumbra"]),
+    term("cone", &["spot-lambert-penumbra", "spot-narrow-penumbra", "spot-hard-cone"], &["cone", "leastPenumbra"]),
     term(
         "specular lobe",
         &["standard-black-dielectric", "point-standard-rough-metal"],
@@ -78,6 +78,8 @@ fn sources() -> Vec<Convention> {
     sources.push(with(&|own| {
         (own.visibility, own.diffuse, own.fog_stage) = (SmithVisibility::Hammon, Diffuse::Burley, FogStage::Display)
     }));
+    // The least that a convention may have, which stands for none.
+    sources.push(with(&|own| own.least_penumbra = 1e-6));
     sources.extend(NEAR_CLAMPS.map(|metres| with(&|own| own.near_clamp = metres)));
     sources.extend(ROUGHNESS_FLOORS.map(|floor| with(&|own| own.roughness_floor = floor)));
     sources

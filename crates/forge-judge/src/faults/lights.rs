@@ -140,8 +140,9 @@ pub(super) fn cones() -> Vec<Record> {
         })
         .drawn_as(Fault::Cone(ConeCurve::Linear))
         .planted(Plant::hook("light", "penumbra", "return t;")),
-        Record::hinting("cone-squared", |convention| {
-            format!("matches glTF's recommended curve; this convention's is {}", word(&convention.cone))
+        Record::hinting("cone-squared", |convention| match convention.cone {
+            ConeCurve::Squared => "the curve is right, but this convention has another leastPenumbra".into(),
+            other => format!("matches glTF's recommended curve; this convention's is {}", word(&other)),
         })
         .models(squared_cones)
         .planted(Plant::hook("light", "penumbra", "return t * t;")),
