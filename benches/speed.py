@@ -15,6 +15,9 @@ from typing import Any, NamedTuple
 
 FORGE_PARITY = str(Path(sys.argv[1]).resolve())
 UHD = (3840, 2160)
+FULL_HD = (1920, 1080)
+# A tenth of UHD.
+SMALL = (1214, 683)
 # The program itself: what pip puts on PATH is a Python script that starts it.
 IDIFF = str(Path(sysconfig.get_path("platlib")) / "OpenImageIO/bin/idiff")
 
@@ -77,9 +80,30 @@ def write_case(name: str, size: tuple[int, int], lights: int = 4, balls: int = 0
     return str(file)
 
 
-def draw(name: str, size: tuple[int, int], lights: int = 4, balls: int = 0) -> str:
+def write_model_case(name: str, is_surrounded: bool) -> str:
+    """The model of that name in the folder that MODELS names. Without that folder, textured spheres stand in for it."""
+    scene: dict[str, Any] = {"width": FULL_HD[0], "height": FULL_HD[1]}
+    case: dict[str, Any] = {"schemaVersion": 1, "caseId": name.lower(), "scene": scene}
+    if folder := os.environ.get("MODELS"):
+        case["gltf"] = str(next(Path(folder, name).glob("*.gl*")))
+    else:
+        once(["oiiotool", *"--pattern noise:type=uniform 64x64 3 --resize 512x512 -d uint8 -o noise.png".split()], 0)
+        scene |= json.loads(Path(write_case("spheres", FULL_HD, lights=2, balls=3)).read_text())["scene"]
+        scene["textures"] = [{"name": "noise", "file": "noise.png"}]
+        scene["objects"] = scene["objects"][2:]
+        for ball in scene["objects"]:
+            ball["material"]["texture"] = {"name": "noise", "mipFilter": "linear"}
+    if is_surrounded:
+        once(["oiiotool", *"--pattern noise:type=uniform 16x8 3 --resize 512x256 -d half -o sky.exr".split()], 0)
+        scene["environment"] = {"file": "sky.exr"}
+        scene["lights"] = [{"type": "directional", "direction": [0.5, -1, -0.5], "intensity": 3, "shadow": {}}]
+    Path(f"{name}.json").write_text(json.dumps(case))
+    return f"{name}.json"
+
+
+def draw(case: str) -> str:
     """Saves a correct frame and one 5% too bright, as OpenImageIO writes float EXR. Returns the command for the first."""
-    case = write_case(name, size, lights, balls)
+    name = case.removesuffix(".json")
     once(*ours(f"run --case {case} --format f32 --pipeline urp --output drawn"))
     capture = json.loads(Path("drawn/report.json").read_text())["results"][0]["artifacts"]["capture"]["path"]
     save = f"drawn/{capture} -o {name}.exr --mulc 1.05,1.05,1.05,1 -o {name}-gain.exr"
@@ -87,18 +111,24 @@ def draw(name: str, size: tuple[int, int], lights: int = 4, balls: int = 0) -> s
     return f"compare --case {case} --output judged {name}.exr"
 
 
+def compare_beside_idiff(work: str, case: str) -> None:
+    line, image = draw(case), Path(case).with_suffix(".exr")
+    Path("golden.exr").write_bytes(image.read_bytes())
+    right, idiff = race(ours(line), ([IDIFF, str(image), "golden.exr"], 0))
+    whole, wrong = race(ours(f"{line} --measure-all"), ours(line.replace(".exr", "-gain.exr"), 1), runs=1)
+    show(f"`compare`, {work}", right, "`idiff`", idiff)
+    show("The same with `--measure-all`", whole, "without", right)
+    show("The same with a 5% gain, diagnosed", wrong, "correct", right)
+
+
 def compare() -> None:
     for name, balls in ("flat", 0), ("spheres", 3):
-        line = draw(name, UHD, balls=balls)
-        Path("golden.exr").write_bytes(Path(f"{name}.exr").read_bytes())
-        right, idiff, wrong, idiff_wrong = race(
-            ours(line),
-            ([IDIFF, f"{name}.exr", "golden.exr"], 0),
-            ours(line.replace(".exr", "-gain.exr"), 1),
-            ([IDIFF, f"{name}-gain.exr", "golden.exr"], 2),
-        )
-        show(f"`compare`, 4K, {name}, correct", right, "`idiff`", idiff)
-        show(f"`compare`, 4K, {name}, 5% gain", wrong, "`idiff`", idiff_wrong)
+        compare_beside_idiff(f"4K, {name}", write_case(name, UHD, balls=balls))
+
+
+def models() -> None:
+    for name in ("Cube", "Duck", "house", "DamagedHelmet") if "MODELS" in os.environ else ("textured", "surrounded"):
+        compare_beside_idiff(f"1080p, {name}", write_model_case(name, name in ("DamagedHelmet", "surrounded")))
 
 
 def three() -> None:
@@ -129,28 +159,38 @@ def validate() -> None:
         print(f"| `validate`, {results} results ({name}) | {race(ours(f'validate {name}'))[0]} | | | |", flush=True)
 
 
+def write_mesh_case(name: str, rings: int) -> str:
+    case = json.loads(Path(write_case(name, SMALL, balls=3)).read_text())
+    for ball in case["scene"]["objects"][2:]:
+        ball["sphere"] |= {"segments": 2 * rings, "rings": rings}
+    Path(f"{name}.json").write_text(json.dumps(case))
+    return f"{name}.json"
+
+
 def scaling() -> None:
     for what, few, many in (
-        ("pixels", draw("tenth", (1214, 683)), draw("flat", UHD)),
-        ("lights", draw("few", (1214, 683), lights=8), draw("many", (1214, 683), lights=80)),
+        ("pixels", draw(write_case("tenth", SMALL)), draw(write_case("flat", UHD))),
+        ("lights", draw(write_case("few", SMALL, lights=8)), draw(write_case("many", SMALL, lights=80))),
+        ("triangles", draw(write_mesh_case("coarse", 40)), draw(write_mesh_case("fine", 126))),
         ("cases", many_cases(100), many_cases(1000)),
     ):
         less, more = race(ours(few), ours(many), runs=3)
         show(f"10× the {what}", more, "1×", less)
 
 
-def model() -> None:
-    """The model that the variable MODEL names, from its file to its evidence, on both pipelines."""
-    if file := os.environ.get("MODEL"):
-        cost = race(([FORGE_PARITY, "run", "--quiet", "--case", file, "--output", "model"], 0), runs=3)[0]
-        print(f"| `run`, {Path(file).stem} | {cost} | | | |", flush=True)
+def suite() -> None:
+    """The variable PEER may name another build, such as an earlier release."""
+    fog, peer = ours("run --case fog --output bundled"), os.environ.get("PEER", FORGE_PARITY)
+    own, other = race(fog, ([peer, *fog[0][1:-2], "peer", "--quiet"], 0))
+    show("`run --case fog`", own, "PEER" if "PEER" in os.environ else "itself", other)
+    print(f"| `run`, every bundled case | {once(*ours('run --output bundled'))} | | | |", flush=True)
 
 
 def main() -> None:
     Path(sys.argv[2]).mkdir(parents=True, exist_ok=True)
     os.chdir(sys.argv[2])
     print("| Work | forge-parity | Beside | Time ratio | Memory ratio |\n|---|---|---|---|---|")
-    for bench in compare, three, validate, scaling, model:
+    for bench in compare, models, three, validate, scaling, suite:
         if bench.__name__ in sys.argv[3:] or not sys.argv[3:]:
             bench()
 

@@ -9,7 +9,7 @@ use forge_case::text::word;
 use forge_evidence::report::Manifest;
 use forge_judge::capture::{self, Format};
 
-use super::flags::{ConventionFlag, FeaturesFlag, Plan, SourceHeadFlag};
+use super::flags::{ConventionFlag, FeaturesFlag, MeasureFlag, Plan, SourceHeadFlag};
 use super::judging::{Destination, Invocation};
 use crate::producer::job::{Description, JOB_FILE, Job};
 use crate::producer::{Delivery, Producer};
@@ -37,6 +37,8 @@ pub struct Arguments {
     /// The colour layer, for EXR files that have several
     #[arg(long, value_name = "NAME")]
     layer: Option<String>,
+    #[command(flatten)]
+    measure: MeasureFlag,
     #[command(flatten)]
     convention: ConventionFlag,
     #[command(flatten)]
@@ -83,6 +85,7 @@ pub fn execute(arguments: Arguments, invocation: Invocation) -> Result<Status> {
             Manifest { cases: selected.cases, not_tried: selected.not_tried, ..base }
         }
     };
+    manifest.measure_all |= arguments.measure.measure_all;
     manifest.source_head.clone_from(&source.head);
     chosen.into_iter().for_each(|convention| manifest.set_convention(convention));
     manifest.formats = arguments.format.map_or(manifest.formats, |format| vec![format]);

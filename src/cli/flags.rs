@@ -47,12 +47,15 @@ pub struct Plan {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_REPEATS)))]
     pub repeat: Option<u32>,
     #[command(flatten)]
+    pub measure: MeasureFlag,
+    #[command(flatten)]
     pub convention: ConventionFlag,
 }
 
 impl Plan {
     /// Those that cannot go with a manifest.
-    pub const FLAGS: [&str; 6] = ["repeat", "producer_version", "features", "scene", "profile", "convention"];
+    pub const FLAGS: [&str; 7] =
+        ["repeat", "measure_all", "producer_version", "features", "scene", "profile", "convention"];
 
     /// The selected cases of `whole`, as a manifest of their own, for any adapter. With none selected, `whole` itself.
     pub fn part_of(&self, mut whole: Manifest, source_head: Option<String>) -> Result<Manifest> {
@@ -168,6 +171,7 @@ impl Plan {
 
         let mut manifest = Manifest::new(producer, entries.into_iter().map(|entry| entry.case), source_head.clone());
         manifest.repeat = self.repeat.unwrap_or(1);
+        manifest.measure_all = self.measure.measure_all;
         manifest.membership = is_timed.then(|| membership::Plan::new(profile, source_head));
         manifest.scene = form;
         manifest.not_tried = not_tried;
@@ -220,6 +224,13 @@ pub struct FeaturesFlag {
     /// What the producer draws from [default: gltf for a model, if it is a bundled engine with a loader]
     #[arg(long, ignore_case = true)]
     pub scene: Option<SceneForm>,
+}
+
+#[derive(Args, Default)]
+pub struct MeasureFlag {
+    /// In images over 512×512, take the figures from every pixel. It is slower, and gives the same verdicts
+    #[arg(long)]
+    pub measure_all: bool,
 }
 
 #[derive(Args, Default)]

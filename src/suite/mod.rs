@@ -75,7 +75,8 @@ impl<'a> Suite<'a> {
             while let Some(&(index, case)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let _turn = (case.most_pixels() > LARGE_PIXELS).then(|| lock(&large_turn));
                 progress.set_message(case.case_id.clone());
-                let results = if stop.load(Ordering::Relaxed) { Err(interrupted()) } else { self.run_case(case, stop) };
+                let results =
+                    if stop.load(Ordering::Relaxed) { Err(interrupted()) } else { self.run_case(case, progress, stop) };
                 if results.is_err() {
                     next.store(cases.len(), Ordering::Relaxed);
                 }

@@ -14,18 +14,27 @@ use forge_evidence::folder::Draft;
 use forge_evidence::report::{CaseResult, Distance, Key};
 use forge_judge::calibration::Backing;
 use forge_judge::capture::{Capture, Original, exr};
-use forge_judge::judge::Judge;
+use forge_judge::judge::{Judge, Progress};
 use forge_judge::sequence::{DrawnFrame, SequenceJudge};
 use image::{ImageFormat, RgbImage};
+use indicatif::ProgressBar;
 
 use super::{Suite, lock};
 use crate::producer::{Produced, Producer};
 
+/// A smaller image is judged before its progress could be read.
+const SLOW_PIXELS: usize = 256 * 256;
+
 type Shared = Mutex<Box<dyn Producer>>;
 
 impl Suite<'_> {
-    pub(super) fn run_case(&self, case: &Case, stop: &AtomicBool) -> Result<Vec<CaseResult>> {
-        let judge = Judge::new(case);
+    pub(super) fn run_case(&self, case: &Case, bar: &ProgressBar, stop: &AtomicBool) -> Result<Vec<CaseResult>> {
+        let report = |progress| match progress {
+            Progress::Judged { .. } if case.pixel_count() < SLOW_PIXELS => {}
+            Progress::Judged { percent } => bar.set_message(format!("{}: {percent}% judged", case.case_id)),
+            Progress::Diagnosing => bar.set_message(format!("{}: finding the cause", case.case_id)),
+        };
+        let judge = self.manifest.judge(case).reporting(&report);
         let timeline = case.timeline();
         let sequence_judge = timeline.as_ref().map(|timeline| SequenceJudge::new(case, timeline));
         let standing = self.manifest.standing(&self.adapters[0].producer, case);

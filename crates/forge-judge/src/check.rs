@@ -98,7 +98,7 @@ impl Check {
         let (case, Named { name, choices, subpixel_bits, subtexel_bits }) = (&self.case, &self.convention);
         let capture = self.capture(channels, precision).map_err(CheckError)?;
         let stores = Store::behind(case.color_domain, capture.format, None);
-        let (judge, store) = (Judge::new(case), CalibrationStore::default());
+        let (judge, store) = (Judge::with_witnesses(case), CalibrationStore::default());
         let standing = Standing { producer: "", is_bound: case.paired && convention::is_of_three(name) };
         let calibration = Calibration::new(store.read(AUTHORITY_FILE).as_deref(), AUTHORITY_FILE);
         let backing = calibration.back(&judge, standing, |pair| store.read(&pair.path));

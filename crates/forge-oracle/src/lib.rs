@@ -42,6 +42,7 @@ mod shadowing;
 pub mod srgb;
 mod surface;
 mod tone;
+mod witness;
 
 pub use candidate::{Candidate, Role};
 pub use convention::*;
@@ -61,3 +62,5 @@ pub use sampling::{COARSEST_SUBPIXEL_STEP, Sampling};
 pub use shading::environment::environment_map;
 pub use tone::ToneMapper;
 pub use tone::matrices::ToneMatrix;
+#[doc(hidden)]
+pub use witness::Viewer;

@@ -137,7 +137,7 @@ impl Oracle {
         }
     }
 
-    fn scanline(&self, y: u32, columns: Range<u32>) -> Scanline<'_> {
+    pub(crate) fn scanline(&self, y: u32, columns: Range<u32>) -> Scanline<'_> {
         Scanline::new(&self.geometry, (y, columns), self.model.pixel_offset, self.model.binding)
     }
 
@@ -272,7 +272,7 @@ impl Oracle {
         Estimate((self.model.encoding)(linear.0))
     }
 
-    fn surface(&self, footprint: &Footprint, radiance: Interval<Color>) -> Candidate {
+    pub(crate) fn surface(&self, footprint: &Footprint, radiance: Interval<Color>) -> Candidate {
         let alpha = self.model.opaque_alpha.map_or(Interval::exact(1.0), |written| {
             written(footprint.inputs.map(|inputs| inputs.alpha), footprint.fog_opacity())
         });
@@ -293,8 +293,13 @@ impl Oracle {
         }
     }
 
+    /// Whether it models a correct renderer, with nothing drawn over the scene.
+    pub(crate) fn has_witnesses(&self) -> bool {
+        self.faults.is_empty() && self.overlay.is_none()
+    }
+
     /// What is behind every surface: the sky or the environment, if one is drawn.
-    fn backdrop(&self, pixel: DVec2) -> Candidate {
+    pub(crate) fn backdrop(&self, pixel: DVec2) -> Candidate {
         let Geometry { sky, view, .. } = &*self.geometry;
         let environment = self.model.shader.indirect.environment.as_ref().filter(|own| own.is_background());
         if sky.is_none() && environment.is_none() {
@@ -372,7 +377,7 @@ impl Oracle {
             .collect()
     }
 
-    fn collect(&self, sight: &Sight, candidates: &mut Vec<Candidate>) {
+    pub(crate) fn collect(&self, sight: &Sight, candidates: &mut Vec<Candidate>) {
         candidates.clear();
         let layers = self.layers(sight);
         let mut outcomes = Vec::new();
@@ -412,7 +417,7 @@ impl Oracle {
     }
 
     /// The patches that are joined to the one on the central ray. It is empty if that is alone.
-    fn central_sheet(&self, sight: &Sight) -> Vec<usize> {
+    pub(crate) fn central_sheet(&self, sight: &Sight) -> Vec<usize> {
         let Some(hit) = sight.hit.filter(|_| sight.patches.len() > 1) else { return Vec::new() };
         let mut sheets = sheets(&self.geometry, sight.patches).into_iter().map(|sheet| sheet.patches);
         sheets.find(|patches| patches.contains(&hit)).unwrap_or_default()

@@ -10,6 +10,7 @@ use forge_case::convention::{self, Named};
 use forge_case::document::{self, Document, Flaw, SCHEMA_VERSION, Schema};
 use forge_judge::calibration::Standing;
 use forge_judge::capture::Format;
+use forge_judge::judge::Judge;
 use forge_oracle::Convention;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -62,6 +63,9 @@ pub struct Manifest {
     #[serde(default = "once")]
     #[schemars(range(min = 1, max = MAX_REPEATS))]
     pub repeat: u32,
+    /// Whether every pixel of a large image gets its whole interval, though a witness would pass it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub measure_all: bool,
     pub cases: Vec<Declared>,
     /// Bundled cases that were selected, and left out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -127,9 +131,14 @@ impl Manifest {
             backends: Vec::new(),
             adapters: Vec::new(),
             repeat: 1,
+            measure_all: false,
             cases: cases.into_iter().map(declare).collect(),
             membership: None,
         }
+    }
+
+    pub fn judge<'a>(&self, case: &'a Case) -> Judge<'a> {
+        if self.measure_all { Judge::new(case) } else { Judge::with_witnesses(case) }
     }
 
     /// Only the cases of `shard`, as a job for another program.

@@ -75,7 +75,8 @@ impl Evidence<'_> {
         let timeline = case.timeline();
         let mut check = CaseCheck {
             evidence: self,
-            judge: Judge::new(case),
+            // An earlier judge's figures are of every pixel.
+            judge: if self.is_same_judge { self.manifest.judge(case) } else { Judge::new(case) },
             sequence_judge: timeline.as_ref().map(|timeline| SequenceJudge::new(case, timeline)),
             results: indices.iter().map(|&index| &self.report.results[index]).collect(),
             last: None,

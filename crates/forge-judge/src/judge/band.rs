@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::choice::Choice;
 use super::coverage::PixelCoverage;
 use super::preview::{Mark, PreviewRow};
+use super::survey::Survey;
 use super::tally::Tally;
 use super::{Chain, Pixel, Previews};
 use crate::capture::Capture;
@@ -17,6 +18,7 @@ pub(super) const GROSS_ERROR: f64 = 0.05;
 /// The rows behind one row of the previews.
 pub(super) struct Band<'a> {
     pub tally: Tally,
+    pub survey: Survey,
     width: u32,
     top: u32,
     pixels: &'a [[f32; 4]],
@@ -33,7 +35,12 @@ pub(super) struct Pass {
 }
 
 /// Calls `judge_row` for each row, with bands in parallel.
-pub(super) fn judge_rows(capture: &Capture, domain: ColorDomain, judge_row: impl Fn(&mut Band, u32) + Sync) -> Pass {
+pub(super) fn judge_rows(
+    capture: &Capture,
+    domain: ColorDomain,
+    survey: Survey,
+    judge_row: impl Fn(&mut Band, u32) + Sync,
+) -> Pass {
     let mut previews = Previews::blank(capture, domain);
     let mut failed = vec![false; capture.pixels.len()];
     let step = previews.step;
@@ -42,7 +49,8 @@ pub(super) fn judge_rows(capture: &Capture, domain: ColorDomain, judge_row: impl
     let tallies: Vec<Tally> = (bands.enumerate())
         .map(|(index, (pixels, preview, failed))| {
             let top = index as u32 * step;
-            let mut band = Band { tally: Tally::new(domain), width: capture.width, top, pixels, failed, preview };
+            let mut band =
+                Band { tally: Tally::new(domain), survey, width: capture.width, top, pixels, failed, preview };
             (top..capture.height.min(top + step)).for_each(|y| judge_row(&mut band, y));
             band.tally
         })
@@ -53,17 +61,42 @@ pub(super) fn judge_rows(capture: &Capture, domain: ColorDomain, judge_row: impl
 }
 
 impl Band<'_> {
-    /// The first of `choices` is what the central ray sees.
-    pub fn judge(&mut self, place: Pixel, choices: &[Choice], coverage: PixelCoverage) {
-        let index = ((place.y - self.top) * self.width + place.x) as usize;
-        let observed = self.pixels[index].map(f64::from);
+    fn index(&self, place: Pixel) -> usize {
+        ((place.y - self.top) * self.width + place.x) as usize
+    }
+
+    pub fn observed(&self, place: Pixel) -> [f64; 4] {
+        self.pixels[self.index(place)].map(f64::from)
+    }
+
+    pub fn has_failed(&self, place: Pixel) -> bool {
+        self.failed[self.index(place)]
+    }
+
+    /// For a pixel that passed on a witness, and so has no tolerance to show.
+    pub fn paint_witnessed(&mut self, place: Pixel, expected: [f64; 4]) {
+        if self.preview.samples(place) {
+            self.preview.paint(place.x, expected, self.observed(place), 0.0);
+        }
+    }
+
+    /// The first of `choices` is what the central ray sees. `is_rasterised` is false for a later stage of a frame.
+    pub fn judge(&mut self, place: Pixel, choices: &[Choice], coverage: PixelCoverage, is_rasterised: bool) {
+        let (index, observed) = (self.index(place), self.observed(place));
         let central = &choices[0];
         let chosen = Choice::best(choices, observed);
         let share = chosen.interval.share_used(observed);
 
         self.tally.count(place, &chosen.interval, observed, share, central.is_subject);
-        if central.is_subject {
-            self.tally.coverage.count(central.objects.top, coverage);
+        if self.survey.holds(place) {
+            self.tally.surveyed_pixels += 1;
+            if central.is_subject {
+                self.tally.survey_subject(&chosen.interval, observed);
+                self.tally.coverage.count(central.objects.top, coverage);
+                if is_rasterised {
+                    self.tally.measure_looseness(&central.interval);
+                }
+            }
         }
         if choices.iter().all(|choice| choice.is_subject) {
             self.tally.measure_sensitivity(&Choice::hull(choices));
@@ -124,10 +157,7 @@ impl<'a> RowJudge<'a> {
                 coverage
             }
         };
-        band.judge(place, &self.choices, coverage);
-        if central.is_subject {
-            band.tally.measure_looseness(&self.choices[0].interval);
-        }
+        band.judge(place, &self.choices, coverage, true);
     }
 
     fn shows_gross_error(&self) -> bool {

@@ -106,7 +106,7 @@ pub(super) fn scaled([red, green, blue, alpha]: [f64; 4], gain: f64) -> [f64; 4]
 
 #[derive(Default)]
 pub(super) struct CoverageTally {
-    subject_pixels: u64,
+    pub subject_pixels: u64,
     catching: [u64; 3],
     black: u64,
     flattened: u64,

@@ -64,6 +64,11 @@ impl DoubtTally {
         }
     }
 
+    /// For a pixel that shows `object`, and could show nothing else.
+    pub fn count_alone(&mut self, object: Option<usize>) {
+        self.witnessed.insert(object);
+    }
+
     pub fn merge(&mut self, mut later: Self) {
         self.ambiguities.append(&mut later.ambiguities);
         self.coplanar_pixels += later.coplanar_pixels;

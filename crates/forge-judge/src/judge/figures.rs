@@ -33,6 +33,10 @@ pub struct Figures {
     pub sensitivity: Option<f64>,
     /// The share of the image that shows the subject, with an interval whose top is over twice its bottom.
     pub loose_share: f64,
+    /// In a large image, how many evenly spread pixels the shares are of. The worst pixel, the largest differences and the
+    /// sensitivity then leave out pixels that passed on a witness. Absent if every figure is of every pixel.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub surveyed_pixels: Option<u64>,
     /// How much of the subject would show an error. Judge 1 did not measure it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,

@@ -6,6 +6,7 @@ use super::Pixel;
 use super::band::{Pass, judge_rows};
 use super::choice::Choice;
 use super::coverage::{PixelCoverage, scaled};
+use super::survey::Survey;
 use crate::capture::Capture;
 
 pub(super) struct Given {
@@ -21,14 +22,11 @@ pub(super) struct Given {
 
 impl Given {
     pub fn judge(&self, capture: &Capture) -> Pass {
-        let mut pass = judge_rows(capture, self.domain, |band, y| {
+        let mut pass = judge_rows(capture, self.domain, Survey::WHOLE, |band, y| {
             for x in 0..capture.width {
                 let choices = &self.pixels[(y * capture.width + x) as usize];
                 let coverage = PixelCoverage::measure(choices, |gain| scaled(choices[0].interval.value, gain));
-                band.judge(Pixel { x, y }, choices, coverage);
-                if choices[0].is_subject && self.is_rasterised {
-                    band.tally.measure_looseness(&choices[0].interval);
-                }
+                band.judge(Pixel { x, y }, choices, coverage, self.is_rasterised);
             }
         });
         pass.tally.is_sensitive = self.is_sensitive;

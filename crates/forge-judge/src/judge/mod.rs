@@ -18,12 +18,15 @@ mod preview_grid;
 mod reference;
 mod remedy;
 mod stages;
+mod survey;
 mod tally;
 #[cfg(test)]
 mod tests;
 pub(crate) mod titles;
+mod witnessed;
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use forge_case::case::{Budget, Case, Stage};
 use forge_case::error::Reason;
@@ -44,9 +47,21 @@ pub use preview::{Mark, Previews};
 pub use preview_grid::{GridPixel, PreviewGrid};
 use reference::Reference;
 pub use stages::Frame;
+use survey::Survey;
+use witnessed::WitnessedRow;
 
 /// Raise this whenever the same capture could get other figures.
 pub const JUDGE_VERSION: u32 = 2;
+
+/// If the survey meets fewer pixels of the subject, its shares are too rough, and every pixel is measured.
+const LEAST_SURVEYED_SUBJECT: u64 = 512;
+
+/// How far the work on one capture has come.
+#[derive(Clone, Copy)]
+pub enum Progress {
+    Judged { percent: u32 },
+    Diagnosing,
+}
 
 #[must_use]
 pub struct Judgement {
@@ -92,6 +107,8 @@ pub fn oracle_with(case: &Case, convention: Convention, sampling: Sampling) -> O
 /// Judges any number of captures of one case.
 pub struct Judge<'a> {
     pub case: &'a Case,
+    survey: Survey,
+    progress: &'a (dyn Fn(Progress) + Sync),
     /// With how the last capture was read.
     reference: RefCell<Option<(Reference, Channels)>>,
     /// What stands in for the oracle's picture of the case: for a later stage of its frame, or by its laws.
@@ -99,8 +116,27 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
+    /// It finds the whole interval of every pixel.
     pub fn new(case: &'a Case) -> Self {
-        Self { case, reference: RefCell::new(None), given: RefCell::new(None) }
+        Self {
+            case,
+            survey: Survey::WHOLE,
+            progress: &|_| (),
+            reference: RefCell::new(None),
+            given: RefCell::new(None),
+        }
+    }
+
+    /// It gives the same verdicts, and passes most pixels of a large image on witnesses.
+    pub fn with_witnesses(case: &'a Case) -> Self {
+        // A budget is on the greatest difference of any pixel.
+        let has_budget = case.budget.analytic_max.is_some() || case.budget.roi_max.is_some();
+        let is_whole = has_budget || case.pixel_count() <= reference::MAX_KEPT_PIXELS;
+        Self { survey: if is_whole { Survey::WHOLE } else { Survey::of(case.pixel_count()) }, ..Self::new(case) }
+    }
+
+    pub fn reporting(self, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
+        Self { progress, ..self }
     }
 
     /// None for a stage that is judged as the frame's shot is.
@@ -122,10 +158,11 @@ impl<'a> Judge<'a> {
         let mut best = None::<(Pass, Channels)>;
         for &channels in Channels::readings(capture) {
             let chain = self.chain(&reference, channels, stores);
-            let pass = judge_rows(capture, chain.domain, |band, y| {
-                let mut row = RowJudge::new(&chain);
-                reference.scan(y, |x, candidates| row.judge(band, Pixel { x, y }, candidates));
-            });
+            let mut pass = self.pass(&reference, &chain, capture, self.survey);
+            let is_settled = pass.tally.is_sensitive && pass.tally.coverage.subject_pixels >= LEAST_SURVEYED_SUBJECT;
+            if self.survey != Survey::WHOLE && !is_settled {
+                pass = self.pass(&reference, &chain, capture, Survey::WHOLE);
+            }
             let failed_pixels = pass.tally.failed_pixels;
             if best.as_ref().is_none_or(|(best, _)| failed_pixels < best.tally.failed_pixels) {
                 best = Some((pass, channels));
@@ -141,6 +178,23 @@ impl<'a> Judge<'a> {
         }
         self.reference.replace(Some((reference, channels)));
         judgement
+    }
+
+    fn pass(&self, reference: &Reference, chain: &Chain, capture: &Capture, survey: Survey) -> Pass {
+        let (rows_done, progress) = (AtomicU32::new(0), self.progress);
+        judge_rows(capture, chain.domain, survey, |band, y| {
+            if survey == Survey::WHOLE {
+                let mut row = RowJudge::new(chain);
+                reference.scan(y, |x, candidates| row.judge(band, Pixel { x, y }, candidates));
+            } else {
+                chain.oracle.show(y, &mut WitnessedRow::new(chain, band, y));
+            }
+            let done = rows_done.fetch_add(1, Ordering::Relaxed);
+            let [before, percent] = [done, done + 1].map(|rows| 100 * rows / capture.height);
+            if percent > before {
+                progress(Progress::Judged { percent });
+            }
+        })
     }
 
     fn judge_by_laws(
@@ -170,6 +224,7 @@ impl<'a> Judge<'a> {
         // A later stage has no reference, and nor has a case with laws.
         let Some((reference, channels)) = &*self.reference.borrow() else { return judgement };
         if let Some(diagnosis) = judgement.diagnosis.as_mut().filter(|diagnosis| diagnosis.residual.is_some()) {
+            (self.progress)(Progress::Diagnosing);
             let picture =
                 Picture { case: self.case, convention, chain: self.chain(reference, *channels, stores), capture };
             let Pixel { x, y } = judgement.figures.worst_pixel;

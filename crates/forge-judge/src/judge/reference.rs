@@ -7,7 +7,7 @@ use forge_case::case::Case;
 use forge_oracle::{Candidate, Convention, Estimate, Oracle, Sampling};
 
 /// Enough for a model at its default size. The rows of a larger image are shaded again for each capture.
-const MAX_KEPT_PIXELS: usize = 512 * 512;
+pub(super) const MAX_KEPT_PIXELS: usize = 512 * 512;
 /// How far back along a row a like candidate is sought.
 const RECENT_KINDS: usize = 4;
 

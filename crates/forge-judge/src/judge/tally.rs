@@ -30,6 +30,8 @@ pub(super) struct Tally {
     failed_sums: [[f64; 3]; 2],
     /// The least loss and the least gain that would fail.
     margins: [f64; 2],
+    /// Those that shares are taken of.
+    pub surveyed_pixels: u64,
     loose_pixels: u64,
     /// Those that are NaN only where the exact value is too great for their format.
     pub overflowed_pixels: u64,
@@ -63,6 +65,7 @@ impl Tally {
             failed_box: [[u32::MAX; 2], [0; 2]],
             failed_sums: [[0.0; 3]; 2],
             margins: [f64::INFINITY; 2],
+            surveyed_pixels: 0,
             loose_pixels: 0,
             overflowed_pixels: 0,
             coverage: CoverageTally::default(),
@@ -81,10 +84,13 @@ impl Tally {
         self.analytic_max = self.analytic_max.max(error);
         if is_subject {
             self.roi_max = self.roi_max.max(error);
-            for (observed, exact) in observed.iter().zip(interval.value).take(3) {
-                self.subject_sums[0] += (observed - exact).abs();
-                self.subject_sums[1] += exact;
-            }
+        }
+    }
+
+    pub fn survey_subject(&mut self, interval: &Accepted, observed: [f64; 4]) {
+        for (observed, exact) in observed.iter().zip(interval.value).take(3) {
+            self.subject_sums[0] += (observed - exact).abs();
+            self.subject_sums[1] += exact;
         }
     }
 
@@ -136,6 +142,7 @@ impl Tally {
         self.grow_failed_box(later.failed_box);
         self.add_failed_sums(later.failed_sums);
         self.narrow_margins(later.margins);
+        self.surveyed_pixels += later.surveyed_pixels;
         self.loose_pixels += later.loose_pixels;
         self.overflowed_pixels += later.overflowed_pixels;
         self.coverage.merge(later.coverage);
@@ -174,7 +181,8 @@ impl Tally {
             failed_pixels: self.failed_pixels,
             failed_bytes: self.failed_bytes,
             sensitivity: finite(self.margins[0].max(self.margins[1])),
-            loose_share: self.loose_pixels as f64 / pixel_count as f64,
+            loose_share: self.loose_pixels as f64 / self.surveyed_pixels as f64,
+            surveyed_pixels: Some(self.surveyed_pixels).filter(|&surveyed| surveyed < pixel_count as u64),
             coverage: Some(self.coverage.coverage()),
             displaced_pixels: Some(self.doubt.displaced_pixels()),
             coplanar_pixels: Some(self.doubt.coplanar_pixels),

@@ -2,6 +2,7 @@
 
 mod layered;
 mod receiving;
+mod witness;
 
 use std::rc::Rc;
 
@@ -18,6 +19,8 @@ use crate::shading::light::{Source, ViewLight};
 use crate::shading::{Region, Shader, Surface, SurfacePoint, roughness};
 use crate::surface::SurfaceInputs;
 use layered::Coatings;
+pub(crate) use receiving::Shades;
+pub(crate) use witness::Centres;
 
 const BLACK: Interval<Color> = Interval::exact(Color::ZERO);
 /// A peak more than this many patch radii away is monotonic across the patch.
@@ -47,15 +50,20 @@ pub(crate) struct Footprint<'a> {
 
 impl<'a> Footprint<'a> {
     pub fn new(geometry: &'a Geometry, model: &'a Model, patch: &'a Patch, pixel: DVec2) -> Self {
-        Self::with_inputs_among(geometry, model, patch, pixel, patch.as_shaded().corners())
+        let mut footprint = Self::unlit(geometry, model, patch, pixel, patch.as_shaded().corners());
+        footprint.receive(geometry, model, None);
+        footprint
     }
 
     /// For exact values alone, so no texture's range is sought.
     pub fn at_middle(geometry: &'a Geometry, model: &'a Model, patch: &'a Patch, pixel: DVec2) -> Self {
-        Self::with_inputs_among(geometry, model, patch, pixel, std::iter::empty())
+        let mut footprint = Self::unlit(geometry, model, patch, pixel, std::iter::empty());
+        footprint.receive(geometry, model, None);
+        footprint
     }
 
-    fn with_inputs_among(
+    /// With no shadows and no indirect light yet. Its inputs' ranges hold over the hull of `around`.
+    pub fn unlit(
         geometry: &'a Geometry,
         model: &'a Model,
         patch: &'a Patch,
@@ -110,10 +118,6 @@ impl<'a> Footprint<'a> {
         };
         if let (Some(layers), Some(site)) = (&body.paint.layers, &site) {
             footprint.coatings = Some(Rc::new(footprint.coatings(layers, site, framing)));
-        }
-        if !body.paint.model.lobes().is_empty() {
-            footprint.receive_shadows(geometry, model);
-            footprint.receive_indirect_light(model);
         }
         footprint
     }

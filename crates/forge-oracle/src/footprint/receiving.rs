@@ -5,11 +5,15 @@ use std::f64::consts::SQRT_2;
 use glam::{DVec2, DVec3, dvec2};
 
 use super::Footprint;
-use crate::geometry::{Geometry, Receiver};
+use crate::geometry::{Geometry, Receiver, Shade};
 use crate::model::Model;
 use crate::number::{Color, Interval};
+use crate::scene::MAX_SHADOWS;
 use crate::shading::{Spread, SurfacePoint};
 use crate::surface::SurfaceInputs;
+
+/// For each light that has a shadow.
+pub(crate) type Shades = [Shade; MAX_SHADOWS];
 
 /// What one source of indirect light adds.
 pub(crate) struct Received {
@@ -24,12 +28,31 @@ impl Footprint<'_> {
         self.patch.corners().chain([self.patch.middle()]).collect()
     }
 
-    pub(super) fn receive_shadows(&mut self, geometry: &Geometry, model: &Model) {
-        let mut maps = self.shader.lights.iter().filter_map(|light| light.shadow.as_ref()).peekable();
-        if !self.body.receives_shadow || maps.peek().is_none() {
+    fn may_be_shadowed(&self) -> bool {
+        self.body.receives_shadow && self.shader.lights.iter().any(|light| light.shadow.is_some())
+    }
+
+    /// Finds its indirect light, and its shadows unless they are `known`.
+    pub fn receive(&mut self, geometry: &Geometry, model: &Model, known: Option<Shades>) {
+        if self.surface.model.lobes().is_empty() {
             return;
         }
-        let (middle, places) = (self.patch.middle(), self.places());
+        if self.may_be_shadowed() {
+            self.surface.shades =
+                known.unwrap_or_else(|| self.shades(geometry, model, self.patch.middle(), &self.places()));
+            if model.shadowing.dims_emission {
+                self.dim_emission();
+            }
+        }
+        self.receive_indirect_light(model);
+    }
+
+    /// Of the part of its facet that is in the hull of `places`, with the exact ray from `middle`.
+    pub fn shades(&self, geometry: &Geometry, model: &Model, middle: DVec3, places: &[DVec3]) -> Shades {
+        let mut shades = [Shade::Lit; MAX_SHADOWS];
+        if !self.may_be_shadowed() {
+            return shades;
+        }
         let lift = match self.body.has_derived_normals {
             // three.js lifts a back face into its surface, and does not lift a mesh that has no normals.
             _ if self.facet.is_back => -1.0,
@@ -39,17 +62,19 @@ impl Footprint<'_> {
         let radius =
             places.iter().map(|place| place.distance(middle)).fold(0.0, f64::max) + 2.0 * self.body.position_error;
         let receiver = Receiver { middle, radius, normal: self.facet.normal, lift };
-        for map in maps {
-            self.surface.shades[map.slot] = model.shadowing.shade(geometry, map, receiver, *self.binding);
+        for map in self.shader.lights.iter().filter_map(|light| light.shadow.as_ref()) {
+            shades[map.slot] = model.shadowing.shade(geometry, map, receiver, *self.binding);
         }
-        if model.shadowing.dims_emission {
-            let dimmed = |inputs: SurfaceInputs, share| SurfaceInputs { emission: inputs.emission * share, ..inputs };
-            self.inputs = self.inputs.zip(self.surface.shades[0].share(), dimmed);
-            self.surface.inputs = self.inputs.value;
-        }
+        shades
     }
 
-    pub(super) fn receive_indirect_light(&mut self, model: &Model) {
+    fn dim_emission(&mut self) {
+        let dimmed = |inputs: SurfaceInputs, share| SurfaceInputs { emission: inputs.emission * share, ..inputs };
+        self.inputs = self.inputs.zip(self.surface.shades[0].share(), dimmed);
+        self.surface.inputs = self.inputs.value;
+    }
+
+    fn receive_indirect_light(&mut self, model: &Model) {
         let share = if model.shadowing.dims_indirect { self.surface.shades[0].share() } else { Interval::exact(1.0) };
         for Received { rect, radiance } in self.received() {
             let radiance = if rect.is_none() { radiance.times(share.map(Color::splat)) } else { radiance };
@@ -79,7 +104,7 @@ impl Footprint<'_> {
 
     pub fn received(&self) -> Vec<Received> {
         let indirect = &self.shader.indirect;
-        if !indirect.surrounds() && indirect.rects.is_empty() {
+        if indirect.is_absent() {
             return Vec::new();
         }
         let (middle, places) = (self.patch.middle(), self.places());
@@ -92,8 +117,8 @@ impl Footprint<'_> {
             self.patch.corners().filter(|_| !indirect.rects.is_empty()).map(|corner| self.point(corner)).collect();
         let is_in_doubt = self.frame.is_some() || self.body.has_derived_normals;
         let doubt = if is_in_doubt { 2.0 * region.normals.angle } else { 0.0 };
-        let spread =
-            Spread { point: self.point(middle), region, corners: &corners, doubt, turning: self.mirror_turning() };
+        let (turning, is_witness) = (self.mirror_turning(), self.patch.is_point());
+        let spread = Spread { point: self.point(middle), region, corners: &corners, doubt, turning, is_witness };
 
         let surrounding =
             indirect.surrounds().then(|| (None, self.shader.surrounding(&self.surface, &self.inputs, &spread)));

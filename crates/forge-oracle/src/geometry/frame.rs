@@ -190,7 +190,12 @@ impl<'a> TangentFrame<'a> {
     }
 
     pub fn normal(&self, point: DVec3, texel: DVec3) -> DVec3 {
-        (self.at(point) * self.vector(texel)).try_normalize().unwrap_or_else(|| self.normals.at(point))
+        self.normals(point, [texel])[0]
+    }
+
+    pub fn normals<const COUNT: usize>(&self, point: DVec3, texels: [DVec3; COUNT]) -> [DVec3; COUNT] {
+        let frame = self.at(point);
+        texels.map(|texel| (frame * self.vector(texel)).try_normalize().unwrap_or_else(|| self.normals.at(point)))
     }
 
     /// It holds the normal for every texel in a box, at every point in the hull of `middle` and `around`.

@@ -116,6 +116,16 @@ impl View {
         if self.is_perspective { linear * self.far / depth.max(f64::MIN_POSITIVE) } else { linear }
     }
 
+    /// [`Self::buffer_depth`] where the line of sight through `pixel` meets a plane. It is linear in the pixel.
+    pub fn buffer_depth_of_plane(&self, pixel: DVec2, on_plane: DVec3, normal: DVec3) -> f64 {
+        let offset = (pixel - self.middle()) * dvec2(self.pitch, -self.pitch);
+        if !self.is_perspective {
+            return self.buffer_depth(normal.dot(offset.extend(0.0) - on_plane) / normal.z);
+        }
+        let inverse_depth = normal.dot(offset.extend(-1.0)) / normal.dot(on_plane);
+        (1.0 - self.near * inverse_depth) * self.far / (self.far - self.near)
+    }
+
     /// The inverse of [`Self::buffer_depth`].
     pub fn view_depth(&self, buffer_depth: f64) -> f64 {
         let span = self.far - self.near;

@@ -13,7 +13,7 @@ use crate::number::Interval;
 use crate::paint::Binding;
 use crate::scene::AlphaMode;
 
-const CORNERS: [DVec2; 4] = [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)];
+pub(crate) const CORNERS: [DVec2; 4] = [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)];
 
 /// The part of one facet inside a pixel's box.
 #[derive(Clone)]
@@ -46,22 +46,30 @@ pub(crate) struct Sight<'a> {
 }
 
 /// A facet cut down to the boxes of one row.
-struct Span {
-    facet: u32,
-    polygon: Polygon,
-    columns: (f64, f64),
+pub(super) struct Span {
+    pub facet: u32,
+    pub polygon: Polygon,
+    pub columns: (f64, f64),
 }
 
 /// One row of pixels, and the facets that cross it.
 pub(crate) struct Scanline<'a> {
-    geometry: &'a Geometry,
+    pub(super) geometry: &'a Geometry,
     binding: Binding,
     /// The centre of its first pixel.
     first: DVec2,
     /// From a pixel's sample to where it is shaded.
     to_centre: DVec2,
     /// From the left.
-    spans: Vec<Span>,
+    pub(super) spans: Vec<Span>,
+}
+
+/// Moves along a row from the left, and may skip pixels.
+pub(crate) struct Cursor<'a> {
+    line: &'a Scanline<'a>,
+    waiting: &'a [Span],
+    active: Vec<&'a Span>,
+    patches: Vec<Patch>,
 }
 
 impl<'a> Scanline<'a> {
@@ -86,34 +94,41 @@ impl<'a> Scanline<'a> {
 
     /// Calls `visit` for each of `columns`, from the left.
     pub fn scan(&self, columns: Range<u32>, mut visit: impl FnMut(u32, &Sight)) {
-        let (geometry, mut waiting) = (self.geometry, self.spans.iter().peekable());
-        let (mut active, mut patches) = (Vec::<&Span>::new(), Vec::new());
-        for x in columns {
-            let pixel = self.pixel(x.into());
-            active.extend(std::iter::from_fn(|| waiting.next_if(|span| span.columns.0 <= pixel.x)));
-            active.retain(|span| span.columns.1 >= pixel.x);
-            patches.clear();
-            patches.extend(active.iter().filter_map(|span| {
-                Patch::new(geometry, span, pixel)?.shaded_at(geometry, pixel, self.to_centre).masked(
-                    geometry,
-                    pixel + self.to_centre,
-                    self.binding,
-                )
-            }));
-            patches.sort_unstable_by_key(|patch| patch.facet);
+        let mut cursor = self.cursor();
+        columns.for_each(|x| visit(x, &cursor.sight(x)));
+    }
 
-            // Blended surfaces are drawn last, so their facets come last.
-            let opaque = |patches: &[Patch]| {
-                patches.partition_point(|patch| !geometry.body_of(patch.facet).paint.alpha.is_blended())
-            };
-            let horizon = hiding_depth(geometry, &patches[..opaque(&patches)]);
-            let is_blended = |patch: &Patch| geometry.body_of(patch.facet).paint.alpha.is_blended();
-            patches.retain(|patch| patch.depths.0 <= horizon || is_blended(patch));
-            let (patches, blended) = patches.split_at(opaque(&patches));
-            let hit = central_hit(geometry, patches);
-            let may_be_background = horizon.is_infinite() || hit.is_none();
-            visit(x, &Sight { pixel: pixel + self.to_centre, patches, hit, may_be_background, blended });
-        }
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor { line: self, waiting: &self.spans, active: Vec::new(), patches: Vec::new() }
+    }
+}
+
+impl Cursor<'_> {
+    /// `x` is right of the last that was asked for.
+    pub fn sight(&mut self, x: u32) -> Sight<'_> {
+        let (&Scanline { geometry, binding, to_centre, .. }, pixel) = (self.line, self.line.pixel(x.into()));
+        let reached = self.waiting.iter().take_while(|span| span.columns.0 <= pixel.x).count();
+        self.active.extend(&self.waiting[..reached]);
+        self.waiting = &self.waiting[reached..];
+        self.active.retain(|span| span.columns.1 >= pixel.x);
+
+        let patches = &mut self.patches;
+        patches.clear();
+        patches.extend(self.active.iter().filter_map(|span| {
+            let patch = Patch::new(geometry, span, pixel)?.shaded_at(geometry, pixel, to_centre);
+            patch.masked(geometry, pixel + to_centre, binding)
+        }));
+        patches.sort_unstable_by_key(|patch| patch.facet);
+
+        // Blended surfaces are drawn last, so their facets come last.
+        let is_blended = |patch: &Patch| geometry.body_of(patch.facet).paint.alpha.is_blended();
+        let opaque = |patches: &[Patch]| patches.partition_point(|patch| !is_blended(patch));
+        let horizon = hiding_depth(geometry, &patches[..opaque(patches)]);
+        patches.retain(|patch| patch.depths.0 <= horizon || is_blended(patch));
+        let (patches, blended) = patches.split_at(opaque(patches));
+        let hit = central_hit(geometry, patches);
+        let may_be_background = horizon.is_infinite() || hit.is_none();
+        Sight { pixel: pixel + to_centre, patches, hit, may_be_background, blended }
     }
 }
 
@@ -170,6 +185,24 @@ impl Patch {
             elsewhere: None,
             is_unbounded: false,
         })
+    }
+
+    /// Only the point at which a pixel's central ray meets the facet. It has no depths, so it can be shaded but not drawn.
+    pub fn at_point(facet: u32, centre: DVec3) -> Self {
+        Self {
+            facet,
+            polygon: Polygon::default(),
+            centre: Some(centre),
+            strays: Vec::new(),
+            depths: (f64::NAN, f64::NAN),
+            cut_out: (false, false),
+            elsewhere: None,
+            is_unbounded: false,
+        }
+    }
+
+    pub fn is_point(&self) -> bool {
+        self.polygon.is_empty()
     }
 
     fn shaded_at(self, geometry: &Geometry, sample: DVec2, to_centre: DVec2) -> Self {

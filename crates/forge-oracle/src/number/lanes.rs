@@ -1,15 +1,42 @@
 //! Eight points at once, in the CPU's vector registers.
 
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, f64x8};
 
 use super::{Exact, PerPoint, Real};
 
 pub(crate) const LANES: usize = 8;
 
-#[inline(always)]
-pub(crate) fn zero_lanes<S: Simd>(simd: S) -> f64x8<S> {
-    f64x8::splat(simd, 0.0)
+/// Work that can be done on any number of points at a time.
+pub(crate) trait LaneWork {
+    /// `zero` gives the number type. It must be inlined.
+    fn run<P: PerPoint>(&mut self, zero: P);
+}
+
+/// On an x86 CPU without AVX2, points go one by one. Lanes gain little there, and would double the time to compile.
+pub(crate) fn on_lanes(instructions: Level, work: &mut impl LaneWork) {
+    match instructions {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512(simd) => vectorized(simd, work),
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2(simd) => vectorized(simd, work),
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon(simd) => vectorized(simd, work),
+        _ => one_by_one(work),
+    }
+}
+
+#[inline(never)]
+pub(crate) fn one_by_one(work: &mut impl LaneWork) {
+    work.run(0.0);
+}
+
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+fn vectorized<S: Simd>(simd: S, work: &mut impl LaneWork) {
+    simd.vectorize(
+        #[inline(always)]
+        || work.run(f64x8::splat(simd, 0.0)),
+    );
 }
 
 impl<S: Simd> Real for f64x8<S> {

@@ -99,7 +99,8 @@ pub(crate) struct Paint {
     pub is_double_sided: bool,
     pub needs_derivatives: bool,
     gradient: Option<Gradient>,
-    is_uniform: bool,
+    /// Whether it has no textures, gradient or vertex colours.
+    pub is_uniform: bool,
 }
 
 #[derive(Clone, Copy)]

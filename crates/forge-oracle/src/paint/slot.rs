@@ -8,7 +8,7 @@ use glam::{DAffine2, DVec2, DVec4, I64Vec2, U8Vec4};
 use super::Binding;
 use super::detail::{TexelFootprint, UvSteps};
 use super::sampler::{CODE, Decoding, MAX_TEXELS_READ, decoded, decoded_range, texel_count};
-use super::window::Window;
+use super::window::{self, Window};
 use crate::number::{Interval, Real};
 use crate::picture::{self, Averaging, Level, Picture};
 use crate::scene::{ColorSpace, Filter, MipFilter, TextureSlot, Wrap};
@@ -38,6 +38,8 @@ pub(crate) struct Sampler {
 struct Lookup {
     at: DVec2,
     bounds: [DVec2; 2],
+    /// Whether it is of `at` alone, and leaves out a texture unit's snapping.
+    is_point: bool,
     color_space: ColorSpace,
     averaging: Averaging,
 }
@@ -88,15 +90,15 @@ impl Sampler {
         footprint.level(self.anisotropy) + binding.mip_bias
     }
 
-    /// The value at `uv`, and the range over the box that holds it and `around`.
+    /// The value at `uv`, and the range over the box that holds it and `around`. With none of those, a part of that range.
     pub fn read(
         &self,
         uv: DVec2,
-        around: impl Iterator<Item = DVec2>,
+        around: impl ExactSizeIterator<Item = DVec2>,
         footprint: Option<TexelFootprint>,
         binding: Binding,
     ) -> Interval<DVec4> {
-        let at = self.mapping.transform_point2(uv);
+        let (at, is_point) = (self.mapping.transform_point2(uv), around.len() == 0 && self.anisotropy == 1.0);
         let bounds = around
             .map(|uv| self.mapping.transform_point2(uv))
             .fold([at; 2], |[least, most], point| [least.min(point), most.max(point)]);
@@ -105,14 +107,14 @@ impl Sampler {
             ColorSpace::Srgb => Averaging::Light,
             ColorSpace::Linear => Averaging::Codes,
         };
-        let lookup = Lookup { at, bounds, color_space, averaging };
+        let lookup = Lookup { at, bounds, is_point, color_space, averaging };
         match footprint {
             Some(footprint) => {
                 let reach = if self.anisotropy > 1.0 { footprint.reach() } else { DVec2::ZERO };
                 let bounds = [bounds[0] - reach, bounds[1] + reach];
                 self.over_levels(Lookup { bounds, ..lookup }, self.level(&footprint, binding))
             }
-            None if self.picture.is_exact() => self.read_base(lookup),
+            None if self.picture.is_exact() && !is_point => self.read_base(lookup),
             None => self.in_level(lookup, 0, self.decoding.filter).rounded(color_space),
         }
     }
@@ -132,6 +134,9 @@ impl Sampler {
 
     /// A blend of levels is linear in λ between whole numbers, so its extremes are at those and at the ends of λ's range.
     fn over_levels(&self, lookup: Lookup, lambda: Interval) -> Interval<DVec4> {
+        if lambda.high <= 0.0 {
+            return self.in_level(lookup, 0, self.decoding.filter).rounded(lookup.color_space);
+        }
         let last = if self.mip_filter == MipFilter::None { 0 } else { self.picture.last_level() };
         let mut held = lambda.at_least(0.0).at_most(last as f64);
         if self.mip_filter == MipFilter::Nearest {
@@ -186,6 +191,10 @@ impl Sampler {
         let texel = |texel| decoded_range(level.codes(self.wrapped(texel, level.size)), lookup.color_space);
         let roundings = if filter == Filter::Linear { 2.0 } else { 0.0 } + f64::from(self.anisotropy > 1.0);
 
+        if lookup.is_point && filter == Filter::Linear {
+            let [range, texels] = window::at_point(at, texel);
+            return Filtered { range, texels, roundings };
+        }
         let grown = decoding.grown(bounds);
         if let Some(window) = Window::new(grown).filter(|_| filter == Filter::Linear) {
             let [range, texels] = window.bilinear(at, texel);

@@ -66,6 +66,22 @@ impl Window {
     }
 }
 
+/// As [`Window::bilinear`], for a box of no size.
+#[inline(always)]
+pub(super) fn at_point(at: DVec2, texel: impl Fn(I64Vec2) -> Interval<DVec4>) -> [Interval<DVec4>; 2] {
+    let first = (at - 0.5).floor();
+    let (share, first) = (at - 0.5 - first, first.as_i64vec2());
+    let row = |y: i64| {
+        let (mut left, right) = (texel(first + I64Vec2::new(0, y)), texel(first + I64Vec2::new(1, y)));
+        let mixed = left.zip(right, |left, right| left.lerp(right, share.x));
+        left.include(&right);
+        (mixed, left)
+    };
+    let ((upper, mut texels), (lower, lower_texels)) = (row(0), row(1));
+    texels.include(&lower_texels);
+    [upper.zip(lower, |upper, lower| upper.lerp(lower, share.y)), texels]
+}
+
 #[inline(always)]
 fn mix(texels: &[[DVec4; MAX_SIDE]; MAX_SIDE], across: Stop, down: Stop) -> DVec4 {
     let (upper, lower) = (&texels[down.before], &texels[down.after]);

@@ -38,29 +38,41 @@ pub(crate) trait Microfacet: Real {
     }
 }
 
-impl Microfacet for f64 {
-    fn grazing(v_dot_h: f64, form: Fresnel) -> f64 {
+impl<P: PerPoint> Microfacet for P {
+    #[inline(always)]
+    fn grazing(v_dot_h: P, form: Fresnel) -> P {
         microfacet::grazing(v_dot_h, form)
     }
 
-    fn ggx(alpha_squared: f64, sin_squared_h: f64) -> f64 {
+    #[inline(always)]
+    fn ggx(alpha_squared: P, sin_squared_h: P) -> P {
         microfacet::ggx(alpha_squared, sin_squared_h)
     }
 
-    fn smith(alpha_squared: f64, n_dot_l: f64, n_dot_v: f64, form: SmithVisibility) -> f64 {
+    #[inline(always)]
+    fn smith(alpha_squared: P, n_dot_l: P, n_dot_v: P, form: SmithVisibility) -> P {
         microfacet::smith(alpha_squared, n_dot_l, n_dot_v, form)
     }
 
-    fn albedo(roughness: f64, n_dot_v: f64, source: AlbedoSource, _: f64) -> f64 {
+    #[inline(always)]
+    fn albedo(roughness: P, n_dot_v: P, source: AlbedoSource, _: f64) -> P {
         match source {
             AlbedoSource::ThreeTable => filtered_albedo(roughness, n_dot_v, 0.0).value,
             AlbedoSource::KarisFit => albedo::karis_fit(roughness, n_dot_v),
-            AlbedoSource::Integrated => albedo::integrated(roughness, n_dot_v),
+            AlbedoSource::Integrated => {
+                let mut all = roughness;
+                for point in 0..P::COUNT {
+                    all.set(point, albedo::integrated(roughness.get(point), n_dot_v.get(point)));
+                }
+                all
+            }
         }
     }
 
-    fn multiple_scattering(f0: Color, roughness: f64, cosines: [f64; 2], form: Multiscatter, _: f64) -> Rgb<f64> {
-        microfacet::multiple_scattering(f0, cosines.map(|cosine| dfg::sample(roughness, cosine, 0.0).albedo), form)
+    #[inline(always)]
+    fn multiple_scattering(f0: Color, roughness: P, [n_dot_v, n_dot_l]: [P; 2], form: Multiscatter, _: f64) -> Rgb<P> {
+        let albedos = [dfg::sample(roughness, n_dot_v, 0.0).albedo, dfg::sample(roughness, n_dot_l, 0.0).albedo];
+        microfacet::multiple_scattering(f0, albedos, form)
     }
 }
 

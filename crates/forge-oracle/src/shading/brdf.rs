@@ -43,6 +43,21 @@ pub(crate) struct Angles<T> {
     pub are_wide: bool,
 }
 
+impl<T: Real> Angles<T> {
+    #[inline(always)]
+    pub fn exact(&self) -> Angles<T::Exact> {
+        Angles {
+            n_dot_l: self.n_dot_l.value(),
+            n_dot_v: self.n_dot_v.value(),
+            n_dot_h: self.n_dot_h.value(),
+            v_dot_h: self.v_dot_h.value(),
+            sin_squared_h: self.sin_squared_h.value(),
+            light_size: self.light_size.value(),
+            are_wide: false,
+        }
+    }
+}
+
 impl ShadingModel {
     pub fn lobes(self) -> &'static [Lobe] {
         match self {

@@ -1,16 +1,15 @@
 //! three.js r184's table of directional albedo, regenerated from its definition.
 
-use std::array::from_fn;
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use glam::{DVec2, dvec2};
 use half::f16;
 
 use super::microfacet::{DirectionalAlbedo, schlick, smith};
 use crate::convention::SmithVisibility;
-use crate::number::{Interval, PerPoint, zero_lanes};
+use crate::number::{Interval, LaneWork, PerPoint, on_lanes};
 
 const SIDE: usize = 16;
 /// three's table was made with this many samples; a better integral would not match it.
@@ -20,9 +19,26 @@ const SAMPLES: u32 = 4096;
 static TABLE: LazyLock<[[DVec2; SIDE]; SIDE]> = LazyLock::new(|| {
     let azimuths = Vec::from_iter((0..SAMPLES).map(|n| libm::sin(TAU * f64::from(n) / f64::from(SAMPLES))));
     let heights = Vec::from_iter((0..SAMPLES).map(|n| f64::from(n.reverse_bits()) / 4_294_967_296.0));
-    let texel = |row, column| dispatch!(Level::new(), simd => integrate(zero_lanes(simd), texel_centre(column), texel_centre(row), [&azimuths, &heights]));
-    from_fn(|row| from_fn(|column| texel(row, column)))
+    let mut tabulation = Tabulation { points: [&azimuths, &heights], table: [[DVec2::ZERO; SIDE]; SIDE] };
+    on_lanes(Level::new(), &mut tabulation);
+    tabulation.table
 });
+
+struct Tabulation<'a> {
+    points: [&'a [f64]; 2],
+    table: [[DVec2; SIDE]; SIDE],
+}
+
+impl LaneWork for Tabulation<'_> {
+    #[inline(always)]
+    fn run<P: PerPoint>(&mut self, zero: P) {
+        for (row, texels) in self.table.iter_mut().enumerate() {
+            for (column, texel) in texels.iter_mut().enumerate() {
+                *texel = integrate(zero, texel_centre(column), texel_centre(row), self.points);
+            }
+        }
+    }
+}
 
 pub(super) struct Sample<P> {
     pub albedo: DirectionalAlbedo<P>,

@@ -40,6 +40,8 @@ pub(crate) struct Spread<'a> {
     pub doubt: f64,
     /// The most by which the mirror direction changes from one pixel to the next.
     pub turning: f64,
+    /// Whether a part of the range will do, which spares integrating an environment.
+    pub is_witness: bool,
 }
 
 impl Indirect {
@@ -63,6 +65,10 @@ impl Indirect {
             }
         }
         all
+    }
+
+    pub fn is_absent(&self) -> bool {
+        !self.surrounds() && self.rects.is_empty()
     }
 
     /// Whether there is any light for occlusion to dim.
@@ -159,7 +165,8 @@ impl Shader {
         }
         let (roughness, (toward_eye, eye_error)) = (spread.region.roughness, self.toward_eye(spread, surface));
         let facing = cosine(normals, toward_eye, eye_error);
-        let reflection = Reflection { normals, toward_eye, eye_error, roughness, f0: f0(&inputs.value) };
+        let integrated_f0 = (!spread.is_witness).then(|| f0(&inputs.value));
+        let reflection = Reflection { normals, toward_eye, eye_error, roughness, f0: integrated_f0 };
         let (light, n_dot_v) = (self.arriving(&reflection, spread.turning), self.n_dot_v(facing));
         let total = |inputs: &SurfaceInputs, albedo, light, facing, roughness| {
             let open = energy::leaving(inputs, Reflectivity::plain(inputs), albedo, light, convention);

@@ -7,7 +7,7 @@ use super::errors::{DIRECTION_ERROR, SINE_SQUARED_ERROR};
 use super::light::{Incoming, ViewLight};
 use super::{Shader, Surface, SurfacePoint};
 use crate::convention::{Convention, Diffuse, FacingAway};
-use crate::number::{Color, Exact, Interval, PerPoint, Real, Rgb, Triple};
+use crate::number::{Color, Exact, Interval, LaneWork, PerPoint, Real, Rgb, Triple};
 use crate::scene::Projection;
 
 /// Points that are shaded together. Lanes that have no point of their own repeat the last.
@@ -38,6 +38,43 @@ pub(crate) struct LightFactors {
     /// Empty where no light arrives.
     pub lobes: Vec<(Lobe, Color)>,
     pub radiance: Color,
+}
+
+/// The radiance that leaves each point.
+pub(super) struct Sums<'a> {
+    pub shader: &'a Shader,
+    pub surface: &'a Surface,
+    pub points: &'a [SurfacePoint],
+    pub radiance: &'a mut [Interval<Color>],
+}
+
+/// The exact value of what the lights add to that.
+pub(super) struct ExactSums<'a> {
+    pub shader: &'a Shader,
+    pub surface: &'a Surface,
+    pub points: &'a [SurfacePoint],
+    pub radiance: &'a mut [Color],
+}
+
+impl LaneWork for Sums<'_> {
+    #[inline(always)]
+    fn run<P: PerPoint>(&mut self, zero: P) {
+        for (points, radiance) in self.points.chunks(P::COUNT).zip(self.radiance.chunks_mut(P::COUNT)) {
+            self.shader.sum_lights(zero, self.surface, points, radiance);
+        }
+    }
+}
+
+impl LaneWork for ExactSums<'_> {
+    #[inline(always)]
+    fn run<P: PerPoint>(&mut self, zero: P) {
+        for (points, radiance) in self.points.chunks(P::COUNT).zip(self.radiance.chunks_mut(P::COUNT)) {
+            let Triple([red, green, blue]) = self.shader.sum_lights_exactly(zero, self.surface, points);
+            for (point, radiance) in radiance.iter_mut().enumerate() {
+                *radiance = Color::new(red.get(point), green.get(point), blue.get(point));
+            }
+        }
+    }
 }
 
 impl<P: PerPoint> Points<P> {
@@ -105,7 +142,7 @@ impl<P: Exact> Incidence<P> {
 impl Shader {
     /// Writes the radiance that leaves each point. `zero` gives the number type, which must have room for them all.
     #[inline(always)]
-    pub(super) fn sum_lights<P: PerPoint>(
+    fn sum_lights<P: PerPoint>(
         &self,
         zero: P,
         surface: &Surface,
@@ -139,6 +176,32 @@ impl Shader {
         for (point, radiance) in radiance.iter_mut().enumerate() {
             *radiance = sum.get(point);
         }
+    }
+
+    /// The ends of each interval are never read, so the compiler leaves them out.
+    #[inline(always)]
+    fn sum_lights_exactly<P: PerPoint>(&self, zero: P, surface: &Surface, points: &[SurfacePoint]) -> Rgb<P> {
+        let (points, convention) = (Points::new(zero, points, self.projection), &self.terms.convention);
+        let inputs = surface.inputs.with_roughness(points.roughness.value);
+        let mut sum = Rgb::constant(Color::ZERO, zero);
+        for light in &self.lights {
+            if !light.may_reach(points.position, surface.position_error) {
+                continue;
+            }
+            let incidence = self.incidence(light, surface, &points);
+            if !zero.any_below(incidence.share.value) {
+                continue;
+            }
+            let angles = points.angles(&incidence, convention).exact();
+            let mut previous = Rgb::constant(Color::ZERO, zero);
+            let mut reflectance = previous;
+            for lobe in surface.model.lobes() {
+                previous = lobe.reflectance(&inputs, &angles, previous, convention, 0.0);
+                reflectance = reflectance + previous;
+            }
+            sum = sum + reflectance * Rgb::scaled(light.strength, incidence.share.value);
+        }
+        sum
     }
 
     #[inline(always)]

@@ -27,11 +27,11 @@ pub(crate) mod terms;
 mod tests;
 mod under_rect;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use glam::DVec3;
 
 use crate::geometry::{Shade, ShadowMap, View};
-use crate::number::{Color, Interval, LANES, zero_lanes};
+use crate::number::{Color, Interval, on_lanes, one_by_one};
 use crate::scene::{Fog, Light, MAX_SHADOWS, Medium, Projection};
 use crate::surface::{ShadingModel, SurfaceInputs};
 pub(crate) use cone::Region;
@@ -39,6 +39,7 @@ use environment::Surroundings;
 use indirect::Indirect;
 pub(crate) use indirect::Spread;
 use light::ViewLight;
+use lighting::{ExactSums, Sums};
 use terms::Terms;
 
 /// What the points that are shaded together share.
@@ -73,7 +74,7 @@ impl Surface {
 
     /// The radiance that leaves it whatever the punctual lights do, with these inputs.
     #[inline(always)]
-    fn unlit(&self, inputs: &SurfaceInputs) -> Interval<Color> {
+    pub fn unlit(&self, inputs: &SurfaceInputs) -> Interval<Color> {
         self.indirect + Interval::exact(self.model.given_off(inputs))
     }
 }
@@ -142,13 +143,16 @@ impl Shader {
         if surface.model.lobes().is_empty() {
             return radiance.fill(Interval::exact(surface.model.given_off(&surface.inputs)));
         }
-        for (points, radiance) in points.chunks(LANES).zip(radiance.chunks_mut(LANES)) {
-            if points.len() == 1 {
-                self.sum_lights(0.0, surface, points, radiance);
-            } else {
-                dispatch!(self.instructions, simd => self.sum_lights(zero_lanes(simd), surface, points, radiance));
-            }
+        let mut sums = Sums { shader: self, surface, points, radiance };
+        if points.len() == 1 { one_by_one(&mut sums) } else { on_lanes(self.instructions, &mut sums) }
+    }
+
+    /// Writes what the punctual lights add to each point, with no range round it. No lobe may have been replaced.
+    pub fn lit_exactly(&self, surface: &Surface, points: &[SurfacePoint], radiance: &mut [Color]) {
+        if surface.model.lobes().is_empty() {
+            return radiance.fill(Color::ZERO);
         }
+        on_lanes(self.instructions, &mut ExactSums { shader: self, surface, points, radiance });
     }
 
     /// Of the fog in front of `position`.

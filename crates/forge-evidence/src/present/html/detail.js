@@ -47,6 +47,11 @@ function provenanceOf(result) {
       coverage !== undefined &&
         `${percent(coverage.fivePercent)} of the subject would catch an error of 5%; ${percent(coverage.onePercent)} one of 1%, and ${percent(coverage.twentyFivePercent)} one of 25%`,
     ],
+    [
+      "Surveyed",
+      !!result.surveyedPixels &&
+        `every pixel was judged, and these figures are from ${result.surveyedPixels} of them; --measure-all takes them from all`,
+    ],
     ["Channels judged", result.channels ?? null],
     [
       "Displaced pixels",

@@ -10,7 +10,7 @@
  * @typedef {{caseId: string, about: string, required: boolean, way: string, colorDomain: string, verdict: Verdict,
  *   reason: {code: string, detail: string, hint: string} | null, confidence: string, parity: boolean,
  *   toleranceUsed?: number | null, failedPixels?: number, analyticMax?: number, sensitivity?: number | null,
- *   worstPixel: Place, diagnosis: {residual: Residual | null, budgetsExceeded: string[],
+ *   surveyedPixels?: number, worstPixel: Place, diagnosis: {residual: Residual | null, budgetsExceeded: string[],
  *     mismatches?: {frame: number, fact: string, expected: unknown, observed: unknown}[]} | null,
  *   explanations: Explanation[], provenance: Record<string, any>, pipelineDistance: {maxRelative: number} | null,
  *   ruling: {status: string, reason: string} | null, pictures: string[], capture: string | null, command: string, grid: PreviewGrid | null, stretches: Stretch[], worstFrame: number | null,

@@ -4,6 +4,7 @@ mod alpha;
 mod coverage;
 mod doubt;
 mod laws;
+mod witnesses;
 
 use std::path::{Path, PathBuf};
 

@@ -41,6 +41,15 @@ impl Shade {
         }
     }
 
+    /// A band as one of its ends.
+    pub fn settled(self, is_blocked: bool) -> Self {
+        match self {
+            Self::Band { .. } if is_blocked => Self::Dark,
+            Self::Band { .. } => Self::Lit,
+            certain => certain,
+        }
+    }
+
     /// The same ray, with any share of the light accepted.
     pub fn doubted(self) -> Self {
         Self::Band { is_blocked: matches!(self, Self::Dark | Self::Band { is_blocked: true }) }

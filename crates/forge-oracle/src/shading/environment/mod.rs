@@ -82,7 +82,8 @@ pub(super) struct Reflection {
     /// Radians by which that may be off.
     pub eye_error: f64,
     pub roughness: Interval,
-    pub f0: Color,
+    /// F0, for the true integral. Without it the value is the split sum's, and the range need not hold the true one.
+    pub f0: Option<Color>,
 }
 
 impl Surroundings {
@@ -161,12 +162,14 @@ impl Surroundings {
             let (normal, toward_eye) = (self.own(normals.axis), self.own(toward_eye));
             let mirror = (-toward_eye).reflect(normal);
             let angle = 2.0 * normals.angle + eye_error;
-            let mut range =
-                Interval::exact(detailed.under_lobe(normal, toward_eye, roughness.value.square().max(1e-3), f0));
             // Engines lean the mirror direction towards the normal, by up to r².
             let leaning = mirror.lerp(normal, roughness.high.square()).normalize_or(normal);
             let axis = (mirror + leaning).normalize_or(normal);
-            range.include(&blurred(detailed, axis, angle + axis.distance(mirror), roughness, convention.prefilter));
+            let mut range = blurred(detailed, axis, angle + axis.distance(mirror), roughness, convention.prefilter);
+            if let Some(f0) = f0 {
+                range.value = detailed.under_lobe(normal, toward_eye, roughness.value.square().max(1e-3), f0);
+                range.include(&Interval::exact(range.value));
+            }
             range.widened_by_share(Color::splat(PREFILTER_ALLOWANCE))
         })
     }

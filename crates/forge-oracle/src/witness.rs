@@ -1,0 +1,136 @@
+//! Passes most pixels of a correct frame on a few exact samples, and leaves the rest to their whole intervals.
+//!
+//! A witness is a part of what a pixel's first candidate accepts, found from that pixel's own box. It is offered only
+//! where one connected surface can show, so a pixel that it holds is right, and leans on no doubt.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use glam::{DVec2, DVec3};
+
+use crate::candidate::Candidate;
+use crate::estimate::Estimate;
+use crate::footprint::{Centres, Footprint, Shades};
+use crate::geometry::{CORNERS, Patch, Scanline, Shade, Sight, Sole};
+use crate::oracle::Oracle;
+use crate::rounding::with_shader_allowance;
+
+/// Pixels of one facet whose centres are shaded together, and which share one search for casters.
+const STRETCH: usize = 32;
+/// How far samples are from a box's centre towards its corners. Rounding then leaves them inside.
+const REACH: f64 = 0.95;
+
+/// Has a capture, and is told what each pixel of one row may be.
+pub trait Viewer {
+    /// False asks for the pixel's candidates at once. It is called once for each pixel, from the left.
+    fn wants_witness(&mut self, x: u32) -> bool;
+
+    /// True ends the work on that pixel.
+    fn accepts(&mut self, x: u32, witness: &Candidate) -> bool;
+
+    /// Is given all that a pixel may show, as by [`Oracle::scan`], unless it accepted a witness.
+    fn judge(&mut self, x: u32, candidates: &[Candidate]);
+}
+
+/// What some neighbouring pixels of one facet share.
+struct Stretch {
+    /// None if a shadow's edge may cross it, or if they were not sought.
+    shades: Option<Shades>,
+    /// All of each centre's witness but its radiance. None if the centres were not shaded.
+    candidate: Option<Candidate>,
+}
+
+impl Oracle {
+    /// Shows row `y` to `viewer`.
+    #[doc(hidden)]
+    pub fn show(&self, y: u32, viewer: &mut dyn Viewer) {
+        let width = self.geometry.view.width;
+        if !self.has_witnesses() {
+            return self.scan(y, 0..width, |x, candidates| viewer.judge(x, candidates));
+        }
+        let line = self.scanline(y, 0..width);
+        let soles = Vec::from_iter(line.soles());
+        let background = Some(self.backdrop(line.pixel(0.0))).filter(|backdrop| !backdrop.is_subject);
+        let (mut cursor, mut candidates, mut centres) = (line.cursor(), Vec::new(), Centres::default());
+        let mut columns = 0..0;
+        for alike in soles.chunk_by(Sole::eq).flat_map(|alike| alike.chunks(STRETCH)) {
+            columns = columns.end..columns.end + alike.len() as u32;
+            let mut stretch = None;
+            for x in columns.clone() {
+                let sole = viewer.wants_witness(x).then_some(alike[0]);
+                let is_accepted = match sole {
+                    Some(Sole::Background) => background.as_ref().is_some_and(|own| viewer.accepts(x, own)),
+                    Some(Sole::Facet(facet)) => {
+                        let Stretch { shades, candidate } =
+                            stretch.get_or_insert_with(|| self.stretch(facet, &line, columns.clone(), &mut centres));
+                        let on_centre = candidate.as_mut().is_some_and(|candidate| {
+                            let radiance = centres.radiance[(x - columns.start) as usize];
+                            candidate.radiance = Estimate(with_shader_allowance(radiance));
+                            viewer.accepts(x, candidate)
+                        });
+                        let in_box = || self.witness_in_box(facet, line.pixel(x.into()), *shades);
+                        on_centre || in_box().is_some_and(|witness| viewer.accepts(x, &witness))
+                    }
+                    Some(Sole::Unsure) | None => false,
+                };
+                if is_accepted {
+                    continue;
+                }
+                let sight = cursor.sight(x);
+                let witness = (sole == Some(Sole::Unsure)).then(|| self.witness_on_sheet(&sight)).flatten();
+                if !witness.is_some_and(|witness| viewer.accepts(x, &witness)) {
+                    self.collect(&sight, &mut candidates);
+                    viewer.judge(x, &candidates);
+                }
+            }
+        }
+    }
+
+    fn cast(&self, facet: u32, pixel: DVec2) -> Option<DVec3> {
+        self.geometry.facets[facet as usize].cast(self.geometry.body_of(facet), &self.geometry.view, pixel)
+    }
+
+    /// No caster is in a pixel's beam if none is in the wider one of its stretch, and one that spans that spans both.
+    fn stretch(&self, facet: u32, line: &Scanline, columns: Range<u32>, centres: &mut Centres) -> Stretch {
+        let (geometry, model) = (&*self.geometry, &self.model);
+        if !geometry.body_of(facet).paint.is_uniform && model.shader.lights.iter().all(|light| light.shadow.is_none()) {
+            return Stretch { shades: None, candidate: None };
+        }
+        let pixel = |x: u32| line.pixel(x.into());
+        let ends = [columns.start, columns.end - 1].map(|x| self.cast(facet, pixel(x)).unwrap_or(DVec3::NAN));
+        let patch = Patch::at_point(facet, ends[0]);
+        let mut footprint = Footprint::unlit(geometry, model, &patch, pixel(columns.start), std::iter::empty());
+        let shades = Some(footprint.shades(geometry, model, ends[0].midpoint(ends[1]), &ends))
+            .filter(|shades| shades.iter().all(|shade| matches!(shade, Shade::Lit | Shade::Dark)));
+        let candidate = (shades.is_some() && footprint.is_plain() && model.late_fog.is_none()).then(|| {
+            footprint.receive(geometry, model, shades);
+            footprint.centres(columns.map(pixel), centres);
+            self.surface(&footprint, centres.radiance[0])
+        });
+        Stretch { shades, candidate }
+    }
+
+    /// For a pixel whose box is all on `facet`.
+    fn witness_in_box(&self, facet: u32, pixel: DVec2, shades: Option<Shades>) -> Option<Candidate> {
+        let (centre, reach) = (self.cast(facet, pixel)?, REACH * self.geometry.body_of(facet).shift);
+        let places = CORNERS.map(|corner| self.cast(facet, pixel + corner * reach).unwrap_or(centre));
+        Some(self.witness(&Patch::at_point(facet, centre), pixel, places, shades))
+    }
+
+    /// None unless all that the pixel may show is joined to the face on its central ray.
+    fn witness_on_sheet(&self, sight: &Sight) -> Option<Candidate> {
+        let is_alone = !sight.may_be_background
+            && sight.blended.is_empty()
+            && (sight.patches.len() == 1 || self.central_sheet(sight).len() == sight.patches.len());
+        let patch = &sight.patches[sight.hit.filter(|_| is_alone)?];
+        let (centre, mut corners) = (patch.centre?, patch.polygon.points());
+        let places = from_fn(|_| corners.next().map_or(centre, |corner| centre.lerp(corner, REACH)));
+        Some(self.witness(&Patch::at_point(patch.facet, centre), sight.pixel, places, None))
+    }
+
+    fn witness(&self, point: &Patch, pixel: DVec2, places: [DVec3; 4], shades: Option<Shades>) -> Candidate {
+        let mut footprint = Footprint::unlit(&self.geometry, &self.model, point, pixel, std::iter::empty());
+        footprint.receive(&self.geometry, &self.model, shades);
+        self.surface(&footprint, with_shader_allowance(footprint.witness(places)))
+    }
+}
