@@ -32,7 +32,7 @@ class Cost(NamedTuple):
 
 def once(command: list[str], status: int) -> Cost:
     started = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, ended, usage = os.wait4(child.pid, 0)
     if os.waitstatus_to_exitcode(ended) != status:
         raise RuntimeError(f"{command} did not exit with {status}")
@@ -46,6 +46,10 @@ def race(*entrants: tuple[list[str], int], runs: int = 5) -> list[Cost]:
 
 def ours(line: str, status: int = 0) -> tuple[list[str], int]:
     return [FORGE_PARITY, *line.split(), "--quiet"], status
+
+
+def oiiotool(line: str) -> None:
+    once(["oiiotool", *line.split()], 0)
 
 
 def show(work: str, cost: Cost, peer: str, other: Cost) -> None:
@@ -87,14 +91,14 @@ def write_model_case(name: str, is_surrounded: bool) -> str:
     if folder := os.environ.get("MODELS"):
         case["gltf"] = str(next(Path(folder, name).glob("*.gl*")))
     else:
-        once(["oiiotool", *"--pattern noise:type=uniform 64x64 3 --resize 512x512 -d uint8 -o noise.png".split()], 0)
+        oiiotool("--pattern noise:type=uniform 64x64 3 --resize 512x512 -d uint8 -o noise.png")
         scene |= json.loads(Path(write_case("spheres", FULL_HD, lights=2, balls=3)).read_text())["scene"]
         scene["textures"] = [{"name": "noise", "file": "noise.png"}]
         scene["objects"] = scene["objects"][2:]
         for ball in scene["objects"]:
             ball["material"]["texture"] = {"name": "noise", "mipFilter": "linear"}
     if is_surrounded:
-        once(["oiiotool", *"--pattern noise:type=uniform 16x8 3 --resize 512x256 -d half -o sky.exr".split()], 0)
+        oiiotool("--pattern noise:type=uniform 16x8 3 --resize 512x256 -d half -o sky.exr")
         scene["environment"] = {"file": "sky.exr"}
         scene["lights"] = [{"type": "directional", "direction": [0.5, -1, -0.5], "intensity": 3, "shadow": {}}]
     Path(f"{name}.json").write_text(json.dumps(case))
@@ -106,8 +110,7 @@ def draw(case: str) -> str:
     name = case.removesuffix(".json")
     once(*ours(f"run --case {case} --format f32 --pipeline urp --output drawn"))
     capture = json.loads(Path("drawn/report.json").read_text())["results"][0]["artifacts"]["capture"]["path"]
-    save = f"drawn/{capture} -o {name}.exr --mulc 1.05,1.05,1.05,1 -o {name}-gain.exr"
-    once(["oiiotool", *save.split()], 0)
+    oiiotool(f"drawn/{capture} -o {name}.exr --mulc 1.05,1.05,1.05,1 -o {name}-gain.exr")
     return f"compare --case {case} --output judged {name}.exr"
 
 

@@ -186,6 +186,17 @@ impl Oracle {
         self.scan_line(&self.scanline(y, columns.clone()), columns, visit);
     }
 
+    /// As [`Self::scan`], for any columns in ascending order.
+    #[doc(hidden)]
+    pub fn scan_among(&self, y: u32, columns: impl Iterator<Item = u32>, mut visit: impl FnMut(u32, &[Candidate])) {
+        let line = self.scanline(y, 0..self.geometry.view.width);
+        let (mut cursor, mut candidates) = (line.cursor(), Vec::new());
+        for x in columns {
+            self.collect(&cursor.sight(x), &mut candidates);
+            visit(x, &candidates);
+        }
+    }
+
     /// As [`Self::scan`] of a whole row, for one of the four samples of each pixel under MSAA.
     pub fn scan_sample(&self, y: u32, sample: usize, visit: impl FnMut(u32, &[Candidate])) {
         let line = Scanline::of_samples(&self.geometry, y, SAMPLE_POSITIONS[sample % 4] - 0.5, self.model.binding);

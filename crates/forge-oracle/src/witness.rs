@@ -25,6 +25,9 @@ pub trait Viewer {
     /// False asks for the pixel's candidates at once. It is called once for each pixel, from the left.
     fn wants_witness(&mut self, x: u32) -> bool;
 
+    /// Whether a witness of that pixel must have the exact value, and not only a range.
+    fn needs_value(&self, x: u32) -> bool;
+
     /// True ends the work on that pixel.
     fn accepts(&mut self, x: u32, witness: &Candidate) -> bool;
 
@@ -68,8 +71,7 @@ impl Oracle {
                             candidate.radiance = Estimate(with_shader_allowance(radiance));
                             viewer.accepts(x, candidate)
                         });
-                        let in_box = || self.witness_in_box(facet, line.pixel(x.into()), *shades);
-                        on_centre || in_box().is_some_and(|witness| viewer.accepts(x, &witness))
+                        on_centre || self.offer_in_box(viewer, facet, line.pixel(x.into()), *shades)
                     }
                     Some(Sole::Unsure) | None => false,
                 };
@@ -77,8 +79,7 @@ impl Oracle {
                     continue;
                 }
                 let sight = cursor.sight(x);
-                let witness = (sole == Some(Sole::Unsure)).then(|| self.witness_on_sheet(&sight)).flatten();
-                if !witness.is_some_and(|witness| viewer.accepts(x, &witness)) {
+                if !(sole == Some(Sole::Unsure) && self.offer_on_sheet(viewer, &sight)) {
                     self.collect(&sight, &mut candidates);
                     viewer.judge(x, &candidates);
                 }
@@ -111,26 +112,41 @@ impl Oracle {
     }
 
     /// For a pixel whose box is all on `facet`.
-    fn witness_in_box(&self, facet: u32, pixel: DVec2, shades: Option<Shades>) -> Option<Candidate> {
-        let (centre, reach) = (self.cast(facet, pixel)?, REACH * self.geometry.body_of(facet).shift);
-        let places = CORNERS.map(|corner| self.cast(facet, pixel + corner * reach).unwrap_or(centre));
-        Some(self.witness(&Patch::at_point(facet, centre), pixel, places, shades))
+    fn offer_in_box(&self, viewer: &mut dyn Viewer, facet: u32, pixel: DVec2, shades: Option<Shades>) -> bool {
+        let Some(centre) = self.cast(facet, pixel) else { return false };
+        let reach = REACH * self.geometry.body_of(facet).shift;
+        let places = || CORNERS.map(|corner| self.cast(facet, pixel + corner * reach).unwrap_or(centre));
+        self.offer(viewer, &Patch::at_point(facet, centre), pixel, &places, shades)
     }
 
-    /// None unless all that the pixel may show is joined to the face on its central ray.
-    fn witness_on_sheet(&self, sight: &Sight) -> Option<Candidate> {
+    /// It offers nothing unless all that the pixel may show is joined to the face on its central ray.
+    fn offer_on_sheet(&self, viewer: &mut dyn Viewer, sight: &Sight) -> bool {
         let is_alone = !sight.may_be_background
             && sight.blended.is_empty()
             && (sight.patches.len() == 1 || self.central_sheet(sight).len() == sight.patches.len());
-        let patch = &sight.patches[sight.hit.filter(|_| is_alone)?];
-        let (centre, mut corners) = (patch.centre?, patch.polygon.points());
-        let places = from_fn(|_| corners.next().map_or(centre, |corner| centre.lerp(corner, REACH)));
-        Some(self.witness(&Patch::at_point(patch.facet, centre), sight.pixel, places, None))
+        let Some(patch) = sight.hit.filter(|_| is_alone).map(|hit| &sight.patches[hit]) else { return false };
+        let centre = patch.middle();
+        let places = || {
+            let mut corners = patch.polygon.points();
+            from_fn(|_| corners.next().map_or(centre, |corner| centre.lerp(corner, REACH)))
+        };
+        self.offer(viewer, &Patch::at_point(patch.facet, centre), sight.pixel, &places, None)
     }
 
-    fn witness(&self, point: &Patch, pixel: DVec2, places: [DVec3; 4], shades: Option<Shades>) -> Candidate {
+    /// Whether `viewer` accepts a witness at the pixel's centre, or failing that one among `places`.
+    fn offer(
+        &self,
+        viewer: &mut dyn Viewer,
+        point: &Patch,
+        pixel: DVec2,
+        places: &dyn Fn() -> [DVec3; 4],
+        shades: Option<Shades>,
+    ) -> bool {
         let mut footprint = Footprint::unlit(&self.geometry, &self.model, point, pixel, std::iter::empty());
         footprint.receive(&self.geometry, &self.model, shades);
-        self.surface(&footprint, with_shader_allowance(footprint.witness(places)))
+        let x = pixel.x as u32;
+        let at_point = footprint.witness_at_point(viewer.needs_value(x));
+        let mut accepts = |radiance| viewer.accepts(x, &self.surface(&footprint, with_shader_allowance(radiance)));
+        at_point.is_some_and(&mut accepts) || accepts(footprint.witness_among(places()))
     }
 }

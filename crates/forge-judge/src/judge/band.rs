@@ -18,7 +18,7 @@ pub(super) const GROSS_ERROR: f64 = 0.05;
 /// The rows behind one row of the previews.
 pub(super) struct Band<'a> {
     pub tally: Tally,
-    pub survey: Survey,
+    survey: Survey,
     width: u32,
     top: u32,
     pixels: &'a [[f32; 4]],
@@ -26,12 +26,24 @@ pub(super) struct Band<'a> {
     preview: PreviewRow<'a>,
 }
 
-/// What came of judging every pixel.
+/// What came of judging an image.
 pub(super) struct Pass {
+    pub survey: Survey,
     pub tally: Tally,
     pub previews: Previews,
     /// For each pixel.
     pub failed: Vec<bool>,
+}
+
+impl Pass {
+    /// None if every pixel was.
+    pub fn judged_pixels(&self) -> Option<u64> {
+        matches!(self.survey, Survey::Grid { step: 2.. }).then_some(self.tally.surveyed_pixels)
+    }
+
+    pub fn failed_share(&self) -> f64 {
+        self.tally.failed_pixels as f64 / self.judged_pixels().unwrap_or(self.failed.len() as u64) as f64
+    }
 }
 
 /// Calls `judge_row` for each row, with bands in parallel.
@@ -57,7 +69,7 @@ pub(super) fn judge_rows(
         .collect();
     // In row order, so that sums round the same on any number of threads.
     let tally = tallies.into_iter().reduce(Tally::merge).expect("an image has a row");
-    Pass { tally, previews, failed }
+    Pass { survey, tally, previews, failed }
 }
 
 impl Band<'_> {
@@ -71,6 +83,10 @@ impl Band<'_> {
 
     pub fn has_failed(&self, place: Pixel) -> bool {
         self.failed[self.index(place)]
+    }
+
+    pub fn is_pictured(&self, place: Pixel) -> bool {
+        self.preview.samples(place)
     }
 
     /// For a pixel that passed on a witness, and so has no tolerance to show.

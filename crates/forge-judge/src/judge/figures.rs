@@ -37,6 +37,10 @@ pub struct Figures {
     /// sensitivity then leave out pixels that passed on a witness. Absent if every figure is of every pixel.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub surveyed_pixels: Option<u64>,
+    /// In a large image that is plainly wrong, how many pixels were judged: those that its pictures show. Every figure
+    /// is then of those. Absent if all were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judged_pixels: Option<u64>,
     /// How much of the subject would show an error. Judge 1 did not measure it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,

@@ -22,7 +22,7 @@ pub(super) struct Given {
 
 impl Given {
     pub fn judge(&self, capture: &Capture) -> Pass {
-        let mut pass = judge_rows(capture, self.domain, Survey::WHOLE, |band, y| {
+        let mut pass = judge_rows(capture, self.domain, Survey::Whole, |band, y| {
             for x in 0..capture.width {
                 let choices = &self.pixels[(y * capture.width + x) as usize];
                 let coverage = PixelCoverage::measure(choices, |gain| scaled(choices[0].interval.value, gain));

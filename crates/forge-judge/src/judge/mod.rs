@@ -79,11 +79,12 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    fn new(Pass { tally, previews, failed }: Pass, channels: Channels, scene: &Scene, budget: &Budget) -> Self {
+    fn new(pass: Pass, channels: Channels, scene: &Scene, budget: &Budget) -> Self {
+        let (judged_pixels, Pass { tally, previews, failed, .. }) = (pass.judged_pixels(), pass);
         let diagnosis = tally.diagnosis(budget);
         let doubt = (diagnosis.is_none() && tally.overflowed_pixels == 0).then(|| tally.doubt.doubt()).flatten();
         Self {
-            figures: tally.figures(failed.len(), channels, scene),
+            figures: Figures { judged_pixels, ..tally.figures(failed.len(), channels, scene) },
             gap: gap::find(&tally, doubt.as_ref(), channels, scene).filter(|_| diagnosis.is_none()),
             doubt,
             diagnosis,
@@ -120,7 +121,7 @@ impl<'a> Judge<'a> {
     pub fn new(case: &'a Case) -> Self {
         Self {
             case,
-            survey: Survey::WHOLE,
+            survey: Survey::Whole,
             progress: &|_| (),
             reference: RefCell::new(None),
             given: RefCell::new(None),
@@ -132,7 +133,7 @@ impl<'a> Judge<'a> {
         // A budget is on the greatest difference of any pixel.
         let has_budget = case.budget.analytic_max.is_some() || case.budget.roi_max.is_some();
         let is_whole = has_budget || case.pixel_count() <= reference::MAX_KEPT_PIXELS;
-        Self { survey: if is_whole { Survey::WHOLE } else { Survey::of(case.pixel_count()) }, ..Self::new(case) }
+        Self { survey: if is_whole { Survey::Whole } else { Survey::spread(case.pixel_count()) }, ..Self::new(case) }
     }
 
     pub fn reporting(self, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
@@ -158,13 +159,9 @@ impl<'a> Judge<'a> {
         let mut best = None::<(Pass, Channels)>;
         for &channels in Channels::readings(capture) {
             let chain = self.chain(&reference, channels, stores);
-            let mut pass = self.pass(&reference, &chain, capture, self.survey);
-            let is_settled = pass.tally.is_sensitive && pass.tally.coverage.subject_pixels >= LEAST_SURVEYED_SUBJECT;
-            if self.survey != Survey::WHOLE && !is_settled {
-                pass = self.pass(&reference, &chain, capture, Survey::WHOLE);
-            }
+            let pass = self.quickest_pass(&reference, &chain, capture);
             let failed_pixels = pass.tally.failed_pixels;
-            if best.as_ref().is_none_or(|(best, _)| failed_pixels < best.tally.failed_pixels) {
+            if best.as_ref().is_none_or(|(best, _)| pass.failed_share() < best.failed_share()) {
                 best = Some((pass, channels));
             }
             if failed_pixels == 0 {
@@ -180,14 +177,32 @@ impl<'a> Judge<'a> {
         judgement
     }
 
+    fn quickest_pass(&self, reference: &Reference, chain: &Chain, capture: &Capture) -> Pass {
+        let pass = |survey| self.pass(reference, chain, capture, survey);
+        if self.survey == Survey::Whole {
+            return pass(Survey::Whole);
+        }
+        let step = Previews::step(capture);
+        if survey::is_plainly_wrong(chain, capture, step) {
+            return pass(Survey::Grid { step });
+        }
+        let is_settled =
+            |Pass { tally, .. }: &Pass| tally.is_sensitive && tally.coverage.subject_pixels >= LEAST_SURVEYED_SUBJECT;
+        Some(pass(self.survey)).filter(is_settled).unwrap_or_else(|| pass(Survey::Whole))
+    }
+
     fn pass(&self, reference: &Reference, chain: &Chain, capture: &Capture, survey: Survey) -> Pass {
         let (rows_done, progress) = (AtomicU32::new(0), self.progress);
         judge_rows(capture, chain.domain, survey, |band, y| {
-            if survey == Survey::WHOLE {
-                let mut row = RowJudge::new(chain);
-                reference.scan(y, |x, candidates| row.judge(band, Pixel { x, y }, candidates));
-            } else {
-                chain.oracle.show(y, &mut WitnessedRow::new(chain, band, y));
+            let mut row = RowJudge::new(chain);
+            let mut judge = |x, candidates: &[_]| row.judge(band, Pixel { x, y }, candidates);
+            match survey {
+                Survey::Whole => reference.scan(y, judge),
+                Survey::Spread { stride } => chain.oracle.show(y, &mut WitnessedRow::new(chain, band, y, stride)),
+                Survey::Grid { step } if y.is_multiple_of(step) => {
+                    chain.oracle.scan_among(y, (0..capture.width).step_by(step as usize), &mut judge)
+                }
+                Survey::Grid { .. } => {}
             }
             let done = rows_done.fetch_add(1, Ordering::Relaxed);
             let [before, percent] = [done, done + 1].map(|rows| 100 * rows / capture.height);

@@ -66,8 +66,12 @@ pub(super) struct PreviewRow<'a> {
 }
 
 impl Previews {
+    pub(super) fn step(capture: &Capture) -> u32 {
+        capture.width.max(capture.height).div_ceil(MAX_SIDE)
+    }
+
     pub(super) fn blank(capture: &Capture, domain: ColorDomain) -> Self {
-        let step = capture.width.max(capture.height).div_ceil(MAX_SIDE);
+        let step = Self::step(capture);
         let blank = || RgbImage::new(capture.width.div_ceil(step), capture.height.div_ceil(step));
         Self { domain, step, expected: blank(), observed: blank(), difference: blank() }
     }

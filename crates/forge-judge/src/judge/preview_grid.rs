@@ -66,7 +66,7 @@ impl PreviewGrid {
             if reference.is_kept() {
                 reference.scan(y, keep);
             } else {
-                columns.clone().for_each(|x| chain.oracle.scan(y, x..x + 1, &mut keep));
+                chain.oracle.scan_among(y, columns.clone(), &mut keep);
             }
             pixels
         };

@@ -183,6 +183,7 @@ impl Tally {
             sensitivity: finite(self.margins[0].max(self.margins[1])),
             loose_share: self.loose_pixels as f64 / self.surveyed_pixels as f64,
             surveyed_pixels: Some(self.surveyed_pixels).filter(|&surveyed| surveyed < pixel_count as u64),
+            judged_pixels: None,
             coverage: Some(self.coverage.coverage()),
             displaced_pixels: Some(self.doubt.displaced_pixels()),
             coplanar_pixels: Some(self.doubt.coplanar_pixels),

@@ -9,7 +9,9 @@ pub fn failure(figures: &Figures, diagnosis: &Diagnosis) -> String {
     let mut text = String::new();
     if let Some(residual) = &diagnosis.residual {
         let (count, from, to) = (counted(figures.failed_pixels as usize, "pixel"), residual.from, residual.to);
-        text += &format!("  {count} wrong, between {},{} and {},{}", from.x, from.y, to.x, to.y);
+        let among =
+            figures.judged_pixels.map(|judged| format!(" of the {judged} that were judged")).unwrap_or_default();
+        text += &format!("  {count} wrong{among}, between {},{} and {},{}", from.x, from.y, to.x, to.y);
         if residual.non_finite_pixels > 0 {
             text += &format!("; {} not finite", residual.non_finite_pixels);
         }

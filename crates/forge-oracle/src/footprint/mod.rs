@@ -80,6 +80,7 @@ impl<'a> Footprint<'a> {
             .then(|| facet.site((body, view), (pixel, patch.middle()), around, *binding));
         let inputs = uniform.or_else(|| Some(body.paint.inputs(site.as_ref()?, *binding))).expect("one or the other");
         let normals = Normals::new(facet, body, framing);
+        let normals = if patch.is_point() { normals.simplified() } else { normals };
         let frame = body.paint.normal_map.filter(|_| framing.reads_normal_maps).map(|map| {
             TangentFrame::new((facet, body, view), normals, map, patch.middle(), (framing, &shader.terms.convention))
         });

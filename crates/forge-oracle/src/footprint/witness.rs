@@ -27,7 +27,7 @@ impl Footprint<'_> {
         centres.points.clear();
         centres.points.extend(pixels.map(|pixel| {
             let position = self.facet.cast(self.body, self.view, pixel).unwrap_or(DVec3::NAN);
-            let roughness = match self.body.is_smooth() {
+            let roughness = match self.normals.is_smooth() {
                 true => roughness::at_pixel(own, place, &self.normals, pixel, convention),
                 false => self.roughness,
             };
@@ -37,43 +37,67 @@ impl Footprint<'_> {
         self.shader.lit_exactly(&self.surface, &centres.points, &mut centres.lit);
         let given_off = self.surface.model.given_off(&self.surface.inputs);
         centres.radiance.clear();
-        centres.radiance.extend(centres.points.iter().zip(&centres.lit).map(|(point, &lit)| {
-            let leaving = Interval::exact(lit + given_off);
-            self.opacity_at(point.position).map_or(leaving, |opacity| self.fogged(leaving, opacity))
-        }));
+        centres.radiance.extend(
+            centres
+                .points
+                .iter()
+                .zip(&centres.lit)
+                .map(|(point, &lit)| self.fogged(Interval::exact(lit + given_off), point.position)),
+        );
     }
 
-    /// The hull of samples at its one point and at `places`, which are in the pixel's box.
+    /// The hull of its one point at each end of what its textures and shadows may give.
     ///
-    /// They take the ends of what the point's textures, roughness and shadows may be.
-    pub fn witness(&self, places: [DVec3; 4]) -> Interval<Color> {
+    /// None if that is unlikely to hold the pixel. Unless it `needs_value`, the value is only one of those ends.
+    pub fn witness_at_point(&self, needs_value: bool) -> Option<Interval<Color>> {
+        let ends = self.ends().filter(|_| self.frame.is_none() && self.coatings.is_none())?;
+        let point = self.point(self.patch.middle());
+        let sample = |surface| self.hull(surface, &[point]);
+        let mut range = sample(&ends[0]);
+        range.include(&sample(&ends[1]));
+        if needs_value {
+            range.value = sample(&self.surface).value;
+        }
+        Some(range)
+    }
+
+    /// The same with samples at `places` too, which are in the pixel's box, and at the ends of roughness and of a normal map.
+    pub fn witness_among(&self, places: [DVec3; 4]) -> Interval<Color> {
         if self.coatings.is_some() {
             return self.shade(self.patch.middle());
         }
         let points = self.variations(places);
-        let opacities = points.each_ref().map(|point| self.opacity_at(point.position));
-        let hull = |surface: &Surface| {
-            let (mut lit, unlit) = ([Color::ZERO; LANES], surface.unlit(&surface.inputs));
-            self.shader.lit_exactly(surface, &points, &mut lit);
-            let sample = |lane: usize| {
-                let leaving = unlit + Interval::exact(lit[lane]);
-                opacities[lane].map_or(leaving, |opacity| self.fogged(leaving, opacity))
-            };
-            let mut range = sample(0);
-            (1..LANES).for_each(|lane| range.include(&sample(lane)));
-            range
-        };
-        let mut range = hull(&self.surface);
-        let Interval { value, low, high } = self.inputs;
+        let mut range = self.hull(&self.surface, &points);
+        self.ends().iter().flatten().for_each(|end| range.include(&self.hull(end, &points)));
+        range
+    }
+
+    /// The surface at its darkest and at its brightest. None if those are the same.
+    fn ends(&self) -> Option<[Surface; 2]> {
+        let Interval { value, low, high } = &self.inputs;
         let is_in_band = self.surface.shades.iter().any(|shade| matches!(shade, Shade::Band { .. }));
-        if is_in_band || (low.color, low.emission, low.metalness) != (high.color, high.emission, high.metalness) {
-            // Away from its highlights, a metal is the darker.
-            for (end, metalness, is_blocked) in [(low, high.metalness, true), (high, low.metalness, false)] {
-                let inputs = SurfaceInputs { color: end.color, emission: end.emission, metalness, ..value };
-                let shades = self.surface.shades.map(|shade| shade.settled(is_blocked));
-                range.include(&hull(&Surface { inputs, shades, ..self.surface }));
-            }
+        let is_ranged = (low.color, low.emission, low.metalness) != (high.color, high.emission, high.metalness);
+        let end = |&SurfaceInputs { color, emission, .. }: &SurfaceInputs, metalness, is_blocked| Surface {
+            inputs: SurfaceInputs { color, emission, metalness, ..*value },
+            shades: self.surface.shades.map(|shade| shade.settled(is_blocked)),
+            ..self.surface
+        };
+        // Away from its highlights, a metal is the darker.
+        (is_in_band || is_ranged).then(|| [end(low, high.metalness, true), end(high, low.metalness, false)])
+    }
+
+    /// Its value is the first point's.
+    fn hull<const COUNT: usize>(&self, surface: &Surface, points: &[SurfacePoint; COUNT]) -> Interval<Color> {
+        let (mut lit, unlit) = ([Color::ZERO; COUNT], surface.unlit(&surface.inputs));
+        self.shader.lit_exactly(surface, points, &mut lit);
+        if self.shader.fog.is_none() {
+            let mut range = Interval::exact(lit[0]);
+            lit.iter().for_each(|&one| range.include(&Interval::exact(one)));
+            return unlit + range;
         }
+        let sample = |at: usize| self.fogged(unlit + Interval::exact(lit[at]), points[at].position);
+        let mut range = sample(0);
+        (1..COUNT).for_each(|at| range.include(&sample(at)));
         range
     }
 
@@ -113,12 +137,12 @@ impl Footprint<'_> {
         from_fn(|at| places.get(at).map_or(exact, |&place| self.normals.at(place)))
     }
 
-    /// None with no fog.
-    fn opacity_at(&self, point: DVec3) -> Option<Interval> {
-        self.shader.fog.is_some().then(|| self.shader.fog_opacity(point, self.body.position_error, self.view))
-    }
-
-    fn fogged(&self, leaving: Interval<Color>, opacity: Interval) -> Interval<Color> {
+    #[inline(always)]
+    fn fogged(&self, leaving: Interval<Color>, point: DVec3) -> Interval<Color> {
+        if self.shader.fog.is_none() {
+            return leaving;
+        }
+        let opacity = self.shader.fog_opacity(point, self.body.position_error, self.view);
         self.shader.fogged(leaving, opacity, self.surface.medium, self.surface.is_additive)
     }
 }

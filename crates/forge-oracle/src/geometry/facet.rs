@@ -182,10 +182,6 @@ impl Body {
         body
     }
 
-    pub fn is_smooth(&self) -> bool {
-        self.shape.normals.is_some()
-    }
-
     pub(super) fn corners(&self, face: &Face) -> Polygon {
         face.iter().map(|&vertex| self.shape.positions[vertex as usize]).collect()
     }
@@ -284,6 +280,7 @@ impl Facet {
     }
 
     /// Where the line of sight through `pixel` meets this facet's plane.
+    #[inline(always)]
     pub fn cast(&self, body: &Body, view: &View, pixel: DVec2) -> Option<DVec3> {
         view.cast(pixel, body.shape.positions[self.face[0] as usize], self.normal)
     }
@@ -341,9 +338,11 @@ impl Facet {
     }
 
     /// The share of each of those in a point of the facet's plane.
+    #[inline(always)]
     pub(super) fn weights(&self, Body { shape, .. }: &Body, point: DVec3) -> DVec3 {
-        let toward = |corner: usize| shape.positions[self.face[corner % 3] as usize] - point;
-        let areas = DVec3::from([0, 1, 2].map(|corner| toward(corner + 1).cross(toward(corner + 2)).dot(self.normal)));
+        let toward = |corner: usize| shape.positions[self.face[corner] as usize] - point;
+        let (a, b, c) = (toward(0), toward(1), toward(2));
+        let areas = DVec3::new(b.cross(c).dot(self.normal), c.cross(a).dot(self.normal), a.cross(b).dot(self.normal));
         areas / areas.element_sum()
     }
 

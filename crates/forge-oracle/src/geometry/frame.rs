@@ -72,10 +72,25 @@ impl Normals {
         }
     }
 
+    /// The same to f64's rounding, and quicker to read if every corner has one normal.
+    pub fn simplified(self) -> Self {
+        match self.smooth {
+            Some([first, second, third]) if first == second && first == third => {
+                Self { smooth: None, flat: first.normalize_or(self.flat), ..self }
+            }
+            _ => self,
+        }
+    }
+
+    pub fn is_smooth(&self) -> bool {
+        self.smooth.is_some()
+    }
+
+    #[inline(always)]
     pub fn at(&self, point: DVec3) -> DVec3 {
-        let Some([first, second, third]) = self.smooth else { return self.flat };
-        let [a, b, c] = self.corners.map(|corner| corner - point);
-        let areas = [b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(self.plane));
+        let Some([first, second, third]) = &self.smooth else { return self.flat };
+        let (a, b, c) = (self.corners[0] - point, self.corners[1] - point, self.corners[2] - point);
+        let areas = [b.cross(c).dot(self.plane), c.cross(a).dot(self.plane), a.cross(b).dot(self.plane)];
         let sum = first * areas[0] + second * areas[1] + third * areas[2];
         if self.normalises { sum.normalize_or(self.flat) } else { sum / areas.iter().sum::<f64>() }
     }

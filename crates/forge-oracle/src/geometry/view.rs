@@ -93,6 +93,7 @@ impl View {
     }
 
     /// Where the line of sight through `pixel` meets a plane. It may do so behind the eye.
+    #[inline(always)]
     pub fn cast(&self, pixel: DVec2, on_plane: DVec3, normal: DVec3) -> Option<DVec3> {
         let offset = (pixel - self.middle()) * dvec2(self.pitch, -self.pitch);
         let (origin, direction) = if self.is_perspective {

@@ -104,7 +104,7 @@ impl<'a> Scanline<'a> {
 }
 
 impl Cursor<'_> {
-    /// `x` is right of the last that was asked for.
+    /// `x` is not left of the last that was asked for.
     pub fn sight(&mut self, x: u32) -> Sight<'_> {
         let (&Scanline { geometry, binding, to_centre, .. }, pixel) = (self.line, self.line.pixel(x.into()));
         let reached = self.waiting.iter().take_while(|span| span.columns.0 <= pixel.x).count();

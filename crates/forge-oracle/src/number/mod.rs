@@ -1,4 +1,4 @@
-//! The number types that a formula runs on: `f64`, eight vector lanes, and an [`Interval`] of either.
+//! The number types that a formula runs on: `f64`, vector lanes, and an [`Interval`] of either.
 //!
 //! Nothing is fused or reordered, so every CPU and every type gives the same bits. Code that may run on lanes is always
 //! inlined, closures too, since only then is it compiled for the instructions that were chosen at run time.
@@ -133,7 +133,7 @@ pub trait Exact: Real<Exact = Self> {
     fn any_below(self, limit: Self) -> bool;
 }
 
-/// A number for each of the points that are shaded together: `f64` for one, or lanes for eight.
+/// A number for each of the points that are shaded together: `f64` for one, or lanes for several.
 pub(crate) trait PerPoint: Exact {
     const COUNT: usize;
 

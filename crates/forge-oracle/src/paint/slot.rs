@@ -192,8 +192,13 @@ impl Sampler {
         let roundings = if filter == Filter::Linear { 2.0 } else { 0.0 } + f64::from(self.anisotropy > 1.0);
 
         if lookup.is_point && filter == Filter::Linear {
-            let [range, texels] = window::at_point(at, texel);
+            let codes = |texel| level.codes(self.wrapped(texel, level.size));
+            let [range, texels] = window::at_point(at, codes, lookup.color_space);
             return Filtered { range, texels, roundings };
+        }
+        if lookup.is_point {
+            let texel = texel(at.floor().as_i64vec2());
+            return Filtered { range: texel, texels: texel, roundings };
         }
         let grown = decoding.grown(bounds);
         if let Some(window) = Window::new(grown).filter(|_| filter == Filter::Linear) {
@@ -224,13 +229,13 @@ impl Sampler {
         picture::extremes(along(1).flat_map(|y| columns.iter().map(move |&x| level.codes(I64Vec2::new(x, y)))))
     }
 
-    #[inline]
+    #[inline(always)]
     fn wrapped(&self, texel: I64Vec2, size: I64Vec2) -> I64Vec2 {
         I64Vec2::new(wrapped(texel.x, size.x, self.wrap[0]), wrapped(texel.y, size.y, self.wrap[1]))
     }
 }
 
-#[inline]
+#[inline(always)]
 fn wrapped(texel: i64, size: i64, wrap: Wrap) -> i64 {
     match wrap {
         _ if (0..size).contains(&texel) => texel,

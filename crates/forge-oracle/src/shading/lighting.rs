@@ -1,4 +1,4 @@
-//! The sum of a scene's lights at one point of a surface, or at up to eight.
+//! The sum of a scene's lights at one point of a surface, or at several.
 
 use glam::DVec3;
 

@@ -152,7 +152,8 @@ impl Shader {
         if surface.model.lobes().is_empty() {
             return radiance.fill(Color::ZERO);
         }
-        on_lanes(self.instructions, &mut ExactSums { shader: self, surface, points, radiance });
+        let mut sums = ExactSums { shader: self, surface, points, radiance };
+        if points.len() == 1 { one_by_one(&mut sums) } else { on_lanes(self.instructions, &mut sums) }
     }
 
     /// Of the fog in front of `position`.

@@ -19,7 +19,7 @@ pub(crate) fn at_pixel(
         ShadingModel::Unlit | ShadingModel::Lambert => return Interval::exact(1.0),
         ShadingModel::Standard => {}
     }
-    let added = if body.is_smooth() && convention.curvature_roughness {
+    let added = if normals.is_smooth() && convention.curvature_roughness {
         curvature((facet, body, view), normals, pixel, convention.curvature_space)
     } else {
         Interval::exact(0.0)

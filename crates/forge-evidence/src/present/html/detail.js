@@ -4,8 +4,9 @@
  * @param {Result} result
  * @param {Residual} residual
  */
-function residualOf({ explanations, failedPixels = 0, worstFrame }, { from, to, ratio, nonFinitePixels }) {
-  const pixels = failedPixels === 1 ? "1 pixel is" : `${failedPixels} pixels are`;
+function residualOf({ explanations, failedPixels = 0, judgedPixels, worstFrame }, { from, to, ratio, nonFinitePixels }) {
+  const among = judgedPixels ? ` of the ${judgedPixels} judged` : "";
+  const pixels = failedPixels === 1 ? "1 pixel is" : `${failedPixels}${among} pixels are`;
   const sentences = [
     ["No known fault fits.", "", "Each of those fits."][Math.min(explanations.length, 2)],
     `${worstFrame === null ? "" : `In frame ${worstFrame}, the worst, `}${pixels} wrong, between ${from.x},${from.y} and ${to.x},${to.y}.`,
@@ -50,7 +51,7 @@ function provenanceOf(result) {
     [
       "Surveyed",
       !!result.surveyedPixels &&
-        `every pixel was judged, and these figures are from ${result.surveyedPixels} of them; --measure-all takes them from all`,
+        `these figures are from ${result.surveyedPixels} pixels; --measure-all takes them from all`,
     ],
     ["Channels judged", result.channels ?? null],
     [

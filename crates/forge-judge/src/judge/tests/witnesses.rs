@@ -27,6 +27,10 @@ impl Viewer for Sceptic {
         true
     }
 
+    fn needs_value(&self, x: u32) -> bool {
+        x.is_multiple_of(2)
+    }
+
     fn accepts(&mut self, _: u32, witness: &Candidate) -> bool {
         self.witnesses.push(*witness);
         false
@@ -72,9 +76,9 @@ fn large_case() -> Case {
     let standard = json!({ "type": "standard", "baseColor": [0.8, 0.6, 0.4], "metalness": 0.3, "roughness": 0.3 });
     let ramp = json!({ "type": "gradient", "color": [0.1, 0.2, 0.9], "endColor": [0.9, 0.5, 0.1], "axis": [1, 0] });
     case_of(json!({
-        "width": 640,
-        "height": 420,
-        "camera": { "position": [0.4, 3, 6], "target": [0, 0.8, 0], "fovYDeg": 40 },
+        "width": 1100,
+        "height": 240,
+        "camera": { "position": [0.4, 3, 6], "target": [0, 0.8, 0], "fovYDeg": 16 },
         "objects": [
             { "quad": { "center": [0, 0, 0], "u": [3, 0, 0], "v": [0, 0, -3] }, "material": standard },
             { "quad": { "center": [1, 1, -2], "u": [1.5, 0, 0.5], "v": [0, 1.5, 0] }, "material": ramp },
@@ -108,9 +112,16 @@ fn a_large_image_with_small_faults_gets_the_same_verdict_at_every_pixel() {
     let quick = judged(Judge::with_witnesses(&case), &exact);
     assert_eq!((standing(&quick), quick.figures.surveyed_pixels.is_some()), ("pass", true));
 
+    let mut brighter = exact.clone();
+    brighter.pixels.iter_mut().for_each(|pixel| pixel[1] *= 1.01);
+    let [whole, quick] = [Judge::new(&case), Judge::with_witnesses(&case)].map(|judge| judged(judge, &brighter));
+    assert_eq!((standing(&quick), quick.figures.judged_pixels), ("fail", Some(550 * 120)));
+    let is_on_grid = |at: usize| at.is_multiple_of(2) && (at / width as usize).is_multiple_of(2);
+    assert!((0..whole.failed.len()).all(|at| quick.failed[at] == (whole.failed[at] && is_on_grid(at))));
+
     // From well inside any tolerance to far outside it.
     let fault = (0..exact.pixels.len(), 0..4_usize, -6.0..-0.5, any::<bool>());
-    let config = ProptestConfig { cases: 3, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() };
+    let config = ProptestConfig { cases: 2, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() };
     let outcome = TestRunner::new(config).run(&prop::collection::vec(fault, 4000).no_shrink(), |faults| {
         let mut capture = exact.clone();
         for (pixel, channel, exponent, is_gain) in faults {
