@@ -17,6 +17,8 @@ use crate::rounding::with_shader_allowance;
 
 /// Pixels of one facet whose centres are shaded together, and which share one search for casters.
 const STRETCH: usize = 32;
+/// For fewer, a shadow ray from each is quicker than that search.
+const LEAST_SEARCHED: usize = 16;
 /// How far samples are from a box's centre towards its corners. Rounding then leaves them inside.
 const REACH: f64 = 0.95;
 
@@ -94,7 +96,10 @@ impl Oracle {
     /// No caster is in a pixel's beam if none is in the wider one of its stretch, and one that spans that spans both.
     fn stretch(&self, facet: u32, line: &Scanline, columns: Range<u32>, centres: &mut Centres) -> Stretch {
         let (geometry, model) = (&*self.geometry, &self.model);
-        if !geometry.body_of(facet).paint.is_uniform && model.shader.lights.iter().all(|light| light.shadow.is_none()) {
+        let has_shadows = model.shader.lights.iter().any(|light| light.shadow.is_some());
+        let is_worthwhile =
+            if has_shadows { columns.len() >= LEAST_SEARCHED } else { geometry.body_of(facet).paint.is_uniform };
+        if !is_worthwhile {
             return Stretch { shades: None, candidate: None };
         }
         let pixel = |x: u32| line.pixel(x.into());

@@ -48,6 +48,8 @@ impl Footprint<'_> {
     }
 
     /// Of the part of its facet that is in the hull of `places`, with the exact ray from `middle`.
+    ///
+    /// One place is a witness's, for which any share that its pixel accepts will do.
     pub fn shades(&self, geometry: &Geometry, model: &Model, middle: DVec3, places: &[DVec3]) -> Shades {
         let mut shades = [Shade::Lit; MAX_SHADOWS];
         if !self.may_be_shadowed() {
@@ -63,7 +65,8 @@ impl Footprint<'_> {
             places.iter().map(|place| place.distance(middle)).fold(0.0, f64::max) + 2.0 * self.body.position_error;
         let receiver = Receiver { middle, radius, normal: self.facet.normal, lift };
         for map in self.shader.lights.iter().filter_map(|light| light.shadow.as_ref()) {
-            shades[map.slot] = model.shadowing.shade(geometry, map, receiver, *self.binding);
+            let of_ray = (places.len() == 1).then(|| geometry.shade_of_ray(map, &receiver)).flatten();
+            shades[map.slot] = of_ray.unwrap_or_else(|| model.shadowing.shade(geometry, map, receiver, *self.binding));
         }
         shades
     }

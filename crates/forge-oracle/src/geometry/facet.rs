@@ -190,7 +190,10 @@ impl Body {
     fn between_clip_planes(&self, face: &Face, view: &View) -> Polygon {
         let near = (view.view_depth(-DEPTH_ERROR) - self.position_error).max(view.near / 2.0);
         let far = (view.view_depth(1.0 + DEPTH_ERROR) + self.position_error).min(f64::MAX);
-        self.corners(face).clip(|point| -point.z - near).clip(|point| far + point.z)
+        let mut polygon = self.corners(face);
+        polygon.cut(|point| -point.z - near);
+        polygon.cut(|point| far + point.z);
+        polygon
     }
 }
 

@@ -48,6 +48,16 @@ impl Polygon {
         self.points().map(measure).fold((f64::INFINITY, f64::NEG_INFINITY), widen)
     }
 
+    /// [`Self::clip`] in place. Most cuts take all of a polygon or none of it, and then nothing is copied.
+    #[inline(always)]
+    pub fn cut(&mut self, inside: impl Fn(DVec3) -> f64) {
+        match self.points().filter(|&point| inside(point) >= 0.0).count() {
+            0 => self.0.clear(),
+            kept if kept == self.0.len() => {}
+            _ => *self = self.clip(inside),
+        }
+    }
+
     /// The part where the linear function `inside` is not negative (Sutherland and Hodgman, 1974).
     pub fn clip(&self, inside: impl Fn(DVec3) -> f64) -> Self {
         let mut kept = ArrayVec::new();

@@ -154,8 +154,8 @@ impl Patch {
     fn new(geometry: &Geometry, span: &Span, pixel: DVec2) -> Option<Self> {
         let (view, facet) = (&geometry.view, &geometry.facets[span.facet as usize]);
         let body = &geometry.bodies[facet.body];
-        let polygon = (span.polygon.clip(|point| view.right_of(pixel.x - body.shift, point)))
-            .clip(|point| -view.right_of(pixel.x + body.shift, point));
+        let mut polygon = span.polygon.clip(|point| view.right_of(pixel.x - body.shift, point));
+        polygon.cut(|point| -view.right_of(pixel.x + body.shift, point));
         if polygon.is_empty() {
             return None;
         }

@@ -119,16 +119,17 @@ impl Shader {
     }
 
     /// What a white Lambert surface shows of ambient light, and of the environment.
-    fn diffusely(&self, normals: NormalCone) -> [Interval<Color>; 2] {
+    fn diffusely(&self, normals: NormalCone, is_witness: bool) -> [Interval<Color>; 2] {
         let environment = self.indirect.environment.as_ref();
-        let diffuse = environment.map_or(BLACK, |environment| environment.diffuse(normals, &self.terms.convention));
+        let diffuse =
+            environment.map_or(BLACK, |environment| environment.diffuse(normals, &self.terms.convention, is_witness));
         [self.indirect.ambient.diffuse(normals), diffuse]
     }
 
     /// What arrives at a surface with that specular lobe. `turning` is as in [`Spread`].
     pub(super) fn arriving(&self, reflection: &Reflection, turning: f64) -> Interval<Arriving> {
         let (convention, environment) = (&self.terms.convention, self.indirect.environment.as_ref());
-        let [ambient, diffuse] = self.diffusely(reflection.normals);
+        let [ambient, diffuse] = self.diffusely(reflection.normals, reflection.is_witness);
         let mut specular = environment.map_or(BLACK, |environment| environment.specular(reflection, convention));
         if convention.ambient_specular {
             specular = specular + self.indirect.ambient.specular(reflection, turning);
@@ -160,13 +161,19 @@ impl Shader {
     pub fn surrounding(&self, surface: &Surface, inputs: &Interval<SurfaceInputs>, spread: &Spread) -> Interval<Color> {
         let (convention, normals) = (&self.terms.convention, spread.normals(surface));
         if surface.model == ShadingModel::Lambert {
-            let [ambient, diffuse] = self.diffusely(normals);
+            let [ambient, diffuse] = self.diffusely(normals, spread.is_witness);
             return (ambient + diffuse).times(inputs.map(|inputs| inputs.color));
         }
         let (roughness, (toward_eye, eye_error)) = (spread.region.roughness, self.toward_eye(spread, surface));
         let facing = cosine(normals, toward_eye, eye_error);
-        let integrated_f0 = (!spread.is_witness).then(|| f0(&inputs.value));
-        let reflection = Reflection { normals, toward_eye, eye_error, roughness, f0: integrated_f0 };
+        let reflection = Reflection {
+            normals,
+            toward_eye,
+            eye_error,
+            roughness,
+            f0: f0(&inputs.value),
+            is_witness: spread.is_witness,
+        };
         let (light, n_dot_v) = (self.arriving(&reflection, spread.turning), self.n_dot_v(facing));
         let total = |inputs: &SurfaceInputs, albedo, light, facing, roughness| {
             let open = energy::leaving(inputs, Reflectivity::plain(inputs), albedo, light, convention);

@@ -207,27 +207,41 @@ impl<'a> Beam<'a> {
         [self.axes[0], self.axes[1]].map(|axis| (axis - self.axes[2] * (normal.dot(axis) / slant)) * self.texel)
     }
 
-    /// The part of a caster that is between its sides.
-    pub fn clip(&self, polygon: &Polygon) -> Polygon {
-        let side = |polygon: &Polygon, axis: usize, sign: f64| {
+    /// Leaves the part of a caster that is between its sides.
+    pub fn clip(&self, polygon: &mut Polygon) {
+        for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)] {
             let outward = self.axes[axis] * sign + self.axes[2] * self.taper;
-            polygon.clip(|point| self.half_width - outward.dot(point - self.receiver.middle))
-        };
-        side(&side(&side(&side(polygon, 0, 1.0), 0, -1.0), 1, 1.0), 1, -1.0)
+            polygon.cut(|point| self.half_width - outward.dot(point - self.receiver.middle));
+        }
+    }
+
+    /// Metres by which a point is too far above the patch's plane for the biases to hide it.
+    fn exposure(&self, point: DVec3) -> f64 {
+        self.receiver.normal.dot(point - self.receiver.middle) - self.clearance
+    }
+
+    /// Whether the biases hide all of a caster, as they do most of those round the patch.
+    pub fn hides(&self, polygon: &Polygon) -> bool {
+        polygon.points().all(|point| self.exposure(point) < 0.0)
     }
 
     /// The part of that which some lookup may find in front of it.
     pub fn above_receiver(&self, inside: &Polygon) -> Polygon {
-        let height = |point: DVec3| self.receiver.normal.dot(point - self.receiver.middle);
         let mut above = inside.clip(|point| self.local(point).z + self.half_width);
         if !self.map.is_parallel() {
             // The near plane clips the rest, such as a lamp's own bulb. A cube's depth is at most the distance.
             let depth = |point: DVec3| {
                 if self.map.is_cube() { self.axes[2].dot(self.map.origin - point) } else { self.map.depth(point) }
             };
-            above = above.clip(|point| depth(point) - NEAR_SHARE * self.map.declared.near);
+            above.cut(|point| depth(point) - NEAR_SHARE * self.map.declared.near);
         }
-        if self.clearance == f64::MIN { above } else { above.clip(|point| height(point) - self.clearance) }
+        above.cut(|point| self.exposure(point));
+        above
+    }
+
+    /// Whether a point is nearer to the light than any bias can hide.
+    pub fn is_beyond_bias(&self, point: DVec3) -> bool {
+        self.local(point).z > self.margin
     }
 
     /// Whether all of it is in the map, and nearer to the light than any bias can hide.
@@ -238,7 +252,7 @@ impl<'a> Beam<'a> {
             Lens::Cube => self.axes[2].dot(self.map.origin - point) / 3.0_f64.sqrt(),
             Lens::Parallel | Lens::Cone(_) => self.map.depth(point),
         };
-        inside.points().all(|point| self.local(point).z > self.margin && depth(point) > near + self.texel)
+        inside.points().all(|point| self.is_beyond_bias(point) && depth(point) > near + self.texel)
     }
 
     /// Where the ray from the middle of the patch meets a polygon with this normal, other than at its own start.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3, dvec2};
 
-use super::lookup::{Texels, over_cone};
+use super::lookup::{Cone, Texels, bilinear, over_cone};
 use super::pyramid::Pyramid;
 use crate::number::{Color, Interval, Real};
 use crate::picture::RadianceMap;
@@ -98,10 +98,10 @@ impl Detailed {
     }
 
     /// The last level of three.js r184's chain of blurs.
-    pub fn under_chain(&self, axis: DVec3, angle: f64) -> Interval<Color> {
+    pub fn under_chain(&self, cone: Cone) -> Interval<Color> {
         let [mut range, other] = [0, 1].map(|chain| {
             let blur = |axis| self.under_kernel(axis, 1.0, |cosine| kernel_of(CHAIN_BANDS[chain], cosine));
-            over_cone(&Level { width: LEAST_WIDTH / 2, texels: &self.chained[chain], blur }, axis, angle)
+            over_cone(&Level { width: LEAST_WIDTH / 2, texels: &self.chained[chain], blur }, cone)
         });
         range.include(&other);
         range
@@ -118,26 +118,26 @@ impl Detailed {
             sum += radiance * weight;
             total += weight;
         });
-        Color::select(total.cmpgt(Color::ZERO), sum / total, over_cone(&*self.source, mirror, 0.0).value)
+        Color::select(total.cmpgt(Color::ZERO), sum / total, bilinear(&*self.source, RadianceMap::place(mirror)))
     }
 
-    /// The image itself, within `angle` radians of `axis`, once a renderer has resampled it.
-    pub fn seen(&self, axis: DVec3, angle: f64) -> Interval<Color> {
-        over_cone(&*self.source, axis, angle + RESAMPLING_TEXELS * TAU / f64::from(self.source.size[0]))
+    /// The image itself, within a cone, once a renderer has resampled it.
+    pub fn seen(&self, cone: Cone) -> Interval<Color> {
+        over_cone(&*self.source, cone.widened(RESAMPLING_TEXELS * TAU / f64::from(self.source.size[0])))
     }
 
     /// Irradiance over π.
-    pub fn under_cosine(&self, axis: DVec3, angle: f64) -> Interval<Color> {
-        over_cone(&self.level(0), axis, angle)
+    pub fn under_cosine(&self, cone: Cone) -> Interval<Color> {
+        over_cone(&self.level(0), cone)
     }
 
-    /// The hull of what levels prefiltered at any α in that range hold, within `angle` radians of `axis`.
-    pub fn over_levels(&self, axis: DVec3, angle: f64, alpha: Interval) -> Interval<Color> {
+    /// The hull of what levels prefiltered at any α in that range hold, within a cone.
+    pub fn over_levels(&self, cone: Cone, alpha: Interval) -> Interval<Color> {
         let place = alpha.map(|alpha| (-libm::log2(alpha)).clamp(0.0, LEVELS as f64));
         let (first, last) = (place.high as usize, place.low.ceil() as usize);
         let read = |number: usize| match number {
-            LEVELS => self.sharpest(axis, angle),
-            _ => over_cone(&self.level(number), axis, angle),
+            LEVELS => self.sharpest(cone),
+            _ => over_cone(&self.level(number), cone),
         };
         let levels = Vec::from_iter((first..=last).map(read));
         let at = |place: f64| {
@@ -150,11 +150,12 @@ impl Detailed {
         range
     }
 
-    fn sharpest(&self, axis: DVec3, angle: f64) -> Interval<Color> {
+    fn sharpest(&self, cone: Cone) -> Interval<Color> {
         let texel = TAU / f64::from(self.pyramid.finest.size[0].min(self.source.size[0]));
+        let cone = cone.widened(RESAMPLING_TEXELS * texel);
         let mut range =
-            over_cone(&self.pyramid.finest, axis, (angle + RESAMPLING_TEXELS * texel).at_most(WIDEST_CONE * texel));
-        if angle + RESAMPLING_TEXELS * texel > WIDEST_CONE * texel {
+            over_cone(&self.pyramid.finest, Cone { angle: cone.angle.at_most(WIDEST_CONE * texel), ..cone });
+        if cone.angle > WIDEST_CONE * texel {
             range.include(&self.pyramid.extremes);
         }
         range

@@ -25,9 +25,11 @@ impl Texels for RadianceMap {
 }
 
 /// It wraps across, and is clamped at the poles.
+#[inline(always)]
 fn texel(image: &impl Texels, x: i64, y: i64) -> Color {
     let [width, height] = image.size().map(i64::from);
-    image.texel((y.clamp(0, height - 1) * width + x.rem_euclid(width)) as usize)
+    let x = if (0..width).contains(&x) { x } else { x.rem_euclid(width) };
+    image.texel((y.clamp(0, height - 1) * width + x) as usize)
 }
 
 /// `at` is in texels from the first one's centre.
@@ -49,10 +51,25 @@ pub(super) fn bilinear(image: &impl Texels, place: DVec2) -> Color {
     filtered(image, in_texels(image, place))
 }
 
-/// The value along `axis`, and the range within `angle` radians of it.
+/// The directions within `angle` radians of `axis`.
+#[derive(Clone, Copy)]
+pub(super) struct Cone {
+    pub axis: DVec3,
+    pub angle: f64,
+    /// Whether a part of the range will do, so that only its middle and two corners are read.
+    pub is_witness: bool,
+}
+
+impl Cone {
+    pub fn widened(self, angle: f64) -> Self {
+        Self { angle: self.angle + angle, ..self }
+    }
+}
+
+/// The value along a cone's axis, and the range within it.
 ///
 /// A bilinear filter is at its extremes on a box's edges or at texel centres.
-pub(super) fn over_cone(image: &impl Texels, axis: DVec3, angle: f64) -> Interval<Color> {
+pub(super) fn over_cone(image: &impl Texels, Cone { axis, angle, is_witness }: Cone) -> Interval<Color> {
     let place = RadianceMap::place(axis);
     let (radius, sine) = ((1.0 - axis.y * axis.y).max(0.0).sqrt(), libm::sin(angle.min(PI / 2.0)));
     let across = if sine < radius { libm::asin(sine / radius) } else { PI };
@@ -63,6 +80,11 @@ pub(super) fn over_cone(image: &impl Texels, axis: DVec3, angle: f64) -> Interva
         (least[axis].ceil() as i64..=most[axis].floor() as i64).map(|stop| stop as f64).chain([least[axis], most[axis]])
     };
     let mut range = Interval::exact(bilinear(image, place));
+    if is_witness {
+        range.include(&Interval::exact(filtered(image, least)));
+        range.include(&Interval::exact(filtered(image, most)));
+        return range;
+    }
     for y in stops(1) {
         stops(0).for_each(|x| range.include(&Interval::exact(filtered(image, dvec2(x, y)))));
     }

@@ -16,6 +16,7 @@ use crate::picture::RadianceMap;
 use crate::scene::{Environment, Scene, harmonics_at};
 use crate::srgb;
 use detailed::{CHAIN_BANDS, COSINE_BANDS, Detailed};
+use lookup::Cone;
 
 /// The size of the image that stands for harmonics or an atmosphere.
 const DRAWN_SIZE: [u32; 2] = [256, 128];
@@ -82,8 +83,9 @@ pub(super) struct Reflection {
     /// Radians by which that may be off.
     pub eye_error: f64,
     pub roughness: Interval,
-    /// F0, for the true integral. Without it the value is the split sum's, and the range need not hold the true one.
-    pub f0: Option<Color>,
+    pub f0: Color,
+    /// Whether a part of the range will do. The value is then the split sum's, and not the true integral.
+    pub is_witness: bool,
 }
 
 impl Surroundings {
@@ -129,11 +131,11 @@ impl Surroundings {
 
     /// What a camera sees within `angle` radians of a direction.
     pub fn seen(&self, direction: DVec3, angle: f64) -> Interval<Color> {
-        self.arriving(|detailed| detailed.seen(self.own(direction), angle))
+        self.arriving(|detailed| detailed.seen(Cone { axis: self.own(direction), angle, is_witness: false }))
     }
 
     /// Irradiance over π, which is the radiance of a white Lambert surface.
-    pub(super) fn diffuse(&self, normals: NormalCone, convention: &Convention) -> Interval<Color> {
+    pub(super) fn diffuse(&self, normals: NormalCone, convention: &Convention, is_witness: bool) -> Interval<Color> {
         self.arriving(|detailed| {
             let axis = self.own(normals.axis);
             let is_chained = convention.prefilter == Prefilter::LevelOnLevel;
@@ -144,10 +146,10 @@ impl Surroundings {
                 }
                 return range.widened_by_share(Color::splat(HARMONICS_ALLOWANCE));
             }
-            let angle = normals.angle + IRRADIANCE_TEXEL_ALLOWANCE;
-            let mut range = detailed.under_cosine(axis, angle);
+            let cone = Cone { axis, angle: normals.angle + IRRADIANCE_TEXEL_ALLOWANCE, is_witness };
+            let mut range = detailed.under_cosine(cone);
             range.include(&match is_chained {
-                true => detailed.under_chain(axis, angle),
+                true => detailed.under_chain(cone),
                 // Many engines keep only nine harmonics of an image.
                 false => over_cone(&detailed.harmonics, COSINE_BANDS, axis, normals.angle),
             });
@@ -157,7 +159,7 @@ impl Surroundings {
 
     /// The true mean under the lobe, in an envelope that also holds the split sum along the mirror or the lobe's own axis.
     pub(super) fn specular(&self, reflection: &Reflection, convention: &Convention) -> Interval<Color> {
-        let &Reflection { normals, toward_eye, eye_error, roughness, f0 } = reflection;
+        let &Reflection { normals, toward_eye, eye_error, roughness, f0, is_witness } = reflection;
         self.arriving(|detailed| {
             let (normal, toward_eye) = (self.own(normals.axis), self.own(toward_eye));
             let mirror = (-toward_eye).reflect(normal);
@@ -165,8 +167,9 @@ impl Surroundings {
             // Engines lean the mirror direction towards the normal, by up to r².
             let leaning = mirror.lerp(normal, roughness.high.square()).normalize_or(normal);
             let axis = (mirror + leaning).normalize_or(normal);
-            let mut range = blurred(detailed, axis, angle + axis.distance(mirror), roughness, convention.prefilter);
-            if let Some(f0) = f0 {
+            let cone = Cone { axis, angle: angle + axis.distance(mirror), is_witness };
+            let mut range = blurred(detailed, cone, roughness, convention.prefilter);
+            if !is_witness {
                 range.value = detailed.under_lobe(normal, toward_eye, roughness.value.square().max(1e-3), f0);
                 range.include(&Interval::exact(range.value));
             }
@@ -176,15 +179,15 @@ impl Surroundings {
 }
 
 /// What any prefiltered copy may give for a roughness.
-fn blurred(detailed: &Detailed, axis: DVec3, angle: f64, roughness: Interval, prefilter: Prefilter) -> Interval<Color> {
-    let (alpha, angle) = (roughness.square(), angle + LEVEL_TEXEL_ALLOWANCE * roughness.high);
+fn blurred(detailed: &Detailed, cone: Cone, roughness: Interval, prefilter: Prefilter) -> Interval<Color> {
+    let (alpha, cone) = (roughness.square(), cone.widened(LEVEL_TEXEL_ALLOWANCE * roughness.high));
     let most = (alpha.high * BLUR_ALLOWANCE).max(FIRST_LEVEL_ALLOWANCE);
     // The chain's early steps are far narrower than the roughness that reads them.
     let narrowing = if prefilter == Prefilter::LevelOnLevel { BLUR_ALLOWANCE * alpha.low } else { 1.0 };
     let least = alpha.low * narrowing.min(BLUR_ALLOWANCE.recip());
-    let mut range = detailed.over_levels(axis, angle, Interval::new(alpha.value, least, most));
+    let mut range = detailed.over_levels(cone, Interval::new(alpha.value, least, most));
     // About α² of a lobe is in its far tail, where samples read mips so coarse that light leaks from behind the surface.
-    let leaked = detailed.under_chain(axis, angle);
+    let leaked = detailed.under_chain(cone);
     range.include(&range.zip(leaked, |own, leaked| own.lerp(leaked, most.square().min(1.0))));
     range
 }

@@ -20,7 +20,7 @@ const UNBOUNDED: Color = Color::splat(f32::MAX as f64);
 impl Stack<'_> {
     fn reflection(&self, normals: NormalCone, roughness: Interval) -> Reflection {
         let (toward_eye, eye_error) = (self.eye.direction, self.eye.error + 2.0 * DIRECTION_ERROR);
-        Reflection { normals, toward_eye, eye_error, roughness, f0: Some(self.f0().get(0).value) }
+        Reflection { normals, toward_eye, eye_error, roughness, f0: self.f0().get(0).value, is_witness: false }
     }
 
     fn facing(&self, normals: NormalCone) -> Interval {
@@ -103,7 +103,7 @@ impl Stack<'_> {
     fn coat_reflection(&self, shader: &Shader, turning: f64, occlusion: Occlusion) -> Tint {
         let (roughness, facing) = (self.patch.coat_roughness, self.facing(self.coat_normals));
         let f0 = self.coat_f0(self.layering.coat_f0[0]);
-        let reflection = Reflection { f0: Some(f0.get(0).value), ..self.reflection(self.coat_normals, roughness) };
+        let reflection = Reflection { f0: f0.get(0).value, ..self.reflection(self.coat_normals, roughness) };
         let light = shader.arriving(&reflection, turning).map(|light| light.specular);
         let under = |DirectionalAlbedo { scale, bias }: DirectionalAlbedo<f64>| match self.convention.coat_lobe {
             CoatLobe::Smith | CoatLobe::Kelemen => f0 * Interval::exact(scale) + Interval::exact(bias),
