@@ -304,9 +304,9 @@ impl Oracle {
         }
     }
 
-    /// Whether it models a correct renderer, with nothing drawn over the scene.
+    /// Whether it models a correct renderer, with nothing drawn over the scene. A rectangle's bound needs a whole patch.
     pub(crate) fn has_witnesses(&self) -> bool {
-        self.faults.is_empty() && self.overlay.is_none()
+        self.faults.is_empty() && self.overlay.is_none() && self.model.shader.indirect.rects.is_empty()
     }
 
     /// What is behind every surface: the sky or the environment, if one is drawn.

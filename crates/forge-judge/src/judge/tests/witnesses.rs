@@ -18,8 +18,8 @@ struct Sceptic {
     witnesses: Vec<Candidate>,
     witnessed: usize,
     pixels: usize,
-    /// Columns at which a witness accepts more than its pixel does, or hides another object.
-    wrong: Vec<u32>,
+    /// Each witness that accepts more than its pixel does, or hides another object.
+    wrong: Vec<String>,
 }
 
 impl Viewer for Sceptic {
@@ -45,7 +45,8 @@ impl Viewer for Sceptic {
                 && witness.alpha == candidates[0].alpha
                 && candidates.iter().all(|candidate| candidate.object == witness.object)
         };
-        self.wrong.extend((!self.witnesses.iter().all(is_part)).then_some(x));
+        let describe = |own: &Candidate| format!("column {x}: {:?} is not in {low:?} to {high:?}", own.radiance);
+        self.wrong.extend(self.witnesses.iter().filter(|own| !is_part(own)).map(describe));
         self.witnessed += usize::from(candidates[0].is_subject && !self.witnesses.is_empty());
         self.pixels += usize::from(candidates[0].is_subject);
         self.witnesses.clear();
@@ -62,7 +63,7 @@ fn every_witness_in_the_bundled_cases_is_part_of_its_pixels_interval() {
         let mut wrong = Vec::new();
         for y in (3..case.scene.height).step_by(11) {
             oracle.show(y, &mut sceptic);
-            wrong.extend(sceptic.wrong.drain(..).map(|x| format!("{} at {x},{y}", case.case_id)));
+            wrong.extend(sceptic.wrong.drain(..).map(|wrong| format!("{}, row {y}, {wrong}", case.case_id)));
         }
         (wrong.into_iter().next(), sceptic.witnessed, sceptic.pixels)
     };
