@@ -18,8 +18,17 @@ const SHADER_ALLOWANCE: f64 = 2e-5;
 
 /// Widens a shader's result by the arithmetic that no other term accounts for.
 pub(crate) fn with_shader_allowance<T: Exact>(result: Interval<T>) -> Interval<T> {
+    widened(result, SHADER_ALLOWANCE)
+}
+
+/// A little less, so that a witness stays inside a whole interval that was found in another order, or at other knots.
+pub(crate) fn with_witness_allowance<T: Exact>(result: Interval<T>) -> Interval<T> {
+    widened(result, 0.9 * SHADER_ALLOWANCE)
+}
+
+fn widened<T: Exact>(result: Interval<T>, share: f64) -> Interval<T> {
     let like = result.value;
-    result.widened_by_share(like.constant(SHADER_ALLOWANCE)).widened(like.constant(ABSOLUTE_ALLOWANCE))
+    result.widened_by_share(like.constant(share)).widened(like.constant(ABSOLUTE_ALLOWANCE))
 }
 
 /// Relative error of f32 `pow`, from the accuracy that WGSL requires of `log2` and `exp2`.

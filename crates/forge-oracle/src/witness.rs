@@ -13,14 +13,12 @@ use crate::estimate::Estimate;
 use crate::footprint::{Centres, Footprint, Shades};
 use crate::geometry::{CORNERS, Patch, Scanline, Shade, Sight, Sole};
 use crate::oracle::Oracle;
-use crate::rounding::with_shader_allowance;
+use crate::rounding::with_witness_allowance;
 
 /// Pixels of one facet whose centres are shaded together, and which share one search for casters.
 const STRETCH: usize = 32;
 /// For fewer, a shadow ray from each is quicker than that search.
 const LEAST_SEARCHED: usize = 16;
-/// How far samples are from a box's centre towards its corners. Rounding then leaves them inside.
-const REACH: f64 = 0.95;
 
 /// Has a capture, and is told what each pixel of one row may be.
 pub trait Viewer {
@@ -70,7 +68,7 @@ impl Oracle {
                             stretch.get_or_insert_with(|| self.stretch(facet, &line, columns.clone(), &mut centres));
                         let on_centre = candidate.as_mut().is_some_and(|candidate| {
                             let radiance = centres.radiance[(x - columns.start) as usize];
-                            candidate.radiance = Estimate(with_shader_allowance(radiance));
+                            candidate.radiance = Estimate(with_witness_allowance(radiance));
                             viewer.accepts(x, candidate)
                         });
                         on_centre || self.offer_in_box(viewer, facet, line.pixel(x.into()), *shades)
@@ -119,7 +117,7 @@ impl Oracle {
     /// For a pixel whose box is all on `facet`.
     fn offer_in_box(&self, viewer: &mut dyn Viewer, facet: u32, pixel: DVec2, shades: Option<Shades>) -> bool {
         let Some(centre) = self.cast(facet, pixel) else { return false };
-        let reach = REACH * self.geometry.body_of(facet).shift;
+        let reach = self.geometry.body_of(facet).shift;
         let places = || CORNERS.map(|corner| self.cast(facet, pixel + corner * reach).unwrap_or(centre));
         self.offer(viewer, &Patch::at_point(facet, centre), pixel, &places, shades)
     }
@@ -133,12 +131,14 @@ impl Oracle {
         let centre = patch.middle();
         let places = || {
             let mut corners = patch.polygon.points();
-            from_fn(|_| corners.next().map_or(centre, |corner| centre.lerp(corner, REACH)))
+            from_fn(|_| corners.next().unwrap_or(centre))
         };
         self.offer(viewer, &Patch::at_point(patch.facet, centre), sight.pixel, &places, None)
     }
 
     /// Whether `viewer` accepts a witness at the pixel's centre, or failing that one among `places`.
+    ///
+    /// Those are corners of its patch, which the whole interval samples too.
     fn offer(
         &self,
         viewer: &mut dyn Viewer,
@@ -151,7 +151,7 @@ impl Oracle {
         footprint.receive(&self.geometry, &self.model, shades);
         let x = pixel.x as u32;
         let at_point = footprint.witness_at_point(viewer.needs_value(x));
-        let mut accepts = |radiance| viewer.accepts(x, &self.surface(&footprint, with_shader_allowance(radiance)));
+        let mut accepts = |radiance| viewer.accepts(x, &self.surface(&footprint, with_witness_allowance(radiance)));
         at_point.is_some_and(&mut accepts) || accepts(footprint.witness_among(places()))
     }
 }

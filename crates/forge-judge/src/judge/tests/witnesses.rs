@@ -39,9 +39,8 @@ impl Viewer for Sceptic {
     fn judge(&mut self, x: u32, candidates: &[Candidate]) {
         let (low, high) = (candidates[0].radiance.low(), candidates[0].radiance.high());
         let is_part = |witness: &Candidate| {
-            let slack = |channel: usize| 1e-9 * high[channel].abs();
             let (least, most) = (witness.radiance.low(), witness.radiance.high());
-            (0..3).all(|at| least[at] >= low[at] - slack(at) && most[at] <= high[at] + slack(at))
+            (0..3).all(|at| least[at] >= low[at] && most[at] <= high[at])
                 && witness.alpha == candidates[0].alpha
                 && candidates.iter().all(|candidate| candidate.object == witness.object)
         };
