@@ -229,3 +229,31 @@ fn files_in_the_forgeax_formats_run_with_their_budgets_and_pipelines() {
             .all(|result| result["parity"] == true && result["colorDomain"] == "displayEncoded")
     );
 }
+
+#[test]
+fn a_large_image_is_surveyed_unless_all_of_it_is_to_be_measured() {
+    let desk = Desk::new();
+    let mut case = read(&project("cases/direct-light/point-standard-dielectric.json"));
+    (case["caseId"], case["paired"]) = (json!("large"), json!(false));
+    (case["scene"]["width"], case["scene"]["height"]) = (json!(600), json!(480));
+    desk.write("large.json", &case);
+    let [surveyed, whole] = ["", "--measure-all"].map(|flag| {
+        desk.run(&format!("run --case large.json --pipeline urp --format f32 {flag}")).exits(0);
+        desk.run("validate").exits(0);
+        desk.read("reports/latest/report.json")["results"][0].take()
+    });
+    assert_eq!(whole["surveyedPixels"], json!(null));
+    assert!((15_000..17_000).contains(&surveyed["surveyedPixels"].as_u64().unwrap()));
+    let share = |result: &serde_json::Value| result["coverage"]["onePercent"].as_f64().unwrap();
+    assert!((share(&surveyed) - share(&whole)).abs() < 0.01);
+}
+
+#[test]
+fn the_engine_in_a_browser_is_blocked_until_it_is_built() {
+    let desk = Desk::new();
+    for producer in ["engine-webgpu", "engine-webgl"] {
+        let mut command = desk.command(&format!("run --case unlit-layout --producer {producer}"));
+        let ended = finish(command.env("FORGE_PARITY_WEB", desk.path("web"))).exits(3);
+        assert!(ended.stderr.contains("scripts/build-web"), "{}", ended.stderr);
+    }
+}
