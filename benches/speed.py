@@ -141,7 +141,7 @@ def three() -> None:
     # Dawn refuses old versions of lavapipe, so both are given SwiftShader unless a driver is named.
     driver = os.environ.get("VK_ICD_FILENAMES", "/usr/lib/chromium/vk_swiftshader_icd.json")
     sides = [ours(f"{line} {side}") for side in ("--pipeline urp", "--producer three-webgpu")]
-    engine, peer = race(*((["env", f"VK_ICD_FILENAMES={driver}", *command], 0) for command, _ in sides), runs=3)
+    engine, peer = race(*((["env", f"VK_ICD_FILENAMES={driver}", *command], 0) for command, _ in sides), runs=1)
     show(f"`run`, {len(cases)} cases", engine, "three-webgpu", peer)
 
 
@@ -152,14 +152,10 @@ def many_cases(count: int) -> str:
 
 
 def validate() -> None:
-    once(*ours("run --backend all --output bundled"))
-    for name, line in ("bundled", ""), ("results-250", many_cases(250) + " --format f16,f32"):
-        if line:
-            once(*ours(line))
-        # A child's peak memory starts at ours, so the large report is not read.
-        verdicts = json.loads(Path(f"{name}/report.intoto.json").read_text())["predicate"]
-        results = len(verdicts["passedTests"])
-        print(f"| `validate`, {results} results ({name}) | {race(ours(f'validate {name}'))[0]} | | | |", flush=True)
+    once(*ours(many_cases(250) + " --format f16,f32"))
+    print(
+        f"| `validate`, 1,000 lit 64×64 results | {race(ours('validate results-250'), runs=3)[0]} | | | |", flush=True
+    )
 
 
 def write_mesh_case(name: str, rings: int) -> str:

@@ -244,7 +244,7 @@ fn a_large_image_is_surveyed_unless_all_of_it_is_to_be_measured() {
     });
     assert_eq!(whole["surveyedPixels"], json!(null));
     assert!((15_000..17_000).contains(&surveyed["surveyedPixels"].as_u64().unwrap()));
-    let share = |result: &serde_json::Value| result["coverage"]["onePercent"].as_f64().unwrap();
+    let share = |result: &Value| result["coverage"]["onePercent"].as_f64().unwrap();
     assert!((share(&surveyed) - share(&whole)).abs() < 0.01);
 }
 
