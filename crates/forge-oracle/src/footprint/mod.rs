@@ -1,5 +1,6 @@
 //! The range of radiance over the patch of surface that a pixel may sample.
 
+mod extremes;
 mod layered;
 mod receiving;
 mod witness;
@@ -14,8 +15,7 @@ use crate::model::Model;
 use crate::number::{Color, Interval, overshoot};
 use crate::paint::Binding;
 use crate::scene::{AlphaMode, MAX_SHADOWS};
-use crate::shading::brdf::Lobe;
-use crate::shading::light::{Source, ViewLight};
+use crate::shading::light::Source;
 use crate::shading::{Region, Shader, Surface, SurfacePoint, roughness};
 use crate::surface::SurfaceInputs;
 use layered::Coatings;
@@ -23,8 +23,6 @@ pub(crate) use receiving::Shades;
 pub(crate) use witness::Centres;
 
 const BLACK: Interval<Color> = Interval::exact(Color::ZERO);
-/// A peak more than this many patch radii away is monotonic across the patch.
-const PEAK_REACH: f64 = 3.0;
 /// A cone that changes by more than this across a patch is an edge, which no parabola follows.
 const ABRUPT_CONE_CHANGE: f64 = 0.5;
 
@@ -283,7 +281,7 @@ impl<'a> Footprint<'a> {
             range.value = if is_hit { centre.value } else { range.value };
         }
         if !is_unlit {
-            self.include_peaks(polygon, &mut range);
+            self.include_extremes(polygon, &mut range);
         }
         range
     }
@@ -309,76 +307,4 @@ impl<'a> Footprint<'a> {
         // A dome's top is at most an eighth of both second differences above the best sample.
         range.bulged((middle.value - rim) / 2.0)
     }
-
-    /// Zero at the middle of a light's highlight.
-    fn off_mirror(&self, light: &ViewLight, point: DVec3) -> DVec3 {
-        light.toward(point) + self.view.toward_eye(point).reflect(self.normals.at(point))
-    }
-
-    /// Shades the points at which a light, a cone or a highlight peaks, however narrow it is.
-    fn include_peaks(&self, polygon: &Polygon, range: &mut Interval<Color>) {
-        let middle = self.point(polygon.centroid());
-        let radius = polygon.extent(|point| point.distance(middle.position)).1;
-        let turning = polygon.extent(|point| self.normals.at(point).distance(middle.normal)).1;
-        let view_turning = radius / middle.position.length();
-
-        // `miss` is zero at the peak, and changes by at most `spread` from the middle of the patch.
-        let mut seek = |miss: &dyn Fn(DVec3) -> DVec3, spread: f64| {
-            if miss(middle.position).length() < PEAK_REACH * spread {
-                range.include(&self.shade(least_miss(polygon, miss)));
-            }
-        };
-        for light in &self.shader.lights {
-            let toward_light = |point| light.toward(point);
-            let mut light_turning = 0.0;
-            match &light.source {
-                Source::Distant { .. } => {}
-                Source::Local { position, fading, cone } => {
-                    let distance = position.distance(middle.position);
-                    if fading.range.is_some_and(|range| distance - radius > range) {
-                        continue;
-                    }
-                    light_turning = radius / distance;
-                    // A range just longer than the light's height lights a small disc round its foot.
-                    let foot = *position - self.facet.normal * self.facet.normal.dot(*position - middle.position);
-                    seek(&|point| point - foot, radius);
-                    if let Some(cone) = cone {
-                        seek(&|point| toward_light(point) + cone.axis, light_turning);
-                    }
-                }
-            }
-            if self.surface.model.lobes().contains(&Lobe::Specular) {
-                seek(&|point| self.off_mirror(light, point), light_turning + view_turning + 2.0 * turning);
-            }
-        }
-    }
-}
-
-/// The point of `polygon` at which a nearly linear `miss` is shortest.
-fn least_miss(polygon: &Polygon, miss: &dyn Fn(DVec3) -> DVec3) -> DVec3 {
-    let middle = polygon.centroid();
-    let at_middle = miss(middle);
-    let mut best = (at_middle.length_squared(), middle);
-    let mut consider = |point: DVec3| {
-        let length = miss(point).length_squared();
-        if length < best.0 {
-            best = (length, point);
-        }
-    };
-    for (from, to) in polygon.edges() {
-        let (at_from, at_to) = (miss(from), miss(to));
-        let step = at_to - at_from;
-        let along = -at_from.dot(step) / step.length_squared().max(f64::MIN_POSITIVE);
-        consider(from + (to - from) * along.clamp(0.0, 1.0));
-
-        // Least squares within the triangle that this edge makes with the middle.
-        let (a, b) = (at_from - at_middle, at_to - at_middle);
-        let normal = a.cross(b);
-        let (s, t) = (b.cross(at_middle).dot(normal), at_middle.cross(a).dot(normal));
-        let area = normal.length_squared();
-        if area > 0.0 && s >= 0.0 && t >= 0.0 && s + t <= area {
-            consider(middle + ((from - middle) * s + (to - middle) * t) / area);
-        }
-    }
-    best.1
 }

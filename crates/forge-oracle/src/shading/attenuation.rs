@@ -14,6 +14,18 @@ pub(crate) struct Fading {
     pub range: Option<f64>,
 }
 
+impl Fading {
+    /// The distances at which its slope jumps, in metres.
+    pub fn creases(self, convention: &Convention) -> impl Iterator<Item = f64> {
+        let is_clamped = convention.falloff == Falloff::InversePower && self.decay > 0.0;
+        let clamp = is_clamped.then(|| match self.decay {
+            INVERSE_SQUARE => convention.near_clamp,
+            decay => libm::pow(convention.near_clamp, 2.0 / decay),
+        });
+        clamp.into_iter().chain(self.range.filter(|_| convention.range_window == RangeWindow::Unsquared))
+    }
+}
+
 /// The share that is left at `distance` metres.
 #[inline(always)]
 fn falloff<T: Real>(distance: T, decay: f64, convention: &Convention) -> T {

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::attenuation::{self, Attenuation, Fading};
 use super::errors::{COSINE_ERROR, DIRECTION_ERROR, LENGTH_ERROR};
 use super::{Surface, Terms};
-use crate::convention::{Convention, RangeWindow};
+use crate::convention::{ConeCurve, Convention, RangeWindow};
 use crate::geometry::{ShadowMap, View};
 use crate::number::{Exact, Interval, PerPoint, Real, Triple};
 use crate::rounding::ROUNDING;
@@ -159,6 +159,16 @@ impl Cone {
     #[inline(always)]
     pub fn share<T: Real>(&self, cosine: T, convention: &Convention) -> T {
         attenuation::cone(cosine, self.cos_inner, self.cos_outer, convention)
+    }
+
+    /// The cosines at which the slope of that jumps.
+    pub fn creases(&self, convention: &Convention) -> impl Iterator<Item = f64> {
+        let inner = match convention.cone {
+            ConeCurve::Smoothstep => None,
+            ConeCurve::Squared => Some(self.cos_inner.max(self.cos_outer + convention.least_penumbra)),
+            ConeCurve::Linear => Some(self.cos_inner),
+        };
+        inner.into_iter().chain((convention.cone == ConeCurve::Linear).then_some(self.cos_outer))
     }
 
     /// The share that reaches a point, whose direction to the light may be off by `turn` radians.
