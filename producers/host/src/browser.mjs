@@ -12,7 +12,13 @@ import { ORIGIN, Site, urlOf } from "./site.mjs";
 
 // The watchdog would end a software driver's long compile of many lights.
 const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-watchdog"];
-const WEBGPU_FLAGS = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"];
+const WEBGPU_FLAGS = [
+  "--enable-unsafe-webgpu",
+  "--use-webgpu-adapter=swiftshader",
+  // Without a Vulkan compositor, presenting to a canvas loses the device.
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+];
 
 /** @type {Record<number, Float32ArrayConstructor | Uint16ArrayConstructor | Uint8ArrayConstructor>} */
 const ARRAY_BY_BYTES = { 1: Uint8Array, 2: Uint16Array, 4: Float32Array };

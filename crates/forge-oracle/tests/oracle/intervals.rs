@@ -176,3 +176,24 @@ fn a_triangle_far_smaller_than_the_box_is_a_candidate_and_one_outside_it_is_not(
     assert_eq!(objects_at(0.02), [None, Some(0)]);
     assert_eq!(objects_at(0.07), [None]);
 }
+
+#[test]
+fn the_valley_at_one_lights_terminator_is_accepted_while_another_fades() {
+    // The normal is +Z at about x = 0.4, between the samples of a box from −1 to 1.
+    let normals = [[-0.408, 0.0, 1.0], [0.392, 0.0, 1.0], [-0.008, 0.0, 1.0]]
+        .map(|own| glam::DVec3::from(own).normalize().to_array());
+    let scene = json!({
+        "camera": { "type": "orthographic", "position": [0, 0, 1], "halfHeight": 8 },
+        "objects": [{
+            "mesh": { "positions": [[-20, -20, 0], [20, -20, 0], [0, 30, 0]], "normals": normals },
+            "material": { "type": "lambert", "color": [1, 1, 1] },
+        }],
+        "lights": [
+            { "type": "directional", "direction": [-1, 0, 0], "intensity": 4 },
+            { "type": "directional", "direction": [0.6, 0, -0.8], "intensity": 1 },
+        ],
+    });
+    let (mut least, valley) = (f64::NAN, 0.8 / std::f64::consts::PI);
+    oracle(&scene, 1).scan(0, 0..1, |_, candidates| least = candidates[0].radiance.low()[0]);
+    assert!((0.9999 * valley..=valley).contains(&least), "{least} and {valley}");
+}
