@@ -4,7 +4,10 @@
  * @param {Result} result
  * @param {Residual} residual
  */
-function residualOf({ explanations, failedPixels = 0, judgedPixels, worstFrame }, { from, to, ratio, nonFinitePixels }) {
+function residualOf(
+  { explanations, failedPixels = 0, judgedPixels, worstFrame },
+  { from, to, ratio, nonFinitePixels },
+) {
   const among = judgedPixels ? ` of the ${judgedPixels} judged` : "";
   const pixels = failedPixels === 1 ? "1 pixel is" : `${failedPixels}${among} pixels are`;
   const sentences = [
