@@ -21,9 +21,9 @@ pub(crate) fn with_shader_allowance<T: Exact>(result: Interval<T>) -> Interval<T
     widened(result, SHADER_ALLOWANCE)
 }
 
-/// A little less, so that a witness stays inside a whole interval that was found in another order, or at other knots.
-pub(crate) fn with_witness_allowance<T: Exact>(result: Interval<T>) -> Interval<T> {
-    widened(result, 0.9 * SHADER_ALLOWANCE)
+/// For a witness, which takes only `part` of the allowance so as to stay inside its pixel's whole interval.
+pub(crate) fn with_part_of_allowance<T: Exact>(result: Interval<T>, part: f64) -> Interval<T> {
+    widened(result, part * SHADER_ALLOWANCE)
 }
 
 fn widened<T: Exact>(result: Interval<T>, share: f64) -> Interval<T> {

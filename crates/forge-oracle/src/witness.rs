@@ -13,12 +13,16 @@ use crate::estimate::Estimate;
 use crate::footprint::{Centres, Footprint, Shades};
 use crate::geometry::{CORNERS, Patch, Scanline, Shade, Sight, Sole};
 use crate::oracle::Oracle;
-use crate::rounding::with_witness_allowance;
+use crate::rounding::with_part_of_allowance;
 
 /// Pixels of one facet whose centres are shaded together, and which share one search for casters.
 const STRETCH: usize = 32;
 /// For fewer, a shadow ray from each is quicker than that search.
 const LEAST_SEARCHED: usize = 16;
+/// Of the allowance for a shader's arithmetic. The whole interval has the same centre, summed in another order.
+const CENTRE_ALLOWANCE: f64 = 0.9;
+/// The same for a hull of samples, which may read a table between the knots at which the whole interval does.
+const HULL_ALLOWANCE: f64 = 0.25;
 
 /// Has a capture, and is told what each pixel of one row may be.
 pub trait Viewer {
@@ -68,7 +72,7 @@ impl Oracle {
                             stretch.get_or_insert_with(|| self.stretch(facet, &line, columns.clone(), &mut centres));
                         let on_centre = candidate.as_mut().is_some_and(|candidate| {
                             let radiance = centres.radiance[(x - columns.start) as usize];
-                            candidate.radiance = Estimate(with_witness_allowance(radiance));
+                            candidate.radiance = Estimate(with_part_of_allowance(radiance, CENTRE_ALLOWANCE));
                             viewer.accepts(x, candidate)
                         });
                         on_centre || self.offer_in_box(viewer, facet, line.pixel(x.into()), *shades)
@@ -151,7 +155,8 @@ impl Oracle {
         footprint.receive(&self.geometry, &self.model, shades);
         let x = pixel.x as u32;
         let at_point = footprint.witness_at_point(viewer.needs_value(x));
-        let mut accepts = |radiance| viewer.accepts(x, &self.surface(&footprint, with_witness_allowance(radiance)));
+        let mut accepts =
+            |radiance| viewer.accepts(x, &self.surface(&footprint, with_part_of_allowance(radiance, HULL_ALLOWANCE)));
         at_point.is_some_and(&mut accepts) || accepts(footprint.witness_among(places()))
     }
 }
