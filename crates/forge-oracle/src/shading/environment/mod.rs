@@ -153,7 +153,7 @@ impl Surroundings {
                 // Many engines keep only nine harmonics of an image.
                 false => over_cone(&detailed.harmonics, COSINE_BANDS, axis, normals.angle),
             });
-            range.widened_by_share(Color::splat(PREFILTER_ALLOWANCE))
+            range.widened_by_share(prefilter_allowance(is_witness))
         })
     }
 
@@ -173,9 +173,14 @@ impl Surroundings {
                 range.value = detailed.under_lobe(normal, toward_eye, roughness.value.square().max(1e-3), f0);
                 range.include(&Interval::exact(range.value));
             }
-            range.widened_by_share(Color::splat(PREFILTER_ALLOWANCE))
+            range.widened_by_share(prefilter_allowance(is_witness))
         })
     }
+}
+
+/// A witness takes less. Its albedo is from between a table's knots, where a sum of bounces may dip below its value at each.
+fn prefilter_allowance(is_witness: bool) -> Color {
+    Color::splat(if is_witness { 0.9 * PREFILTER_ALLOWANCE } else { PREFILTER_ALLOWANCE })
 }
 
 /// What any prefiltered copy may give for a roughness.
