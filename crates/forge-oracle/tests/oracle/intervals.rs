@@ -179,8 +179,8 @@ fn a_triangle_far_smaller_than_the_box_is_a_candidate_and_one_outside_it_is_not(
 
 #[test]
 fn the_valley_at_one_lights_terminator_is_accepted_while_another_fades() {
-    // The normal is +Z at about x = 0.4, between the samples of a box from −1 to 1.
-    let normals = [[-0.408, 0.0, 1.0], [0.392, 0.0, 1.0], [-0.008, 0.0, 1.0]]
+    // The normal is +Z at about x = 0.86, between the samples of a box from −1 to 1.
+    let normals = [[-0.418, 0.0, 1.0], [0.382, 0.0, 1.0], [-0.018, 0.0, 1.0]]
         .map(|own| glam::DVec3::from(own).normalize().to_array());
     let scene = json!({
         "camera": { "type": "orthographic", "position": [0, 0, 1], "halfHeight": 8 },
