@@ -96,7 +96,9 @@ def write_model_case(name: str, is_surrounded: bool) -> str:
         scene["textures"] = [{"name": "noise", "file": "noise.png"}]
         scene["objects"] = scene["objects"][2:]
         for ball in scene["objects"]:
-            ball["material"]["texture"] = {"name": "noise", "mipFilter": "linear"}
+            ball["material"]["texture"] = {"name": "noise", "colorSpace": "srgb", "mipFilter": "linear"}
+        floor = {"center": [0, 0, -1], "u": [4, 0, 0], "v": [0, 0, -1.5]}
+        scene["objects"].append({"quad": floor, "material": {"type": "lambert"}})
     if is_surrounded:
         oiiotool("--pattern noise:type=uniform 16x8 3 --resize 512x256 -d half -o sky.exr")
         scene["environment"] = {"file": "sky.exr"}
