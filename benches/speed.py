@@ -187,11 +187,18 @@ def suite() -> None:
     print(f"| `run`, every bundled case | {once(*ours('run --output bundled'))} | | | |", flush=True)
 
 
+def model() -> None:
+    """The model that the variable MODEL names, from its file to its evidence, on both pipelines."""
+    if file := os.environ.get("MODEL"):
+        cost = race(([FORGE_PARITY, "run", "--quiet", "--case", file, "--output", "model"], 0), runs=3)[0]
+        print(f"| `run`, {Path(file).stem} | {cost} | | | |", flush=True)
+
+
 def main() -> None:
     Path(sys.argv[2]).mkdir(parents=True, exist_ok=True)
     os.chdir(sys.argv[2])
     print("| Work | forge-parity | Beside | Time ratio | Memory ratio |\n|---|---|---|---|---|")
-    for bench in compare, models, three, validate, scaling, suite:
+    for bench in compare, models, three, validate, scaling, suite, model:
         if bench.__name__ in sys.argv[3:] or not sys.argv[3:]:
             bench()
 
