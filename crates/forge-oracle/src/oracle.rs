@@ -11,7 +11,7 @@ use crate::estimate::{Bounds, Estimate};
 use crate::explain::{self, Explanation};
 use crate::fault::{self, Fault};
 use crate::footprint::Footprint;
-use crate::geometry::{Geometry, Patch, Scanline, Sight, Variants, blended_sheets, sheets};
+use crate::geometry::{CORNERS, Geometry, Patch, Scanline, Sight, Variants, blended_sheets, sheets};
 use crate::layers::{self, Layer};
 use crate::model::{self, Model, Settings};
 use crate::number::{Color, Interval, Real};
@@ -141,7 +141,7 @@ impl Oracle {
         Scanline::new(&self.geometry, (y, columns), self.model.pixel_offset, self.model.binding)
     }
 
-    fn scan_line(&self, line: &Scanline, columns: Range<u32>, mut visit: impl FnMut(u32, &[Candidate])) {
+    fn scan_line(&self, line: &Scanline, columns: impl Iterator<Item = u32>, mut visit: impl FnMut(u32, &[Candidate])) {
         let mut candidates = Vec::new();
         line.scan(columns, |x, sight| {
             self.collect(sight, &mut candidates);
@@ -188,13 +188,8 @@ impl Oracle {
 
     /// As [`Self::scan`], for any columns in ascending order.
     #[doc(hidden)]
-    pub fn scan_among(&self, y: u32, columns: impl Iterator<Item = u32>, mut visit: impl FnMut(u32, &[Candidate])) {
-        let line = self.scanline(y, 0..self.geometry.view.width);
-        let (mut cursor, mut candidates) = (line.cursor(), Vec::new());
-        for x in columns {
-            self.collect(&cursor.sight(x), &mut candidates);
-            visit(x, &candidates);
-        }
+    pub fn scan_among(&self, y: u32, columns: impl Iterator<Item = u32>, visit: impl FnMut(u32, &[Candidate])) {
+        self.scan_line(&self.scanline(y, 0..self.geometry.view.width), columns, visit);
     }
 
     /// As [`Self::scan`] of a whole row, for one of the four samples of each pixel under MSAA.
@@ -283,7 +278,7 @@ impl Oracle {
         Estimate((self.model.encoding)(linear.0))
     }
 
-    pub(crate) fn surface(&self, footprint: &Footprint, radiance: Interval<Color>) -> Candidate {
+    fn surface(&self, footprint: &Footprint, radiance: Interval<Color>) -> Candidate {
         let alpha = self.model.opaque_alpha.map_or(Interval::exact(1.0), |written| {
             written(footprint.inputs.map(|inputs| inputs.alpha), footprint.fog_opacity())
         });
@@ -304,9 +299,13 @@ impl Oracle {
         }
     }
 
-    /// Whether it models a correct renderer, with nothing drawn over the scene. A rectangle's bound needs a whole patch.
+    /// Whether it models a correct renderer, or one that only lacks shadows, with nothing drawn over the scene.
+    ///
+    /// A rectangle's bound needs a whole patch.
     pub(crate) fn has_witnesses(&self) -> bool {
-        self.faults.is_empty() && self.overlay.is_none() && self.model.shader.indirect.rects.is_empty()
+        self.faults.iter().all(|fault| matches!(fault, Fault::ShadowMissing))
+            && self.overlay.is_none()
+            && self.model.shader.indirect.rects.is_empty()
     }
 
     /// What is behind every surface: the sky or the environment, if one is drawn.
@@ -317,8 +316,7 @@ impl Oracle {
             return self.background();
         }
         let middle = view.far_along(pixel);
-        let corners = [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)]
-            .map(|corner| view.far_along(pixel + corner * self.geometry.subpixel_step));
+        let corners = CORNERS.map(|corner| view.far_along(pixel + corner * self.geometry.subpixel_step));
         let leaving = match (sky, environment) {
             (Some(sky), _) => {
                 let direction = |end: DVec3| view.direction_to_world(-view.toward_eye(end));

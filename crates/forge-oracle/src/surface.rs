@@ -2,20 +2,17 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::number::{Color, Interval};
+use crate::number::{Color, Interval, Real, Rgb};
 
 /// The inputs of every lobe. Each comes from a factor, times any texture and any vertex colour.
-///
-/// A patch is shaded at each end of the ranges of colour and metalness, so they are exact here. Radiance may peak
-/// inside a range of roughness, so that has the number type of the formula.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct SurfaceInputs<T = f64> {
+pub(crate) struct SurfaceInputs {
     /// An albedo, a metal's reflectance, or an unlit surface's radiance.
     pub color: Color,
     pub alpha: f64,
     pub metalness: f64,
     /// Perceptual roughness, of which GGX's α is the square.
-    pub roughness: T,
+    pub roughness: f64,
     /// Radiance that it gives off.
     pub emission: Color,
     /// What a normal map returns, from 0 to 1. It means nothing without one.
@@ -24,11 +21,22 @@ pub(crate) struct SurfaceInputs<T = f64> {
     pub occlusion: f64,
 }
 
-impl<T: Copy> SurfaceInputs<T> {
+/// What the lobes read of those, at each of the points that are shaded together.
+///
+/// A patch is shaded at each end of the ranges of colour and metalness, so they are exact here. Radiance may peak
+/// inside a range of roughness, so that has the number type of the formula.
+#[derive(Clone, Copy)]
+pub(crate) struct LobeInputs<T: Real> {
+    pub color: Rgb<T::Exact>,
+    pub metalness: T::Exact,
+    pub roughness: T,
+}
+
+impl SurfaceInputs {
     #[inline(always)]
-    pub fn with_roughness<U>(&self, roughness: U) -> SurfaceInputs<U> {
-        let Self { color, alpha, metalness, emission, normal_texel, occlusion, .. } = *self;
-        SurfaceInputs { color, alpha, metalness, roughness, emission, normal_texel, occlusion }
+    pub fn with_roughness<T: Real>(&self, roughness: T) -> LobeInputs<T> {
+        let like = roughness.value();
+        LobeInputs { color: Rgb::constant(self.color, like), metalness: like.constant(self.metalness), roughness }
     }
 }
 

@@ -1,19 +1,22 @@
 //! Finds a shadow or a light that a capture lacks, where the intervals are too wide to fail it for that.
 
+use std::ops::Range;
+
 use forge_case::error::Reason;
-use forge_oracle::Fault;
 use forge_oracle::scene::{Light, Scene};
+use forge_oracle::{Candidate, Estimate, Fault, Viewer};
 use rayon::prelude::*;
 
 use super::Chain;
 use super::band::GROSS_ERROR;
+use super::witnessed::{held, with_radiance};
 use crate::capture::Capture;
 
 /// A shadow or a highlight of fewer pixels may be filtered away.
 const LEAST_PIXELS: usize = 16;
 
 /// For a capture in which no pixel is wrong. It accepts nothing; it only withholds a pass.
-pub(super) fn find(scene: &Scene, chain: &Chain, capture: &Capture) -> Option<Reason> {
+pub(super) fn find(scene: &Scene, chain: &Chain, capture: &Capture, uses_witnesses: bool) -> Option<Reason> {
     let has_shadows = scene.lights.iter().any(|light| light.shadow().is_some());
     let shadows = has_shadows.then(|| {
         let hint = "to make its shadows certain, keep casters and receivers inside the map, close each caster or make it \
@@ -26,7 +29,7 @@ pub(super) fn find(scene: &Scene, chain: &Chain, capture: &Capture) -> Option<Re
         (Fault::LightMissing(index), format!("lights[{index}]"), hint)
     });
     shadows.into_iter().chain(rects).find_map(|(fault, what, hint)| {
-        let pixels = pixels_without(fault, chain, capture).filter(|&pixels| pixels >= LEAST_PIXELS)?;
+        let pixels = pixels_without(fault, chain, capture, uses_witnesses).filter(|&pixels| pixels >= LEAST_PIXELS)?;
         let detail =
             format!("it is also a correct picture of the scene without {what}, which should change {pixels} pixels");
         Some(Reason::new("capture-in-doubt", detail, "a capture that shows every shadow and light", hint))
@@ -34,26 +37,82 @@ pub(super) fn find(scene: &Scene, chain: &Chain, capture: &Capture) -> Option<Re
 }
 
 /// None unless the capture fits the scene with `fault`. Otherwise, the pixels whose exact values that changes grossly.
-fn pixels_without(fault: Fault, chain: &Chain, capture: &Capture) -> Option<usize> {
+fn pixels_without(fault: Fault, chain: &Chain, capture: &Capture, uses_witnesses: bool) -> Option<usize> {
     let oracle = chain.oracle.with_faults(&[fault]);
     let faulty = Chain { oracle: &oracle, ..*chain };
+    let show = |chain: &Chain, y: u32, viewer: &mut dyn Viewer| match uses_witnesses {
+        true => chain.oracle.show(y, viewer),
+        false => chain.oracle.scan(y, 0..capture.width, |x, candidates| viewer.judge(x, candidates)),
+    };
     let fits = |y: u32| {
-        let mut fits = true;
-        oracle.scan(y, 0..capture.width, |x, candidates| {
-            let observed = capture.pixels[(y * capture.width + x) as usize].map(f64::from);
-            fits = fits && candidates.iter().any(|candidate| faulty.carry(candidate).holds(observed));
-        });
-        fits
+        let observed = &capture.pixels[(y * capture.width) as usize..][..capture.width as usize];
+        let mut row = FittedRow { chain: &faulty, observed, fits: true };
+        show(&faulty, y, &mut row);
+        row.fits
     };
     let changed = |y: u32| {
         let [with, without] = [chain, &faulty].map(|chain| {
-            let mut row = Vec::new();
-            chain.oracle.scan(y, 0..capture.width, |_, candidates| row.push(chain.carry(&candidates[0]).value));
-            row
+            let mut row = ExpectedRow { chain, values: vec![[0.0; 4]; capture.width as usize] };
+            show(chain, y, &mut row);
+            row.values
         });
         let is_gross = |one: f64, other: f64| (one - other).abs() > GROSS_ERROR * one.max(other);
         with.iter().zip(without).filter(|(with, without)| (0..3).any(|at| is_gross(with[at], without[at]))).count()
     };
-    let rows = || (0..capture.height).into_par_iter();
-    rows().all(fits).then(|| rows().map(changed).sum())
+    // In an order that soon reaches every part of the picture, since one row that does not fit ends the search.
+    let mut rows = Vec::from_iter(0..capture.height);
+    rows.sort_by_key(|y| y.reverse_bits());
+    rows.par_iter().all(|&y| fits(y)).then(|| rows.into_par_iter().map(changed).sum())
+}
+
+/// Finds whether every pixel of a row is acceptable.
+struct FittedRow<'a> {
+    chain: &'a Chain<'a>,
+    observed: &'a [[f32; 4]],
+    fits: bool,
+}
+
+impl Viewer for FittedRow<'_> {
+    fn sift(&mut self, columns: Range<u32>, kind: &Candidate, radiance: &[Estimate]) -> u64 {
+        let observed = &self.observed[columns.start as usize..columns.end as usize];
+        if self.fits { held(self.chain, observed, kind, radiance) } else { u64::MAX }
+    }
+
+    fn wants_witness(&mut self, _: u32) -> bool {
+        true
+    }
+
+    fn judge(&mut self, x: u32, candidates: &[Candidate]) {
+        let observed = self.observed[x as usize].map(f64::from);
+        self.fits = self.fits && candidates.iter().any(|candidate| self.chain.carry(candidate).holds(observed));
+    }
+}
+
+/// Takes the value of each pixel of a row, from its first witness if it has one.
+struct ExpectedRow<'a> {
+    chain: &'a Chain<'a>,
+    values: Vec<[f64; 4]>,
+}
+
+impl Viewer for ExpectedRow<'_> {
+    fn sift(&mut self, columns: Range<u32>, kind: &Candidate, radiance: &[Estimate]) -> u64 {
+        let values = &mut self.values[columns.start as usize..columns.end as usize];
+        if radiance.is_empty() {
+            values.fill(self.chain.carry(kind).value);
+            return u64::MAX;
+        }
+        let witnessed = radiance.iter().enumerate().filter(|(_, own)| !own.low()[0].is_nan());
+        witnessed.fold(0, |taken, (at, &own)| {
+            values[at] = self.chain.carry(&with_radiance(kind, own)).value;
+            taken | 1 << at
+        })
+    }
+
+    fn wants_witness(&mut self, _: u32) -> bool {
+        true
+    }
+
+    fn judge(&mut self, x: u32, candidates: &[Candidate]) {
+        self.values[x as usize] = self.chain.carry(&candidates[0]).value;
+    }
 }

@@ -1,5 +1,7 @@
 //! Holds a band of rows to their intervals, pixel by pixel.
 
+use std::ops::Range;
+
 use forge_case::case::ColorDomain;
 use forge_oracle::Candidate;
 use rayon::prelude::*;
@@ -77,7 +79,7 @@ impl Band<'_> {
         ((place.y - self.top) * self.width + place.x) as usize
     }
 
-    pub fn observed(&self, place: Pixel) -> [f64; 4] {
+    fn observed(&self, place: Pixel) -> [f64; 4] {
         self.pixels[self.index(place)].map(f64::from)
     }
 
@@ -85,15 +87,19 @@ impl Band<'_> {
         self.failed[self.index(place)]
     }
 
-    pub fn is_pictured(&self, place: Pixel) -> bool {
-        self.preview.samples(place)
+    pub fn row(&self, y: u32, columns: Range<u32>) -> &[[f32; 4]] {
+        &self.pixels[self.index(Pixel { x: columns.start, y })..][..columns.len()]
     }
 
-    /// For a pixel that passed on a witness, and so has no tolerance to show.
+    /// Those of `columns` that the previews show.
+    pub fn pictured(&self, y: u32, columns: Range<u32>) -> impl Iterator<Item = u32> + use<> {
+        let step = self.preview.step;
+        (columns.start.next_multiple_of(step)..if y == self.top { columns.end } else { 0 }).step_by(step as usize)
+    }
+
+    /// For one of those that passed on a witness, and so has no tolerance to show.
     pub fn paint_witnessed(&mut self, place: Pixel, expected: [f64; 4]) {
-        if self.preview.samples(place) {
-            self.preview.paint(place.x, expected, self.observed(place), 0.0);
-        }
+        self.preview.paint(place.x, expected, self.observed(place), 0.0);
     }
 
     /// The first of `choices` is what the central ray sees. `is_rasterised` is false for a later stage of a frame.

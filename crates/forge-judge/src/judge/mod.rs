@@ -25,7 +25,7 @@ mod tests;
 pub(crate) mod titles;
 mod witnessed;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use forge_case::case::{Budget, Case, Stage};
@@ -110,6 +110,8 @@ pub struct Judge<'a> {
     pub case: &'a Case,
     survey: Survey,
     progress: &'a (dyn Fn(Progress) + Sync),
+    /// Whether the last capture passed with the help of witnesses.
+    was_witnessed: Cell<bool>,
     /// With how the last capture was read.
     reference: RefCell<Option<(Reference, Channels)>>,
     /// What stands in for the oracle's picture of the case: for a later stage of its frame, or by its laws.
@@ -123,6 +125,7 @@ impl<'a> Judge<'a> {
             case,
             survey: Survey::Whole,
             progress: &|_| (),
+            was_witnessed: Cell::new(false),
             reference: RefCell::new(None),
             given: RefCell::new(None),
         }
@@ -169,9 +172,12 @@ impl<'a> Judge<'a> {
             }
         }
         let (pass, channels) = best.expect("a capture has a reading");
+        let is_spread = matches!(pass.survey, Survey::Spread { .. });
+        self.was_witnessed.set(is_spread && pass.tally.failed_pixels == 0);
         let mut judgement = Judgement::new(pass, channels, &self.case.scene, &self.case.budget);
         if judgement.diagnosis.is_none() && judgement.gap.is_none() {
-            judgement.gap = absence::find(&self.case.scene, &self.chain(&reference, channels, stores), capture);
+            judgement.gap =
+                absence::find(&self.case.scene, &self.chain(&reference, channels, stores), capture, is_spread);
         }
         self.reference.replace(Some((reference, channels)));
         judgement
@@ -261,7 +267,7 @@ impl<'a> Judge<'a> {
         }
         let reference = self.reference.borrow();
         let (reference, channels) = reference.as_ref().expect("a capture is judged before it is shown");
-        PreviewGrid::new(reference, &self.chain(reference, *channels, stores), capture, worst)
+        PreviewGrid::new(reference, &self.chain(reference, *channels, stores), capture, worst, self.was_witnessed.get())
     }
 
     /// Frees what is kept for the next capture.

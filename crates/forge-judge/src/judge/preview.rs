@@ -61,7 +61,7 @@ impl Mark {
 
 pub(super) struct PreviewRow<'a> {
     domain: ColorDomain,
-    step: u32,
+    pub step: u32,
     images: [&'a mut [[u8; 3]]; 3],
 }
 

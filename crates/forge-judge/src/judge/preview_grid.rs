@@ -11,6 +11,8 @@ use super::{Accepted, Catch, Chain, Mark, Pixel};
 use crate::capture::Capture;
 
 const MAX_SIDE: u32 = 256;
+/// For a large image that has passed. Its grid must be shaded afresh, and is seldom looked at.
+const SPARSE_SIDE: u32 = 128;
 
 pub struct PreviewGrid {
     /// The grid is every `step`th pixel from `first`, which puts the worst pixel on it.
@@ -51,8 +53,9 @@ impl GridPixel {
 }
 
 impl PreviewGrid {
-    pub(super) fn new(reference: &Reference, chain: &Chain, capture: &Capture, worst: Pixel) -> Self {
-        let Self { first, step, .. } = Self::grid(capture, worst);
+    pub(super) fn new(reference: &Reference, chain: &Chain, capture: &Capture, worst: Pixel, is_sparse: bool) -> Self {
+        let grid @ Self { first, step, .. } =
+            Self::grid(capture, worst, if is_sparse { SPARSE_SIDE } else { MAX_SIDE });
         let columns = (first.x..capture.width).step_by(step as usize);
         let row = |y: u32| {
             let (mut pixels, mut row) = (Vec::new(), RowJudge::new(chain));
@@ -71,11 +74,11 @@ impl PreviewGrid {
             pixels
         };
         let pixels = (first.y..capture.height).into_par_iter().step_by(step as usize).flat_map_iter(row).collect();
-        Self { pixels, ..Self::grid(capture, worst) }
+        Self { pixels, ..grid }
     }
 
     pub(super) fn of_given(given: &Given, capture: &Capture, worst: Pixel) -> Self {
-        let grid @ Self { first, step, .. } = Self::grid(capture, worst);
+        let grid @ Self { first, step, .. } = Self::grid(capture, worst, MAX_SIDE);
         let row =
             |y: u32| (first.x..capture.width).step_by(step as usize).map(move |x| (y * capture.width + x) as usize);
         let pixel = |at: usize| {
@@ -86,8 +89,8 @@ impl PreviewGrid {
         Self { pixels: (first.y..capture.height).step_by(step as usize).flat_map(row).map(pixel).collect(), ..grid }
     }
 
-    fn grid(capture: &Capture, worst: Pixel) -> Self {
-        let step = capture.width.max(capture.height).div_ceil(MAX_SIDE);
+    fn grid(capture: &Capture, worst: Pixel, side: u32) -> Self {
+        let step = capture.width.max(capture.height).div_ceil(side);
         let first = Pixel { x: worst.x % step, y: worst.y % step };
         Self { first, step, columns: (capture.width - first.x).div_ceil(step) as usize, pixels: Vec::new() }
     }

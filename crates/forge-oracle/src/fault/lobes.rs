@@ -4,8 +4,9 @@ use super::Reflection;
 use crate::number::{Color, Real, Rgb};
 use crate::shading::bounds::Microfacet;
 use crate::shading::brdf::{Lobe, alpha, surface_reflection};
-use crate::shading::microfacet::{f0, f90, fresnel, masking};
+use crate::shading::microfacet::{fresnel, masking};
 use crate::shading::terms::{LobeTerm, Terms};
+use crate::surface::LobeInputs;
 
 /// Removes the lobe as it stands, for a replacement to call. It must not be one that reads the lobe before it.
 fn take(terms: &mut Terms, lobe: Lobe) -> LobeTerm {
@@ -24,7 +25,7 @@ pub(super) fn dim_diffuse(terms: &mut Terms) {
     let undimmed = take(terms, Lobe::Diffuse);
     let dimmed: LobeTerm = Box::new(move |inputs, angles| {
         let grazing = Microfacet::grazing(angles.v_dot_h, convention.fresnel);
-        undimmed(inputs, angles) * fresnel(f0(inputs), f90(inputs, convention.f90), grazing).one_minus()
+        undimmed(inputs, angles) * fresnel(inputs, convention.f90, grazing).one_minus()
     });
     terms.lobes.push((Lobe::Diffuse, dimmed));
 }
@@ -48,7 +49,7 @@ pub(super) fn separate_masking(terms: &mut Terms) {
 pub(super) fn leave_roughness_unsquared(terms: &mut Terms) {
     let squaring = take(terms, Lobe::Specular);
     let specular: LobeTerm =
-        Box::new(move |inputs, angles| squaring(&inputs.with_roughness(inputs.roughness.sqrt()), angles));
+        Box::new(move |inputs, angles| squaring(&LobeInputs { roughness: inputs.roughness.sqrt(), ..*inputs }, angles));
     terms.lobes.push((Lobe::Specular, specular));
 }
 

@@ -56,7 +56,7 @@ pub(super) fn apply(fault: Fault, model: &mut Model, settings: &Settings, view: 
         Fault::ClusterCount8Bit(grid) => clusters::wrap_count(shader, grid, view),
         Fault::ClusterNearSlice => clusters::lose_near_lights(shader, view),
 
-        Fault::ShadowMissing => model.shadowing.outcome = |_, _, _| Shade::Lit,
+        Fault::ShadowMissing => model.shader.lights.iter_mut().for_each(|light| light.shadow = None),
         Fault::ShadowAcne => {
             model.shadowing.outcome = |shade, _, _| if shade == Shade::Lit { shade.doubted() } else { shade }
         }

@@ -3,24 +3,20 @@
 mod extremes;
 mod layered;
 mod receiving;
-mod witness;
 
 use std::rc::Rc;
 
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 
-use crate::geometry::{Body, Facet, Geometry, NormalCone, Normals, Patch, Polygon, Shade, TangentFrame, View};
+use crate::geometry::{Body, Facet, Geometry, NormalCone, Normals, Patch, Polygon, TangentFrame, View};
 use crate::model::Model;
 use crate::number::{Color, Interval, overshoot};
 use crate::paint::Binding;
-use crate::scene::{AlphaMode, MAX_SHADOWS};
 use crate::shading::light::Source;
 use crate::shading::{Region, Shader, Surface, SurfacePoint, roughness};
 use crate::surface::SurfaceInputs;
 use layered::Coatings;
-pub(crate) use receiving::Shades;
-pub(crate) use witness::Centres;
 
 const BLACK: Interval<Color> = Interval::exact(Color::ZERO);
 /// A cone that changes by more than this across a patch is an edge, which no parabola follows.
@@ -48,20 +44,16 @@ pub(crate) struct Footprint<'a> {
 
 impl<'a> Footprint<'a> {
     pub fn new(geometry: &'a Geometry, model: &'a Model, patch: &'a Patch, pixel: DVec2) -> Self {
-        let mut footprint = Self::unlit(geometry, model, patch, pixel, patch.as_shaded().corners());
-        footprint.receive(geometry, model, None);
-        footprint
+        Self::over_hull(geometry, model, patch, pixel, patch.as_shaded().corners())
     }
 
     /// For exact values alone, so no texture's range is sought.
     pub fn at_middle(geometry: &'a Geometry, model: &'a Model, patch: &'a Patch, pixel: DVec2) -> Self {
-        let mut footprint = Self::unlit(geometry, model, patch, pixel, std::iter::empty());
-        footprint.receive(geometry, model, None);
-        footprint
+        Self::over_hull(geometry, model, patch, pixel, std::iter::empty())
     }
 
-    /// With no shadows and no indirect light yet. Its inputs' ranges hold over the hull of `around`.
-    pub fn unlit(
+    /// Its inputs' ranges hold over the hull of `around`.
+    fn over_hull(
         geometry: &'a Geometry,
         model: &'a Model,
         patch: &'a Patch,
@@ -78,7 +70,6 @@ impl<'a> Footprint<'a> {
             .then(|| facet.site((body, view), (pixel, patch.middle()), around, *binding));
         let inputs = uniform.or_else(|| Some(body.paint.inputs(site.as_ref()?, *binding))).expect("one or the other");
         let normals = Normals::new(facet, body, framing);
-        let normals = if patch.is_point() { normals.simplified() } else { normals };
         let frame = body.paint.normal_map.filter(|_| framing.reads_normal_maps).map(|map| {
             TangentFrame::new((facet, body, view), normals, map, patch.middle(), (framing, &shader.terms.convention))
         });
@@ -90,17 +81,8 @@ impl<'a> Footprint<'a> {
             pixel,
             binding,
             surface: Surface {
-                model: body.paint.model,
-                inputs: inputs.value,
-                medium: body.paint.medium,
-                is_additive: body.paint.alpha.mode == AlphaMode::Additive,
-                has_occlusion_map: binding.reads_occlusion && body.paint.has_occlusion_map(),
-                position_error: body.position_error,
-                normal_error: body.normal_error,
-                cone_blur: 0.0,
-                shades: [Shade::Lit; MAX_SHADOWS],
                 direct_share: model.occludes_lights.then(|| inputs.map(|inputs| inputs.occlusion)),
-                indirect: BLACK,
+                ..Surface::new(body, inputs.value, binding)
             },
             view,
             shader,
@@ -118,6 +100,7 @@ impl<'a> Footprint<'a> {
         if let (Some(layers), Some(site)) = (&body.paint.layers, &site) {
             footprint.coatings = Some(Rc::new(footprint.coatings(layers, site, framing)));
         }
+        footprint.receive(geometry, model);
         footprint
     }
 

@@ -2,18 +2,14 @@
 
 use std::f64::consts::SQRT_2;
 
-use glam::{DVec2, DVec3, dvec2};
+use glam::{DVec2, DVec3};
 
 use super::Footprint;
-use crate::geometry::{Geometry, Receiver, Shade};
+use crate::geometry::{CORNERS, Geometry, Receiver};
 use crate::model::Model;
 use crate::number::{Color, Interval};
-use crate::scene::MAX_SHADOWS;
 use crate::shading::{Spread, SurfacePoint};
 use crate::surface::SurfaceInputs;
-
-/// For each light that has a shadow.
-pub(crate) type Shades = [Shade; MAX_SHADOWS];
 
 /// What one source of indirect light adds.
 pub(crate) struct Received {
@@ -28,47 +24,21 @@ impl Footprint<'_> {
         self.patch.corners().chain([self.patch.middle()]).collect()
     }
 
-    fn may_be_shadowed(&self) -> bool {
-        self.body.receives_shadow && self.shader.lights.iter().any(|light| light.shadow.is_some())
-    }
-
-    /// Finds its indirect light, and its shadows unless they are `known`.
-    pub fn receive(&mut self, geometry: &Geometry, model: &Model, known: Option<Shades>) {
+    /// Finds its shadows and its indirect light.
+    pub(super) fn receive(&mut self, geometry: &Geometry, model: &Model) {
         if self.surface.model.lobes().is_empty() {
             return;
         }
-        if self.may_be_shadowed() {
-            self.surface.shades =
-                known.unwrap_or_else(|| self.shades(geometry, model, self.patch.middle(), &self.places()));
+        if self.body.receives_shadow && self.shader.shadow_maps().next().is_some() {
+            let receiver = Receiver::new((self.facet, self.body), &self.normals, self.patch.middle(), &self.places());
+            for map in self.shader.shadow_maps() {
+                self.surface.shades[map.slot] = model.shadowing.shade(geometry, map, receiver, *self.binding);
+            }
             if model.shadowing.dims_emission {
                 self.dim_emission();
             }
         }
         self.receive_indirect_light(model);
-    }
-
-    /// Of the part of its facet that is in the hull of `places`, with the exact ray from `middle`.
-    ///
-    /// One place is a witness's, for which any share that its pixel accepts will do.
-    pub fn shades(&self, geometry: &Geometry, model: &Model, middle: DVec3, places: &[DVec3]) -> Shades {
-        let mut shades = [Shade::Lit; MAX_SHADOWS];
-        if !self.may_be_shadowed() {
-            return shades;
-        }
-        let lift = match self.body.has_derived_normals {
-            // three.js lifts a back face into its surface, and does not lift a mesh that has no normals.
-            _ if self.facet.is_back => -1.0,
-            true => 0.0,
-            false => places.iter().map(|&place| self.normals.at(place).dot(self.facet.normal)).fold(1.0, f64::min),
-        };
-        let radius =
-            places.iter().map(|place| place.distance(middle)).fold(0.0, f64::max) + 2.0 * self.body.position_error;
-        let receiver = Receiver { middle, radius, normal: self.facet.normal, lift };
-        for map in self.shader.lights.iter().filter_map(|light| light.shadow.as_ref()) {
-            let of_ray = (places.len() == 1).then(|| geometry.shade_of_ray(map, &receiver)).flatten();
-            shades[map.slot] = of_ray.unwrap_or_else(|| model.shadowing.shade(geometry, map, receiver, *self.binding));
-        }
-        shades
     }
 
     fn dim_emission(&mut self) {
@@ -100,9 +70,8 @@ impl Footprint<'_> {
             let ((normal, eye), (other_normal, other_eye)) = (mirror(DVec2::ZERO)?, mirror(offset)?);
             Some(2.0 * normal.distance(other_normal) + eye.distance(other_eye))
         };
-        let corners = [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)];
         // Leaning towards the normal shortens the mirror direction, and so magnifies its change, by up to √2.
-        corners.into_iter().map(|corner| SQRT_2 * change(corner).unwrap_or(RIGHT_ROUND)).fold(0.0, f64::max)
+        CORNERS.into_iter().map(|corner| SQRT_2 * change(corner).unwrap_or(RIGHT_ROUND)).fold(0.0, f64::max)
     }
 
     pub fn received(&self) -> Vec<Received> {
@@ -120,8 +89,8 @@ impl Footprint<'_> {
             self.patch.corners().filter(|_| !indirect.rects.is_empty()).map(|corner| self.point(corner)).collect();
         let is_in_doubt = self.frame.is_some() || self.body.has_derived_normals;
         let doubt = if is_in_doubt { 2.0 * region.normals.angle } else { 0.0 };
-        let (turning, is_witness) = (self.mirror_turning(), self.patch.is_point());
-        let spread = Spread { point: self.point(middle), region, corners: &corners, doubt, turning, is_witness };
+        let spread =
+            Spread { point: self.point(middle), region, corners: &corners, doubt, turning: self.mirror_turning() };
 
         let surrounding =
             indirect.surrounds().then(|| (None, self.shader.surrounding(&self.surface, &self.inputs, &spread)));

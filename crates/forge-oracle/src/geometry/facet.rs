@@ -322,17 +322,22 @@ impl Facet {
         around: impl Iterator<Item = DVec3>,
         binding: Binding,
     ) -> Site {
-        let is_mesh = matches!(body.paint.medium, Medium::Opaque | Medium::Masked | Medium::Transparent);
-        let tints = (!body.shape.tints.is_empty()).then(|| {
-            let tints = self.vertices().map(|vertex| body.shape.tints[vertex]);
-            if is_mesh { tints.map(binding.vertex_color) } else { tints }
-        });
+        let tints = self.tints(body, binding);
         let attributes = |point| {
             let weights = self.weights(body, point);
             let tint = tints.map_or(DVec4::ONE, |tints| (0..3).map(|corner| tints[corner] * weights[corner]).sum());
             Attributes { uvs: self.uvs(body, weights), tint }
         };
         Site { at: attributes(point), around: around.map(attributes).collect(), steps: None }
+    }
+
+    /// At each of [`Self::vertices`]. None if the mesh has none.
+    pub(super) fn tints(&self, body: &Body, binding: Binding) -> Option<[DVec4; 3]> {
+        let is_mesh = matches!(body.paint.medium, Medium::Opaque | Medium::Masked | Medium::Transparent);
+        (!body.shape.tints.is_empty()).then(|| {
+            let tints = self.vertices().map(|vertex| body.shape.tints[vertex]);
+            if is_mesh { tints.map(binding.vertex_color) } else { tints }
+        })
     }
 
     /// A quad is a parallelogram with affine attributes, so its first three corners decide them.
@@ -343,9 +348,7 @@ impl Facet {
     /// The share of each of those in a point of the facet's plane.
     #[inline(always)]
     pub(super) fn weights(&self, Body { shape, .. }: &Body, point: DVec3) -> DVec3 {
-        let toward = |corner: usize| shape.positions[self.face[corner] as usize] - point;
-        let (a, b, c) = (toward(0), toward(1), toward(2));
-        let areas = DVec3::new(b.cross(c).dot(self.normal), c.cross(a).dot(self.normal), a.cross(b).dot(self.normal));
+        let areas = areas(self.vertices().map(|vertex| shape.positions[vertex]), self.normal, point);
         areas / areas.element_sum()
     }
 
@@ -354,6 +357,13 @@ impl Facet {
         let uv = |corners: &[DVec2; 4]| (0..3).map(|corner| corners[order[corner]] * weights[corner]).sum();
         shape.uvs.each_ref().map(|set| set.get(self.number).map(uv))
     }
+}
+
+/// Twice the signed area that `point` makes with the edge opposite each corner.
+#[inline(always)]
+pub(super) fn areas(corners: [DVec3; 3], normal: DVec3, point: DVec3) -> DVec3 {
+    let (a, b, c) = (corners[0] - point, corners[1] - point, corners[2] - point);
+    DVec3::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal))
 }
 
 /// Joins the front faces in `facets[first..]` that share both ends of an edge.

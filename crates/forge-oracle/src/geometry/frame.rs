@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DVec2, DVec3, DVec4};
 
+use super::facet::areas;
 use super::{Body, Facet, View};
 use crate::convention::{Bitangent, Convention};
 use crate::number::Interval;
@@ -88,11 +89,15 @@ impl Normals {
 
     #[inline(always)]
     pub fn at(&self, point: DVec3) -> DVec3 {
+        if self.smooth.is_some() { self.weighted(areas(self.corners, self.plane, point)) } else { self.flat }
+    }
+
+    /// `weights` are those of the corners, in any positive scale.
+    #[inline(always)]
+    pub fn weighted(&self, weights: DVec3) -> DVec3 {
         let Some([first, second, third]) = &self.smooth else { return self.flat };
-        let (a, b, c) = (self.corners[0] - point, self.corners[1] - point, self.corners[2] - point);
-        let areas = [b.cross(c).dot(self.plane), c.cross(a).dot(self.plane), a.cross(b).dot(self.plane)];
-        let sum = first * areas[0] + second * areas[1] + third * areas[2];
-        if self.normalises { sum.normalize_or(self.flat) } else { sum / areas.iter().sum::<f64>() }
+        let sum = first * weights.x + second * weights.y + third * weights.z;
+        if self.normalises { sum.normalize_or(self.flat) } else { sum / weights.element_sum() }
     }
 
     /// Radians by which a flat normal may be off, if a shader finds it from the derivatives of position.

@@ -3,6 +3,7 @@
 mod drift;
 mod facet;
 mod frame;
+mod interpolant;
 mod polygon;
 mod quad;
 mod shadow;
@@ -14,11 +15,12 @@ mod visibility;
 
 pub(crate) use facet::{Body, Facet, Geometry};
 pub(crate) use frame::{Framing, NormalCone, Normals, TangentFrame};
+pub(crate) use interpolant::Interpolant;
 pub(crate) use polygon::Polygon;
 pub(crate) use quad::diagonals;
-pub(crate) use shadow::{Receiver, Shade, ShadowMap};
+pub(crate) use shadow::{Obstacles, Receiver, Shade, ShadowMap};
 pub(crate) use sheet::{Sheet, blended_sheets, sheets};
 pub(crate) use sole::Sole;
 pub(crate) use variants::Variants;
 pub(crate) use view::View;
-pub(crate) use visibility::{CORNERS, Patch, Scanline, Sight};
+pub(crate) use visibility::{CORNERS, Cursor, Patch, Scanline, Sight};

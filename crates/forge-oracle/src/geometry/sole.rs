@@ -1,4 +1,4 @@
-//! Finds the pixels of a row that can show only one thing, with a depth buffer of ranges and no clipping.
+//! Finds the pixels of a row that can show only one thing, by comparing ranges of depth, with no clipping.
 
 use std::ops::Range;
 
@@ -22,53 +22,82 @@ pub(crate) enum Sole {
     Unsure,
 }
 
-/// One pixel of the buffer.
-#[derive(Clone, Copy)]
-struct Nearest {
-    sole: Sole,
-    /// The least and greatest depth that the nearest facet may offer.
-    depths: (f64, f64),
-    /// The least that any other may.
-    next: f64,
+/// One facet along a row.
+struct Crossing {
+    facet: u32,
+    /// The pixels whose boxes it meets, and those whose boxes it fills.
+    touched: Range<u32>,
+    filled: Range<u32>,
+    depths: Depths,
 }
 
 /// What one facet may offer to the depth buffer along a row.
 struct Depths {
     /// The least and greatest at column 0, and their change from one column to the next.
-    first: (f64, f64),
+    least: f64,
+    most: f64,
     step: f64,
     /// It offers nothing nearer anywhere.
     floor: f64,
 }
 
 impl Scanline<'_> {
-    /// For each column.
-    pub fn soles(&self) -> impl Iterator<Item = Sole> {
-        let (geometry, first) = (self.geometry, self.pixel(0.0));
-        let empty = Nearest { sole: Sole::Background, depths: (f64::INFINITY, f64::INFINITY), next: f64::INFINITY };
-        let mut row = vec![empty; geometry.view.width as usize];
-        let columns = |(left, right): (f64, f64)| -> Range<usize> {
-            let end = ((right - first.x + 1.0) as usize).min(geometry.view.width as usize);
-            ((left - first.x).ceil() as usize).min(end)..end
+    /// The whole row from the left, in the longest runs that are alike.
+    pub fn soles(&self) -> Vec<(Range<u32>, Sole)> {
+        let (geometry, first, width) = (self.geometry, self.pixel(0.0), self.geometry.view.width);
+        let columns = |(left, right): (f64, f64)| {
+            let end = ((right - first.x + 1.0) as u32).min(width);
+            ((left - first.x).ceil() as u32).min(end)..end
         };
-        for span in &self.spans {
-            let (touched, depths) = (columns(span.columns), Depths::of(geometry, span, first));
-            let filled = span.filled(geometry, first.y).map_or(0..0, columns);
-            for (x, pixel) in touched.clone().zip(&mut row[touched]) {
-                let (least, most) = depths.at(x as f64);
-                if least < pixel.depths.0 {
-                    let is_solid = filled.contains(&x) && least >= 0.0 && most <= 1.0;
-                    let sole = if is_solid { Sole::Facet(span.facet) } else { Sole::Unsure };
-                    *pixel = Nearest { sole, depths: (least, most), next: pixel.depths.0 };
-                } else {
-                    pixel.next = pixel.next.min(least);
-                }
-            }
+        let crossings = Vec::from_iter(self.spans.iter().map(|span| Crossing {
+            facet: span.facet,
+            touched: columns(span.columns),
+            filled: span.filled(geometry, first.y).map_or(0..0, columns),
+            depths: Depths::of(geometry, span, first),
+        }));
+        let ends =
+            crossings.iter().flat_map(|own| [own.touched.start, own.touched.end, own.filled.start, own.filled.end]);
+        let mut ends = Vec::from_iter(ends.chain([0, width]));
+        ends.sort_unstable();
+        ends.dedup();
+
+        let (mut runs, mut active, mut waiting) = (Vec::new(), Vec::<&Crossing>::new(), crossings.iter().peekable());
+        for pair in ends.windows(2) {
+            active.extend(std::iter::from_fn(|| waiting.next_if(|own| own.touched.start <= pair[0])));
+            active.retain(|own| own.touched.end > pair[0]);
+            settle(&active, pair[0]..pair[1], &mut runs);
         }
-        row.into_iter().map(|Nearest { sole, depths, next }| match sole {
-            Sole::Facet(_) if next <= depths.1 => Sole::Unsure,
-            sole => sole,
-        })
+        runs
+    }
+}
+
+/// Adds `columns` to `runs`. Each of `active` touches all of them, and fills all or none.
+///
+/// Depths are linear along a row, so what holds at both ends holds between. Where the ends differ, it is halved.
+fn settle(active: &[&Crossing], columns: Range<u32>, runs: &mut Vec<(Range<u32>, Sole)>) {
+    let ends = [columns.start, columns.end - 1].map(f64::from);
+    let is_sole = |own: &Crossing| {
+        let Depths { most, .. } = own.depths;
+        own.filled.contains(&columns.start)
+            && own.depths.is_beyond(ends, |_| 0.0)
+            && ends.iter().all(|&x| most + own.depths.step * x <= 1.0)
+            && active
+                .iter()
+                .all(|other| other.facet == own.facet || other.depths.is_beyond(ends, |x| most + own.depths.step * x))
+    };
+    let sole = match active.iter().find(|own| is_sole(own)) {
+        Some(own) => Sole::Facet(own.facet),
+        None if active.is_empty() => Sole::Background,
+        None if columns.len() == 1 || active.iter().all(|own| !own.filled.contains(&columns.start)) => Sole::Unsure,
+        None => {
+            let middle = columns.start.midpoint(columns.end);
+            settle(active, columns.start..middle, runs);
+            return settle(active, middle..columns.end, runs);
+        }
+    };
+    match runs.last_mut() {
+        Some((last, alike)) if *alike == sole => last.end = columns.end,
+        _ => runs.push((columns, sole)),
     }
 }
 
@@ -105,7 +134,7 @@ impl Depths {
         let least = view.buffer_depth(nearest - body.position_error) - DEPTH_ERROR;
         let error = view.buffer_depth(nearest) - least;
         if !facet.drifts.is_empty() {
-            return Self { first: (least, view.buffer_depth(farthest) + error), step: 0.0, floor: f64::MIN };
+            return Self { least, most: view.buffer_depth(farthest) + error, step: 0.0, floor: f64::MIN };
         }
         let on_plane = span.polygon.centroid();
         let at = |offset: DVec2| view.buffer_depth_of_plane(first + offset, on_plane, facet.normal);
@@ -114,11 +143,13 @@ impl Depths {
         let reach = slopes.abs().element_sum() * body.shift + error;
         // A clipped facet may be shaded beyond its own edges.
         let floor = if facet.is_clipped { f64::MIN } else { least };
-        Self { first: (start - reach, start + reach), step: slopes.x, floor }
+        Self { least: start - reach, most: start + reach, step: slopes.x, floor }
     }
 
+    /// Whether all that it offers between two columns is behind a linear function of the column.
+    ///
     /// A facet that is edge-on has a slope that is not a number, and so may be as near as its floor.
-    fn at(&self, x: f64) -> (f64, f64) {
-        ((self.first.0 + self.step * x).max(self.floor), self.first.1 + self.step * x)
+    fn is_beyond(&self, ends: [f64; 2], depth: impl Fn(f64) -> f64) -> bool {
+        ends.iter().all(|&x| self.least + self.step * x > depth(x)) || ends.iter().all(|&x| self.floor > depth(x))
     }
 }

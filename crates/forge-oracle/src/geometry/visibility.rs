@@ -92,8 +92,8 @@ impl<'a> Scanline<'a> {
         self.first + dvec2(x, 0.0)
     }
 
-    /// Calls `visit` for each of `columns`, from the left.
-    pub fn scan(&self, columns: Range<u32>, mut visit: impl FnMut(u32, &Sight)) {
+    /// Calls `visit` for each of `columns`, which ascend.
+    pub fn scan(&self, columns: impl Iterator<Item = u32>, mut visit: impl FnMut(u32, &Sight)) {
         let mut cursor = self.cursor();
         columns.for_each(|x| visit(x, &cursor.sight(x)));
     }
@@ -185,24 +185,6 @@ impl Patch {
             elsewhere: None,
             is_unbounded: false,
         })
-    }
-
-    /// Only the point at which a pixel's central ray meets the facet. It has no depths, so it can be shaded but not drawn.
-    pub fn at_point(facet: u32, centre: DVec3) -> Self {
-        Self {
-            facet,
-            polygon: Polygon::default(),
-            centre: Some(centre),
-            strays: Vec::new(),
-            depths: (f64::NAN, f64::NAN),
-            cut_out: (false, false),
-            elsewhere: None,
-            is_unbounded: false,
-        }
-    }
-
-    pub fn is_point(&self) -> bool {
-        self.polygon.is_empty()
     }
 
     fn shaded_at(self, geometry: &Geometry, sample: DVec2, to_centre: DVec2) -> Self {

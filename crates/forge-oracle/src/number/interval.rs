@@ -69,6 +69,12 @@ impl<T: Exact> Interval<T> {
         Self::exact(value).widened(error)
     }
 
+    /// The hull of two values, with their mean as its own.
+    #[inline(always)]
+    pub(crate) fn between(one: T, other: T) -> Self {
+        Self::new((one + other) * 0.5, one.min(other), one.max(other))
+    }
+
     /// Grows to hold `other`, and keeps the value.
     #[inline(always)]
     pub(crate) fn include(&mut self, other: &Self) {
@@ -184,6 +190,17 @@ impl<T: Exact> Real for Interval<T> {
     #[inline(always)]
     fn constant(self, value: f64) -> Self {
         Self::exact(self.value.constant(value))
+    }
+
+    #[inline(always)]
+    fn exactly(value: T) -> Self {
+        Self::exact(value)
+    }
+
+    #[inline(always)]
+    fn scaled(self, factor: T) -> Self {
+        let (zero, one, other) = (factor.constant(0.0), self.low * factor, self.high * factor);
+        Self::new(self.value * factor, zero.select_at_most(factor, one, other), zero.select_at_most(factor, other, one))
     }
 
     #[inline(always)]

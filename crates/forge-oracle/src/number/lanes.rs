@@ -5,9 +5,6 @@ use fearless_simd::{Level, f64x4, f64x8};
 
 use super::{Exact, PerPoint, Real};
 
-/// The most that go together.
-pub(crate) const LANES: usize = 8;
-
 /// Work that can be done on any number of points at a time.
 pub(crate) trait LaneWork {
     /// `zero` gives the number type. It must be inlined.
@@ -53,6 +50,16 @@ macro_rules! by_lane {
             #[inline(always)]
             fn constant(self, value: f64) -> Self {
                 Self::splat(self.simd, value)
+            }
+
+            #[inline(always)]
+            fn exactly(value: Self) -> Self {
+                value
+            }
+
+            #[inline(always)]
+            fn scaled(self, factor: Self) -> Self {
+                self * factor
             }
 
             #[inline(always)]

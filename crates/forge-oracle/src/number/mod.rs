@@ -15,7 +15,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 pub use interval::Interval;
 pub(crate) use interval::overshoot;
-pub(crate) use lanes::{LANES, LaneWork, on_lanes, one_by_one};
+pub(crate) use lanes::{LaneWork, on_lanes, one_by_one};
 pub(crate) use triple::{Color, Rgb, Triple};
 
 /// A number in a formula. A constant goes on the right of an operator, and a divisor must be kept from zero.
@@ -39,6 +39,12 @@ pub trait Real:
 
     /// `value` in this type. It takes `self` because lanes carry the proof that the CPU has their instructions.
     fn constant(self, value: f64) -> Self;
+
+    /// `value`, with no range round it.
+    fn exactly(value: Self::Exact) -> Self;
+
+    /// The product with a number that has no range.
+    fn scaled(self, factor: Self::Exact) -> Self;
 
     /// The lesser.
     fn min(self, other: Self) -> Self;

@@ -18,6 +18,16 @@ impl Real for f64 {
     }
 
     #[inline(always)]
+    fn exactly(value: Self) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn scaled(self, factor: Self) -> Self {
+        self * factor
+    }
+
+    #[inline(always)]
     fn min(self, other: Self) -> Self {
         if self < other { self } else { other }
     }
@@ -102,6 +112,16 @@ macro_rules! by_channel {
             #[inline(always)]
             fn constant(self, value: f64) -> Self {
                 Self::splat(value)
+            }
+
+            #[inline(always)]
+            fn exactly(value: Self) -> Self {
+                value
+            }
+
+            #[inline(always)]
+            fn scaled(self, factor: Self) -> Self {
+                self * factor
             }
 
             #[inline(always)]

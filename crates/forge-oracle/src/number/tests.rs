@@ -4,9 +4,10 @@ use proptest::test_runner::RngSeed;
 use super::{Interval, Real};
 
 /// Uses every operation, with arguments of either sign.
-fn formulas<T: Real>(x: T, y: T) -> [T; 8] {
+fn formulas<T: Real>(x: T, y: T) -> [T; 9] {
     [
         x * y - x,
+        x.scaled(y.value().constant(-1.5)) + y.scaled(y.value().constant(0.5)),
         (x + y) / (y.abs() + 0.5),
         x * -2.0 + y / -3.0,
         x.square().min(y).max(-x),

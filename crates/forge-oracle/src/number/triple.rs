@@ -46,16 +46,26 @@ impl<T: Real> Triple<T> {
         Self([like.constant(value.x), like.constant(value.y), like.constant(value.z)])
     }
 
+    /// `color`, with no range round it.
+    #[inline(always)]
+    pub fn exactly(Triple([red, green, blue]): Rgb<T::Exact>) -> Self {
+        Self([T::exactly(red), T::exactly(green), T::exactly(blue)])
+    }
+
     /// `color · factor`.
     #[inline(always)]
-    pub fn scaled(color: Color, factor: T) -> Self {
-        Self([factor * color.x, factor * color.y, factor * color.z])
+    pub fn scaled(Triple([red, green, blue]): Rgb<T::Exact>, factor: T) -> Self {
+        Self([factor.scaled(red), factor.scaled(green), factor.scaled(blue)])
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> T {
+        self.0[0] + self.0[1] + self.0[2]
     }
 
     #[inline(always)]
     pub fn dot(self, other: Self) -> T {
-        let Self([x, y, z]) = self * other;
-        x + y + z
+        (self * other).sum()
     }
 
     #[inline(always)]
@@ -77,6 +87,20 @@ impl<T: Real> Triple<T> {
     #[inline(always)]
     pub fn one_minus(self) -> Self {
         Self([self.0[0].one_minus(), self.0[1].one_minus(), self.0[2].one_minus()])
+    }
+}
+
+impl From<DVec3> for Triple<f64> {
+    #[inline(always)]
+    fn from(vector: DVec3) -> Self {
+        Self(vector.to_array())
+    }
+}
+
+impl From<Triple<f64>> for DVec3 {
+    #[inline(always)]
+    fn from(Triple(parts): Triple<f64>) -> Self {
+        Self::from_array(parts)
     }
 }
 

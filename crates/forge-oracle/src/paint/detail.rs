@@ -9,7 +9,7 @@ use super::INTERPOLATION_ALLOWANCE;
 use crate::number::{Interval, Real};
 
 /// Levels. Vulkan promises 4 bits of `mipmapPrecisionBits`.
-const LEVEL_STEP: f64 = 1.0 / 16.0;
+pub(super) const LEVEL_STEP: f64 = 1.0 / 16.0;
 /// Texels a pixel. It keeps a logarithm finite, far below where any level is chosen.
 const LEAST_SCALE: f64 = 1.0 / 4_294_967_296.0;
 

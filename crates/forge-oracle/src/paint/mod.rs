@@ -7,6 +7,7 @@ mod sampler;
 mod sky;
 mod slot;
 mod window;
+mod witness;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -24,6 +25,7 @@ use layers::LayerBinding;
 pub(crate) use layers::LayerPaint;
 pub(crate) use sky::Sky;
 use slot::Sampler;
+pub(crate) use witness::{Effort, Spot};
 
 pub(crate) type Images<'a> = HashMap<&'a str, Arc<Picture>>;
 
@@ -90,7 +92,7 @@ pub(crate) struct Paint {
     pub alpha: Alpha,
     pub medium: Medium,
     /// The inputs before any texture or vertex colour.
-    factors: SurfaceInputs,
+    pub factors: SurfaceInputs,
     /// For colour, metalness and roughness, emission, normals and occlusion.
     samplers: [Option<Sampler>; 5],
     occlusion_strength: f64,
@@ -200,13 +202,22 @@ impl Paint {
     }
 
     pub fn inputs(&self, site: &Site, binding: Binding) -> Interval<SurfaceInputs> {
-        let factors = self.factors;
-        let [finish, emission, normal] = [1, 2, 3].map(|slot| self.texel(slot, site, binding));
-        let open = if binding.reads_occlusion { self.texel(4, site, binding) } else { Interval::exact(DVec4::ONE) };
+        self.with_texels(self.color(site, binding), |slot| self.texel(slot, site, binding), binding)
+    }
+
+    /// `texel` gives what each of its other slots returns.
+    #[inline(always)]
+    fn with_texels(
+        &self,
+        color: Interval<DVec4>,
+        texel: impl Fn(usize) -> Interval<DVec4>,
+        binding: Binding,
+    ) -> Interval<SurfaceInputs> {
+        let (factors, finish, emission, normal) = (self.factors, texel(1), texel(2), texel(3));
+        let open = if binding.reads_occlusion { texel(4) } else { Interval::exact(DVec4::ONE) };
         let glow_and_normal = emission.zip(normal, |emission, normal| (emission.truncate(), normal.truncate()));
-        let reflectance = self
-            .color(site, binding)
-            .zip(finish.zip(open, |finish, open| finish.with_x(open.x)), |color, finish| (color, finish));
+        let reflectance =
+            color.zip(finish.zip(open, |finish, open| finish.with_x(open.x)), |color, finish| (color, finish));
         reflectance.zip(glow_and_normal, |(color, finish), (emission, normal_texel)| SurfaceInputs {
             color: color.truncate(),
             alpha: color.w,

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use glam::{DVec2, DVec4, I64Vec2, U8Vec4};
+use glam::{DVec2, DVec3, DVec4, I64Vec2, U8Vec4};
 
 use crate::number::Interval;
 use crate::picture::Codes;
@@ -44,15 +44,26 @@ pub(super) fn decoded(codes: U8Vec4, color_space: ColorSpace) -> Interval<DVec4>
     decoded_range(Interval::exact(codes), color_space)
 }
 
+/// Each code's value, least and greatest, in red, green or blue.
+#[inline(always)]
+pub(super) fn decoding_table(color_space: ColorSpace) -> &'static [[f64; 3]; 256] {
+    if color_space == ColorSpace::Srgb { &DECODED } else { &PLAIN }
+}
+
 /// Decoding keeps the order of codes, so each end comes from its own.
 #[inline(always)]
 pub(super) fn decoded_range(codes: Codes, color_space: ColorSpace) -> Interval<DVec4> {
-    let colors = if color_space == ColorSpace::Srgb { &*DECODED } else { &PLAIN };
+    let colors = decoding_table(color_space);
     let end = |codes: U8Vec4, end: usize| {
         let channel = |code: u8| colors[usize::from(code)][end];
         DVec4::new(channel(codes.x), channel(codes.y), channel(codes.z), PLAIN[usize::from(codes.w)][end])
     };
     Interval::new(end(codes.value, 0), end(codes.low, 1), end(codes.high, 2))
+}
+
+/// A filter may round to the texture's own 8 bits after each interpolation. sRGB needs more, and gets 12.
+pub(super) fn rounding(color_space: ColorSpace) -> DVec4 {
+    DVec3::splat(if color_space == ColorSpace::Srgb { CODE / 16.0 } else { CODE }).extend(CODE)
 }
 
 pub(super) fn texel_count([least, most]: [DVec2; 2]) -> f64 {
@@ -70,9 +81,7 @@ impl Decoding {
     pub fn read(self, at: DVec2, bounds: [DVec2; 2], texel: impl Fn(I64Vec2) -> Interval<DVec4>) -> Interval<DVec4> {
         let mut range = self.filtered(at, bounds, texel, 1.0);
         if self.filter == Filter::Linear {
-            // A filter may round to the texture's own 8 bits after each of its two interpolations. sRGB needs more, and gets 12.
-            let color = if self.color_space == ColorSpace::Srgb { CODE / 16.0 } else { CODE };
-            let rounding = 2.0 * DVec4::new(color, color, color, CODE);
+            let rounding = 2.0 * rounding(self.color_space);
             (range.low, range.high) =
                 ((range.low - rounding).max(DVec4::ZERO), (range.high + rounding).min(DVec4::ONE));
         }

@@ -7,8 +7,8 @@ use glam::{DAffine2, DVec2, DVec4, I64Vec2, U8Vec4};
 
 use super::Binding;
 use super::detail::{TexelFootprint, UvSteps};
-use super::sampler::{CODE, Decoding, MAX_TEXELS_READ, decoded, decoded_range, texel_count};
-use super::window::{self, Window};
+use super::sampler::{CODE, Decoding, MAX_TEXELS_READ, decoded, decoded_range, rounding, texel_count};
+use super::window::Window;
 use crate::number::{Interval, Real};
 use crate::picture::{self, Averaging, Level, Picture};
 use crate::scene::{ColorSpace, Filter, MipFilter, TextureSlot, Wrap};
@@ -16,19 +16,19 @@ use crate::scene::{ColorSpace, Filter, MipFilter, TextureSlot, Wrap};
 /// In a box of more texels than this, those on its edge count whole, which is quicker and barely wider.
 const MAX_TEXELS_FILTERED: f64 = 64.0;
 /// Two roundings at 12 bits. By no more than this can a weighted sum leave the range of its texels.
-const OVERSHOOT: f64 = CODE / 8.0;
+pub(super) const OVERSHOOT: f64 = CODE / 8.0;
 
 pub(crate) struct Sampler {
-    picture: Arc<Picture>,
+    pub(super) picture: Arc<Picture>,
     pub uv_set: usize,
     /// From UVs to the unit square of the texture.
     pub transform: DAffine2,
     /// From UVs to texels of level 0.
-    mapping: DAffine2,
+    pub(super) mapping: DAffine2,
     /// With the magnifying filter.
-    decoding: Decoding,
-    min_filter: Filter,
-    mip_filter: MipFilter,
+    pub(super) decoding: Decoding,
+    pub(super) min_filter: Filter,
+    pub(super) mip_filter: MipFilter,
     anisotropy: f64,
     wrap: [Wrap; 2],
 }
@@ -38,8 +38,6 @@ pub(crate) struct Sampler {
 struct Lookup {
     at: DVec2,
     bounds: [DVec2; 2],
-    /// Whether it is of `at` alone, and leaves out a texture unit's snapping.
-    is_point: bool,
     color_space: ColorSpace,
     averaging: Averaging,
 }
@@ -90,31 +88,28 @@ impl Sampler {
         footprint.level(self.anisotropy) + binding.mip_bias
     }
 
-    /// The value at `uv`, and the range over the box that holds it and `around`. With none of those, a part of that range.
+    /// The value at `uv`, and the range over the box that holds it and `around`.
     pub fn read(
         &self,
         uv: DVec2,
-        around: impl ExactSizeIterator<Item = DVec2>,
+        around: impl Iterator<Item = DVec2>,
         footprint: Option<TexelFootprint>,
         binding: Binding,
     ) -> Interval<DVec4> {
-        let (at, is_point) = (self.mapping.transform_point2(uv), around.len() == 0 && self.anisotropy == 1.0);
+        let at = self.mapping.transform_point2(uv);
         let bounds = around
             .map(|uv| self.mapping.transform_point2(uv))
             .fold([at; 2], |[least, most], point| [least.min(point), most.max(point)]);
         let color_space = (binding.color_space)(self.decoding.color_space);
-        let averaging = match (binding.mip_color_space)(color_space) {
-            ColorSpace::Srgb => Averaging::Light,
-            ColorSpace::Linear => Averaging::Codes,
-        };
-        let lookup = Lookup { at, bounds, is_point, color_space, averaging };
+        let averaging = Averaging::of((binding.mip_color_space)(color_space));
+        let lookup = Lookup { at, bounds, color_space, averaging };
         match footprint {
             Some(footprint) => {
                 let reach = if self.anisotropy > 1.0 { footprint.reach() } else { DVec2::ZERO };
                 let bounds = [bounds[0] - reach, bounds[1] + reach];
                 self.over_levels(Lookup { bounds, ..lookup }, self.level(&footprint, binding))
             }
-            None if self.picture.is_exact() && !is_point => self.read_base(lookup),
+            None if self.picture.is_exact() => self.read_base(lookup),
             None => self.in_level(lookup, 0, self.decoding.filter).rounded(color_space),
         }
     }
@@ -191,15 +186,6 @@ impl Sampler {
         let texel = |texel| decoded_range(level.codes(self.wrapped(texel, level.size)), lookup.color_space);
         let roundings = if filter == Filter::Linear { 2.0 } else { 0.0 } + f64::from(self.anisotropy > 1.0);
 
-        if lookup.is_point && filter == Filter::Linear {
-            let codes = |texel| level.codes(self.wrapped(texel, level.size));
-            let [range, texels] = window::at_point(at, codes, lookup.color_space);
-            return Filtered { range, texels, roundings };
-        }
-        if lookup.is_point {
-            let texel = texel(at.floor().as_i64vec2());
-            return Filtered { range: texel, texels: texel, roundings };
-        }
         let grown = decoding.grown(bounds);
         if let Some(window) = Window::new(grown).filter(|_| filter == Filter::Linear) {
             let [range, texels] = window.bilinear(at, texel);
@@ -230,7 +216,7 @@ impl Sampler {
     }
 
     #[inline(always)]
-    fn wrapped(&self, texel: I64Vec2, size: I64Vec2) -> I64Vec2 {
+    pub(super) fn wrapped(&self, texel: I64Vec2, size: I64Vec2) -> I64Vec2 {
         I64Vec2::new(wrapped(texel.x, size.x, self.wrap[0]), wrapped(texel.y, size.y, self.wrap[1]))
     }
 }
@@ -259,10 +245,9 @@ impl Filtered {
         }
     }
 
-    /// Each interpolation may be rounded to the texture's 8 bits, or 12 for sRGB, but stays between what it mixes.
+    /// Each interpolation may be rounded, but stays between what it mixes.
     fn rounded(self, color_space: ColorSpace) -> Interval<DVec4> {
-        let color = if color_space == ColorSpace::Srgb { CODE / 16.0 } else { CODE };
-        let Interval { value, low, high } = self.range.widened(self.roundings * DVec4::new(color, color, color, CODE));
+        let Interval { value, low, high } = self.range.widened(self.roundings * rounding(color_space));
         let limits = self.texels.widened(DVec4::splat(OVERSHOOT));
         Interval::new(value, low.max(limits.low).max(DVec4::ZERO), high.min(limits.high).min(DVec4::ONE))
     }

@@ -1,11 +1,8 @@
 //! The few texels round a small box, decoded once and filtered at each of the box's extremes.
 
-use glam::{DVec2, DVec4, I64Vec2, U8Vec4};
+use glam::{DVec2, DVec4, I64Vec2};
 
-use super::sampler::decoded_range;
 use crate::number::Interval;
-use crate::picture::Codes;
-use crate::scene::ColorSpace;
 
 const MAX_SIDE: usize = 4;
 
@@ -67,21 +64,6 @@ impl Window {
         }
         [range, texels]
     }
-}
-
-/// As [`Window::bilinear`], for a box of no size.
-#[inline(always)]
-pub(super) fn at_point(at: DVec2, codes: impl Fn(I64Vec2) -> Codes, color_space: ColorSpace) -> [Interval<DVec4>; 2] {
-    let first = (at - 0.5).floor();
-    let (DVec2 { x, y }, first) = (at - 0.5 - first, first.as_i64vec2());
-    let weights = [(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y];
-    let (mut range, mut least, mut most) = (Interval::exact(DVec4::ZERO), U8Vec4::MAX, U8Vec4::MIN);
-    for (corner, weight) in (0..).zip(weights) {
-        let codes = codes(first + I64Vec2::new(corner % 2, corner / 2));
-        range = range + decoded_range(codes, color_space) * weight;
-        (least, most) = (least.min(codes.low), most.max(codes.high));
-    }
-    [range, decoded_range(Interval::new(least, least, most), color_space)]
 }
 
 #[inline(always)]

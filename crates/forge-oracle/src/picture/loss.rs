@@ -1,5 +1,7 @@
 //! What two correct decoders of one file may differ by.
 
+use std::array::from_fn;
+
 use glam::{I64Vec2, U8Vec4};
 
 use super::Codes;
@@ -71,28 +73,52 @@ impl Loss {
 pub(super) fn upsampled(texels: &[[u8; 4]], size: I64Vec2, at: I64Vec2) -> Codes {
     let texel = |x: i64, y: i64| texels[(y * size.x + x) as usize];
     let value = texel(at.x, at.y);
-    let across = (at + (at & 1) * 2 - 1).max(I64Vec2::ZERO).min(size - 1);
-    let (own, opposite) = (chroma(value), chroma(texel(across.x, across.y)));
-    let (beside, above) = (chroma(texel(across.x, at.y)), chroma(texel(at.x, across.y)));
-    let (mut down, mut up) = (0, 0);
-    for channel in 0..3 {
-        // In 1024ths of a code.
-        let (x, y) = (2 * (own[channel] - beside[channel]), 2 * (own[channel] - above[channel]));
-        let both = x + y + own[channel] - beside[channel] - above[channel] + opposite[channel];
-        let byte = |by: i32| ((by.max(0) as u32) >> 10).min(255) << (8 * channel);
-        down |= byte(-x.min(y).min(both));
-        up |= byte(x.max(y).max(both));
-    }
-    let value = U8Vec4::from(value);
-    Interval::new(value, value.saturating_sub(down.to_le_bytes().into()), value.saturating_add(up.to_le_bytes().into()))
+    let (x, y) = (across(at.x, size.x), across(at.y, size.y));
+    let chromas = [value, texel(x, at.y), texel(at.x, y), texel(x, y)].map(chroma);
+    let [low, high] = [0, 1]
+        .map(|end| U8Vec4::from(from_fn(|channel| ends(value[channel], chromas.map(|chroma| chroma[channel]))[end])));
+    Interval::new(value.into(), low, high)
 }
 
-/// Red, green and blue less luma, in 256ths of a code.
+/// The ends of [`upsampled`] for a whole row.
+pub(super) fn upsample_row(texels: &[[u8; 4]], size: I64Vec2, y: i64, [low, high]: [&mut Vec<[u8; 4]>; 2]) {
+    let row = |y: i64| &texels[(y * size.x) as usize..][..size.x as usize];
+    let [own, above] = [y, across(y, size.y)].map(|y| Vec::from_iter(row(y).iter().map(|&texel| chroma(texel))));
+    let [beside, opposite] =
+        [&own, &above].map(|row| Vec::from_iter((0..size.x).map(|x| row[across(x, size.x) as usize])));
+    low.resize(size.x as usize, [0; 4]);
+    high.resize(size.x as usize, [0; 4]);
+    // Channel by channel in order, which the compiler makes vector code of.
+    let chromas = (own.as_flattened().iter().zip(beside.as_flattened()))
+        .zip(above.as_flattened().iter().zip(opposite.as_flattened()));
+    let codes = row(y).as_flattened().iter().zip(low.as_flattened_mut().iter_mut().zip(high.as_flattened_mut()));
+    for (((&own, &beside), (&above, &opposite)), (&value, (low, high))) in chromas.zip(codes) {
+        [*low, *high] = ends(value, [own, beside, above, opposite]);
+    }
+}
+
+/// The texel that is across the nearer border of this one's chroma sample.
 #[inline(always)]
-fn chroma([red, green, blue, _]: [u8; 4]) -> [i32; 3] {
+fn across(texel: i64, side: i64) -> i64 {
+    (texel + (texel & 1) * 2 - 1).max(0).min(side - 1)
+}
+
+/// Of one channel, from its chroma here and across each border.
+#[inline(always)]
+fn ends(code: u8, [own, beside, above, opposite]: [i32; 4]) -> [u8; 2] {
+    // In 1024ths of a code.
+    let (x, y) = (2 * (own - beside), 2 * (own - above));
+    let both = x + y + own - beside - above + opposite;
+    let codes = |by: i32| (by >> 10).clamp(0, 255) as u8;
+    [code.saturating_sub(codes(-x.min(y).min(both))), code.saturating_add(codes(x.max(y).max(both)))]
+}
+
+/// Red, green and blue less luma, in 256ths of a code. Alpha has none.
+#[inline(always)]
+fn chroma([red, green, blue, _]: [u8; 4]) -> [i32; 4] {
     let [red, green, blue] = [i32::from(red), i32::from(green), i32::from(blue)];
     let luma = red * LUMA[0] + green * LUMA[1] + blue * LUMA[2];
-    [256 * red - luma, 256 * green - luma, 256 * blue - luma]
+    [256 * red - luma, 256 * green - luma, 256 * blue - luma, 0]
 }
 
 /// From the frame header: each component's name, sampling factors and table (ITU-T T.81, B.2.2).
@@ -122,6 +148,18 @@ mod tests {
             let codes = upsampled(&interpolated, I64Vec2::new(4, 1), I64Vec2::new(x, 0));
             let [low, high] = [codes.value.min(repeated), codes.value.max(repeated)];
             assert!(codes.low.chebyshev_distance(low) <= 1 && codes.high.chebyshev_distance(high) <= 1, "{codes:?}");
+        }
+    }
+
+    #[test]
+    fn a_row_is_upsampled_as_its_texels_are() {
+        let size = I64Vec2::new(7, 5);
+        let texels = Vec::from_iter((0..35_u32).map(|at| at.wrapping_mul(0x9e37_79b9).to_le_bytes()));
+        for y in 0..size.y {
+            let [mut low, mut high] = [Vec::new(), Vec::new()];
+            upsample_row(&texels, size, y, [&mut low, &mut high]);
+            let singly = (0..size.x).map(|x| upsampled(&texels, size, I64Vec2::new(x, y)));
+            assert_eq!((low, high), singly.map(|codes| (codes.low.to_array(), codes.high.to_array())).unzip());
         }
     }
 

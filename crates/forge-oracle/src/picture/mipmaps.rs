@@ -5,8 +5,9 @@ use std::array::from_fn;
 use glam::{I64Vec2, U8Vec4};
 
 use super::transfer::{PLAIN, SRGB, Transfer, WHITE};
-use super::{Codes, Level};
+use super::{Codes, Level, Row};
 use crate::number::Interval;
+use crate::scene::ColorSpace;
 
 /// Texels by which a generator's bilinear weights may be off along each axis.
 const WEIGHT_ERROR: f64 = 1.0 / 256.0;
@@ -19,19 +20,32 @@ pub(crate) enum Averaging {
     Light,
 }
 
+impl Averaging {
+    /// For levels that were made in that space.
+    pub fn of(color_space: ColorSpace) -> Self {
+        match color_space {
+            ColorSpace::Srgb => Self::Light,
+            ColorSpace::Linear => Self::Codes,
+        }
+    }
+}
+
 /// The level after `source`.
 pub(super) fn halved(source: Level, averaging: Averaging) -> Vec<Codes> {
     let size = (source.size / 2).max(I64Vec2::ONE);
     let is_even = source.size.to_array().iter().all(|&side| side == 1 || side % 2 == 0);
     let srgb = (averaging == Averaging::Light).then(|| &*SRGB);
     let mut texels = Vec::with_capacity(size.element_product() as usize);
+    let mut rows = [Row::default(), Row::default()];
     for y in 0..size.y {
+        if is_even {
+            (0..2).for_each(|down| source.read_row((2 * y + down as i64).min(source.size.y - 1), &mut rows[down]));
+            boxed(&rows, srgb, &mut texels);
+            continue;
+        }
         texels.extend((0..size.x).map(|x| {
             let tap =
                 |right, down| source.before_rounding(I64Vec2::new(2 * x + right, 2 * y + down).min(source.size - 1));
-            if is_even {
-                return boxed([tap(0, 0), tap(1, 0), tap(0, 1), tap(1, 1)], srgb);
-            }
             let taps = from_fn(|down| from_fn(|right| tap(right as i64, down as i64)));
             resampled(&taps, [footprints(x, source.size.x), footprints(y, source.size.y)], srgb)
         }));
@@ -39,36 +53,58 @@ pub(super) fn halved(source: Level, averaging: Averaging) -> Vec<Codes> {
     texels
 }
 
-/// The mean of 2×2 texels. Each end of the range only rises with each texel, so it is found from their own ends.
-#[inline]
-fn boxed(texels: [Codes; 4], srgb: Option<&Transfer>) -> Codes {
-    let [a, b, c, d] = texels;
-    let is_flat = a.low == a.high && [b, c, d] == [a; 3];
-    if is_flat {
-        return a;
+/// Adds the mean of each 2×2 texels of two rows. Each end of a range only rises with each texel, so it is found from their own ends.
+fn boxed([upper, lower]: &[Row; 2], srgb: Option<&Transfer>, texels: &mut Vec<Codes>) {
+    let [value, low, high] = [[&upper.value, &lower.value], [&upper.low, &lower.low], [&upper.high, &lower.high]];
+    // A filter may round to 8 bits, either way, after each of its two interpolations.
+    let mut plain = Row {
+        value: by_code(value, |[a, b, c, d]| {
+            ((u16::from(a) + u16::from(b) + u16::from(c) + u16::from(d) + 2) / 4) as u8
+        }),
+        low: by_code(low, cut_short),
+        high: by_code(high, |[a, b, c, d]| !cut_short([!a, !b, !c, !d])),
+    };
+    // Half a code for the decode and half for the store: either code beside the exact mean.
+    if let Some(srgb) = srgb {
+        by_light(value, srgb, Transfer::nearest, &mut plain.value);
+        by_light(low, srgb, Transfer::floor, &mut plain.low);
+        by_light(high, srgb, Transfer::ceiling, &mut plain.high);
     }
-    let [mut value, mut low, mut high] = [[0; 4]; 3];
-    for channel in 0..4 {
-        let of = |end: fn(Codes) -> U8Vec4| [end(a)[channel], end(b)[channel], end(c)[channel], end(d)[channel]];
-        let (own, least, most) = (of(|codes| codes.value), of(|codes| codes.low), of(|codes| codes.high));
-        (value[channel], low[channel], high[channel]) = match srgb.filter(|_| channel < 3) {
-            // Half a code for the decode and half for the store: either code beside the exact mean.
-            Some(srgb) => {
-                let mean = |[a, b, c, d]: [u8; 4]| (srgb.light(a) + srgb.light(b) + srgb.light(c) + srgb.light(d)) / 4;
-                (srgb.nearest(mean(own)), srgb.floor(mean(least)), srgb.ceiling(mean(most)))
+    let ends = plain.value.iter().zip(&plain.low).zip(&plain.high);
+    texels.extend(ends.map(|((&value, &low), &high)| Interval::new(value.into(), low.into(), high.into())));
+}
+
+/// `mean` of each channel of each 2×2 texels.
+#[inline(always)]
+fn by_code([upper, lower]: [&Vec<[u8; 4]>; 2], mean: impl Fn([u8; 4]) -> u8) -> Vec<[u8; 4]> {
+    // At every texel, since a loop over bytes in order is one that the compiler makes vector code of.
+    let (upper, lower) = (upper.as_flattened(), lower.as_flattened());
+    let taps = upper.iter().zip(&upper[4..]).zip(lower.iter().zip(&lower[4..]));
+    let means = Vec::from_iter(taps.map(|((&a, &b), (&c, &d))| mean([a, b, c, d])));
+    means.as_chunks().0.iter().step_by(2).copied().collect()
+}
+
+/// Replaces red, green and blue in `means` with `code` of the mean light.
+#[inline(always)]
+fn by_light(
+    [upper, lower]: [&Vec<[u8; 4]>; 2],
+    srgb: &Transfer,
+    code: fn(&Transfer, u32) -> u8,
+    means: &mut [[u8; 4]],
+) {
+    for ((&[a, b], &[c, d]), mean) in upper.as_chunks().0.iter().zip(lower.as_chunks().0).zip(means) {
+        // The mean of equal codes is right as it is.
+        if [b, c, d] != [a; 3] {
+            for at in 0..3 {
+                mean[at] =
+                    code(srgb, (srgb.light(a[at]) + srgb.light(b[at]) + srgb.light(c[at]) + srgb.light(d[at])) / 4);
             }
-            // A filter may round to 8 bits, either way, after each of its two interpolations.
-            None => {
-                let sum: u16 = own.into_iter().map(u16::from).sum();
-                (((sum + 2) / 4) as u8, cut_short(least), !cut_short(most.map(|code| !code)))
-            }
-        };
+        }
     }
-    Interval::new(value.into(), low.into(), high.into())
 }
 
 /// The least mean that rounding each midpoint down gives, along rows or columns first.
-#[inline]
+#[inline(always)]
 fn cut_short([a, b, c, d]: [u8; 4]) -> u8 {
     a.midpoint(b).midpoint(c.midpoint(d)).min(a.midpoint(c).midpoint(b.midpoint(d)))
 }

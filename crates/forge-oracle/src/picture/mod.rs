@@ -20,6 +20,14 @@ pub(crate) use transfer::decode_srgb;
 /// The RGBA codes of one texel.
 pub(crate) type Codes = Interval<U8Vec4>;
 
+/// The same for a row of texels, with each end apart.
+#[derive(Default)]
+struct Row {
+    value: Vec<[u8; 4]>,
+    low: Vec<[u8; 4]>,
+    high: Vec<[u8; 4]>,
+}
+
 /// An image and its mip levels, each of which is made when it is first read.
 pub(crate) struct Picture {
     pub size: I64Vec2,
@@ -107,7 +115,23 @@ impl Picture {
 impl Level<'_> {
     #[inline(always)]
     pub fn codes(&self, at: I64Vec2) -> Codes {
-        let Codes { value, low, high } = self.before_rounding(at);
+        self.rounded(self.before_rounding(at))
+    }
+
+    /// A part of [`Self::codes`] for two columns of two rows, which leaves out other ways of upsampling chroma.
+    #[inline(always)]
+    pub fn square(&self, first: I64Vec2, last: I64Vec2) -> [Codes; 4] {
+        let (upper, lower) = (first.y * self.size.x, last.y * self.size.x);
+        let indices = [upper + first.x, upper + last.x, lower + first.x, lower + last.x].map(|index| index as usize);
+        let square = match self.texels {
+            Texels::Stored(all) | Texels::Upsampled(all) => indices.map(|index| Interval::exact(all[index].into())),
+            Texels::Generated(all) => indices.map(|index| all[index]),
+        };
+        if self.rounding == U8Vec4::ZERO { square } else { square.map(|codes| self.rounded(codes)) }
+    }
+
+    #[inline(always)]
+    fn rounded(&self, Codes { value, low, high }: Codes) -> Codes {
         Interval::new(value, low.saturating_sub(self.rounding), high.saturating_add(self.rounding))
     }
 
@@ -119,6 +143,29 @@ impl Level<'_> {
             Texels::Stored(texels) => Interval::exact(texels[index].into()),
             Texels::Upsampled(texels) => loss::upsampled(texels, self.size, at),
             Texels::Generated(texels) => texels[index],
+        }
+    }
+
+    /// [`Self::before_rounding`] for a whole row. One that is a single texel is given twice.
+    fn read_row(&self, y: i64, Row { value, low, high }: &mut Row) {
+        let indices = (y * self.size.x) as usize..((y + 1) * self.size.x) as usize;
+        [&mut *value, low, high].into_iter().for_each(Vec::clear);
+        match self.texels {
+            Texels::Stored(texels) => {
+                [&mut *value, low, high].into_iter().for_each(|end| end.extend(&texels[indices.clone()]))
+            }
+            Texels::Upsampled(texels) => {
+                value.extend(&texels[indices]);
+                loss::upsample_row(texels, self.size, y, [low, high]);
+            }
+            Texels::Generated(texels) => {
+                value.extend(texels[indices.clone()].iter().map(|codes| codes.value.to_array()));
+                low.extend(texels[indices.clone()].iter().map(|codes| codes.low.to_array()));
+                high.extend(texels[indices].iter().map(|codes| codes.high.to_array()));
+            }
+        }
+        if self.size.x == 1 {
+            [value, low, high].into_iter().for_each(|end| end.push(end[0]));
         }
     }
 

@@ -122,12 +122,17 @@ pub(super) fn as_stored(roughness: Interval, n_dot_v: f64) -> Interval {
     range
 }
 
-/// F0's scale and bias by the integral, and the corners of what such a table may hold for them across both ranges.
+/// F0's scale and bias by the integral.
+pub(super) fn split(roughness: f64, n_dot_v: f64) -> DirectionalAlbedo<f64> {
+    let DVec2 { x: albedo, y: bias } = with_grazing_part(roughness, n_dot_v);
+    DirectionalAlbedo { scale: albedo - bias, bias }
+}
+
+/// That, and the corners of what such a table may hold for them across both ranges.
 pub(super) fn split_as_stored(
     roughness: Interval,
     n_dot_v: Interval,
 ) -> (DirectionalAlbedo<f64>, Vec<DirectionalAlbedo<f64>>) {
-    let split = |albedo: f64, bias: f64| DirectionalAlbedo { scale: albedo - bias, bias };
     let mut extremes = Vec::new();
     for cosine in cosine_knots(n_dot_v.low, n_dot_v.high) {
         let albedo = as_stored(roughness, cosine);
@@ -137,11 +142,10 @@ pub(super) fn split_as_stored(
         let [least, most] = [f64::min, f64::max].map(|pick| biases.into_iter().fold(biases[0], pick));
         let error = codes * 2.2 / 255.0 * most.sqrt();
         for bias in [(least - error).max(0.0), most + error] {
-            extremes.extend([split(albedo.low, bias), split(albedo.high, bias)]);
+            extremes.extend([albedo.low, albedo.high].map(|albedo| DirectionalAlbedo { scale: albedo - bias, bias }));
         }
     }
-    let exact = with_grazing_part(roughness.value, n_dot_v.value);
-    (split(exact.x, exact.y), extremes)
+    (split(roughness.value, n_dot_v.value), extremes)
 }
 
 #[cfg(test)]

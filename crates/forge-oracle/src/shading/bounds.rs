@@ -18,7 +18,7 @@ pub(crate) trait Microfacet: Real {
     fn albedo(roughness: Self, n_dot_v: Self, source: AlbedoSource, subtexel_step: f64) -> Self;
     /// With the table of directional albedo read at N·V and N·L.
     fn multiple_scattering(
-        f0: Color,
+        f0: Rgb<Self::Exact>,
         roughness: Self,
         cosines: [Self; 2],
         form: Multiscatter,
@@ -33,7 +33,13 @@ pub(crate) trait Microfacet: Real {
         Self::albedo(roughness, n_dot_v, source, subtexel_step)
     }
     /// [`Self::multiple_scattering`], where the ranges of the cosines count too.
-    fn scattering_across(f0: Color, roughness: Self, cosines: [Self; 2], form: Multiscatter, step: f64) -> Rgb<Self> {
+    fn scattering_across(
+        f0: Rgb<Self::Exact>,
+        roughness: Self,
+        cosines: [Self; 2],
+        form: Multiscatter,
+        step: f64,
+    ) -> Rgb<Self> {
         Self::multiple_scattering(f0, roughness, cosines, form, step)
     }
 }
@@ -70,7 +76,7 @@ impl<P: PerPoint> Microfacet for P {
     }
 
     #[inline(always)]
-    fn multiple_scattering(f0: Color, roughness: P, [n_dot_v, n_dot_l]: [P; 2], form: Multiscatter, _: f64) -> Rgb<P> {
+    fn multiple_scattering(f0: Rgb<P>, roughness: P, [n_dot_v, n_dot_l]: [P; 2], form: Multiscatter, _: f64) -> Rgb<P> {
         let albedos = [dfg::sample(roughness, n_dot_v, 0.0).albedo, dfg::sample(roughness, n_dot_l, 0.0).albedo];
         microfacet::multiple_scattering(f0, albedos, form)
     }
@@ -143,7 +149,7 @@ impl<P: PerPoint> Microfacet for Interval<P> {
     /// between two knots, which is far less than what the same range does to the specular lobe.
     #[inline(always)]
     fn multiple_scattering(
-        f0: Color,
+        f0: Rgb<P>,
         roughness: Self,
         [n_dot_v, n_dot_l]: [Self; 2],
         form: Multiscatter,
@@ -178,10 +184,11 @@ impl<P: PerPoint> Microfacet for Interval<P> {
     }
 
     #[inline(always)]
-    fn scattering_across(f0: Color, roughness: Self, cosines: [Self; 2], form: Multiscatter, step: f64) -> Rgb<Self> {
+    fn scattering_across(f0: Rgb<P>, roughness: Self, cosines: [Self; 2], form: Multiscatter, step: f64) -> Rgb<Self> {
         let mut range = Rgb::constant(Color::ZERO, roughness);
         for point in 0..P::COUNT {
             let cosines = [cosines[0].get(point), cosines[1].get(point)];
+            let f0 = Color::new(f0.0[0].get(point), f0.0[1].get(point), f0.0[2].get(point));
             let one = scattering_across((f0, 1.0), roughness.get(point), cosines, form, step);
             (0..3).for_each(|channel| range.0[channel].set(point, one.map(|color| color[channel])));
         }
@@ -227,7 +234,8 @@ pub(super) fn scattering_across(
     });
     // Half floats let the table's sum pass 1, so what is trapped may be just below 0.
     let product = to_eye * to_light;
-    let gain = product.map(|shares| Color::from(bounce_series(f0, shares.w, form).0) * shares.w * mean_fresnel(f0));
+    let gain = product
+        .map(|shares| Color::from(bounce_series(f0.into(), shares.w, form) * shares.w * mean_fresnel(f0.into())));
     product.map(|shares| shares.truncate()) * gain
 }
 
@@ -243,7 +251,7 @@ fn filtered_albedo<P: PerPoint>(roughness: P, n_dot_v: P, subtexel_step: f64) ->
 /// A higher albedo reflects more and traps less, and those two changes largely cancel.
 #[inline(always)]
 fn filtered_scattering<P: PerPoint>(
-    f0: Color,
+    f0: Rgb<P>,
     roughness: P,
     [n_dot_v, n_dot_l]: [P; 2],
     form: Multiscatter,
@@ -254,15 +262,15 @@ fn filtered_scattering<P: PerPoint>(
     let to_light = samples[1].albedo;
     let trapped = to_eye.trapped() * to_light.trapped();
     let series = bounce_series(f0, trapped, form);
-    let gain = Rgb::scaled(mean_fresnel(f0), trapped) * series;
-    let gain_slope = Rgb::constant(mean_fresnel(f0), trapped) * series * series;
+    let gain = mean_fresnel(f0) * trapped * series;
+    let gain_slope = mean_fresnel(f0) * series * series;
     let trapped_slope = to_eye.reflected(f0) * to_light.reflected(f0) * gain_slope;
 
     let mut error = Rgb::constant(Color::ZERO, trapped);
     for (own_error, other) in [(samples[0].error, to_light), (samples[1].error, to_eye)] {
         let by_reflected = other.reflected(f0) * gain;
         let by_trapped = trapped_slope * other.trapped();
-        let by_scale = Rgb::constant(f0, trapped) * by_reflected - by_trapped;
+        let by_scale = f0 * by_reflected - by_trapped;
         let by_bias = by_reflected - by_trapped;
         error = error + by_scale.abs() * own_error.scale + by_bias.abs() * own_error.bias;
     }

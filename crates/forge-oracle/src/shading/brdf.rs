@@ -3,10 +3,10 @@
 use std::f64::consts::FRAC_1_PI;
 
 use super::bounds::Microfacet;
-use super::microfacet::{DIELECTRIC_REFLECTANCE, f0, f90, fresnel, schlick};
+use super::microfacet::{DIELECTRIC_REFLECTANCE, fresnel, schlick};
 use crate::convention::{Convention, Diffuse, DiffuseWeight, FacingAway, Multiscatter};
-use crate::number::{Color, Real, Rgb};
-use crate::surface::{ShadingModel, SurfaceInputs};
+use crate::number::{Color, Exact, Real, Rgb};
+use crate::surface::{LobeInputs, ShadingModel, SurfaceInputs};
 
 /// At α = 0, GGX is 0/0 in the mirror direction. This is far below what f32 can tell from it.
 const LEAST_ALPHA: f64 = 1e-9;
@@ -81,7 +81,7 @@ impl Lobe {
     #[inline(always)]
     pub fn reflectance<T: Microfacet>(
         self,
-        inputs: &SurfaceInputs<T>,
+        inputs: &LobeInputs<T>,
         angles: &Angles<T>,
         previous: Rgb<T>,
         convention: &Convention,
@@ -102,13 +102,13 @@ impl Lobe {
                         true => T::albedo_across(inputs.roughness, angles.n_dot_v, convention.albedo, subtexel_step),
                         false => T::albedo(inputs.roughness, angles.n_dot_v, convention.albedo, subtexel_step),
                     };
-                    previous * Rgb::scaled(f0(inputs), albedo.recip() - 1.0)
+                    previous * Rgb::scaled(inputs.f0(), albedo.recip() - 1.0)
                 }
                 form @ (Multiscatter::ThreeWebgpu | Multiscatter::ThreeWebgl) => {
                     let cosines = [angles.n_dot_v, angles.n_dot_l];
                     match angles.are_wide {
-                        true => T::scattering_across(f0(inputs), inputs.roughness, cosines, form, subtexel_step),
-                        false => T::multiple_scattering(f0(inputs), inputs.roughness, cosines, form, subtexel_step),
+                        true => T::scattering_across(inputs.f0(), inputs.roughness, cosines, form, subtexel_step),
+                        false => T::multiple_scattering(inputs.f0(), inputs.roughness, cosines, form, subtexel_step),
                     }
                 }
             },
@@ -117,8 +117,8 @@ impl Lobe {
 }
 
 #[inline(always)]
-pub(super) fn lambert(albedo: Color) -> Color {
-    albedo * FRAC_1_PI
+pub(super) fn lambert<P: Exact>(albedo: Rgb<P>) -> Rgb<P> {
+    albedo * albedo.0[0].constant(FRAC_1_PI)
 }
 
 /// GGX's α.
@@ -139,7 +139,7 @@ pub(super) fn shape<T: Real>(form: Diffuse, roughness: T, angles: &Angles<T>, co
 }
 
 #[inline(always)]
-fn diffuse<T: Microfacet>(inputs: &SurfaceInputs<T>, angles: &Angles<T>, convention: &Convention) -> Rgb<T> {
+fn diffuse<T: Microfacet>(inputs: &LobeInputs<T>, angles: &Angles<T>, convention: &Convention) -> Rgb<T> {
     let shape = shape(convention.diffuse, inputs.roughness, angles, convention);
     let weighted = match convention.diffuse_weight {
         DiffuseWeight::None => shape,
@@ -148,7 +148,7 @@ fn diffuse<T: Microfacet>(inputs: &SurfaceInputs<T>, angles: &Angles<T>, convent
             shape * T::grazing(angles.v_dot_h, convention.fresnel).one_minus() * (1.0 - DIELECTRIC_REFLECTANCE)
         }
     };
-    Rgb::scaled(lambert(inputs.color * (1.0 - inputs.metalness)), weighted)
+    Rgb::scaled(lambert(inputs.color * inputs.metalness.one_minus()), weighted)
 }
 
 /// Burley 2012, section 5.3, over Lambert's lobe: a smooth surface's rim is darker, and a rough one's brighter.
@@ -162,7 +162,7 @@ fn burley<T: Real>(roughness: T, angles: &Angles<T>) -> T {
 
 /// Cook and Torrance's F · D · V.
 #[inline(always)]
-fn specular<T: Microfacet>(inputs: &SurfaceInputs<T>, angles: &Angles<T>, convention: &Convention) -> Rgb<T> {
+fn specular<T: Microfacet>(inputs: &LobeInputs<T>, angles: &Angles<T>, convention: &Convention) -> Rgb<T> {
     let alpha_squared = alpha(inputs.roughness, angles, convention).square();
     let visibility = match angles.are_wide {
         true => T::smith_as_lit(alpha_squared, angles.n_dot_l, angles.n_dot_v, convention.visibility),
@@ -174,7 +174,7 @@ fn specular<T: Microfacet>(inputs: &SurfaceInputs<T>, angles: &Angles<T>, conven
 /// F · D · `visibility`.
 #[inline(always)]
 pub(crate) fn surface_reflection<T: Microfacet>(
-    inputs: &SurfaceInputs<T>,
+    inputs: &LobeInputs<T>,
     angles: &Angles<T>,
     convention: &Convention,
     visibility: T,
@@ -182,7 +182,7 @@ pub(crate) fn surface_reflection<T: Microfacet>(
     let ggx = T::ggx(alpha(inputs.roughness, angles, convention).square(), angles.sin_squared_h);
     let distribution = one_sided(ggx, angles, convention);
     let grazing = T::grazing(angles.v_dot_h, convention.fresnel);
-    fresnel(f0(inputs), f90(inputs, convention.f90), grazing) * (distribution * visibility)
+    fresnel(inputs, convention.f90, grazing) * (distribution * visibility)
 }
 
 /// A density of microfacets, less any that the convention has none of.

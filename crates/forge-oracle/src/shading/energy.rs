@@ -17,6 +17,16 @@ pub(super) struct Arriving {
     pub specular: Color,
 }
 
+impl Arriving {
+    pub fn zip(self, other: Self, pick: fn(Color, Color) -> Color) -> Self {
+        Self {
+            ambient: pick(self.ambient, other.ambient),
+            diffuse: pick(self.diffuse, other.diffuse),
+            specular: pick(self.specular, other.specular),
+        }
+    }
+}
+
 /// What leaves the surface, before occlusion.
 #[derive(Clone, Copy)]
 pub(super) struct Leaving {
@@ -42,16 +52,21 @@ impl Reflectivity {
     }
 }
 
+/// The share of one bounce that goes on to the next.
+fn kept(f0: Color, albedo: DirectionalAlbedo<f64>) -> Color {
+    (mean_fresnel(f0.into()) * albedo.trapped()).into()
+}
+
 /// The shares that are reflected in one bounce, and in more (Fdez-Agüera 2019).
 fn bounces((f0, f90): (Color, f64), albedo: DirectionalAlbedo<f64>, scatters: bool) -> [Color; 2] {
     let single = f0 * albedo.scale + albedo.bias * f90;
-    let kept = mean_fresnel(f0) * albedo.trapped();
+    let kept = kept(f0, albedo);
     [single, if scatters { single * kept / (1.0 - kept) } else { Color::ZERO }]
 }
 
 /// The channels in which the series of bounces has no sum. Only an F0 far outside 0..1, as a film may give, does that.
 pub(super) fn diverges(f0: Color, albedo: DirectionalAlbedo<f64>) -> BVec3 {
-    (mean_fresnel(f0) * albedo.trapped()).cmpge(Color::ONE)
+    kept(f0, albedo).cmpge(Color::ONE)
 }
 
 pub(super) fn leaving(
@@ -90,10 +105,9 @@ pub(super) fn leaving(
 }
 
 impl Leaving {
-    /// It never falls as occlusion's value, N·V or a colour rises. N·V is not clamped.
-    pub fn occluded(self, inputs: &SurfaceInputs, f0: Color, n_dot_v: f64, roughness: f64, form: Occlusion) -> Self {
+    /// `specular` is from [`open_to_reflection`]. It never falls as that, occlusion's value or a colour rises.
+    pub fn occluded(self, inputs: &SurfaceInputs, f0: Color, specular: f64, form: Occlusion) -> Self {
         let open = inputs.occlusion;
-        let specular = open_to_reflection(open, n_dot_v, roughness, form);
         match form {
             Occlusion::MultiBounce => Self {
                 diffuse: self.diffuse * with_bounces(open, inputs.color * (1.0 - inputs.metalness)),
@@ -104,10 +118,12 @@ impl Leaving {
     }
 }
 
-/// The share of a specular lobe that is left where `open` of the hemisphere is.
+/// The share of a specular lobe that is left where `open` of the hemisphere is. It rises with N·V, which is not clamped.
 pub(super) fn open_to_reflection(open: f64, n_dot_v: f64, roughness: f64, form: Occlusion) -> f64 {
     match form {
         Occlusion::Plain => open,
+        // The power is slow, and cannot be below 1 here.
+        Occlusion::Lagarde | Occlusion::MultiBounce if open == 1.0 => open,
         // Lagarde and de Rousiers 2014.
         Occlusion::Lagarde | Occlusion::MultiBounce => {
             (libm::pow(n_dot_v.saturate() + open, libm::exp2(-16.0 * roughness - 1.0)) - 1.0 + open).saturate()

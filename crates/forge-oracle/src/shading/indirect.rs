@@ -7,10 +7,10 @@ use glam::DVec3;
 use super::ambient::{Ambient, Hemisphere};
 use super::area::Rect;
 use super::cone::{cosine, subtended};
-use super::energy::{self, Arriving, Leaving, Reflectivity};
+use super::energy::{self, Arriving, Leaving, Reflectivity, open_to_reflection};
 use super::environment::{Reflection, Surroundings};
 use super::errors::DIRECTION_ERROR;
-use super::microfacet::{DirectionalAlbedo, f0};
+use super::microfacet::DirectionalAlbedo;
 use super::{Region, Shader, Surface, SurfacePoint, albedo, dfg};
 use crate::convention::{AlbedoSource, EnvironmentEnergy, FacingAway, Occlusion};
 use crate::geometry::{NormalCone, View};
@@ -40,8 +40,6 @@ pub(crate) struct Spread<'a> {
     pub doubt: f64,
     /// The most by which the mirror direction changes from one pixel to the next.
     pub turning: f64,
-    /// Whether a part of the range will do, which spares integrating an environment.
-    pub is_witness: bool,
 }
 
 impl Indirect {
@@ -118,19 +116,24 @@ impl Shader {
         (dfg::filtered(roughness.value, n_dot_v.value), extremes)
     }
 
-    /// What a white Lambert surface shows of ambient light, and of the environment.
-    fn diffusely(&self, normals: NormalCone, is_witness: bool) -> [Interval<Color>; 2] {
-        let environment = self.indirect.environment.as_ref();
-        let diffuse =
-            environment.map_or(BLACK, |environment| environment.diffuse(normals, &self.terms.convention, is_witness));
-        [self.indirect.ambient.diffuse(normals), diffuse]
-    }
-
     /// What arrives at a surface with that specular lobe. `turning` is as in [`Spread`].
     pub(super) fn arriving(&self, reflection: &Reflection, turning: f64) -> Interval<Arriving> {
-        let (convention, environment) = (&self.terms.convention, self.indirect.environment.as_ref());
-        let [ambient, diffuse] = self.diffusely(reflection.normals, reflection.is_witness);
-        let mut specular = environment.map_or(BLACK, |environment| environment.specular(reflection, convention));
+        let convention = &self.terms.convention;
+        let of_environment = self.indirect.environment.as_ref().map(|environment| {
+            [environment.diffuse(reflection.normals, convention), environment.specular(reflection, convention)]
+        });
+        self.with_ambient(of_environment, reflection, turning)
+    }
+
+    /// `of_environment` is its diffuse and its specular light.
+    pub(super) fn with_ambient(
+        &self,
+        of_environment: Option<[Interval<Color>; 2]>,
+        reflection: &Reflection,
+        turning: f64,
+    ) -> Interval<Arriving> {
+        let (convention, ambient) = (&self.terms.convention, self.indirect.ambient.diffuse(reflection.normals));
+        let [diffuse, mut specular] = of_environment.unwrap_or([BLACK; 2]);
         if convention.ambient_specular {
             specular = specular + self.indirect.ambient.specular(reflection, turning);
         }
@@ -159,43 +162,57 @@ impl Shader {
 
     /// What ambient light and the environment add, after occlusion.
     pub fn surrounding(&self, surface: &Surface, inputs: &Interval<SurfaceInputs>, spread: &Spread) -> Interval<Color> {
-        let (convention, normals) = (&self.terms.convention, spread.normals(surface));
+        let normals = spread.normals(surface);
         if surface.model == ShadingModel::Lambert {
-            let [ambient, diffuse] = self.diffusely(normals, spread.is_witness);
-            return (ambient + diffuse).times(inputs.map(|inputs| inputs.color));
+            let environment = self.indirect.environment.as_ref();
+            let diffuse = environment.map_or(BLACK, |environment| environment.diffuse(normals, &self.terms.convention));
+            return (self.indirect.ambient.diffuse(normals) + diffuse).times(inputs.map(|inputs| inputs.color));
         }
         let (roughness, (toward_eye, eye_error)) = (spread.region.roughness, self.toward_eye(spread, surface));
-        let facing = cosine(normals, toward_eye, eye_error);
-        let reflection = Reflection {
-            normals,
-            toward_eye,
-            eye_error,
-            roughness,
-            f0: f0(&inputs.value),
-            is_witness: spread.is_witness,
-        };
-        let (light, n_dot_v) = (self.arriving(&reflection, spread.turning), self.n_dot_v(facing));
-        let total = |inputs: &SurfaceInputs, albedo, light, facing, roughness| {
-            let open = energy::leaving(inputs, Reflectivity::plain(inputs), albedo, light, convention);
-            let Leaving { diffuse, specular } =
-                open.occluded(inputs, f0(inputs), facing, roughness, self.occlusion(surface));
-            diffuse + specular
-        };
-        let (exact, extremes) = self.albedos(roughness, n_dot_v);
-        let mut range = Interval::exact(total(&inputs.value, exact, light.value, facing.value, roughness.value));
-        let ends = |low: f64, high: f64| [low, high].into_iter().take(1 + usize::from(low != high));
+        let reflection = Reflection { normals, toward_eye, eye_error, roughness, f0: inputs.value.f0() };
+        let light = self.arriving(&reflection, spread.turning);
+        self.leaving_under(surface, inputs, light, cosine(normals, toward_eye, eye_error), roughness)
+    }
+
+    /// What a standard material reflects of `light`. `facing` is N·V, before it is clamped.
+    pub(super) fn leaving_under(
+        &self,
+        surface: &Surface,
+        inputs: &Interval<SurfaceInputs>,
+        light: Interval<Arriving>,
+        facing: Interval,
+        roughness: Interval,
+    ) -> Interval<Color> {
+        let (form, (exact, extremes)) = (self.occlusion(surface), self.albedos(roughness, self.n_dot_v(facing)));
+        let open = open_to_reflection(inputs.value.occlusion, facing.value, roughness.value, form);
+        let mut range = Interval::exact(self.leaving_exactly(&inputs.value, exact, light.value, [open], form)[0]);
+        let metals = [inputs.low.metalness, inputs.high.metalness];
         for (end, light, facing) in [(inputs.low, light.low, facing.low), (inputs.high, light.high, facing.high)] {
-            // Only occlusion reads roughness here.
-            let roughnesses = ends(roughness.low, if end.occlusion < 1.0 { roughness.high } else { roughness.low });
-            for (metalness, roughness) in ends(inputs.low.metalness, inputs.high.metalness)
-                .flat_map(|one| roughnesses.clone().map(move |other| (one, other)))
-            {
-                let end = SurfaceInputs { metalness, ..end };
-                extremes
-                    .iter()
-                    .for_each(|&albedo| range.include(&Interval::exact(total(&end, albedo, light, facing, roughness))));
+            let opens = [roughness.low, roughness.high].map(|own| open_to_reflection(end.occlusion, facing, own, form));
+            for &metalness in &metals[..1 + usize::from(metals[0] != metals[1])] {
+                for &albedo in &extremes {
+                    let totals = self.leaving_exactly(&SurfaceInputs { metalness, ..end }, albedo, light, opens, form);
+                    totals.into_iter().for_each(|total| range.include(&Interval::exact(total)));
+                }
             }
         }
         range
+    }
+
+    /// For each share of the specular lobe that occlusion may leave.
+    #[inline(always)]
+    pub(super) fn leaving_exactly<const COUNT: usize>(
+        &self,
+        inputs: &SurfaceInputs,
+        albedo: DirectionalAlbedo<f64>,
+        light: Arriving,
+        opens: [f64; COUNT],
+        form: Occlusion,
+    ) -> [Color; COUNT] {
+        let leaving = energy::leaving(inputs, Reflectivity::plain(inputs), albedo, light, &self.terms.convention);
+        opens.map(|open| {
+            let Leaving { diffuse, specular } = leaving.occluded(inputs, inputs.f0(), open, form);
+            diffuse + specular
+        })
     }
 }

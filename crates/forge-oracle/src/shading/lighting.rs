@@ -1,5 +1,7 @@
 //! The sum of a scene's lights at one point of a surface, or at several.
 
+use std::borrow::Borrow;
+
 use glam::DVec3;
 
 use super::brdf::{Angles, Lobe, lambert};
@@ -11,21 +13,21 @@ use crate::number::{Color, Exact, Interval, LaneWork, PerPoint, Real, Rgb, Tripl
 use crate::scene::Projection;
 
 /// Points that are shaded together. Lanes that have no point of their own repeat the last.
-struct Points<P> {
-    position: Triple<P>,
+pub(super) struct Points<P> {
+    pub position: Triple<P>,
     normal: Triple<P>,
     toward_eye: Triple<P>,
-    roughness: Interval<P>,
+    pub roughness: Interval<P>,
 }
 
 /// One light as each point receives it.
-struct Incidence<P> {
+pub(super) struct Incidence<P> {
     incoming: Incoming<P>,
     /// Radians by which the direction to the light, or to the eye, may be off.
     angle_error: P,
     n_dot_l: Interval<P>,
     /// The share of the light's strength that falls on the surface.
-    share: Interval<P>,
+    pub share: Interval<P>,
 }
 
 /// The exact factors of what one light adds to one point.
@@ -48,14 +50,6 @@ pub(super) struct Sums<'a> {
     pub radiance: &'a mut [Interval<Color>],
 }
 
-/// The exact value of what the lights add to that.
-pub(super) struct ExactSums<'a> {
-    pub shader: &'a Shader,
-    pub surface: &'a Surface,
-    pub points: &'a [SurfacePoint],
-    pub radiance: &'a mut [Color],
-}
-
 impl LaneWork for Sums<'_> {
     #[inline(always)]
     fn run<P: PerPoint>(&mut self, zero: P) {
@@ -65,26 +59,14 @@ impl LaneWork for Sums<'_> {
     }
 }
 
-impl LaneWork for ExactSums<'_> {
-    #[inline(always)]
-    fn run<P: PerPoint>(&mut self, zero: P) {
-        for (points, radiance) in self.points.chunks(P::COUNT).zip(self.radiance.chunks_mut(P::COUNT)) {
-            let Triple([red, green, blue]) = self.shader.sum_lights_exactly(zero, self.surface, points);
-            for (point, radiance) in radiance.iter_mut().enumerate() {
-                *radiance = Color::new(red.get(point), green.get(point), blue.get(point));
-            }
-        }
-    }
-}
-
 impl<P: PerPoint> Points<P> {
     #[inline(always)]
-    fn new(zero: P, points: &[SurfacePoint], projection: Projection) -> Self {
+    pub fn new(zero: P, points: &[impl Borrow<SurfacePoint>], projection: Projection) -> Self {
         let mut position = Triple([zero; 3]);
         let mut normal = Triple([zero; 3]);
         let mut roughness = Interval::exact(zero);
         for index in 0..P::COUNT {
-            let point = &points[index.min(points.len() - 1)];
+            let point = points[index.min(points.len() - 1)].borrow();
             for axis in 0..3 {
                 position.0[axis].set(index, point.position[axis]);
                 normal.0[axis].set(index, point.normal[axis]);
@@ -98,23 +80,28 @@ impl<P: PerPoint> Points<P> {
         Self { position, normal, toward_eye, roughness }
     }
 
+    /// From 0 to 1.
     #[inline(always)]
-    fn angles(&self, incidence: &Incidence<P>, convention: &Convention) -> Angles<Interval<P>> {
+    fn n_dot_v(&self, convention: &Convention) -> P {
+        match convention.facing_away {
+            FacingAway::Clamped => self.normal.dot(self.toward_eye).saturate(),
+            FacingAway::Absolute | FacingAway::OneSided => self.normal.dot(self.toward_eye).abs().saturate(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn angles(&self, incidence: &Incidence<P>, convention: &Convention) -> Angles<Interval<P>> {
         let error = incidence.angle_error;
         let sum = incidence.incoming.toward_light + self.toward_eye;
         let length = sum.length().max(error);
         let sin_squared_h = (self.normal.dot(sum) / length).saturate().square().one_minus();
         // Radians by which H may be off. It grows as L comes to oppose V.
         let half_error = error * 2.0 / length;
-        let n_dot_v = match convention.facing_away {
-            FacingAway::Clamped => self.normal.dot(self.toward_eye),
-            FacingAway::Absolute | FacingAway::OneSided => self.normal.dot(self.toward_eye).abs(),
-        };
         Angles {
             n_dot_h: Interval::around(self.normal.dot(sum) / length, half_error),
             light_size: Interval::exact(incidence.incoming.inverse_distance * convention.light_radius),
             n_dot_l: incidence.n_dot_l,
-            n_dot_v: Interval::around(n_dot_v.saturate(), error).at_least(convention.least_n_dot_v).at_most(1.0),
+            n_dot_v: Interval::around(self.n_dot_v(convention), error).at_least(convention.least_n_dot_v).at_most(1.0),
             // It is half the length of L + V, which nothing magnifies, so the allowance for arithmetic covers it.
             v_dot_h: Interval::exact((self.toward_eye.dot(sum) / length).saturate()),
             sin_squared_h: Interval::around(
@@ -178,34 +165,13 @@ impl Shader {
         }
     }
 
-    /// The ends of each interval are never read, so the compiler leaves them out.
     #[inline(always)]
-    fn sum_lights_exactly<P: PerPoint>(&self, zero: P, surface: &Surface, points: &[SurfacePoint]) -> Rgb<P> {
-        let (points, convention) = (Points::new(zero, points, self.projection), &self.terms.convention);
-        let inputs = surface.inputs.with_roughness(points.roughness.value);
-        let mut sum = Rgb::constant(Color::ZERO, zero);
-        for light in &self.lights {
-            if !light.may_reach(points.position, surface.position_error) {
-                continue;
-            }
-            let incidence = self.incidence(light, surface, &points);
-            if !zero.any_below(incidence.share.value) {
-                continue;
-            }
-            let angles = points.angles(&incidence, convention).exact();
-            let mut previous = Rgb::constant(Color::ZERO, zero);
-            let mut reflectance = previous;
-            for lobe in surface.model.lobes() {
-                previous = lobe.reflectance(&inputs, &angles, previous, convention, 0.0);
-                reflectance = reflectance + previous;
-            }
-            sum = sum + reflectance * Rgb::scaled(light.strength, incidence.share.value);
-        }
-        sum
-    }
-
-    #[inline(always)]
-    fn incidence<P: PerPoint>(&self, light: &ViewLight, surface: &Surface, points: &Points<P>) -> Incidence<P> {
+    pub(super) fn incidence<P: PerPoint>(
+        &self,
+        light: &ViewLight,
+        surface: &Surface,
+        points: &Points<P>,
+    ) -> Incidence<P> {
         let incoming = light.incoming(points.position, surface, &self.terms);
         let angle_error = incoming.direction_error + (DIRECTION_ERROR + surface.normal_error);
         let n_dot_l = Interval::around(points.normal.dot(incoming.toward_light), angle_error);
@@ -233,7 +199,7 @@ impl Shader {
             [Lobe::Lambert]
                 if self.terms.convention.lambert_material == Diffuse::Lambert && self.terms.lobe_gains.is_empty() =>
             {
-                Rgb::constant(lambert(surface.inputs.color), share)
+                Rgb::exactly(lambert(Rgb::constant(surface.inputs.color, share.value)))
             }
             lobes => {
                 let inputs = surface.inputs.with_roughness(points.roughness);

@@ -5,29 +5,33 @@ use std::f64::consts::PI;
 use glam::DVec3;
 
 use crate::convention::{F90, Fresnel, Multiscatter, SmithVisibility};
-use crate::number::{Color, Real, Rgb};
-use crate::surface::SurfaceInputs;
+use crate::number::{Color, Exact, Real, Rgb, Triple};
+use crate::surface::{LobeInputs, SurfaceInputs};
 
 pub(crate) const DIELECTRIC_REFLECTANCE: f64 = 0.04;
 
-/// Reflectance at normal incidence.
-#[inline(always)]
-pub(crate) fn f0<T>(inputs: &SurfaceInputs<T>) -> Color {
-    inputs.color * inputs.metalness + DIELECTRIC_REFLECTANCE * (1.0 - inputs.metalness)
+impl<T: Real> LobeInputs<T> {
+    /// Reflectance at normal incidence.
+    #[inline(always)]
+    pub fn f0(&self) -> Rgb<T::Exact> {
+        self.color * self.metalness + self.metalness.one_minus() * DIELECTRIC_REFLECTANCE
+    }
+}
+
+impl SurfaceInputs {
+    #[inline(always)]
+    pub fn f0(&self) -> Color {
+        self.with_roughness(self.roughness).f0().into()
+    }
 }
 
 /// Reflectance at a grazing angle. No real material has an F0 below 0.02, so some engines take that for a cavity.
 #[inline(always)]
-pub(crate) fn f90<T>(inputs: &SurfaceInputs<T>, form: F90) -> f64 {
-    f90_of(f0(inputs), inputs.metalness, form)
-}
-
-#[inline(always)]
-pub(super) fn f90_of(f0: Color, metalness: f64, form: F90) -> f64 {
+pub(crate) fn f90<P: Exact>(f0: Rgb<P>, metalness: P, form: F90) -> P {
     match form {
-        F90::One => 1.0,
-        F90::FromF0 => (16.5 * f0.element_sum()).min(1.0),
-        F90::FromF0OrMetalness => (16.5 * f0.element_sum()).max(metalness).min(1.0),
+        F90::One => metalness.constant(1.0),
+        F90::FromF0 => (f0.sum() * 16.5).at_most(1.0),
+        F90::FromF0OrMetalness => (f0.sum() * 16.5).max(metalness).at_most(1.0),
     }
 }
 
@@ -48,8 +52,9 @@ pub(super) fn grazing<T: Real>(v_dot_h: T, form: Fresnel) -> T {
 }
 
 #[inline(always)]
-pub(crate) fn fresnel<T: Real>(f0: Color, f90: f64, grazing: T) -> Rgb<T> {
-    Rgb::constant(f0, grazing) + Rgb::scaled(f90 - f0, grazing)
+pub(crate) fn fresnel<T: Real>(inputs: &LobeInputs<T>, form: F90, grazing: T) -> Rgb<T> {
+    let f0 = inputs.f0();
+    Rgb::exactly(f0) + Rgb::scaled(Triple([f90(f0, inputs.metalness, form); 3]) - f0, grazing)
 }
 
 /// The density of microfacet normals (Walter et al. 2007), in 1/sr.
@@ -102,7 +107,7 @@ pub(super) struct DirectionalAlbedo<T> {
 
 impl<T: Real> DirectionalAlbedo<T> {
     #[inline(always)]
-    pub fn reflected(self, f0: Color) -> Rgb<T> {
+    pub fn reflected(self, f0: Rgb<T::Exact>) -> Rgb<T> {
         Rgb::scaled(f0, self.scale) + self.bias
     }
 
@@ -115,29 +120,29 @@ impl<T: Real> DirectionalAlbedo<T> {
 
 /// Fresnel's term, averaged over the hemisphere. three.js rounds 1/21.
 #[inline(always)]
-pub(super) fn mean_fresnel(f0: Color) -> Color {
-    f0 + (1.0 - f0) * 0.047619
+pub(super) fn mean_fresnel<P: Exact>(f0: Rgb<P>) -> Rgb<P> {
+    f0 + f0.one_minus() * f0.0[0].constant(0.047619)
 }
 
 /// The sum of the geometric series of bounces.
 #[inline(always)]
-pub(super) fn bounce_series<T: Real>(f0: Color, trapped: T, form: Multiscatter) -> Rgb<T> {
+pub(super) fn bounce_series<P: Exact>(f0: Rgb<P>, trapped: P, form: Multiscatter) -> Rgb<P> {
     let kept = match form {
         Multiscatter::ThreeWebgpu => mean_fresnel(f0) * mean_fresnel(f0),
         Multiscatter::ThreeWebgl => mean_fresnel(f0),
-        Multiscatter::None | Multiscatter::Gain => Color::ZERO,
+        Multiscatter::None | Multiscatter::Gain => Rgb::constant(Color::ZERO, trapped),
     };
-    Rgb::constant(Color::ONE, trapped) / (Rgb::scaled(kept, trapped).one_minus() + trapped.constant(1e-6))
+    Rgb::constant(Color::ONE, trapped) / ((kept * trapped).one_minus() + trapped.constant(1e-6))
 }
 
 /// Light that bounces more than once among the microfacets, after Fdez-Agüera 2019.
 #[inline(always)]
-pub(super) fn multiple_scattering<T: Real>(
-    f0: Color,
-    [to_eye, to_light]: [DirectionalAlbedo<T>; 2],
+pub(super) fn multiple_scattering<P: Exact>(
+    f0: Rgb<P>,
+    [to_eye, to_light]: [DirectionalAlbedo<P>; 2],
     form: Multiscatter,
-) -> Rgb<T> {
+) -> Rgb<P> {
     let trapped = to_eye.trapped() * to_light.trapped();
-    let gain = Rgb::scaled(mean_fresnel(f0), trapped) * bounce_series(f0, trapped, form);
+    let gain = mean_fresnel(f0) * trapped * bounce_series(f0, trapped, form);
     to_eye.reflected(f0) * to_light.reflected(f0) * gain
 }

@@ -1,7 +1,8 @@
 //! The radiance of points of a surface, and how far f32 arithmetic may move it.
 //!
 //! `brdf`, `microfacet`, `albedo`, `attenuation`, `energy`, `area`, `fog` and `stock_fog` hold the formulas.
-//! `light`, `lighting`, `cone`, `indirect`, `under_rect` and `bounds` give them intervals. `layered` has both for glTF's layers.
+//! `light`, `lighting`, `cone`, `indirect`, `under_rect` and `bounds` give them intervals, and `exact` none.
+//! `layered` has both for glTF's layers.
 
 mod albedo;
 mod ambient;
@@ -14,8 +15,10 @@ mod dfg;
 mod energy;
 pub(crate) mod environment;
 mod errors;
+mod exact;
 pub(crate) mod fog;
 mod indirect;
+mod indirect_witness;
 pub(crate) mod layered;
 pub(crate) mod light;
 mod lighting;
@@ -30,16 +33,18 @@ mod under_rect;
 use fearless_simd::Level;
 use glam::DVec3;
 
-use crate::geometry::{Shade, ShadowMap, View};
+use crate::geometry::{Body, Shade, ShadowMap, View};
 use crate::number::{Color, Interval, on_lanes, one_by_one};
-use crate::scene::{Fog, Light, MAX_SHADOWS, Medium, Projection};
+use crate::paint::Binding;
+use crate::scene::{AlphaMode, Fog, Light, MAX_SHADOWS, Medium, Projection};
 use crate::surface::{ShadingModel, SurfaceInputs};
 pub(crate) use cone::Region;
 use environment::Surroundings;
+pub(crate) use exact::ExactPoint;
 use indirect::Indirect;
 pub(crate) use indirect::Spread;
 use light::ViewLight;
-use lighting::{ExactSums, Sums};
+use lighting::Sums;
 use terms::Terms;
 
 /// What the points that are shaded together share.
@@ -65,6 +70,23 @@ pub(crate) struct Surface {
 }
 
 impl Surface {
+    /// With every light reaching it, and no indirect light yet.
+    pub fn new(body: &Body, inputs: SurfaceInputs, binding: &Binding) -> Self {
+        Self {
+            model: body.paint.model,
+            inputs,
+            medium: body.paint.medium,
+            is_additive: body.paint.alpha.mode == AlphaMode::Additive,
+            has_occlusion_map: binding.reads_occlusion && body.paint.has_occlusion_map(),
+            position_error: body.position_error,
+            normal_error: body.normal_error,
+            cone_blur: 0.0,
+            shades: [Shade::Lit; MAX_SHADOWS],
+            direct_share: None,
+            indirect: Interval::exact(Color::ZERO),
+        }
+    }
+
     /// The share of a light that reaches it. None is all.
     #[inline(always)]
     pub fn share_of(&self, light: &ViewLight) -> Option<Interval> {
@@ -127,6 +149,10 @@ impl Shader {
         }
     }
 
+    pub fn shadow_maps(&self) -> impl Iterator<Item = &ShadowMap> {
+        self.lights.iter().filter_map(|light| light.shadow.as_ref())
+    }
+
     /// Writes the radiance that reaches the camera from each point.
     pub fn shade(&self, surface: &Surface, points: &[SurfacePoint], view: &View, radiance: &mut [Interval<DVec3>]) {
         self.leaving(surface, points, radiance);
@@ -144,15 +170,6 @@ impl Shader {
             return radiance.fill(Interval::exact(surface.model.given_off(&surface.inputs)));
         }
         let mut sums = Sums { shader: self, surface, points, radiance };
-        if points.len() == 1 { one_by_one(&mut sums) } else { on_lanes(self.instructions, &mut sums) }
-    }
-
-    /// Writes what the punctual lights add to each point, with no range round it. No lobe may have been replaced.
-    pub fn lit_exactly(&self, surface: &Surface, points: &[SurfacePoint], radiance: &mut [Color]) {
-        if surface.model.lobes().is_empty() {
-            return radiance.fill(Color::ZERO);
-        }
-        let mut sums = ExactSums { shader: self, surface, points, radiance };
         if points.len() == 1 { one_by_one(&mut sums) } else { on_lanes(self.instructions, &mut sums) }
     }
 

@@ -27,6 +27,19 @@ pub(crate) fn at_pixel(
     (own.at_least(convention.roughness_floor) + added).at_most(1.0)
 }
 
+/// What is added to the floored roughness where the unmapped normals of a pixel and its two neighbours are these.
+pub(crate) fn added([here, beside, above]: [DVec3; 3], view: &View, convention: &Convention) -> f64 {
+    change(here, beside, view, convention.curvature_space).max(change(here, above, view, convention.curvature_space))
+}
+
+#[inline(always)]
+fn change(from: DVec3, to: DVec3, view: &View, space: CurvatureSpace) -> f64 {
+    match space {
+        CurvatureSpace::View => (from - to).abs().max_element(),
+        CurvatureSpace::World => view.direction_to_world(from - to).abs().max_element(),
+    }
+}
+
 /// The largest component of the unmapped normal's change from one pixel to the next.
 ///
 /// A driver takes each difference along either side of the 2×2 quad that holds the pixel, with
@@ -38,10 +51,7 @@ fn curvature(
     space: CurvatureSpace,
 ) -> Interval {
     let normal = |pixel: DVec2| facet.cast(body, view, pixel).map(|point| normals.at(point));
-    let change = |from: DVec3, to: DVec3| match space {
-        CurvatureSpace::View => (from - to).abs().max_element(),
-        CurvatureSpace::World => view.direction_to_world(from - to).abs().max_element(),
-    };
+    let change = |from, to| change(from, to, view, space);
     let in_quad = |toward: DVec2| {
         let (here, opposite) = (normal(pixel)?, normal(pixel + toward)?);
         let (beside, above) = (normal(pixel + toward.with_y(0.0))?, normal(pixel + toward.with_x(0.0))?);

@@ -10,16 +10,15 @@ use super::fog::Path;
 use super::layered::Layering;
 use crate::convention::Convention;
 use crate::geometry::View;
-use crate::number::{Color, Interval, PerPoint, Rgb};
+use crate::number::{Color, Interval, PerPoint, Rgb, Triple};
 use crate::scene::{Fog, Medium};
-use crate::surface::SurfaceInputs;
+use crate::surface::LobeInputs;
 
 /// From the distance to a light, and how it fades.
 pub(crate) type AttenuationTerm =
     Box<dyn Fn(Interval, Fading) -> Attenuation<f64> + Send + Sync + RefUnwindSafe + UnwindSafe>;
-pub(crate) type LobeTerm = Box<
-    dyn Fn(&SurfaceInputs<Interval>, &Angles<Interval>) -> Rgb<Interval> + Send + Sync + RefUnwindSafe + UnwindSafe,
->;
+pub(crate) type LobeTerm =
+    Box<dyn Fn(&LobeInputs<Interval>, &Angles<Interval>) -> Rgb<Interval> + Send + Sync + RefUnwindSafe + UnwindSafe>;
 /// For each light, whether it is drawn at a point in view space.
 pub(crate) type LightListTerm = Box<dyn Fn(DVec3) -> Vec<bool> + Send + Sync + RefUnwindSafe + UnwindSafe>;
 /// From a ray, and the metres by which its end may be misplaced.
@@ -78,7 +77,7 @@ impl Terms {
     pub fn for_each_lobe<P: PerPoint>(
         &self,
         lobes: &[Lobe],
-        inputs: &SurfaceInputs<Interval<P>>,
+        inputs: &LobeInputs<Interval<P>>,
         angles: &Angles<Interval<P>>,
         mut visit: impl FnMut(Lobe, Rgb<Interval<P>>),
     ) {
@@ -98,7 +97,7 @@ impl Terms {
     #[inline(always)]
     fn point_by_point<P: PerPoint>(
         replacement: &LobeTerm,
-        inputs: &SurfaceInputs<Interval<P>>,
+        inputs: &LobeInputs<Interval<P>>,
         angles: &Angles<Interval<P>>,
     ) -> Rgb<Interval<P>> {
         let mut all = Rgb::constant(Color::ZERO, inputs.roughness);
@@ -112,7 +111,13 @@ impl Terms {
                 sin_squared_h: angles.sin_squared_h.get(point),
                 are_wide: angles.are_wide,
             };
-            let one = replacement(&inputs.with_roughness(inputs.roughness.get(point)), &angles);
+            let Triple([red, green, blue]) = inputs.color;
+            let inputs = LobeInputs {
+                color: Triple([red.get(point), green.get(point), blue.get(point)]),
+                metalness: inputs.metalness.get(point),
+                roughness: inputs.roughness.get(point),
+            };
+            let one = replacement(&inputs, &angles);
             for channel in 0..3 {
                 all.0[channel].set(point, one.0[channel]);
             }

@@ -12,7 +12,7 @@ use crate::geometry::Shade;
 use crate::number::{Color, Interval, Real, Rgb};
 use crate::scene::MAX_SHADOWS;
 use crate::scene::{Camera, Light, Medium, Scene};
-use crate::surface::{ShadingModel, SurfaceInputs};
+use crate::surface::{LobeInputs, ShadingModel, SurfaceInputs};
 use crate::{Convention, Diffuse, Oracle, SmithVisibility};
 
 /// A range within 0..1, and a number in it.
@@ -23,12 +23,7 @@ fn range(least: f64, widest: f64) -> impl Strategy<Value = (Interval, f64)> {
     })
 }
 
-fn sum<T: Microfacet>(
-    lobes: &[Lobe],
-    inputs: &SurfaceInputs<T>,
-    angles: &Angles<T>,
-    convention: &Convention,
-) -> Rgb<T> {
+fn sum<T: Microfacet>(lobes: &[Lobe], inputs: &LobeInputs<T>, angles: &Angles<T>, convention: &Convention) -> Rgb<T> {
     let mut previous = Rgb::constant(Color::ZERO, inputs.roughness);
     let mut sum = previous;
     for lobe in lobes {
@@ -76,7 +71,7 @@ are_wide,
             // Multiple scattering may bulge between the table's knots, so its bound holds only beside the specular lobe's.
             for lobes in [&[Lobe::Diffuse][..], &[Lobe::Specular], ShadingModel::Standard.lobes()] {
                 let bounds = sum(lobes, &inputs.with_roughness(roughness.0), &ranges, convention);
-                for (bound, plain) in bounds.0.into_iter().zip(sum(lobes, &inputs, &inside, convention).0) {
+                for (bound, plain) in bounds.0.into_iter().zip(sum(lobes, &inputs.with_roughness(roughness.1), &inside, convention).0) {
                     let (bound, plain) = if are_wide { (bound * n_dot_l.0, plain * n_dot_l.1) } else { (bound, plain) };
 let bound = bound.widened_by_share(1e-12);
                     prop_assert!((bound.low..=bound.high).contains(&plain), "{name} {lobes:?}: {plain} is outside {bound:?}");

@@ -6,7 +6,6 @@ use arrayvec::ArrayVec;
 
 use super::area::Rect;
 use super::errors::DIRECTION_ERROR;
-use super::microfacet::f0;
 use super::{Shader, Spread, Surface, SurfacePoint, dfg};
 use crate::number::{Color, Interval, Real};
 use crate::rounding::ROUNDING;
@@ -78,7 +77,7 @@ impl Shader {
     ) -> Interval<Color> {
         let (roughness, (toward_eye, _)) = (spread.region.roughness, self.toward_eye(spread, surface));
         let at = |point: SurfacePoint, roughness: f64, inputs: &SurfaceInputs| {
-            rect.reflected(point.position, point.normal, toward_eye, roughness.square().max(1e-3), f0(inputs))
+            rect.reflected(point.position, point.normal, toward_eye, roughness.square().max(1e-3), inputs.f0())
         };
         let mut range = Interval::exact(at(spread.point, roughness.value, &inputs.value));
         spread.extremes().for_each(|point| range.include(&Interval::exact(at(point, roughness.value, &inputs.value))));
@@ -93,7 +92,7 @@ impl Shader {
         let albedo = dfg::filtered(roughness.value, n_dot_v);
         let share =
             FIT_ALBEDO_ALLOWANCE.min(FIT_SMALL_LIGHT_ALLOWANCE * form_factor / roughness.low.max(1e-3)) / n_dot_v;
-        let floor = (f0(&inputs.high) * albedo.scale + albedo.bias) * share;
+        let floor = (inputs.high.f0() * albedo.scale + albedo.bias) * share;
         range.widened_by_share(Color::splat(FIT_SHARE_ALLOWANCE)).widened(floor).map(|share| share.max(Color::ZERO))
     }
 }

@@ -1,8 +1,11 @@
 //! Witnesses against the whole intervals that they stand in for.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use forge_case::case::workload::ProfileName;
 use forge_case::case::{self, Case};
-use forge_oracle::{Candidate, Convention, Sampling, Viewer};
+use forge_oracle::{Candidate, Convention, Estimate, Sampling, Viewer};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use rayon::prelude::*;
@@ -10,12 +13,14 @@ use serde_json::json;
 
 use super::{WEBGPU, case_of, standing};
 use crate::capture::{Capture, Format, Store};
+use crate::judge::witnessed::with_radiance;
 use crate::judge::{Judge, Judgement, oracle};
 
 /// Refuses every witness, and holds it to the candidates that follow.
 #[derive(Default)]
 struct Sceptic {
-    witnesses: Vec<Candidate>,
+    /// By column.
+    witnesses: HashMap<u32, Vec<Candidate>>,
     witnessed: usize,
     pixels: usize,
     /// Each witness that accepts more than its pixel does, or hides another object.
@@ -27,16 +32,16 @@ impl Viewer for Sceptic {
         true
     }
 
-    fn needs_value(&self, x: u32) -> bool {
-        x.is_multiple_of(2)
-    }
-
-    fn accepts(&mut self, _: u32, witness: &Candidate) -> bool {
-        self.witnesses.push(*witness);
-        false
+    fn sift(&mut self, columns: Range<u32>, kind: &Candidate, radiance: &[Estimate]) -> u64 {
+        for (at, x) in columns.enumerate() {
+            let witness = radiance.get(at).map_or(*kind, |&own| with_radiance(kind, own));
+            self.witnesses.entry(x).or_default().extend((!witness.radiance.low()[0].is_nan()).then_some(witness));
+        }
+        0
     }
 
     fn judge(&mut self, x: u32, candidates: &[Candidate]) {
+        let witnesses = self.witnesses.remove(&x).unwrap_or_default();
         let (low, high) = (candidates[0].radiance.low(), candidates[0].radiance.high());
         let is_part = |witness: &Candidate| {
             let (least, most) = (witness.radiance.low(), witness.radiance.high());
@@ -45,10 +50,9 @@ impl Viewer for Sceptic {
                 && candidates.iter().all(|candidate| candidate.object == witness.object)
         };
         let describe = |own: &Candidate| format!("column {x}: {:?} is not in {low:?} to {high:?}", own.radiance);
-        self.wrong.extend(self.witnesses.iter().filter(|own| !is_part(own)).map(describe));
-        self.witnessed += usize::from(candidates[0].is_subject && !self.witnesses.is_empty());
+        self.wrong.extend(witnesses.iter().filter(|own| !is_part(own)).map(describe));
+        self.witnessed += usize::from(candidates[0].is_subject && !witnesses.is_empty());
         self.pixels += usize::from(candidates[0].is_subject);
-        self.witnesses.clear();
     }
 }
 

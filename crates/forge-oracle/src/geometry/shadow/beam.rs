@@ -1,9 +1,9 @@
 //! A light's shadow map, and the beam within which it may be read for one patch.
 
-use glam::{DVec2, DVec3, dvec2};
+use glam::{DVec2, DVec3};
 
 use crate::geometry::facet::DEPTH_ERROR;
-use crate::geometry::{Polygon, View};
+use crate::geometry::{Body, CORNERS, Facet, Normals, Polygon, View};
 use crate::sampling::COARSEST_SUBPIXEL_STEP;
 use crate::scene::{Light, Shadow};
 
@@ -47,6 +47,20 @@ pub(crate) struct Receiver {
     pub normal: DVec3,
     /// The least share of the normal bias that lifts it off that plane.
     pub lift: f64,
+}
+
+impl Receiver {
+    /// The part of a facet that is in the hull of `places`, with the exact ray from `middle`.
+    pub fn new((facet, body): (&Facet, &Body), normals: &Normals, middle: DVec3, places: &[DVec3]) -> Self {
+        let lift = match body.has_derived_normals {
+            // three.js lifts a back face into its surface, and does not lift a mesh that has no normals.
+            _ if facet.is_back => -1.0,
+            true => 0.0,
+            false => places.iter().map(|&place| normals.at(place).dot(facet.normal)).fold(1.0, f64::min),
+        };
+        let radius = places.iter().map(|place| place.distance(middle)).fold(0.0, f64::max) + 2.0 * body.position_error;
+        Self { middle, radius, normal: facet.normal, lift }
+    }
 }
 
 impl ShadowMap {
@@ -193,7 +207,7 @@ impl<'a> Beam<'a> {
     /// Of its cross-section at the patch.
     pub fn corners(&self) -> [DVec3; 4] {
         let corner = |DVec2 { x, y }| self.receiver.middle + (self.axes[0] * x + self.axes[1] * y) * self.half_width;
-        [dvec2(-1.0, -1.0), dvec2(1.0, -1.0), dvec2(1.0, 1.0), dvec2(-1.0, 1.0)].map(corner)
+        CORNERS.map(corner)
     }
 
     pub fn toward_light(&self, from: DVec3) -> DVec3 {
@@ -221,19 +235,27 @@ impl<'a> Beam<'a> {
     }
 
     /// Whether the biases hide all of a caster, as they do most of those round the patch.
-    pub fn hides(&self, polygon: &Polygon) -> bool {
-        polygon.points().all(|point| self.exposure(point) < 0.0)
+    pub fn hides(&self, mut corners: impl Iterator<Item = DVec3>) -> bool {
+        corners.all(|point| self.exposure(point) < 0.0)
     }
 
-    /// The part of that which some lookup may find in front of it.
+    /// Metres by which a point is past a perspective map's near plane, which clips such things as a lamp's own bulb.
+    fn past_near_plane(&self, point: DVec3) -> f64 {
+        // A cube's depth is at most the distance.
+        let depth = if self.map.is_cube() { self.axes[2].dot(self.map.origin - point) } else { self.map.depth(point) };
+        depth - NEAR_SHARE * self.map.declared.near
+    }
+
+    /// Whether [`Self::above_receiver`] keeps a point of the ray.
+    pub fn is_threat(&self, point: DVec3) -> bool {
+        self.exposure(point) > 0.0 && (self.map.is_parallel() || self.past_near_plane(point) > 0.0)
+    }
+
+    /// The part of a caster in it which some lookup may find in front of it.
     pub fn above_receiver(&self, inside: &Polygon) -> Polygon {
         let mut above = inside.clip(|point| self.local(point).z + self.half_width);
         if !self.map.is_parallel() {
-            // The near plane clips the rest, such as a lamp's own bulb. A cube's depth is at most the distance.
-            let depth = |point: DVec3| {
-                if self.map.is_cube() { self.axes[2].dot(self.map.origin - point) } else { self.map.depth(point) }
-            };
-            above.cut(|point| depth(point) - NEAR_SHARE * self.map.declared.near);
+            above.cut(|point| self.past_near_plane(point));
         }
         above.cut(|point| self.exposure(point));
         above
@@ -259,8 +281,10 @@ impl<'a> Beam<'a> {
     pub fn hit(&self, polygon: &Polygon, normal: DVec3) -> Option<DVec3> {
         let sides = polygon.edges().map(|(from, to)| self.local(from).truncate().perp_dot(self.local(to).truncate()));
         let (least, most) = sides.fold((0.0_f64, 0.0_f64), |(least, most), side| (least.min(side), most.max(side)));
+        if least != 0.0 && most != 0.0 {
+            return None;
+        }
         let along = normal.dot(polygon.centroid() - self.receiver.middle) / normal.dot(self.axes[2]);
-        let is_hit = (least == 0.0 || most == 0.0) && along > 1e-3 * self.texel && along.is_finite();
-        is_hit.then(|| self.receiver.middle + self.axes[2] * along)
+        (along > 1e-3 * self.texel && along.is_finite()).then(|| self.receiver.middle + self.axes[2] * along)
     }
 }

@@ -119,6 +119,10 @@ impl Caster {
         body.corners(&body.shape.faces[self.number as usize])
     }
 
+    pub fn corners(&self, body: &Body) -> impl Iterator<Item = DVec3> {
+        body.shape.faces[self.number as usize].iter().map(|&vertex| body.shape.positions[vertex as usize])
+    }
+
     /// The ends of each of its edges of which some part is in `inside`.
     pub fn edges(&self, inside: &Polygon) -> impl Iterator<Item = [u32; 2]> {
         inside.original_edges().map(|edge| [self.welded[edge], self.welded[(edge + 1) % self.welded.len()]])

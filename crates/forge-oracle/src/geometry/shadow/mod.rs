@@ -6,17 +6,18 @@
 mod beam;
 mod casters;
 mod cover;
+mod rays;
 
 use glam::DVec3;
 
 use super::Geometry;
 use crate::number::Interval;
 use crate::paint::Binding;
-use crate::scene::AlphaMode;
 use beam::Beam;
 pub(crate) use beam::{Receiver, ShadowMap};
 pub(super) use casters::Casters;
 use cover::Piece;
+pub(crate) use rays::Obstacles;
 
 /// In a beam with more casters than this, only the exact ray is followed, which bounds the work for a pixel.
 const MAX_CASTERS: usize = 1024;
@@ -42,15 +43,6 @@ impl Shade {
         }
     }
 
-    /// A band as one of its ends.
-    pub fn settled(self, is_blocked: bool) -> Self {
-        match self {
-            Self::Band { .. } if is_blocked => Self::Dark,
-            Self::Band { .. } => Self::Lit,
-            certain => certain,
-        }
-    }
-
     /// The same ray, with any share of the light accepted.
     pub fn doubted(self) -> Self {
         Self::Band { is_blocked: matches!(self, Self::Dark | Self::Band { is_blocked: true }) }
@@ -58,28 +50,6 @@ impl Shade {
 }
 
 impl Geometry {
-    /// What the exact ray finds, if [`Self::shade`] must accept that for any patch round `receiver`. It is far quicker.
-    ///
-    /// A patch is not lit for certain if a caster that no bias hides is on the ray, nor dark for certain if none is.
-    pub fn shade_of_ray(&self, map: &ShadowMap, receiver: &Receiver) -> Option<Shade> {
-        let (beam, mut shade) = (Beam::new(map, receiver)?, Some(Shade::Lit));
-        for caster in self.casters.near(self, map, &[beam.middle()]) {
-            let body = &self.bodies[caster.body as usize];
-            let mut inside = caster.polygon(body);
-            let Some(hit) = beam.hit(&inside, caster.normal) else { continue };
-            beam.clip(&mut inside);
-            let threat = beam.above_receiver(&inside);
-            if body.paint.alpha.mode != AlphaMode::Mask
-                && !threat.is_empty()
-                && beam.hit(&threat, caster.normal).is_some()
-            {
-                return Some(Shade::Dark);
-            }
-            shade = shade.filter(|_| !beam.is_beyond_bias(hit));
-        }
-        shade
-    }
-
     /// `heeds_masks` is false for a renderer whose casters are all solid.
     pub fn shade(&self, map: &ShadowMap, receiver: &Receiver, heeds_masks: bool, binding: Binding) -> Shade {
         let Some(beam) = Beam::new(map, receiver) else { return Shade::Band { is_blocked: false } };
@@ -92,10 +62,10 @@ impl Geometry {
         }
         for caster in casters {
             let body = &self.bodies[caster.body as usize];
-            let mut inside = caster.polygon(body);
-            if beam.hides(&inside) {
+            if beam.hides(caster.corners(body)) {
                 continue;
             }
+            let mut inside = caster.polygon(body);
             beam.clip(&mut inside);
             let threat = beam.above_receiver(&inside);
             if threat.is_empty() {

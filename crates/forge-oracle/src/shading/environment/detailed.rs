@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec3, Vec3, dvec2};
+use glam::{DVec2, DVec3, Vec3, dvec2};
 
 use super::lookup::{Cone, Texels, bilinear, over_cone};
 use super::pyramid::Pyramid;
@@ -97,12 +97,26 @@ impl Detailed {
         Level { width: (8 << number).max(LEAST_WIDTH), texels: &self.levels[number], blur }
     }
 
+    fn chain(&self, number: usize) -> impl Texels {
+        let blur = move |axis| self.under_kernel(axis, 1.0, |cosine| kernel_of(CHAIN_BANDS[number], cosine));
+        Level { width: LEAST_WIDTH / 2, texels: &self.chained[number], blur }
+    }
+
+    /// `place` is from 0 to 1, across and down.
+    pub fn in_level(&self, number: usize, place: DVec2) -> Color {
+        match number {
+            LEVELS => bilinear(&self.pyramid.finest, place),
+            _ => bilinear(&self.level(number), place),
+        }
+    }
+
+    pub fn in_longest_chain(&self, place: DVec2) -> Color {
+        bilinear(&self.chain(1), place)
+    }
+
     /// The last level of three.js r184's chain of blurs.
     pub fn under_chain(&self, cone: Cone) -> Interval<Color> {
-        let [mut range, other] = [0, 1].map(|chain| {
-            let blur = |axis| self.under_kernel(axis, 1.0, |cosine| kernel_of(CHAIN_BANDS[chain], cosine));
-            over_cone(&Level { width: LEAST_WIDTH / 2, texels: &self.chained[chain], blur }, cone)
-        });
+        let [mut range, other] = [0, 1].map(|number| over_cone(&self.chain(number), cone));
         range.include(&other);
         range
     }
@@ -160,6 +174,12 @@ impl Detailed {
         }
         range
     }
+}
+
+/// The two levels whose α are within a factor of 2 of `alpha`, or the last of them twice.
+pub(super) fn levels_round(alpha: f64) -> [usize; 2] {
+    let blurrier = ((alpha.recip() as u32).max(1).ilog2() as usize).min(LEVELS);
+    [blurrier, (blurrier + 1).min(LEVELS)]
 }
 
 /// The kernel that scales each band by its gain, as a sum of Legendre polynomials by Bonnet's recursion.

@@ -56,8 +56,6 @@ pub(super) fn bilinear(image: &impl Texels, place: DVec2) -> Color {
 pub(super) struct Cone {
     pub axis: DVec3,
     pub angle: f64,
-    /// Whether a part of the range will do, so that only its middle and two corners are read.
-    pub is_witness: bool,
 }
 
 impl Cone {
@@ -69,7 +67,7 @@ impl Cone {
 /// The value along a cone's axis, and the range within it.
 ///
 /// A bilinear filter is at its extremes on a box's edges or at texel centres.
-pub(super) fn over_cone(image: &impl Texels, Cone { axis, angle, is_witness }: Cone) -> Interval<Color> {
+pub(super) fn over_cone(image: &impl Texels, Cone { axis, angle }: Cone) -> Interval<Color> {
     let place = RadianceMap::place(axis);
     let (radius, sine) = ((1.0 - axis.y * axis.y).max(0.0).sqrt(), libm::sin(angle.min(PI / 2.0)));
     let across = if sine < radius { libm::asin(sine / radius) } else { PI };
@@ -80,11 +78,6 @@ pub(super) fn over_cone(image: &impl Texels, Cone { axis, angle, is_witness }: C
         (least[axis].ceil() as i64..=most[axis].floor() as i64).map(|stop| stop as f64).chain([least[axis], most[axis]])
     };
     let mut range = Interval::exact(bilinear(image, place));
-    if is_witness {
-        range.include(&Interval::exact(filtered(image, least)));
-        range.include(&Interval::exact(filtered(image, most)));
-        return range;
-    }
     for y in stops(1) {
         stops(0).for_each(|x| range.include(&Interval::exact(filtered(image, dvec2(x, y)))));
     }

@@ -15,7 +15,7 @@ use crate::paint::Daylight;
 use crate::picture::RadianceMap;
 use crate::scene::{Environment, Scene, harmonics_at};
 use crate::srgb;
-use detailed::{CHAIN_BANDS, COSINE_BANDS, Detailed};
+use detailed::{CHAIN_BANDS, COSINE_BANDS, Detailed, levels_round};
 use lookup::Cone;
 
 /// The size of the image that stands for harmonics or an atmosphere.
@@ -24,7 +24,9 @@ const DRAWN_SIZE: [u32; 2] = [256, 128];
 const STORAGE_ALLOWANCE: f64 = 3.0 / 1024.0;
 /// An allowance for the samples and texels of a prefiltered level, as a share of its value.
 const PREFILTER_ALLOWANCE: f64 = 0.02;
-/// The same for harmonics, which have no detail for samples to miss.
+/// A witness takes less, since its albedo is from between a table's knots, where a sum of bounces may dip below each.
+const WITNESS_ALLOWANCE: f64 = 0.9 * PREFILTER_ALLOWANCE;
+/// An allowance for harmonics, which have no detail for samples to miss.
 const HARMONICS_ALLOWANCE: f64 = 0.01;
 /// An allowance for the α of an engine's first blurred level, of which even a mirror reads some.
 const FIRST_LEVEL_ALLOWANCE: f64 = 1.0 / 48.0;
@@ -84,8 +86,6 @@ pub(super) struct Reflection {
     pub eye_error: f64,
     pub roughness: Interval,
     pub f0: Color,
-    /// Whether a part of the range will do. The value is then the split sum's, and not the true integral.
-    pub is_witness: bool,
 }
 
 impl Surroundings {
@@ -131,11 +131,11 @@ impl Surroundings {
 
     /// What a camera sees within `angle` radians of a direction.
     pub fn seen(&self, direction: DVec3, angle: f64) -> Interval<Color> {
-        self.arriving(|detailed| detailed.seen(Cone { axis: self.own(direction), angle, is_witness: false }))
+        self.arriving(|detailed| detailed.seen(Cone { axis: self.own(direction), angle }))
     }
 
     /// Irradiance over π, which is the radiance of a white Lambert surface.
-    pub(super) fn diffuse(&self, normals: NormalCone, convention: &Convention, is_witness: bool) -> Interval<Color> {
+    pub(super) fn diffuse(&self, normals: NormalCone, convention: &Convention) -> Interval<Color> {
         self.arriving(|detailed| {
             let axis = self.own(normals.axis);
             let is_chained = convention.prefilter == Prefilter::LevelOnLevel;
@@ -146,20 +146,20 @@ impl Surroundings {
                 }
                 return range.widened_by_share(Color::splat(HARMONICS_ALLOWANCE));
             }
-            let cone = Cone { axis, angle: normals.angle + IRRADIANCE_TEXEL_ALLOWANCE, is_witness };
+            let cone = Cone { axis, angle: normals.angle + IRRADIANCE_TEXEL_ALLOWANCE };
             let mut range = detailed.under_cosine(cone);
             range.include(&match is_chained {
                 true => detailed.under_chain(cone),
                 // Many engines keep only nine harmonics of an image.
                 false => over_cone(&detailed.harmonics, COSINE_BANDS, axis, normals.angle),
             });
-            range.widened_by_share(prefilter_allowance(is_witness))
+            range.widened_by_share(Color::splat(PREFILTER_ALLOWANCE))
         })
     }
 
     /// The true mean under the lobe, in an envelope that also holds the split sum along the mirror or the lobe's own axis.
     pub(super) fn specular(&self, reflection: &Reflection, convention: &Convention) -> Interval<Color> {
-        let &Reflection { normals, toward_eye, eye_error, roughness, f0, is_witness } = reflection;
+        let &Reflection { normals, toward_eye, eye_error, roughness, f0 } = reflection;
         self.arriving(|detailed| {
             let (normal, toward_eye) = (self.own(normals.axis), self.own(toward_eye));
             let mirror = (-toward_eye).reflect(normal);
@@ -167,20 +167,39 @@ impl Surroundings {
             // Engines lean the mirror direction towards the normal, by up to r².
             let leaning = mirror.lerp(normal, roughness.high.square()).normalize_or(normal);
             let axis = (mirror + leaning).normalize_or(normal);
-            let cone = Cone { axis, angle: angle + axis.distance(mirror), is_witness };
+            let cone = Cone { axis, angle: angle + axis.distance(mirror) };
             let mut range = blurred(detailed, cone, roughness, convention.prefilter);
-            if !is_witness {
-                range.value = detailed.under_lobe(normal, toward_eye, roughness.value.square().max(1e-3), f0);
-                range.include(&Interval::exact(range.value));
-            }
-            range.widened_by_share(prefilter_allowance(is_witness))
+            range.value = detailed.under_lobe(normal, toward_eye, roughness.value.square().max(1e-3), f0);
+            range.include(&Interval::exact(range.value));
+            range.widened_by_share(Color::splat(PREFILTER_ALLOWANCE))
         })
     }
-}
 
-/// A witness takes less. Its albedo is from between a table's knots, where a sum of bounces may dip below its value at each.
-fn prefilter_allowance(is_witness: bool) -> Color {
-    Color::splat(if is_witness { 0.9 * PREFILTER_ALLOWANCE } else { PREFILTER_ALLOWANCE })
+    /// A part of [`Self::diffuse`] for any cone that holds `normal`.
+    pub(super) fn diffuse_at(&self, normal: DVec3, convention: &Convention) -> Interval<Color> {
+        if self.source.declared.harmonics.is_some() {
+            return self.diffuse(NormalCone { axis: normal, angle: 0.0 }, convention);
+        }
+        self.arriving(|detailed| {
+            let axis = self.own(normal);
+            let place = RadianceMap::place(axis);
+            let mut range = Interval::exact(detailed.in_level(0, place));
+            range.include(&Interval::exact(match convention.prefilter {
+                Prefilter::LevelOnLevel => detailed.in_longest_chain(place),
+                _ => harmonics_at(&detailed.harmonics, axis, COSINE_BANDS),
+            }));
+            range.widened_by_share(Color::splat(WITNESS_ALLOWANCE))
+        })
+    }
+
+    /// A part of [`Self::specular`]: the two levels nearest to a roughness, along a direction that an engine may read.
+    pub(super) fn specular_at(&self, reflected: DVec3, roughness: f64) -> Interval<Color> {
+        self.arriving(|detailed| {
+            let place = RadianceMap::place(self.own(reflected));
+            let [blurrier, sharper] = levels_round(roughness.square()).map(|level| detailed.in_level(level, place));
+            Interval::between(blurrier, sharper).widened_by_share(Color::splat(WITNESS_ALLOWANCE))
+        })
+    }
 }
 
 /// What any prefiltered copy may give for a roughness.

@@ -12,7 +12,7 @@ use glam::DVec3;
 
 use super::bounds::Microfacet;
 use super::cone::Toward;
-use super::microfacet::{DIELECTRIC_REFLECTANCE, f90_of};
+use super::microfacet::{DIELECTRIC_REFLECTANCE, f90};
 use super::{Region, Shader, Surface};
 use crate::convention::{Convention, Film};
 use crate::geometry::NormalCone;
@@ -156,7 +156,7 @@ impl<'a> Stack<'a> {
     /// `step` is one of [`Layering::f90`].
     fn f90(&self, step: fn(Interval, Interval) -> Interval) -> Interval {
         let cavity =
-            self.bare_f0().get(0).zip(self.metalness, |f0, metalness| f90_of(f0, metalness, self.convention.f90));
+            self.bare_f0().get(0).zip(self.metalness, |f0, metalness| f90(f0.into(), metalness, self.convention.f90));
         step(self.patch.layers.specular, self.metalness).min(cavity)
     }
 

@@ -8,7 +8,7 @@ use crate::convention::{CoatLobe, DiffuseDimming, Film, Occlusion};
 use crate::geometry::NormalCone;
 use crate::number::{Color, Interval, Real, Triple};
 use crate::shading::cone::cosine;
-use crate::shading::energy::{self, Arriving, Reflectivity, open_to_reflection};
+use crate::shading::energy::{self, Arriving, Leaving, Reflectivity, open_to_reflection};
 use crate::shading::environment::Reflection;
 use crate::shading::errors::DIRECTION_ERROR;
 use crate::shading::microfacet::DirectionalAlbedo;
@@ -20,7 +20,7 @@ const UNBOUNDED: Color = Color::splat(f32::MAX as f64);
 impl Stack<'_> {
     fn reflection(&self, normals: NormalCone, roughness: Interval) -> Reflection {
         let (toward_eye, eye_error) = (self.eye.direction, self.eye.error + 2.0 * DIRECTION_ERROR);
-        Reflection { normals, toward_eye, eye_error, roughness, f0: self.f0().get(0).value, is_witness: false }
+        Reflection { normals, toward_eye, eye_error, roughness, f0: self.f0().get(0).value }
     }
 
     fn facing(&self, normals: NormalCone) -> Interval {
@@ -69,23 +69,24 @@ impl Stack<'_> {
             (self.metalness.high > 0.0, [low.metal, high.metal]),
         ];
         let f0_ends = ArrayVec::<Color, 4>::from_iter(sides.into_iter().filter(|side| side.0).flat_map(|side| side.1));
+        let open_at = |(inputs, _, facing, _): (SurfaceInputs, _, f64, _), roughness| {
+            open_to_reflection(inputs.occlusion, facing, roughness, occlusion)
+        };
+        let exact_end = (inputs.value, light.value, facing.value, f0.value);
+        let exact_open = open_at(exact_end, roughness.value);
+        let opens = ends.map(|end| [roughness.low, roughness.high].map(|roughness| open_at(end, roughness)));
         let under = |albedo: DirectionalAlbedo<f64>| {
-            let lobes = |(inputs, light, facing, f0): (SurfaceInputs, _, _, _), reflectivity, roughness| {
-                let open = energy::leaving(&inputs, reflectivity, albedo, light, self.convention);
-                let leaving = open.occluded(&inputs, f0, facing, roughness, occlusion);
-                [leaving.diffuse, leaving.specular].map(Interval::exact)
+            let lobes = |(inputs, light, _, f0): (SurfaceInputs, _, _, _), reflectivity, open| {
+                let leaving = energy::leaving(&inputs, reflectivity, albedo, light, self.convention);
+                let Leaving { diffuse, specular } = leaving.occluded(&inputs, f0, open, occlusion);
+                [diffuse, specular].map(Interval::exact)
             };
-            let mut range =
-                lobes((inputs.value, light.value, facing.value, f0.value), reflectivity.value, roughness.value);
+            let mut range = lobes(exact_end, reflectivity.value, exact_open);
             for corner in 0..16 {
                 let pick = |bit: usize| corner >> bit & 1;
                 let mut end = ends[pick(0)];
                 end.0.metalness = ends[pick(1)].0.metalness;
-                let other = lobes(
-                    end,
-                    [reflectivity.low, reflectivity.high][pick(2)],
-                    [roughness.low, roughness.high][pick(3)],
-                );
+                let other = lobes(end, [reflectivity.low, reflectivity.high][pick(2)], opens[pick(0)][pick(3)]);
                 (0..2).for_each(|lobe| range[lobe].include(&other[lobe]));
             }
             let Interval { value, low, high } = range[0] + range[1];
