@@ -7,6 +7,7 @@ engine's own correct frame on the first adapter. forge-parity gets no golden ima
 import json
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from numpy.typing import NDArray
 
 # The frame, its golden image, and the case's colour domain.
 Pair = tuple[Path, Path, str]
+# The program itself: what pip puts on PATH is a Python script that starts it.
+IDIFF = Path(sysconfig.get_path("platlib")) / "OpenImageIO/bin/idiff"
 
 
 def read(path: Path) -> NDArray[np.float32]:
@@ -34,7 +37,7 @@ def displayed(path: Path, domain: str) -> NDArray[np.float32]:
 
 def idiff(*flags: str) -> Callable[[Pair], bool]:
     def flags_it(pair: Pair) -> bool:
-        status = subprocess.run(["idiff", "-q", *flags, pair[0], pair[1]], capture_output=True, check=False).returncode
+        status = subprocess.run([IDIFF, "-q", *flags, pair[0], pair[1]], capture_output=True, check=False).returncode
         if status > 2:
             raise RuntimeError(f"idiff could not compare {pair[0]}")
         return status == 2

@@ -36,7 +36,7 @@ impl Suite<'_> {
         Ok((first, None))
     }
 
-    /// Plays two ways at a time, since a frame mostly waits for its readback.
+    /// Plays two ways of a small case at a time, since a frame mostly waits for its readback.
     pub(super) fn play_all(
         &self,
         player: &Result<Box<dyn Player>, Reason>,
@@ -52,7 +52,9 @@ impl Suite<'_> {
             };
             Ok((drawn, incidents))
         };
-        keys.chunks(2).flat_map(|pair| side_by_side(pair.iter().map(|key| move || play(key)))).collect()
+        keys.chunks(if sequence.0.is_large() { 1 } else { 2 })
+            .flat_map(|pair| side_by_side(pair.iter().map(|key| move || play(key))))
+            .collect()
     }
 
     fn repeat(&self, mut play: impl FnMut() -> Result<Result<Frames, Reason>>) -> Result<Drawn<Frames>> {

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use forge_case::case::{Case, LARGE_PIXELS};
+use forge_case::case::Case;
 use forge_case::error::{Result, interrupted};
 use forge_evidence::adapter::AdapterRecord;
 use forge_evidence::artifact::Artifact;
@@ -24,6 +24,8 @@ use indicatif::ProgressBar;
 
 use crate::matrix;
 use crate::producer::Producer;
+
+const CASES_BETWEEN_TRIMS: usize = 8;
 
 pub struct Suite<'a> {
     manifest: &'a Manifest,
@@ -67,18 +69,22 @@ impl<'a> Suite<'a> {
     /// Results in the order of `cases`. Setting `stop` ends the run after the cases in hand.
     pub fn run(&self, cases: &[&Case], progress: &ProgressBar, stop: &AtomicBool) -> Result<Vec<CaseResult>> {
         let (next, large_turn) = (AtomicUsize::new(0), Mutex::new(()));
-        // A long sequence that started last would leave the other cores idle.
+        // A large case needs the memory that results will take. A long sequence that started last would leave cores idle.
         let mut queue = Vec::from_iter(cases.iter().enumerate());
-        queue.sort_by_key(|(_, case)| Reverse(case.phases.iter().map(|phase| u64::from(phase.frames)).sum::<u64>()));
+        let frames = |case: &Case| case.phases.iter().map(|phase| u64::from(phase.frames)).sum::<u64>();
+        queue.sort_by_cached_key(|(_, case)| Reverse((case.is_large(), frames(case))));
         let work = || {
             let mut done = Vec::new();
             while let Some(&(index, case)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let _turn = (case.most_pixels() > LARGE_PIXELS).then(|| lock(&large_turn));
+                let _turn = case.is_large().then(|| lock(&large_turn));
                 progress.set_message(case.case_id.clone());
                 let results =
                     if stop.load(Ordering::Relaxed) { Err(interrupted()) } else { self.run_case(case, progress, stop) };
                 if results.is_err() {
                     next.store(cases.len(), Ordering::Relaxed);
+                }
+                if case.is_large() || case.is_sequence() || index.is_multiple_of(CASES_BETWEEN_TRIMS) {
+                    release_free_memory();
                 }
                 done.push((index, results));
                 progress.inc(1);
@@ -116,6 +122,17 @@ impl<'a> Suite<'a> {
             Context { root: &self.folder.staging(), manifest, plan, source_head, adapters, results },
         );
         Ok(Some(Membership { assessment, collected }))
+    }
+}
+
+/// glibc has a heap for each thread, and each device brings threads of its own. What they free stays resident until this.
+///
+/// Fewer heaps would do as well, but Mesa 22.3's lavapipe has crashed with two.
+fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "it takes no pointer, and locks each heap as it goes")]
+    unsafe {
+        nix::libc::malloc_trim(0);
     }
 }
 

@@ -17,16 +17,19 @@ impl Estimate {
     }
 
     /// The exact value.
+    #[inline]
     pub fn value(&self) -> [f64; 3] {
         self.0.value.into()
     }
 
     /// The least acceptable value of each channel.
+    #[inline]
     pub fn low(&self) -> [f64; 3] {
         self.0.low.into()
     }
 
     /// The greatest acceptable value of each channel.
+    #[inline]
     pub fn high(&self) -> [f64; 3] {
         self.0.high.into()
     }

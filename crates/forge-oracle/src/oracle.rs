@@ -299,11 +299,11 @@ impl Oracle {
         }
     }
 
-    /// Whether it models a correct renderer, or one that only lacks shadows, with nothing drawn over the scene.
+    /// Whether it models a correct renderer, or one that is correct for other lights, with nothing drawn over the scene.
     ///
     /// A rectangle's bound needs a whole patch.
     pub(crate) fn has_witnesses(&self) -> bool {
-        self.faults.iter().all(|fault| matches!(fault, Fault::ShadowMissing))
+        self.faults.iter().all(|fault| matches!(fault, Fault::ShadowMissing | Fault::LightGain(_)))
             && self.overlay.is_none()
             && self.model.shader.indirect.rects.is_empty()
     }

@@ -11,6 +11,9 @@ use crate::playback::Playback;
 use crate::protocol::{AdapterFacts, Answer, DeviceKind, Image, Opening, Reply, Request, State, Way, reason};
 use crate::{features, timing, world};
 
+/// Enough for a group of like cases. Each takes megabytes in a software driver.
+const KEPT_PIPELINES: usize = 32;
+
 pub struct Session {
     renderer: Renderer,
     policy: RecoveryPolicy,
@@ -43,6 +46,7 @@ impl Session {
         match request {
             Request::Draw { scene, way, loses_device } => {
                 answer.images.push(draw(renderer, &scene, way, loses_device).await.map_err(reason)?);
+                renderer.trim(KEPT_PIPELINES);
             }
             Request::Recover => _ = renderer.recover_async().await.map_err(reason)?,
             Request::BeginSequence { case, way } => {

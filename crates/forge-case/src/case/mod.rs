@@ -36,12 +36,16 @@ pub use features::{Feature, Features};
 pub use forgeax::scenes as forgeax_scenes;
 pub use gltf::scene_to_glb;
 pub use part::Part;
-pub use select::{Entry, bundled, known, select};
+pub use select::{Entry, bundled, bundled_case, known, select};
 pub use stage::Stage;
 pub use timeline::{Moment, Timeline};
 
 /// A case with more pixels than this keeps every core busy by itself, so it runs alone to save memory.
 pub const LARGE_PIXELS: usize = 1 << 20;
+/// So does one with more copies of objects than this, of which each takes about a kilobyte.
+const LARGE_COPIES: u64 = 1 << 15;
+/// And so does one with more texels of shadow map, which a software driver keeps in main memory.
+const LARGE_SHADOW_TEXELS: u64 = 1 << 24;
 const MAX_ID_CHARACTERS: usize = 200;
 
 /// A forge-parity case.
@@ -222,6 +226,21 @@ impl Case {
 
     fn has_unjudged_curve(&self) -> bool {
         self.color_domain == ColorDomain::LinearHdr && self.scene.camera.tonemap != ToneCurve::None
+    }
+
+    /// Whether it takes so much memory that it should be worked on alone.
+    pub fn is_large(&self) -> bool {
+        let spawned = self.phases.iter().flat_map(|phase| &phase.steps).filter_map(|step| match step {
+            phase::Step::Spawn { object, .. } => object.as_deref(),
+            _ => None,
+        });
+        let copies = self.scene.objects.iter().chain(spawned).filter_map(|object| object.copies);
+        // As though each were a cube, and as fine as the finest.
+        let maps =
+            Vec::from_iter(self.scene.lights.iter().filter_map(|light| Some(u64::from(light.shadow()?.map_size))));
+        self.most_pixels() > LARGE_PIXELS
+            || 6 * maps.len() as u64 * maps.iter().max().map_or(0, |side| side * side) > LARGE_SHADOW_TEXELS
+            || copies.map(|copies| copies.count.map(u64::from).iter().product::<u64>()).sum::<u64>() > LARGE_COPIES
     }
 
     /// Of its largest frame.

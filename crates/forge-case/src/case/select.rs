@@ -48,6 +48,13 @@ pub fn bundled() -> Result<&'static [Entry]> {
     ENTRIES.as_deref().map_err(Error::clone)
 }
 
+/// One of those. None is read unless there is one, since each file is named for its case.
+pub fn bundled_case(id: &str) -> Option<&'static Case> {
+    let mut files = BUNDLED.dirs().flat_map(Dir::files).filter(|file| is_case_file(file.path()));
+    files.find(|file| file.path().file_stem().is_some_and(|stem| stem == id))?;
+    bundled().ok()?.iter().map(|entry| &entry.case).find(|case| case.case_id == id)
+}
+
 fn read_bundled(file: &File<'static>) -> Result<Entry> {
     let read = |path: &Path| {
         BUNDLED
@@ -77,7 +84,8 @@ pub fn select(selectors: &[String], profile: ProfileName) -> Result<Vec<Entry>> 
     if selectors.is_empty() {
         return bundled().map(Vec::from);
     }
-    let bundled = known(profile)?;
+    // They take longer to read than a small case does to judge.
+    let bundled = if selectors.iter().all(|selector| is_file_name(selector)) { Vec::new() } else { known(profile)? };
     let mut entries = Vec::new();
     for selector in selectors {
         entries.extend(resolve(selector, &bundled, selectors.len() == 1)?);
@@ -93,6 +101,12 @@ pub fn select(selectors: &[String], profile: ProfileName) -> Result<Vec<Entry>> 
         }
     }
     Ok(selected)
+}
+
+/// Whether it names a file that is there. No bundled name ends as a file's does.
+fn is_file_name(selector: &str) -> bool {
+    let path = Path::new(selector);
+    (is_case_file(path) || is_model(path)) && !selector.contains(GLOB_CHARACTERS) && path.is_file()
 }
 
 /// A model is named for its file. Where that is not enough, its id takes as much of its path as is.
@@ -224,4 +238,14 @@ fn nothing_selected(selector: &str, bundled: &[Entry]) -> Error {
         ref near => format!("did you mean {}?", near.join(" or ")),
     };
     Error::input("selection-empty", format!("no case, group, tag or file matches {selector:?}"), expected, hint)
+}
+
+#[test]
+fn each_bundled_case_is_named_as_its_file_is_and_no_name_is_like_a_file() {
+    for entry in bundled().unwrap() {
+        assert_eq!(bundled_case(&entry.case.case_id), Some(&entry.case));
+    }
+    for entry in known(ProfileName::default()).unwrap() {
+        assert!(entry.names().map(Path::new).all(|name| !is_case_file(name) && !is_model(name)));
+    }
 }

@@ -114,6 +114,5 @@ fn positional(words: &[String]) -> Option<&str> {
 }
 
 fn is_bundled(result: &CaseResult) -> bool {
-    let mut cases = case::bundled().unwrap_or_default().iter().map(|entry| &entry.case);
-    cases.any(|case| case.case_id == result.key.case_id && case.hash() == result.case_hash)
+    case::bundled_case(&result.key.case_id).is_some_and(|case| case.hash() == result.case_hash)
 }

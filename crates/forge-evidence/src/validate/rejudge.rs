@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use forge_case::case::{Case, LARGE_PIXELS, blobs};
+use forge_case::case::{Case, blobs};
 use forge_case::document;
 use forge_case::text::word;
 use forge_judge::calibration::{AUTHORITY_FILE, Backing, Calibration};
@@ -62,9 +62,8 @@ pub(super) fn check(
     }
     let evidence = Evidence { root, report, calibration, manifest, is_same_judge, images };
     let check_case = |case: &Case| evidence.check_case(case, results_of.get(&*case.case_id).map_or(&[], Vec::as_slice));
-    // Large images are judged one at a time, so that memory does not grow with the number of cores.
-    let (large, small): (Vec<_>, Vec<_>) =
-        report.share().cases(manifest).partition(|case| case.most_pixels() > LARGE_PIXELS);
+    // Large cases are judged one at a time, so that memory does not grow with the number of cores.
+    let (large, small): (Vec<_>, Vec<_>) = report.share().cases(manifest).partition(|case| case.is_large());
     problems.par_extend(small.into_par_iter().flat_map_iter(check_case));
     problems.extend(large.into_iter().flat_map(check_case));
     problems

@@ -19,8 +19,8 @@ const EXR_MAGIC: [u8; 4] = [0x76, 0x2f, 0x31, 0x01];
 /// An 8192 × 8192 RGBA image of f64 is 2 GiB.
 const MAX_BYTES: u64 = 2049 << 20;
 
-/// A smaller EXR file is quick to write again, which also leaves out its metadata.
-const KEPT_FROM_BYTES: u64 = 4 << 20;
+/// An EXR file of no more pixels is quick to write again, which also leaves out its metadata.
+const MOST_REWRITTEN_PIXELS: usize = 512 * 512;
 
 /// A file, as it was when it was read.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,9 +39,9 @@ impl Original {
         Self::at(&self.path).as_ref() == Some(self)
     }
 
-    /// None unless it is a large EXR file.
+    /// None unless it is an EXR file within the limit.
     fn open(path: &Path) -> Option<(Self, BufReader<File>)> {
-        let original = Self::at(path).filter(|original| (KEPT_FROM_BYTES..=MAX_BYTES).contains(&original.stamp.0))?;
+        let original = Self::at(path).filter(|original| original.stamp.0 <= MAX_BYTES)?;
         let mut file = BufReader::new(File::open(path).ok()?);
         file.fill_buf().ok()?.starts_with(&EXR_MAGIC).then_some((original, file))
     }
@@ -49,7 +49,7 @@ impl Original {
 
 /// `layer` names one of an EXR file's layers.
 pub fn read(path: &Path, case: &Case, layer: Option<&str>) -> Result<Capture, Reason> {
-    let capture = match Original::open(path) {
+    let capture = match (case.pixel_count() > MOST_REWRITTEN_PIXELS).then(|| Original::open(path)).flatten() {
         Some((original, file)) => exr::read(file, [case.scene.width, case.scene.height], layer)
             .map(|(capture, is_plain)| Capture { original: is_plain.then_some(original), ..capture }),
         None => decode(&read_limited(path, MAX_BYTES).map_err(|error| *error.reason)?, case, layer),

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::Chain;
 use super::band::GROSS_ERROR;
-use super::witnessed::{held, with_radiance};
+use super::witnesses::Witnesses;
 use crate::capture::Capture;
 
 /// A shadow or a highlight of fewer pixels may be filtered away.
@@ -51,13 +51,17 @@ fn pixels_without(fault: Fault, chain: &Chain, capture: &Capture, uses_witnesses
         row.fits
     };
     let changed = |y: u32| {
-        let [with, without] = [chain, &faulty].map(|chain| {
-            let mut row = ExpectedRow { chain, values: vec![[0.0; 4]; capture.width as usize] };
-            show(chain, y, &mut row);
-            row.values
-        });
+        let mut rows = [chain, &faulty].map(|chain| ExpectedRow { chain, values: vec![None; capture.width as usize] });
+        rows.iter_mut().for_each(|row| show(row.chain, y, row));
+        // A witness's value is comparable only with another's.
+        let unpaired =
+            Vec::from_iter((0..capture.width).filter(|&x| rows.iter().any(|row| row.values[x as usize].is_none())));
+        for row in rows.iter_mut().filter(|_| !unpaired.is_empty()) {
+            row.chain.oracle.scan_among(y, unpaired.iter().copied(), |x, candidates| row.judge(x, candidates));
+        }
+        let [with, without] = rows.map(|row| row.values.into_iter().flatten());
         let is_gross = |one: f64, other: f64| (one - other).abs() > GROSS_ERROR * one.max(other);
-        with.iter().zip(without).filter(|(with, without)| (0..3).any(|at| is_gross(with[at], without[at]))).count()
+        with.zip(without).filter(|(with, without)| (0..3).any(|at| is_gross(with[at], without[at]))).count()
     };
     // In an order that soon reaches every part of the picture, since one row that does not fit ends the search.
     let mut rows = Vec::from_iter(0..capture.height);
@@ -75,7 +79,7 @@ struct FittedRow<'a> {
 impl Viewer for FittedRow<'_> {
     fn sift(&mut self, columns: Range<u32>, kind: &Candidate, radiance: &[Estimate]) -> u64 {
         let observed = &self.observed[columns.start as usize..columns.end as usize];
-        if self.fits { held(self.chain, observed, kind, radiance) } else { u64::MAX }
+        if self.fits { Witnesses::new(self.chain, kind, radiance).holding(observed) } else { u64::MAX }
     }
 
     fn wants_witness(&mut self, _: u32) -> bool {
@@ -88,24 +92,18 @@ impl Viewer for FittedRow<'_> {
     }
 }
 
-/// Takes the value of each pixel of a row, from its first witness if it has one.
+/// Takes the value of each pixel of a row, from its first witness where those are offered.
 struct ExpectedRow<'a> {
     chain: &'a Chain<'a>,
-    values: Vec<[f64; 4]>,
+    values: Vec<Option<[f64; 4]>>,
 }
 
 impl Viewer for ExpectedRow<'_> {
     fn sift(&mut self, columns: Range<u32>, kind: &Candidate, radiance: &[Estimate]) -> u64 {
         let values = &mut self.values[columns.start as usize..columns.end as usize];
-        if radiance.is_empty() {
-            values.fill(self.chain.carry(kind).value);
-            return u64::MAX;
-        }
-        let witnessed = radiance.iter().enumerate().filter(|(_, own)| !own.low()[0].is_nan());
-        witnessed.fold(0, |taken, (at, &own)| {
-            values[at] = self.chain.carry(&with_radiance(kind, own)).value;
-            taken | 1 << at
-        })
+        let witnesses = Witnesses::new(self.chain, kind, radiance);
+        values.iter_mut().enumerate().for_each(|(at, value)| *value = witnesses.has(at).then(|| witnesses.value(at)));
+        u64::MAX
     }
 
     fn wants_witness(&mut self, _: u32) -> bool {
@@ -113,6 +111,6 @@ impl Viewer for ExpectedRow<'_> {
     }
 
     fn judge(&mut self, x: u32, candidates: &[Candidate]) {
-        self.values[x as usize] = self.chain.carry(&candidates[0]).value;
+        self.values[x as usize] = Some(self.chain.carry(&candidates[0]).value);
     }
 }

@@ -11,7 +11,7 @@ use super::coverage::PixelCoverage;
 use super::preview::{Mark, PreviewRow};
 use super::survey::Survey;
 use super::tally::Tally;
-use super::{Chain, Pixel, Previews};
+use super::{Chain, GridPixel, Pixel, Previews};
 use crate::capture::Capture;
 
 /// A case that would pass everywhere with this much gain error proves nothing.
@@ -20,6 +20,8 @@ pub(super) const GROSS_ERROR: f64 = 0.05;
 /// The rows behind one row of the previews.
 pub(super) struct Band<'a> {
     pub tally: Tally,
+    /// Its part of [`Pass::grid`].
+    pub grid: Vec<GridPixel>,
     survey: Survey,
     width: u32,
     top: u32,
@@ -35,6 +37,8 @@ pub(super) struct Pass {
     pub previews: Previews,
     /// For each pixel.
     pub failed: Vec<bool>,
+    /// The pixels of a [`Survey::Grid`], row by row.
+    pub grid: Vec<GridPixel>,
 }
 
 impl Pass {
@@ -60,18 +64,29 @@ pub(super) fn judge_rows(
     let step = previews.step;
     let length = (step * capture.width) as usize;
     let bands = (capture.pixels.par_chunks(length), previews.rows(), failed.par_chunks_mut(length)).into_par_iter();
-    let tallies: Vec<Tally> = (bands.enumerate())
+    let (tallies, grids): (Vec<Tally>, Vec<Vec<GridPixel>>) = (bands.enumerate())
         .map(|(index, (pixels, preview, failed))| {
             let top = index as u32 * step;
-            let mut band =
-                Band { tally: Tally::new(domain), survey, width: capture.width, top, pixels, failed, preview };
+            let mut band = Band {
+                tally: Tally::new(domain),
+                grid: Vec::new(),
+                survey,
+                width: capture.width,
+                top,
+                pixels,
+                failed,
+                preview,
+            };
             (top..capture.height.min(top + step)).for_each(|y| judge_row(&mut band, y));
-            band.tally
+            (band.tally, band.grid)
         })
-        .collect();
+        .unzip();
+    if let Survey::Grid { step } = survey {
+        previews.fill_difference(step);
+    }
     // In row order, so that sums round the same on any number of threads.
     let tally = tallies.into_iter().reduce(Tally::merge).expect("an image has a row");
-    Pass { survey, tally, previews, failed }
+    Pass { survey, tally, previews, failed, grid: grids.into_iter().flatten().collect() }
 }
 
 impl Band<'_> {
@@ -97,8 +112,8 @@ impl Band<'_> {
         (columns.start.next_multiple_of(step)..if y == self.top { columns.end } else { 0 }).step_by(step as usize)
     }
 
-    /// For one of those that passed on a witness, and so has no tolerance to show.
-    pub fn paint_witnessed(&mut self, place: Pixel, expected: [f64; 4]) {
+    /// For one of those that has no interval, and so no tolerance to show.
+    pub fn paint_unmeasured(&mut self, place: Pixel, expected: [f64; 4]) {
         self.preview.paint(place.x, expected, self.observed(place), 0.0);
     }
 

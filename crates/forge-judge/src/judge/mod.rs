@@ -13,6 +13,7 @@ mod figures;
 mod gap;
 mod given;
 mod laws;
+mod pictured;
 mod preview;
 mod preview_grid;
 mod reference;
@@ -24,8 +25,9 @@ mod tally;
 mod tests;
 pub(crate) mod titles;
 mod witnessed;
+mod witnesses;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use forge_case::case::{Budget, Case, Stage};
@@ -43,6 +45,7 @@ pub use diagnosis::{Picture, Term, run};
 use doubt::Doubt;
 pub use figures::{Cause, Channels, Diagnosis, Figures, Mismatch, Pixel};
 use given::Given;
+use pictured::PicturedRow;
 pub use preview::{Mark, Previews};
 pub use preview_grid::{GridPixel, PreviewGrid};
 use reference::Reference;
@@ -105,13 +108,21 @@ pub fn oracle_with(case: &Case, convention: Convention, sampling: Sampling) -> O
     Oracle::with_sampling(&case.scene, convention, sampling).expect("a loaded case has a valid scene")
 }
 
+/// Where a capture's [`PreviewGrid`] comes from.
+enum Grid {
+    Fine,
+    Sparse,
+    /// It is all that was judged.
+    Judged(PreviewGrid),
+}
+
 /// Judges any number of captures of one case.
 pub struct Judge<'a> {
     pub case: &'a Case,
     survey: Survey,
     progress: &'a (dyn Fn(Progress) + Sync),
-    /// Whether the last capture passed with the help of witnesses.
-    was_witnessed: Cell<bool>,
+    /// For the last capture.
+    grid: RefCell<Grid>,
     /// With how the last capture was read.
     reference: RefCell<Option<(Reference, Channels)>>,
     /// What stands in for the oracle's picture of the case: for a later stage of its frame, or by its laws.
@@ -125,7 +136,7 @@ impl<'a> Judge<'a> {
             case,
             survey: Survey::Whole,
             progress: &|_| (),
-            was_witnessed: Cell::new(false),
+            grid: RefCell::new(Grid::Fine),
             reference: RefCell::new(None),
             given: RefCell::new(None),
         }
@@ -171,9 +182,15 @@ impl<'a> Judge<'a> {
                 break;
             }
         }
-        let (pass, channels) = best.expect("a capture has a reading");
+        let (mut pass, channels) = best.expect("a capture has a reading");
         let is_spread = matches!(pass.survey, Survey::Spread { .. });
-        self.was_witnessed.set(is_spread && pass.tally.failed_pixels == 0);
+        self.grid.replace(match pass.survey {
+            Survey::Grid { step } => {
+                Grid::Judged(PreviewGrid::of_judged(capture, step, std::mem::take(&mut pass.grid)))
+            }
+            _ if is_spread && pass.tally.failed_pixels == 0 => Grid::Sparse,
+            _ => Grid::Fine,
+        });
         let mut judgement = Judgement::new(pass, channels, &self.case.scene, &self.case.budget);
         if judgement.diagnosis.is_none() && judgement.gap.is_none() {
             judgement.gap =
@@ -188,7 +205,7 @@ impl<'a> Judge<'a> {
         if self.survey == Survey::Whole {
             return pass(Survey::Whole);
         }
-        let step = Previews::step(capture);
+        let step = Survey::grid_step(capture);
         if survey::is_plainly_wrong(chain, capture, step) {
             return pass(Survey::Grid { step });
         }
@@ -200,13 +217,14 @@ impl<'a> Judge<'a> {
     fn pass(&self, reference: &Reference, chain: &Chain, capture: &Capture, survey: Survey) -> Pass {
         let (rows_done, progress) = (AtomicU32::new(0), self.progress);
         judge_rows(capture, chain.domain, survey, |band, y| {
-            let mut row = RowJudge::new(chain);
-            let mut judge = |x, candidates: &[_]| row.judge(band, Pixel { x, y }, candidates);
             match survey {
-                Survey::Whole => reference.scan(y, judge),
+                Survey::Whole => {
+                    let mut row = RowJudge::new(chain);
+                    reference.scan(y, |x, candidates| row.judge(band, Pixel { x, y }, candidates));
+                }
                 Survey::Spread { stride } => chain.oracle.show(y, &mut WitnessedRow::new(chain, band, y, stride)),
-                Survey::Grid { step } if y.is_multiple_of(step) => {
-                    chain.oracle.scan_among(y, (0..capture.width).step_by(step as usize), &mut judge)
+                Survey::Grid { step } if y.is_multiple_of(Previews::step(capture)) => {
+                    chain.oracle.show(y, &mut PicturedRow::new(chain, band, y, step))
                 }
                 Survey::Grid { .. } => {}
             }
@@ -267,7 +285,11 @@ impl<'a> Judge<'a> {
         }
         let reference = self.reference.borrow();
         let (reference, channels) = reference.as_ref().expect("a capture is judged before it is shown");
-        PreviewGrid::new(reference, &self.chain(reference, *channels, stores), capture, worst, self.was_witnessed.get())
+        let chain = self.chain(reference, *channels, stores);
+        match &*self.grid.borrow() {
+            Grid::Judged(grid) => grid.clone(),
+            grid => PreviewGrid::new(reference, &chain, capture, worst, matches!(grid, Grid::Sparse)),
+        }
     }
 
     /// Frees what is kept for the next capture.

@@ -76,6 +76,14 @@ impl Previews {
         Self { domain, step, expected: blank(), observed: blank(), difference: blank() }
     }
 
+    /// Where only every `step`th pixel was judged, each stands for the square that it is the first of.
+    pub(super) fn fill_difference(&mut self, step: u32) {
+        let (side, judged) = (step / self.step, self.difference.clone());
+        for (x, y, pixel) in self.difference.enumerate_pixels_mut() {
+            *pixel = judged[(x - x % side, y - y % side)];
+        }
+    }
+
     pub(super) fn rows(&mut self) -> impl IndexedParallelIterator<Item = PreviewRow<'_>> {
         let (domain, step, width) = (self.domain, self.step, self.expected.width() as usize);
         let [expected, observed, difference] = [&mut self.expected, &mut self.observed, &mut self.difference]

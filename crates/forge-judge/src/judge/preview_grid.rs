@@ -14,6 +14,7 @@ const MAX_SIDE: u32 = 256;
 /// For a large image that has passed. Its grid must be shaded afresh, and is seldom looked at.
 const SPARSE_SIDE: u32 = 128;
 
+#[derive(Clone)]
 pub struct PreviewGrid {
     /// The grid is every `step`th pixel from `first`, which puts the worst pixel on it.
     pub first: Pixel,
@@ -23,6 +24,7 @@ pub struct PreviewGrid {
     pub pixels: Vec<GridPixel>,
 }
 
+#[derive(Clone)]
 pub struct GridPixel {
     /// What the ray through its centre sees.
     pub expected: [f64; 4],
@@ -37,7 +39,7 @@ pub struct GridPixel {
 }
 
 impl GridPixel {
-    fn new(choices: &[Choice], coverage: PixelCoverage, observed: [f32; 4]) -> Self {
+    pub(super) fn new(choices: &[Choice], coverage: PixelCoverage, observed: [f32; 4]) -> Self {
         let exact = observed.map(f64::from);
         let chosen = Choice::best(choices, exact);
         let share = chosen.interval.share_used(exact);
@@ -53,6 +55,15 @@ impl GridPixel {
 }
 
 impl PreviewGrid {
+    pub(super) fn finest_step(capture: &Capture) -> u32 {
+        capture.width.max(capture.height).div_ceil(MAX_SIDE)
+    }
+
+    /// `pixels` are every `step`th from the top left.
+    pub(super) fn of_judged(capture: &Capture, step: u32, pixels: Vec<GridPixel>) -> Self {
+        Self { first: Pixel { x: 0, y: 0 }, step, columns: capture.width.div_ceil(step) as usize, pixels }
+    }
+
     pub(super) fn new(reference: &Reference, chain: &Chain, capture: &Capture, worst: Pixel, is_sparse: bool) -> Self {
         let grid @ Self { first, step, .. } =
             Self::grid(capture, worst, if is_sparse { SPARSE_SIDE } else { MAX_SIDE });

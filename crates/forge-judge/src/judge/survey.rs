@@ -1,6 +1,8 @@
 //! Which pixels of an image get their whole intervals whatever they hold, so that shares of them are unbiased.
 
-use super::{Chain, Pixel};
+use rayon::prelude::*;
+
+use super::{Chain, Pixel, PreviewGrid, Previews};
 use crate::capture::Capture;
 
 /// Enough to give a share of the frame to about half a per cent.
@@ -26,6 +28,11 @@ impl Survey {
         Self::Spread { stride: pixel_count.div_ceil(SPREAD_PIXELS) as u32 }
     }
 
+    /// The step of a grid that is fit for the report's page, and whose pixels are all pictured.
+    pub fn grid_step(capture: &Capture) -> u32 {
+        PreviewGrid::finest_step(capture).next_multiple_of(Previews::step(capture))
+    }
+
     pub fn holds(self, Pixel { x, y }: Pixel) -> bool {
         match self {
             Self::Whole => true,
@@ -43,12 +50,13 @@ pub(super) fn first_in_row(stride: u32, y: u32) -> u32 {
 /// Whether many of a few pixels fail. Each is one of [`Survey::Grid`] with that `step`.
 pub(super) fn is_plainly_wrong(chain: &Chain, capture: &Capture, step: u32) -> bool {
     let probes = |side: u32| (0..PROBES).map(move |probe| (2 * probe + 1) * side / (2 * PROBES) / step * step);
-    let mut failed = 0;
-    for y in probes(capture.height) {
+    let failed_in_row = |y: u32| {
+        let mut failed = 0;
         chain.oracle.scan_among(y, probes(capture.width), |x, candidates| {
             let observed = capture.pixels[(y * capture.width + x) as usize].map(f64::from);
             failed += u32::from(!candidates.iter().any(|own| chain.carry(own).holds_what_is_left(observed)));
         });
-    }
-    failed >= PROBES
+        failed
+    };
+    Vec::from_iter(probes(capture.height)).into_par_iter().map(failed_in_row).sum::<u32>() >= PROBES
 }

@@ -85,7 +85,8 @@ fn settle(active: &[&Crossing], columns: Range<u32>, runs: &mut Vec<(Range<u32>,
                 .iter()
                 .all(|other| other.facet == own.facet || other.depths.is_beyond(ends, |x| most + own.depths.step * x))
     };
-    let sole = match active.iter().find(|own| is_sole(own)) {
+    let least = |own: &&&Crossing| own.depths.least_at(ends[0]);
+    let sole = match active.iter().min_by(|one, other| least(one).total_cmp(&least(other))).filter(|own| is_sole(own)) {
         Some(own) => Sole::Facet(own.facet),
         None if active.is_empty() => Sole::Background,
         None if columns.len() == 1 || active.iter().all(|own| !own.filled.contains(&columns.start)) => Sole::Unsure,
@@ -146,9 +147,12 @@ impl Depths {
         Self { least: start - reach, most: start + reach, step: slopes.x, floor }
     }
 
-    /// Whether all that it offers between two columns is behind a linear function of the column.
-    ///
     /// A facet that is edge-on has a slope that is not a number, and so may be as near as its floor.
+    fn least_at(&self, x: f64) -> f64 {
+        (self.least + self.step * x).max(self.floor)
+    }
+
+    /// Whether all that it offers between two columns is behind a linear function of the column.
     fn is_beyond(&self, ends: [f64; 2], depth: impl Fn(f64) -> f64) -> bool {
         ends.iter().all(|&x| self.least + self.step * x > depth(x)) || ends.iter().all(|&x| self.floor > depth(x))
     }

@@ -50,6 +50,8 @@ pub(super) struct Span {
     pub facet: u32,
     pub polygon: Polygon,
     pub columns: (f64, f64),
+    /// None of its patches offers less to the depth buffer.
+    nearest: f64,
 }
 
 /// One row of pixels, and the facets that cross it.
@@ -108,16 +110,33 @@ impl Cursor<'_> {
     pub fn sight(&mut self, x: u32) -> Sight<'_> {
         let (&Scanline { geometry, binding, to_centre, .. }, pixel) = (self.line, self.line.pixel(x.into()));
         let reached = self.waiting.iter().take_while(|span| span.columns.0 <= pixel.x).count();
-        self.active.extend(&self.waiting[..reached]);
+        self.active.extend(self.waiting[..reached].iter().filter(|span| span.columns.1 >= pixel.x));
         self.waiting = &self.waiting[reached..];
         self.active.retain(|span| span.columns.1 >= pixel.x);
+        if reached > 0 {
+            self.active.sort_by(|one, other| one.nearest.total_cmp(&other.nearest));
+        }
 
-        let patches = &mut self.patches;
+        // From the front, so that what one facet hides by itself is neither clipped nor read.
+        let (patches, mut hidden_beyond) = (&mut self.patches, f64::INFINITY);
         patches.clear();
-        patches.extend(self.active.iter().filter_map(|span| {
-            let patch = Patch::new(geometry, span, pixel)?.shaded_at(geometry, pixel, to_centre);
-            patch.masked(geometry, pixel + to_centre, binding)
-        }));
+        for span in &self.active {
+            let is_blended = geometry.body_of(span.facet).paint.alpha.is_blended();
+            if span.nearest > hidden_beyond && !is_blended {
+                continue;
+            }
+            let Some(mut patch) = Patch::new(geometry, span, pixel) else { continue };
+            if patch.depths.0 > hidden_beyond && !is_blended {
+                continue;
+            }
+            patch.shade_at(geometry, pixel, to_centre);
+            if patch.mask(geometry, pixel + to_centre, binding) {
+                if !is_blended && patch.covers(geometry) {
+                    hidden_beyond = hidden_beyond.min(patch.depths.1);
+                }
+                patches.push(patch);
+            }
+        }
         patches.sort_unstable_by_key(|patch| patch.facet);
 
         // Blended surfaces are drawn last, so their facets come last.
@@ -142,11 +161,13 @@ impl Span {
         let polygon = (facet.polygon(body, view).clip(|point| view.below(row - body.shift, point)))
             .clip(|point| -view.below(row + body.shift, point));
         let (left, right) = polygon.extent(|point| view.project(point).x);
-        (!polygon.is_empty()).then_some(Self {
-            facet: index,
-            polygon,
-            columns: (left - body.shift, right + body.shift),
-        })
+        let nearest = match facet.is_clipped {
+            // It may be shaded beyond its own edges.
+            true => f64::MIN,
+            false => view.buffer_depth(polygon.extent(|point| -point.z).0 - body.position_error) - 2.0 * DEPTH_ERROR,
+        };
+        let columns = (left - body.shift, right + body.shift);
+        (!polygon.is_empty()).then_some(Self { facet: index, polygon, columns, nearest })
     }
 }
 
@@ -187,9 +208,9 @@ impl Patch {
         })
     }
 
-    fn shaded_at(self, geometry: &Geometry, sample: DVec2, to_centre: DVec2) -> Self {
+    fn shade_at(&mut self, geometry: &Geometry, sample: DVec2, to_centre: DVec2) {
         if to_centre == DVec2::ZERO {
-            return self;
+            return;
         }
         let (view, facet, body) = (&geometry.view, &geometry.facets[self.facet as usize], geometry.body_of(self.facet));
         let cast = |pixel| facet.cast(body, view, pixel).filter(|point| -point.z >= view.near / 2.0);
@@ -202,18 +223,18 @@ impl Patch {
             Some(Box::new(Self { polygon: whole_box, centre: cast(pixel), strays, ..self.clone() }))
         };
         let elsewhere = around(sample + to_centre).filter(|_| shift <= MAX_SHIFT);
-        Self { is_unbounded: elsewhere.is_none(), elsewhere, ..self }
+        (self.is_unbounded, self.elsewhere) = (elsewhere.is_none(), elsewhere);
     }
 
     pub fn as_shaded(&self) -> &Self {
         self.elsewhere.as_deref().unwrap_or(self)
     }
 
-    /// None if a mask cuts all of it out.
-    fn masked(self, geometry: &Geometry, pixel: DVec2, binding: Binding) -> Option<Self> {
+    /// Notes what a mask does to it. False if that cuts all of it out.
+    fn mask(&mut self, geometry: &Geometry, pixel: DVec2, binding: Binding) -> bool {
         let (facet, body) = (&geometry.facets[self.facet as usize], geometry.body_of(self.facet));
         if body.paint.alpha.mode != AlphaMode::Mask {
-            return Some(self);
+            return true;
         }
         let shaded = self.as_shaded();
         let alpha =
@@ -224,8 +245,8 @@ impl Patch {
         let cutoff = body.paint.alpha.cutoff;
         // The product and the cut-off are each rounded, and renderers differ on an alpha that equals it.
         let doubt = 1e-6 * cutoff;
-        (alpha.high >= cutoff - doubt)
-            .then_some(Self { cut_out: (alpha.low < cutoff + doubt, alpha.value < cutoff), ..self })
+        self.cut_out = (alpha.low < cutoff + doubt, alpha.value < cutoff);
+        alpha.high >= cutoff - doubt
     }
 
     pub fn middle(&self) -> DVec3 {
@@ -258,6 +279,11 @@ impl Patch {
         geometry.facets[self.facet as usize].neighbours.contains(&Some(other.facet))
     }
 
+    /// Whether it fills the box by itself.
+    fn covers(&self, geometry: &Geometry) -> bool {
+        self.is_solid(geometry) && self.polygon.original_edges().next().is_none()
+    }
+
     pub(super) fn is_solid(&self, geometry: &Geometry) -> bool {
         geometry.facets[self.facet as usize].faces_eye
             && !self.cut_out.0
@@ -269,8 +295,7 @@ impl Patch {
 /// The buffer depth behind which nothing can be seen; infinite if the background may show.
 fn hiding_depth(geometry: &Geometry, patches: &[Patch]) -> f64 {
     if let [only] = patches {
-        let covers = only.is_solid(geometry) && only.polygon.original_edges().next().is_none();
-        return if covers { only.depths.1 } else { f64::INFINITY };
+        return if only.covers(geometry) { only.depths.1 } else { f64::INFINITY };
     }
     let farthest =
         |sheet: Sheet| sheet.patches.iter().map(|&index| patches[index].depths.1).fold(f64::NEG_INFINITY, f64::max);

@@ -24,6 +24,19 @@ pub(crate) fn on_lanes(instructions: Level, work: &mut impl LaneWork) {
     }
 }
 
+/// For work with so few numbers in hand that AVX2 has room for two vectors, each of which hides the other's waits.
+pub(crate) fn on_wide_lanes(instructions: Level, work: &mut impl LaneWork) {
+    match instructions {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512(simd) => vectorized(simd, f64x8::splat(simd, 0.0), work),
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2(simd) => vectorized(simd, f64x8::splat(simd, 0.0), work),
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon(simd) => vectorized(simd, f64x4::splat(simd, 0.0), work),
+        _ => one_by_one(work),
+    }
+}
+
 #[inline(never)]
 pub(crate) fn one_by_one(work: &mut impl LaneWork) {
     work.run(0.0);

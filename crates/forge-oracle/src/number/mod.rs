@@ -15,7 +15,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 pub use interval::Interval;
 pub(crate) use interval::overshoot;
-pub(crate) use lanes::{LaneWork, on_lanes, one_by_one};
+pub(crate) use lanes::{LaneWork, on_lanes, on_wide_lanes, one_by_one};
 pub(crate) use triple::{Color, Rgb, Triple};
 
 /// A number in a formula. A constant goes on the right of an operator, and a divisor must be kept from zero.

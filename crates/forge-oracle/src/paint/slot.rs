@@ -188,7 +188,11 @@ impl Sampler {
 
         let grown = decoding.grown(bounds);
         if let Some(window) = Window::new(grown).filter(|_| filter == Filter::Linear) {
-            let [range, texels] = window.bilinear(at, texel);
+            let flat = window.only(|texel| level.codes(self.wrapped(texel, level.size)));
+            let [range, texels] = match flat {
+                Some(codes) => [decoded_range(codes, lookup.color_space); 2],
+                None => window.bilinear(at, texel),
+            };
             return Filtered { range, texels, roundings };
         }
         // An anisotropic filter may interpolate whatever the slot asks for.

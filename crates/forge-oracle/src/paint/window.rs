@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec4, I64Vec2};
 
 use crate::number::Interval;
+use crate::picture::Codes;
 
 const MAX_SIDE: usize = 4;
 
@@ -40,6 +41,13 @@ impl Window {
     /// A bilinear filter is at its extremes on the box's edges or at texel centres. There is one for each texel.
     fn extreme(&self, axis: usize, texel: usize) -> Stop {
         self.stop(axis, (texel as f64).clamp(self.bounds[0][axis], self.bounds[1][axis]))
+    }
+
+    /// The codes of its texels, if they are all alike.
+    pub fn only(&self, codes: impl Fn(I64Vec2) -> Codes) -> Option<Codes> {
+        let (first, [across, down]) = (codes(self.first), self.sides.map(|side| side as i64));
+        let is_like = |x, y| (x, y) == (0, 0) || codes(self.first + I64Vec2::new(x, y)) == first;
+        (0..down).all(|y| (0..across).all(|x| is_like(x, y))).then_some(first)
     }
 
     /// The bilinear value at `at` with its range over the box, and then the range of the texels themselves.

@@ -1,6 +1,9 @@
 //! Values that a material's inputs may surely take in one pixel, from a few readings of each texture.
 
-use glam::{DMat2, DVec2, DVec3, DVec4, I64Vec2, U8Vec4};
+use std::array::from_fn;
+use std::sync::LazyLock;
+
+use glam::{DMat2, DVec2, DVec4, I64Vec2, Vec3A};
 
 use super::detail::LEVEL_STEP;
 use super::sampler::{decoding_table, rounding};
@@ -8,13 +11,25 @@ use super::slot::{OVERSHOOT, Sampler};
 use super::{Binding, Paint};
 use crate::number::{Interval, Real};
 use crate::picture::Averaging;
-use crate::scene::{Filter, MipFilter};
+use crate::scene::{ColorSpace, Filter, MipFilter};
 use crate::surface::SurfaceInputs;
 
 /// Levels. [`rough_log2`] is within this.
 const LOG_ERROR: f64 = 0.008;
 /// Levels by which λ may surely be off.
 const LEVEL_REACH: f64 = LEVEL_STEP - LOG_ERROR;
+
+/// Of the rounding that a filter is allowed. The rest is far more than these readings lose by being in f32.
+const ROUNDING_SHARE: f32 = 0.99;
+/// More than the codes by which any decoder may be off.
+const MARGIN: usize = 4;
+
+/// For plain codes and for sRGB: the least that each may be decoded to, and the greatest. The first and last repeat.
+static DECODED: LazyLock<[[[f32; 256 + 2 * MARGIN]; 2]; 2]> = LazyLock::new(|| {
+    [ColorSpace::Linear, ColorSpace::Srgb].map(|color_space| {
+        [1, 2].map(|end| from_fn(|at| decoding_table(color_space)[at.saturating_sub(MARGIN).min(255)][end] as f32))
+    })
+});
 
 /// What a mesh gives a material at a pixel's centre.
 pub(crate) struct Spot {
@@ -38,9 +53,9 @@ pub(crate) enum Effort {
 #[derive(Clone, Copy)]
 struct Reading {
     /// With exact arithmetic.
-    filtered: [DVec3; 2],
+    filtered: [Vec3A; 2],
     /// Of the texels that went into it.
-    texels: [DVec3; 2],
+    texels: [Vec3A; 2],
 }
 
 impl Paint {
@@ -48,7 +63,10 @@ impl Paint {
     #[inline(always)]
     pub fn inputs_at(&self, spot: &Spot, effort: Effort, binding: Binding) -> Interval<SurfaceInputs> {
         let texel = |slot: usize| match &self.samplers[slot] {
-            Some(sampler) => sampler.read_at(spot, effort).map(|color| color.extend(1.0)),
+            Some(sampler) => {
+                let [low, high] = sampler.read_at(spot, effort);
+                Interval::between(low.as_dvec3().extend(1.0), high.as_dvec3().extend(1.0))
+            }
             None => Interval::exact(DVec4::ONE),
         };
         let base = self.gradient.map_or(self.factors.color, |ramp| ramp.at(self.factors.color, spot.uvs[0], 0.0));
@@ -58,8 +76,8 @@ impl Paint {
 }
 
 impl Sampler {
-    /// A part of [`Self::read`].
-    fn read_at(&self, spot: &Spot, effort: Effort) -> Interval<DVec3> {
+    /// The ends of a part of [`Self::read`].
+    fn read_at(&self, spot: &Spot, effort: Effort) -> [Vec3A; 2] {
         let at = self.mapping.transform_point2(spot.uvs[self.uv_set]);
         let DMat2 { x_axis, y_axis } = (self.mapping.matrix2 * spot.steps[self.uv_set]).abs();
         let in_level = |number: usize, filter| self.reading(number, filter, at, (x_axis + y_axis) * spot.reach);
@@ -91,17 +109,19 @@ impl Sampler {
         if number >= high {
             return self.rounded(finer, self.min_filter, 0.0);
         }
-        let mut all = Interval::new(DVec3::ZERO, DVec3::INFINITY, DVec3::NEG_INFINITY);
+        let mut all = [Vec3A::INFINITY, Vec3A::NEG_INFINITY];
         while number < high {
             let coarser = in_level(number as usize + 1, self.min_filter);
-            let (from, to) = ((low - number).at_least(0.0), (high - number).at_most(1.0));
-            let blend = |end: usize, share: f64| finer.filtered[end].lerp(coarser.filtered[end], share);
-            let filtered = [blend(0, from).min(blend(0, to)), blend(1, from).max(blend(1, to))];
-            let texels = [finer.texels[0].min(coarser.texels[0]), finer.texels[1].max(coarser.texels[1])];
-            all.include(&self.rounded(Reading { filtered, texels }, self.min_filter, 1.0));
+            let (from, to) = ((low - number).at_least(0.0) as f32, (high - number).at_most(1.0) as f32);
+            let blend = |end: usize, share: f32| finer.filtered[end].lerp(coarser.filtered[end], share);
+            let filtered = hull([blend(0, from), blend(1, from)], [blend(0, to), blend(1, to)]);
+            all = hull(
+                all,
+                self.rounded(Reading { filtered, texels: hull(finer.texels, coarser.texels) }, self.min_filter, 1.0),
+            );
             (number, finer) = (number + 1.0, coarser);
         }
-        Interval::between(all.low, all.high)
+        all
     }
 
     /// At `at`, and as far within `reach` of it as the same four texels go. Both are in texels of level 0.
@@ -111,48 +131,54 @@ impl Sampler {
         let scale = level.size.as_dvec2() / self.picture.size.as_dvec2();
         let place = if filter == Filter::Linear { at * scale - 0.5 } else { at * scale };
         let first = floor(place);
-        let square = level.square(self.wrapped(first, level.size), self.wrapped(first + 1, level.size));
-        let table = decoding_table(self.decoding.color_space);
-        let decoded = |codes: U8Vec4, end: usize| {
-            DVec3::new(
-                table[usize::from(codes.x)][end],
-                table[usize::from(codes.y)][end],
-                table[usize::from(codes.z)][end],
-            )
+        let [lows, highs] = level.square(self.wrapped(first, level.size), self.wrapped(first + 1, level.size));
+
+        // A decoder's rounding moves every code alike, which is to read each table from another start.
+        let [least, most] = &DECODED[usize::from(self.decoding.color_space == ColorSpace::Srgb)];
+        let moved = usize::from(level.rounding.x).min(MARGIN);
+        let (least, most) = (&least[MARGIN - moved..][..256], &most[MARGIN + moved..][..256]);
+        let decoded = |table: &[f32], [red, green, blue, _]: [u8; 4]| {
+            Vec3A::new(table[usize::from(red)], table[usize::from(green)], table[usize::from(blue)])
         };
-        if filter == Filter::Nearest || square[1..].iter().all(|&other| other == square[0]) {
-            let ends = [decoded(square[0].low, 1), decoded(square[0].high, 2)];
+        if filter == Filter::Nearest || (lows == [lows[0]; 4] && highs == [highs[0]; 4]) {
+            let ends = [decoded(least, lows[0]), decoded(most, highs[0])];
             return Reading { filtered: ends, texels: ends };
         }
+
         let share = place - first.as_dvec2();
-        let reach = (reach * scale + self.decoding.subtexel_step).min(share).min(1.0 - share);
+        let reach = (reach * scale + self.decoding.subtexel_step).min(share).min(1.0 - share).as_vec2();
+        let share = share.as_vec2();
         // The filter is linear along each axis. This gives its value, and the most by which a move along one changes it.
-        let filtered = |[a, b, c, d]: [DVec3; 4]| {
+        let filtered = |[a, b, c, d]: [Vec3A; 4]| {
             let (upper, lower) = (a + (b - a) * share.x, c + (d - c) * share.x);
             let across = (b - a) + ((d - c) - (b - a)) * share.y;
             (upper + (lower - upper) * share.y, (across.abs() * reach.x).max((lower - upper).abs() * reach.y))
         };
-        let [a, b, c, d] = square;
-        let lows = [decoded(a.low, 1), decoded(b.low, 1), decoded(c.low, 1), decoded(d.low, 1)];
-        let highs = [decoded(a.high, 2), decoded(b.high, 2), decoded(c.high, 2), decoded(d.high, 2)];
+        let lows = [decoded(least, lows[0]), decoded(least, lows[1]), decoded(least, lows[2]), decoded(least, lows[3])];
+        let highs =
+            [decoded(most, highs[0]), decoded(most, highs[1]), decoded(most, highs[2]), decoded(most, highs[3])];
         let ((low, fall), (high, rise)) = (filtered(lows), filtered(highs));
-        Reading {
-            filtered: [low - fall, high + rise],
-            texels: [
-                lows[0].min(lows[1]).min(lows[2].min(lows[3])),
-                highs[0].max(highs[1]).max(highs[2].max(highs[3])),
-            ],
-        }
+        let texels =
+            hull(hull([lows[0], highs[0]], [lows[1], highs[1]]), hull([lows[2], highs[2]], [lows[3], highs[3]]));
+        Reading { filtered: [low - fall, high + rise], texels }
     }
 
     /// `blends` is how many roundings follow the filter's own.
     #[inline(always)]
-    fn rounded(&self, Reading { filtered, texels }: Reading, filter: Filter, blends: f64) -> Interval<DVec3> {
-        let error = (if filter == Filter::Linear { 2.0 } else { 0.0 } + blends) * rounding(self.decoding.color_space).x;
-        let low = (filtered[0] - error).max(texels[0] - OVERSHOOT).max(DVec3::ZERO);
-        let high = (filtered[1] + error).min(texels[1] + OVERSHOOT).min(DVec3::ONE);
-        Interval::between(low, high)
+    fn rounded(&self, Reading { filtered, texels }: Reading, filter: Filter, blends: f32) -> [Vec3A; 2] {
+        let roundings = blends + if filter == Filter::Linear { 2.0 } else { 0.0 };
+        let error = ROUNDING_SHARE * roundings * rounding(self.decoding.color_space).x as f32;
+        let overshoot = ROUNDING_SHARE * OVERSHOOT as f32;
+        [
+            (filtered[0] - error).max(texels[0] - overshoot).max(Vec3A::ZERO),
+            (filtered[1] + error).min(texels[1] + overshoot).min(Vec3A::ONE),
+        ]
     }
+}
+
+#[inline(always)]
+fn hull(one: [Vec3A; 2], other: [Vec3A; 2]) -> [Vec3A; 2] {
+    [one[0].min(other[0]), one[1].max(other[1])]
 }
 
 /// `f64::floor` is a call into a library on a plain x86-64.

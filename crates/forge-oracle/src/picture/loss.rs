@@ -60,8 +60,9 @@ impl Loss {
     }
 
     /// Codes by which a decoder's rounding may move each channel of a mip level.
+    #[inline(always)]
     pub fn rounding(self, level: usize) -> U8Vec4 {
-        self.codes.map(|codes| codes.min(*MIP_ROUNDING_ALLOWANCE.get(level).unwrap_or(&COMPONENT_CODES))).into()
+        U8Vec4::from(self.codes).min(U8Vec4::splat(*MIP_ROUNDING_ALLOWANCE.get(level).unwrap_or(&COMPONENT_CODES)))
     }
 }
 

@@ -47,7 +47,7 @@ pub(crate) struct Level<'a> {
     pub size: I64Vec2,
     texels: Texels<'a>,
     /// Codes by which a file's decoder may move each channel.
-    rounding: U8Vec4,
+    pub rounding: U8Vec4,
     extremes: &'a OnceLock<[U8Vec4; 2]>,
 }
 
@@ -92,6 +92,7 @@ impl Picture {
         self.level(0, Averaging::Codes)
     }
 
+    #[inline(always)]
     pub fn level(&self, number: usize, averaging: Averaging) -> Level<'_> {
         let texels = match number.checked_sub(1) {
             None if self.loss.is_subsampled => Texels::Upsampled(&self.texels),
@@ -115,24 +116,29 @@ impl Picture {
 impl Level<'_> {
     #[inline(always)]
     pub fn codes(&self, at: I64Vec2) -> Codes {
-        self.rounded(self.before_rounding(at))
-    }
-
-    /// A part of [`Self::codes`] for two columns of two rows, which leaves out other ways of upsampling chroma.
-    #[inline(always)]
-    pub fn square(&self, first: I64Vec2, last: I64Vec2) -> [Codes; 4] {
-        let (upper, lower) = (first.y * self.size.x, last.y * self.size.x);
-        let indices = [upper + first.x, upper + last.x, lower + first.x, lower + last.x].map(|index| index as usize);
-        let square = match self.texels {
-            Texels::Stored(all) | Texels::Upsampled(all) => indices.map(|index| Interval::exact(all[index].into())),
-            Texels::Generated(all) => indices.map(|index| all[index]),
-        };
-        if self.rounding == U8Vec4::ZERO { square } else { square.map(|codes| self.rounded(codes)) }
-    }
-
-    #[inline(always)]
-    fn rounded(&self, Codes { value, low, high }: Codes) -> Codes {
+        let Codes { value, low, high } = self.before_rounding(at);
         Interval::new(value, low.saturating_sub(self.rounding), high.saturating_add(self.rounding))
+    }
+
+    /// The least codes and the greatest of two columns of two rows, before [`Self::rounding`].
+    ///
+    /// It is a part of their ranges, since it leaves out other ways of upsampling chroma.
+    #[inline(always)]
+    pub fn square(&self, first: I64Vec2, last: I64Vec2) -> [[[u8; 4]; 4]; 2] {
+        let (upper, lower) = ((first.y * self.size.x) as usize, (last.y * self.size.x) as usize);
+        let (left, right) = (first.x as usize, last.x as usize);
+        match self.texels {
+            Texels::Stored(all) | Texels::Upsampled(all) => {
+                [[all[upper + left], all[upper + right], all[lower + left], all[lower + right]]; 2]
+            }
+            Texels::Generated(all) => {
+                let [a, b, c, d] = [&all[upper + left], &all[upper + right], &all[lower + left], &all[lower + right]];
+                [
+                    [a.low.into(), b.low.into(), c.low.into(), d.low.into()],
+                    [a.high.into(), b.high.into(), c.high.into(), d.high.into()],
+                ]
+            }
+        }
     }
 
     /// What the next level is made from. Moving every code by so much moves their mean by no more, even in light.
@@ -171,8 +177,15 @@ impl Level<'_> {
 
     /// The least and greatest code of each channel.
     pub fn extremes(&self) -> [U8Vec4; 2] {
-        let all = (0..self.size.y).flat_map(|y| (0..self.size.x).map(move |x| self.codes(I64Vec2::new(x, y))));
-        *self.extremes.get_or_init(|| extremes(all))
+        *self.extremes.get_or_init(|| {
+            let (mut row, mut least, mut most) = (Row::default(), U8Vec4::MAX, U8Vec4::MIN);
+            for y in 0..self.size.y {
+                self.read_row(y, &mut row);
+                least = row.low.iter().fold(least, |least, &codes| least.min(codes.into()));
+                most = row.high.iter().fold(most, |most, &codes| most.max(codes.into()));
+            }
+            [least.saturating_sub(self.rounding), most.saturating_add(self.rounding)]
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use super::brdf::Lobe;
 use super::lighting::Points;
 use super::{Shader, Surface, SurfacePoint, dfg, microfacet};
 use crate::convention::Multiscatter;
-use crate::number::{Color, LaneWork, PerPoint, Rgb, Triple, on_lanes};
+use crate::number::{Color, LaneWork, PerPoint, Rgb, Triple, on_wide_lanes, one_by_one};
 use crate::surface::LobeInputs;
 
 /// One choice of everything that a correct renderer may shade a pixel with.
@@ -51,8 +51,11 @@ impl Shader {
     pub fn lit_exactly(&self, surface: &Surface, points: &[ExactPoint], radiance: &mut Vec<Color>) {
         radiance.clear();
         radiance.resize(points.len(), Color::ZERO);
-        if !surface.model.lobes().is_empty() {
-            on_lanes(self.instructions, &mut Sums { shader: self, surface, points, radiance });
+        let mut sums = Sums { shader: self, surface, points, radiance };
+        match points.len() {
+            _ if surface.model.lobes().is_empty() => {}
+            1 => one_by_one(&mut sums),
+            _ => on_wide_lanes(self.instructions, &mut sums),
         }
     }
 

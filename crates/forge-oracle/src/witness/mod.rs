@@ -23,6 +23,11 @@ const LONGEST_RUN: u32 = u64::BITS;
 
 /// Has a capture, and is told what each pixel of one row may be, from the left.
 pub trait Viewer {
+    /// False spares the work on a pixel that has no witness yet. It may still be offered one.
+    fn needs(&self, _x: u32) -> bool {
+        true
+    }
+
     /// Is given a witness for each of `columns`: `kind`, with each of `radiance` in turn, or as it is if that is empty.
     ///
     /// Radiance that is NaN is no witness. It returns a bit for each that it accepts, from the lowest, which ends the work on that pixel.
@@ -50,7 +55,8 @@ impl Oracle {
     pub fn show(&self, y: u32, viewer: &mut dyn Viewer) {
         let width = self.geometry.view.width;
         if !self.has_witnesses() {
-            return self.scan(y, 0..width, |x, candidates| viewer.judge(x, candidates));
+            let needed = Vec::from_iter((0..width).filter(|&x| viewer.needs(x)));
+            return self.scan_among(y, needed.into_iter(), |x, candidates| viewer.judge(x, candidates));
         }
         let line = self.scanline(y, 0..width);
         let background = Some(self.backdrop(line.pixel(0.0))).filter(|backdrop| !backdrop.is_subject);
@@ -68,7 +74,7 @@ impl Oracle {
                         remaining(columns, accepted).for_each(|x| row.judge(x, &cursor.sight(x)));
                     }
                     (Sole::Facet(facet), _) => row.show_facet(facet, columns, &mut cursor),
-                    (Sole::Unsure | Sole::Background, _) => columns.for_each(|x| row.show_sight(x, &cursor.sight(x))),
+                    (Sole::Unsure | Sole::Background, _) => columns.for_each(|x| row.show_alone(x, &mut cursor)),
                 }
             }
         }
@@ -79,7 +85,7 @@ impl Showing<'_> {
     /// For pixels whose boxes are all on `facet`.
     fn show_facet(&mut self, facet: u32, columns: Range<u32>, cursor: &mut Cursor) {
         let Some(run) = Run::new(self.oracle, self.line, facet, columns.clone(), true) else {
-            return columns.for_each(|x| self.judge(x, &cursor.sight(x)));
+            return columns.for_each(|x| self.show_alone(x, cursor));
         };
         let accepted = self.viewer.sift(columns.clone(), &run.kind, run.at_centres(&mut self.scratch));
         for x in remaining(columns, accepted) {
@@ -90,7 +96,11 @@ impl Showing<'_> {
     }
 
     /// It offers no witness unless all that the pixel may show is joined to the face on its central ray.
-    fn show_sight(&mut self, x: u32, sight: &Sight) {
+    fn show_alone(&mut self, x: u32, cursor: &mut Cursor) {
+        if !self.viewer.needs(x) {
+            return;
+        }
+        let sight = &cursor.sight(x);
         let is_alone = || {
             !sight.may_be_background
                 && sight.blended.is_empty()

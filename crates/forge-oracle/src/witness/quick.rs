@@ -107,7 +107,8 @@ impl Run<'_> {
         for x in self.columns.clone() {
             let quad @ [position, ..] = self.quad(self.pixel(x));
             let (inputs, (unmapped, added)) = (self.inputs(quad, Effort::Quick), self.curving(quad));
-            let normal = self.frame.map_or(unmapped, |frame| frame.normal(position, inputs.value.normal_texel));
+            let normal =
+                self.frame.as_ref().map_or(unmapped, |frame| frame.normal(position, inputs.value.normal_texel));
             let mut leaving = inputs.map(|inputs| self.surface.model.given_off(&inputs));
             if self.is_surrounded() {
                 let directions = (normal, self.view.toward_eye(position));

@@ -65,6 +65,11 @@ impl Pool {
         });
     }
 
+    /// Each frame draws its own. It returns whether there were any.
+    pub fn forget_shadow_maps(&mut self) -> bool {
+        self.0.extract_if(|resource, _| matches!(resource.shape, Shape::DepthLayers { .. })).count() > 0
+    }
+
     pub fn get(&self, resource: Resource) -> Option<&Held> {
         self.0.get(&resource)
     }

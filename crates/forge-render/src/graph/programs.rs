@@ -39,15 +39,22 @@ pub(super) struct PipelineBuilder<'a> {
 /// A pipeline, and the modules that went into it.
 type Built<P> = (P, Vec<String>);
 
+struct Cached<P> {
+    built: Built<P>,
+    /// The count of lookups at its last.
+    last_use: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Programs {
-    render: HashMap<RenderKey, Built<wgpu::RenderPipeline>>,
-    compute: HashMap<(ShaderKey, &'static str), Built<wgpu::ComputePipeline>>,
+    render: HashMap<RenderKey, Cached<wgpu::RenderPipeline>>,
+    compute: HashMap<(ShaderKey, &'static str), Cached<wgpu::ComputePipeline>>,
+    lookups: u64,
 }
 
 impl Programs {
     pub fn render(&mut self, builder: PipelineBuilder, key: &RenderKey) -> Result<wgpu::RenderPipeline, RenderError> {
-        cached(&mut self.render, builder.gpu, key, || builder.render(key))
+        cached((&mut self.render, &mut self.lookups), builder.gpu, key, || builder.render(key))
     }
 
     pub fn compute(
@@ -57,26 +64,41 @@ impl Programs {
         entry_point: &'static str,
     ) -> Result<wgpu::ComputePipeline, RenderError> {
         let key = (key, entry_point);
-        cached(&mut self.compute, builder.gpu, &key, || builder.compute(&key.0, entry_point))
+        cached((&mut self.compute, &mut self.lookups), builder.gpu, &key, || builder.compute(&key.0, entry_point))
     }
 
     pub fn forget(&mut self, is_stale: impl Fn(&str) -> bool) {
-        self.render.retain(|_, (_, modules)| !modules.iter().any(|name| is_stale(name)));
-        self.compute.retain(|_, (_, modules)| !modules.iter().any(|name| is_stale(name)));
+        self.render.retain(|_, Cached { built: (_, modules), .. }| !modules.iter().any(|name| is_stale(name)));
+        self.compute.retain(|_, Cached { built: (_, modules), .. }| !modules.iter().any(|name| is_stale(name)));
+    }
+
+    /// Keeps so many of those that were used last.
+    pub fn trim(&mut self, kept: usize) {
+        let (render, compute) = (self.render.values(), self.compute.values());
+        let mut uses = Vec::from_iter(render.map(|own| own.last_use).chain(compute.map(|own| own.last_use)));
+        uses.sort_unstable();
+        let Some(&newest_dropped) = uses.iter().nth_back(kept) else { return };
+        self.render.retain(|_, own| own.last_use > newest_dropped);
+        self.compute.retain(|_, own| own.last_use > newest_dropped);
     }
 }
 
 fn cached<K: Clone + Eq + Hash, P: Clone>(
-    cache: &mut HashMap<K, Built<P>>,
+    (cache, lookups): (&mut HashMap<K, Cached<P>>, &mut u64),
     gpu: &Gpu,
     key: &K,
     build: impl FnOnce() -> Result<Built<P>, RenderError>,
 ) -> Result<P, RenderError> {
-    if !cache.contains_key(key) {
-        // Checked apart from the frame, so that the first error names the shader and nothing broken is kept.
-        cache.insert(key.clone(), gpu.checked_apart(build)?);
+    *lookups += 1;
+    if let Some(known) = cache.get_mut(key) {
+        known.last_use = *lookups;
+        return Ok(known.built.0.clone());
     }
-    Ok(cache[key].0.clone())
+    // Checked apart from the frame, so that the first error names the shader and nothing broken is kept.
+    let built = gpu.checked_apart(build)?;
+    let pipeline = built.0.clone();
+    cache.insert(key.clone(), Cached { built, last_use: *lookups });
+    Ok(pipeline)
 }
 
 impl PipelineBuilder<'_> {

@@ -127,6 +127,13 @@ impl Recorder {
     pub fn forget_programs(&mut self, is_stale: impl Fn(&str) -> bool) {
         self.programs.forget(is_stale);
     }
+
+    pub fn trim(&mut self, kept_pipelines: usize) {
+        self.programs.trim(kept_pipelines);
+        if self.pool.forget_shadow_maps() {
+            self.groups = Groups::default();
+        }
+    }
 }
 
 pub(super) struct Frame<'a> {

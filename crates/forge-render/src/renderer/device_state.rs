@@ -178,6 +178,10 @@ impl DeviceState {
         }
     }
 
+    pub fn trim(&mut self, kept_pipelines: usize) {
+        self.resources.iter_mut().for_each(|(_, recorder)| recorder.trim(kept_pipelines));
+    }
+
     /// Drops such modules' pipelines, and every feature's data. What is still wanted is uploaded again.
     pub fn release(&mut self, is_stale: impl Fn(&str) -> bool) {
         self.forget_programs(is_stale);

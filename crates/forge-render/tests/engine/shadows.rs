@@ -108,3 +108,19 @@ fn a_bad_shadow_or_a_ninth_is_refused() {
     }
     assert_eq!(scene.red(), Err("light-budget-exceeded"));
 }
+
+#[test]
+fn trimming_frees_shadow_maps_and_pipelines_and_the_next_frame_is_the_same() {
+    let (mut scene, ..) = shaded_wall();
+    let draw = |scene: &mut Scene| {
+        scene.draw().unwrap();
+        (scene.middle(), scene.renderer.scene().gpu.resources)
+    };
+    draw(&mut scene);
+    let (pixel, held) = draw(&mut scene);
+    scene.renderer.trim(1);
+    let left = scene.renderer.scene().gpu.resources;
+    assert_eq!((left.pipelines, left.textures), (1, held.textures - 1), "from {held:?}");
+    assert_eq!(draw(&mut scene).0, pixel);
+    assert_eq!(draw(&mut scene).1.pipelines, held.pipelines);
+}

@@ -1,9 +1,13 @@
 //! An account of how a capture went wrong, and whether a pixel bears it out.
 
+use std::ops::Range;
+
 use forge_case::case::ColorDomain;
-use forge_oracle::{Candidate, Fault, Oracle, Sample, srgb};
+use forge_oracle::{Candidate, Estimate, Fault, Oracle, Sample, Viewer, srgb};
 use rayon::prelude::*;
 
+use super::super::reference::MAX_KEPT_PIXELS;
+use super::super::witnesses::Witnesses;
 use super::super::{Accepted, Chain};
 use super::Picture;
 use crate::capture::{Format, Store};
@@ -155,28 +159,59 @@ impl<'a> Story<'a> {
     }
 
     /// Those of `columns` in row `y` that contradict the story.
-    pub fn objections(&self, y: u32, columns: std::ops::Range<u32>) -> Vec<u32> {
+    pub fn objections(&self, y: u32, columns: Range<u32>) -> Vec<u32> {
         if self.is_void {
             return columns.collect();
         }
-        let may_be_anything = self.steps.iter().any(|step| matches!(step, Step::NotFinite));
-        let (mut objections, mut last) = (Vec::new(), None::<(Candidate, Accepted)>);
-        self.oracle.scan(y, columns, |x, candidates| {
-            let Some(observed) = self.observed([x, y]) else { return };
-            let is_finite = observed.iter().all(|channel| channel.is_finite());
-            let mut allows = |candidate: &Candidate| {
-                if !is_finite && (may_be_anything || candidate.radiance.value()[0].is_nan()) {
-                    return true;
-                }
-                // Flat colour repeats along a row, and carrying it through a tone curve is costly.
-                last.take_if(|(other, _)| other != candidate);
-                last.get_or_insert_with(|| (*candidate, self.interval(candidate))).1.holds_what_is_left(observed)
-            };
-            if !candidates.iter().any(&mut allows) {
-                objections.push(x);
+        let mut row = HeardRow { story: self, y, objections: Vec::new(), last: None };
+        match columns == (0..self.picture.capture.width) && self.picture.case.pixel_count() > MAX_KEPT_PIXELS {
+            true => self.oracle.show(y, &mut row),
+            false => self.oracle.scan(y, columns, |x, candidates| row.judge(x, candidates)),
+        }
+        row.objections
+    }
+}
+
+/// Finds the pixels of one row that contradict a story. Each step keeps a witness inside its pixel's interval.
+struct HeardRow<'a> {
+    story: &'a Story<'a>,
+    y: u32,
+    objections: Vec<u32>,
+    /// Flat colour repeats along a row, and carrying it through a tone curve is costly.
+    last: Option<(Candidate, Accepted)>,
+}
+
+impl HeardRow<'_> {
+    fn allows(&mut self, x: u32, candidates: &[Candidate]) -> bool {
+        let Some(observed) = self.story.observed([x, self.y]) else { return true };
+        let is_finite = observed.iter().all(|channel| channel.is_finite());
+        let may_be_anything = || self.story.steps.iter().any(|step| matches!(step, Step::NotFinite));
+        candidates.iter().any(|candidate| {
+            if !is_finite && (may_be_anything() || candidate.radiance.value()[0].is_nan()) {
+                return true;
             }
-        });
-        objections
+            self.last.take_if(|(other, _)| other != candidate);
+            self.last.get_or_insert_with(|| (*candidate, self.story.interval(candidate))).1.holds_what_is_left(observed)
+        })
+    }
+}
+
+impl Viewer for HeardRow<'_> {
+    fn sift(&mut self, columns: Range<u32>, kind: &Candidate, radiance: &[Estimate]) -> u64 {
+        let witnesses = Witnesses::new(&self.story.picture.chain, kind, radiance);
+        let allowed =
+            columns.enumerate().filter(|&(at, x)| witnesses.has(at) && self.allows(x, &[witnesses.candidate(at)]));
+        allowed.map(|(at, _)| 1 << at).sum()
+    }
+
+    fn wants_witness(&mut self, x: u32) -> bool {
+        self.objections.last().is_none_or(|last| last + 1 < x)
+    }
+
+    fn judge(&mut self, x: u32, candidates: &[Candidate]) {
+        if !self.allows(x, candidates) {
+            self.objections.push(x);
+        }
     }
 }
 

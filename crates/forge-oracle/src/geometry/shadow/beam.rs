@@ -234,9 +234,10 @@ impl<'a> Beam<'a> {
         self.receiver.normal.dot(point - self.receiver.middle) - self.clearance
     }
 
-    /// Whether the biases hide all of a caster, as they do most of those round the patch.
-    pub fn hides(&self, mut corners: impl Iterator<Item = DVec3>) -> bool {
-        corners.all(|point| self.exposure(point) < 0.0)
+    /// Whether all of a caster is hidden by the biases, as most of those round the patch are, or is behind the patch.
+    pub fn hides(&self, corners: impl Iterator<Item = DVec3> + Clone) -> bool {
+        corners.clone().all(|point| self.exposure(point) < 0.0)
+            || corners.into_iter().all(|point| self.axes[2].dot(point - self.receiver.middle) + self.half_width < 0.0)
     }
 
     /// Metres by which a point is past a perspective map's near plane, which clips such things as a lamp's own bulb.

@@ -119,7 +119,7 @@ impl Caster {
         body.corners(&body.shape.faces[self.number as usize])
     }
 
-    pub fn corners(&self, body: &Body) -> impl Iterator<Item = DVec3> {
+    pub fn corners(&self, body: &Body) -> impl Iterator<Item = DVec3> + Clone {
         body.shape.faces[self.number as usize].iter().map(|&vertex| body.shape.positions[vertex as usize])
     }
 

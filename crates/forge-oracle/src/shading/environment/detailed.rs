@@ -54,8 +54,9 @@ impl<Blur: Fn(DVec3) -> Color> Texels for Level<'_, Blur> {
     fn texel(&self, index: usize) -> Color {
         let [width, height] = self.size().map(|side| side as usize);
         let texels = self.texels.get_or_init(|| vec![OnceLock::new(); width * height]);
-        let place = (dvec2((index % width) as f64, (index / width) as f64) + 0.5) / dvec2(width as f64, height as f64);
-        texels[index].get_or_init(|| (self.blur)(RadianceMap::direction(place)).as_vec3()).as_dvec3()
+        let place =
+            || (dvec2((index % width) as f64, (index / width) as f64) + 0.5) / dvec2(width as f64, height as f64);
+        texels[index].get_or_init(|| (self.blur)(RadianceMap::direction(place())).as_vec3()).as_dvec3()
     }
 }
 
@@ -66,7 +67,7 @@ impl Detailed {
         for (term, coefficient) in harmonics.iter_mut().enumerate() {
             let (mut alone, mut sum) = ([[0.0; 3]; 9], Color::ZERO);
             alone[term] = [1.0; 3];
-            pyramid.for_each_cell(DVec3::Y, [1.0, FINE_CELL], |toward, solid_angle, radiance| {
+            pyramid.for_each_cell([DVec3::Y, DVec3::ZERO], [1.0, FINE_CELL], |toward, solid_angle, radiance| {
                 sum += radiance * harmonics_at(&alone, toward, [solid_angle; 3]);
             });
             *coefficient = sum.into();
@@ -75,10 +76,12 @@ impl Detailed {
     }
 
     /// The mean under a kernel, which is a function of the cosine from `axis` and changes over `width` radians.
-    fn under_kernel(&self, axis: DVec3, width: f64, kernel: impl Fn(f64) -> f64) -> Color {
+    ///
+    /// `above` is as in [`Pyramid::for_each_cell`].
+    fn under_kernel(&self, [axis, above]: [DVec3; 2], width: f64, kernel: impl Fn(f64) -> f64) -> Color {
         let (mut sum, mut total) = (Color::ZERO, 0.0);
         self.pyramid.for_each_cell(
-            axis,
+            [axis, above],
             [width, if width < 0.25 { COARSE_CELL } else { FINE_CELL }],
             |toward, solid_angle, radiance| {
                 let weight = kernel(axis.dot(toward)) * solid_angle;
@@ -93,12 +96,13 @@ impl Detailed {
     fn level(&self, number: usize) -> impl Texels {
         let alpha = 1.0 / f64::from(1 << number);
         let kernel = move |cosine: f64| ggx(alpha * alpha, (1.0 - cosine) / 2.0) * cosine.max(0.0);
-        let blur = move |axis| self.under_kernel(axis, alpha, kernel);
+        let blur = move |axis| self.under_kernel([axis; 2], alpha, kernel);
         Level { width: (8 << number).max(LEAST_WIDTH), texels: &self.levels[number], blur }
     }
 
     fn chain(&self, number: usize) -> impl Texels {
-        let blur = move |axis| self.under_kernel(axis, 1.0, |cosine| kernel_of(CHAIN_BANDS[number], cosine));
+        let blur =
+            move |axis| self.under_kernel([axis, DVec3::ZERO], 1.0, |cosine| kernel_of(CHAIN_BANDS[number], cosine));
         Level { width: LEAST_WIDTH / 2, texels: &self.chained[number], blur }
     }
 
@@ -127,7 +131,7 @@ impl Detailed {
         let (mut sum, mut total) = (Color::ZERO, Color::ZERO);
         // A grazing lobe is narrower across than along.
         let width = alpha * normal.dot(toward_eye).clamp(0.25, 1.0);
-        self.pyramid.for_each_cell(mirror, [width, COARSE_CELL], |toward, solid_angle, radiance| {
+        self.pyramid.for_each_cell([mirror, normal], [width, COARSE_CELL], |toward, solid_angle, radiance| {
             let weight = lobe_times_cosine(normal, toward_eye, toward, alpha, f0) * solid_angle;
             sum += radiance * weight;
             total += weight;

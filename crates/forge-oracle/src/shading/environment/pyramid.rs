@@ -73,21 +73,40 @@ impl Pyramid {
     /// Calls `visit` with the direction, solid angle and radiance of cells that tile the sphere.
     ///
     /// They are finest round `axis`, for a lobe that changes over `width` radians there, and more slowly away from it.
-    /// None is wider than `widest` radians.
-    pub fn for_each_cell(&self, axis: DVec3, [width, widest]: [f64; 2], mut visit: impl FnMut(DVec3, f64, Color)) {
-        let mut waiting = Vec::from_iter(
-            (0..COARSEST_WIDTH * COARSEST_WIDTH / 2).map(|at| (0, at % COARSEST_WIDTH, at / COARSEST_WIDTH)),
-        );
+    /// None is wider than `widest` radians. Those that are wholly behind the plane with the normal `above` are left out.
+    #[inline(always)]
+    pub fn for_each_cell(
+        &self,
+        [axis, above]: [DVec3; 2],
+        [width, widest]: [f64; 2],
+        mut visit: impl FnMut(DVec3, f64, Color),
+    ) {
+        let side = |level: usize| TAU / (COARSEST_WIDTH << level) as f64;
+        // For plain cells and peaked ones: the square of the distance from the axis within which they are split.
+        let reaches: [[f64; 2]; LEVELS] = std::array::from_fn(|level| {
+            [CELL_SHARE, PEAKED_CELL_SHARE].map(|share| match side(level) / share {
+                _ if level + 1 == LEVELS => 0.0,
+                reach if reach > widest / CELL_SHARE => f64::INFINITY,
+                reach if reach > width => reach * reach,
+                _ => 0.0,
+            })
+        });
+        let (grids, depths) = (&*GRIDS, std::array::from_fn::<_, LEVELS, _>(|level| -side(level)));
+        let mut waiting = Vec::with_capacity(COARSEST_WIDTH * COARSEST_WIDTH + 3 * LEVELS);
+        waiting
+            .extend((0..COARSEST_WIDTH * COARSEST_WIDTH / 2).map(|at| (0, at % COARSEST_WIDTH, at / COARSEST_WIDTH)));
         while let Some((level, x, y)) = waiting.pop() {
-            let (grid, across) = (&GRIDS[level], COARSEST_WIDTH << level);
+            let (grid, across) = (&grids[level], COARSEST_WIDTH << level);
             let ((sin, cos), ((radius, height), solid_angle)) = (grid.columns[x], grid.rows[y]);
             let toward = dvec3(radius * cos, height, radius * sin);
+            if toward.dot(above) < depths[level] {
+                continue;
+            }
             let cell = self.levels.get(level).map(|cells| cells[y * across + x]);
             let is_peaked = cell.is_some_and(|cell| cell.peak > PEAKED * cell.mean.iter().sum::<f32>());
-            let scale = toward.distance(axis).max(width).min(widest / CELL_SHARE);
-            let is_coarse = TAU / across as f64 > scale * if is_peaked { PEAKED_CELL_SHARE } else { CELL_SHARE };
-            if is_coarse && level + 1 < LEVELS {
-                waiting.extend([0, 1, 2, 3].map(|child| (level + 1, 2 * x + child % 2, 2 * y + child / 2)));
+            if toward.distance_squared(axis) < reaches[level][usize::from(is_peaked)] {
+                let (level, x, y) = (level + 1, 2 * x, 2 * y);
+                waiting.extend([(level, x, y), (level, x + 1, y), (level, x, y + 1), (level, x + 1, y + 1)]);
                 continue;
             }
             let between = || bilinear(&self.finest, dvec2(x as f64 + 0.5, 2.0 * y as f64 + 1.0) / across as f64);
