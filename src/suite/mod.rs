@@ -69,7 +69,7 @@ impl<'a> Suite<'a> {
     /// Results in the order of `cases`. Setting `stop` ends the run after the cases in hand.
     pub fn run(&self, cases: &[&Case], progress: &ProgressBar, stop: &AtomicBool) -> Result<Vec<CaseResult>> {
         let (next, large_turn) = (AtomicUsize::new(0), Mutex::new(()));
-        // A large case needs the memory that results will take. A long sequence that started last would leave cores idle.
+        // Large cases go before results fill memory. A long sequence that started last would leave cores idle.
         let mut queue = Vec::from_iter(cases.iter().enumerate());
         let frames = |case: &Case| case.phases.iter().map(|phase| u64::from(phase.frames)).sum::<u64>();
         queue.sort_by_cached_key(|(_, case)| Reverse((case.is_large(), frames(case))));
@@ -125,7 +125,7 @@ impl<'a> Suite<'a> {
     }
 }
 
-/// glibc has a heap for each thread, and each device brings threads of its own. What they free stays resident until this.
+/// glibc has a heap for each thread, and each device brings its own threads. What they free stays resident until this.
 ///
 /// Fewer heaps would do as well, but Mesa 22.3's lavapipe has crashed with two.
 fn release_free_memory() {

@@ -85,7 +85,7 @@ fn settle(active: &[&Crossing], columns: Range<u32>, runs: &mut Vec<(Range<u32>,
                 .iter()
                 .all(|other| other.facet == own.facet || other.depths.is_beyond(ends, |x| most + own.depths.step * x))
     };
-    let least = |own: &&&Crossing| own.depths.least_at(ends[0]);
+    let least = |own: &Crossing| own.depths.least_at(ends[0]);
     let sole = match active.iter().min_by(|one, other| least(one).total_cmp(&least(other))).filter(|own| is_sole(own)) {
         Some(own) => Sole::Facet(own.facet),
         None if active.is_empty() => Sole::Background,

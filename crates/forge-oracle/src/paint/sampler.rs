@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use glam::{DVec2, DVec3, DVec4, I64Vec2, U8Vec4};
 
 use crate::number::Interval;
-use crate::picture::Codes;
+use crate::picture::{Averaging, Codes};
 use crate::rounding::ROUNDING;
 use crate::scene::{ColorSpace, Filter};
 use crate::srgb;
@@ -64,6 +64,14 @@ pub(super) fn decoded_range(codes: Codes, color_space: ColorSpace) -> Interval<D
 /// A filter may round to the texture's own 8 bits after each interpolation. sRGB needs more, and gets 12.
 pub(super) fn rounding(color_space: ColorSpace) -> DVec4 {
     DVec3::splat(if color_space == ColorSpace::Srgb { CODE / 16.0 } else { CODE }).extend(CODE)
+}
+
+/// For mip levels that were made in that space.
+pub(super) fn averaging(color_space: ColorSpace) -> Averaging {
+    match color_space {
+        ColorSpace::Srgb => Averaging::Light,
+        ColorSpace::Linear => Averaging::Codes,
+    }
 }
 
 pub(super) fn texel_count([least, most]: [DVec2; 2]) -> f64 {

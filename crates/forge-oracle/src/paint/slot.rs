@@ -7,7 +7,7 @@ use glam::{DAffine2, DVec2, DVec4, I64Vec2, U8Vec4};
 
 use super::Binding;
 use super::detail::{TexelFootprint, UvSteps};
-use super::sampler::{CODE, Decoding, MAX_TEXELS_READ, decoded, decoded_range, rounding, texel_count};
+use super::sampler::{CODE, Decoding, MAX_TEXELS_READ, averaging, decoded, decoded_range, rounding, texel_count};
 use super::window::Window;
 use crate::number::{Interval, Real};
 use crate::picture::{self, Averaging, Level, Picture};
@@ -101,7 +101,7 @@ impl Sampler {
             .map(|uv| self.mapping.transform_point2(uv))
             .fold([at; 2], |[least, most], point| [least.min(point), most.max(point)]);
         let color_space = (binding.color_space)(self.decoding.color_space);
-        let averaging = Averaging::of((binding.mip_color_space)(color_space));
+        let averaging = averaging((binding.mip_color_space)(color_space));
         let lookup = Lookup { at, bounds, color_space, averaging };
         match footprint {
             Some(footprint) => {

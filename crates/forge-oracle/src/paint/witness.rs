@@ -6,11 +6,10 @@ use std::sync::LazyLock;
 use glam::{DMat2, DVec2, DVec4, I64Vec2, Vec3A};
 
 use super::detail::LEVEL_STEP;
-use super::sampler::{decoding_table, rounding};
+use super::sampler::{averaging, decoding_table, rounding};
 use super::slot::{OVERSHOOT, Sampler};
 use super::{Binding, Paint};
 use crate::number::{Interval, Real};
-use crate::picture::Averaging;
 use crate::scene::{ColorSpace, Filter, MipFilter};
 use crate::surface::SurfaceInputs;
 
@@ -127,7 +126,7 @@ impl Sampler {
     /// At `at`, and as far within `reach` of it as the same four texels go. Both are in texels of level 0.
     #[inline(always)]
     fn reading(&self, number: usize, filter: Filter, at: DVec2, reach: DVec2) -> Reading {
-        let level = self.picture.level(number, Averaging::of(self.decoding.color_space));
+        let level = self.picture.level(number, averaging(self.decoding.color_space));
         let scale = level.size.as_dvec2() / self.picture.size.as_dvec2();
         let place = if filter == Filter::Linear { at * scale - 0.5 } else { at * scale };
         let first = floor(place);

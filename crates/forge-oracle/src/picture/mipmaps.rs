@@ -7,7 +7,6 @@ use glam::{I64Vec2, U8Vec4};
 use super::transfer::{PLAIN, SRGB, Transfer, WHITE};
 use super::{Codes, Level, Row};
 use crate::number::Interval;
-use crate::scene::ColorSpace;
 
 /// Texels by which a generator's bilinear weights may be off along each axis.
 const WEIGHT_ERROR: f64 = 1.0 / 256.0;
@@ -18,16 +17,6 @@ pub(crate) enum Averaging {
     Codes,
     /// The light that sRGB codes stand for.
     Light,
-}
-
-impl Averaging {
-    /// For levels that were made in that space.
-    pub fn of(color_space: ColorSpace) -> Self {
-        match color_space {
-            ColorSpace::Srgb => Self::Light,
-            ColorSpace::Linear => Self::Codes,
-        }
-    }
 }
 
 /// The level after `source`.
@@ -53,7 +42,7 @@ pub(super) fn halved(source: Level, averaging: Averaging) -> Vec<Codes> {
     texels
 }
 
-/// Adds the mean of each 2×2 texels of two rows. Each end of a range only rises with each texel, so it is found from their own ends.
+/// Adds the mean of each 2×2 texels of two rows. A mean only rises with each texel, so each end comes from their own.
 fn boxed([upper, lower]: &[Row; 2], srgb: Option<&Transfer>, texels: &mut Vec<Codes>) {
     let [value, low, high] = [[&upper.value, &lower.value], [&upper.low, &lower.low], [&upper.high, &lower.high]];
     // A filter may round to 8 bits, either way, after each of its two interpolations.

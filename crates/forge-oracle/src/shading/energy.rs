@@ -118,7 +118,7 @@ impl Leaving {
     }
 }
 
-/// The share of a specular lobe that is left where `open` of the hemisphere is. It rises with N·V, which is not clamped.
+/// The share of a specular lobe that is left where `open` of the hemisphere is. N·V is not clamped.
 pub(super) fn open_to_reflection(open: f64, n_dot_v: f64, roughness: f64, form: Occlusion) -> f64 {
     match form {
         Occlusion::Plain => open,

@@ -2,7 +2,7 @@
 //!
 //! `brdf`, `microfacet`, `albedo`, `attenuation`, `energy`, `area`, `fog` and `stock_fog` hold the formulas.
 //! `light`, `lighting`, `cone`, `indirect`, `under_rect` and `bounds` give them intervals, and `exact` none.
-//! `layered` has both for glTF's layers.
+//! `layered` has both for glTF's layers. `indirect_witness` has parts of the intervals of `indirect`.
 
 mod albedo;
 mod ambient;

@@ -30,7 +30,8 @@ pub trait Viewer {
 
     /// Is given a witness for each of `columns`: `kind`, with each of `radiance` in turn, or as it is if that is empty.
     ///
-    /// Radiance that is NaN is no witness. It returns a bit for each that it accepts, from the lowest, which ends the work on that pixel.
+    /// Radiance that is NaN is no witness. It returns a bit for each that it accepts, from the lowest, and that ends
+    /// the work on that pixel.
     fn sift(&mut self, columns: Range<u32>, kind: &Candidate, radiance: &[Estimate]) -> u64;
 
     /// Whether a witness that costs more is worth seeking. False asks for the pixel's candidates at once.

@@ -104,7 +104,7 @@ impl Renderer {
         Ok(())
     }
 
-    /// Frees the shadow maps, and all but so many of the pipelines that were used last. A frame makes again what it needs.
+    /// Frees the shadow maps, and all but the last few pipelines that were used. A frame makes again what it needs.
     ///
     /// Otherwise each pipeline is kept for as long as the device, which adds up over many unlike scenes.
     pub fn trim(&mut self, kept_pipelines: usize) {

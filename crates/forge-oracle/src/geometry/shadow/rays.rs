@@ -39,7 +39,7 @@ impl<'a> Obstacles<'a> {
         self.casters.is_empty()
     }
 
-    /// Whether the ray from a point of the line is blocked, if [`Geometry::shade`] must accept that for any patch round it.
+    /// Whether the ray from a point of the line is blocked, if [`Geometry::shade`] must accept that for any patch there.
     ///
     /// A patch is not lit for certain if a caster that no bias hides is on the ray, nor dark for certain if none is.
     pub fn block(&mut self, receiver: &Receiver) -> Option<bool> {
