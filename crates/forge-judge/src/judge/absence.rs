@@ -14,6 +14,8 @@ use crate::capture::Capture;
 
 /// A shadow or a highlight of fewer pixels may be filtered away.
 const LEAST_PIXELS: usize = 16;
+/// Far more than the share by which f64 gives two values for one witness.
+const ROUNDING_ERROR: f64 = 1e-9;
 
 /// For a capture in which no pixel is wrong. It accepts nothing; it only withholds a pass.
 pub(super) fn find(scene: &Scene, chain: &Chain, capture: &Capture, uses_witnesses: bool) -> Option<Reason> {
@@ -40,33 +42,42 @@ pub(super) fn find(scene: &Scene, chain: &Chain, capture: &Capture, uses_witness
 fn pixels_without(fault: Fault, chain: &Chain, capture: &Capture, uses_witnesses: bool) -> Option<usize> {
     let oracle = chain.oracle.with_faults(&[fault]);
     let faulty = Chain { oracle: &oracle, ..*chain };
-    let show = |chain: &Chain, y: u32, viewer: &mut dyn Viewer| match uses_witnesses {
-        true => chain.oracle.show(y, viewer),
-        false => chain.oracle.scan(y, 0..capture.width, |x, candidates| viewer.judge(x, candidates)),
-    };
     let fits = |y: u32| {
         let observed = &capture.pixels[(y * capture.width) as usize..][..capture.width as usize];
         let mut row = FittedRow { chain: &faulty, observed, fits: true };
-        show(&faulty, y, &mut row);
+        match uses_witnesses {
+            true => oracle.show(y, &mut row),
+            false => oracle.scan(y, 0..capture.width, |x, candidates| row.judge(x, candidates)),
+        }
         row.fits
     };
     let changed = |y: u32| {
-        let mut rows = [chain, &faulty].map(|chain| ExpectedRow { chain, values: vec![None; capture.width as usize] });
-        rows.iter_mut().for_each(|row| show(row.chain, y, row));
-        // A witness's value is comparable only with another's.
-        let unpaired =
-            Vec::from_iter((0..capture.width).filter(|&x| rows.iter().any(|row| row.values[x as usize].is_none())));
-        for row in rows.iter_mut().filter(|_| !unpaired.is_empty()) {
-            row.chain.oracle.scan_among(y, unpaired.iter().copied(), |x, candidates| row.judge(x, candidates));
+        let mut columns = Vec::from_iter(0..capture.width);
+        if uses_witnesses {
+            let [with, without] = [chain, &faulty].map(|chain| {
+                let mut row = WitnessValues { chain, values: vec![None; capture.width as usize] };
+                chain.oracle.show(y, &mut row);
+                row.values
+            });
+            let is_unchanged = |x: usize| with[x].zip(without[x]).is_some_and(|pair| !differs(pair, ROUNDING_ERROR));
+            columns.retain(|&x| !is_unchanged(x as usize));
         }
-        let [with, without] = rows.map(|row| row.values.into_iter().flatten());
-        let is_gross = |one: f64, other: f64| (one - other).abs() > GROSS_ERROR * one.max(other);
-        with.zip(without).filter(|(with, without)| (0..3).any(|at| is_gross(with[at], without[at]))).count()
+        let [with, without] = [chain, &faulty].map(|chain| {
+            let mut row = Vec::new();
+            chain.oracle.scan_among(y, columns.iter().copied(), |_, found| row.push(chain.carry(&found[0]).value));
+            row
+        });
+        with.into_iter().zip(without).filter(|&pair| differs(pair, GROSS_ERROR)).count()
     };
     // In an order that soon reaches every part of the picture, since one row that does not fit ends the search.
     let mut rows = Vec::from_iter(0..capture.height);
     rows.sort_by_key(|y| y.reverse_bits());
     rows.par_iter().all(|&y| fits(y)).then(|| rows.into_par_iter().map(changed).sum())
+}
+
+/// Whether some channel does, by more than that share.
+fn differs((one, other): ([f64; 4], [f64; 4]), share: f64) -> bool {
+    (0..3).any(|at| (one[at] - other[at]).abs() > share * one[at].max(other[at]))
 }
 
 /// Finds whether every pixel of a row is acceptable.
@@ -92,13 +103,13 @@ impl Viewer for FittedRow<'_> {
     }
 }
 
-/// Takes the value of each pixel of a row, from its first witness where those are offered.
-struct ExpectedRow<'a> {
+/// Takes the value of each first witness in a row.
+struct WitnessValues<'a> {
     chain: &'a Chain<'a>,
     values: Vec<Option<[f64; 4]>>,
 }
 
-impl Viewer for ExpectedRow<'_> {
+impl Viewer for WitnessValues<'_> {
     fn sift(&mut self, columns: Range<u32>, kind: &Candidate, radiance: &[Estimate]) -> u64 {
         let values = &mut self.values[columns.start as usize..columns.end as usize];
         let witnesses = Witnesses::new(self.chain, kind, radiance);
@@ -110,7 +121,5 @@ impl Viewer for ExpectedRow<'_> {
         true
     }
 
-    fn judge(&mut self, x: u32, candidates: &[Candidate]) {
-        self.values[x as usize] = Some(self.chain.carry(&candidates[0]).value);
-    }
+    fn judge(&mut self, _: u32, _: &[Candidate]) {}
 }

@@ -49,14 +49,18 @@ pub(super) fn first_in_row(stride: u32, y: u32) -> u32 {
 
 /// Whether many of a few pixels fail. Each is one of [`Survey::Grid`] with that `step`.
 pub(super) fn is_plainly_wrong(chain: &Chain, capture: &Capture, step: u32) -> bool {
-    let probes = |side: u32| (0..PROBES).map(move |probe| (2 * probe + 1) * side / (2 * PROBES) / step * step);
+    let probes = |side: u32| {
+        let mut probes = Vec::from_iter((0..PROBES).map(|probe| (2 * probe + 1) * side / (2 * PROBES) / step * step));
+        probes.dedup();
+        probes
+    };
     let failed_in_row = |y: u32| {
         let mut failed = 0;
-        chain.oracle.scan_among(y, probes(capture.width), |x, candidates| {
+        chain.oracle.scan_among(y, probes(capture.width).into_iter(), |x, candidates| {
             let observed = capture.pixels[(y * capture.width + x) as usize].map(f64::from);
             failed += u32::from(!candidates.iter().any(|own| chain.carry(own).holds_what_is_left(observed)));
         });
         failed
     };
-    Vec::from_iter(probes(capture.height)).into_par_iter().map(failed_in_row).sum::<u32>() >= PROBES
+    probes(capture.height).into_par_iter().map(failed_in_row).sum::<u32>() >= PROBES
 }

@@ -54,11 +54,14 @@ impl<'a> Witnesses<'a> {
             return held;
         }
         let is_linear = self.chain.domain == ColorDomain::LinearHdr;
+        let ceiling = self.chain.stores.iter().map(|store| store.format.grid().ceiling).fold(f64::INFINITY, f64::min);
         for (at, (radiance, &[red, green, blue, alpha])) in self.radiance.iter().zip(observed).enumerate() {
-            // A store only widens a range, so radiance that is within it already needs no carrying.
+            // Below its ceiling a store only widens a range, so radiance that is within it already needs no carrying.
             let (low, high, pixel) =
                 (radiance.low(), radiance.high(), [red.into(), green.into(), blue.into(), alpha.into()]);
-            let is_within = |channel: usize| (low[channel] <= pixel[channel]) & (pixel[channel] <= high[channel]);
+            let is_within = |channel: usize| {
+                (low[channel] <= pixel[channel]) & (pixel[channel] <= high[channel]) & (pixel[channel] <= ceiling)
+            };
             let holds = is_linear & is_within(0) & is_within(1) & is_within(2) & (pixel[3] == self.kind.alpha[0])
                 || self.has(at) && self.chain.carry(&self.candidate(at)).holds(pixel);
             held |= u64::from(holds) << at;

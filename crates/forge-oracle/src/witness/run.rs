@@ -112,7 +112,9 @@ impl<'a> Run<'a> {
     #[inline(always)]
     pub fn quad(&self, pixel: DVec2) -> [DVec3; 3] {
         let toward = diagonals(pixel, self.view).next().expect("a pixel is in a quad");
-        [self.cast(pixel), self.cast(pixel + toward.with_y(0.0)), self.cast(pixel + toward.with_x(0.0))]
+        // A ray along the horizon meets no plane. The whole interval puts such a neighbour at the eye too.
+        let neighbour = |step: DVec2| self.facet.cast(self.body, self.view, pixel + step).unwrap_or(DVec3::ZERO);
+        [self.cast(pixel), neighbour(toward.with_y(0.0)), neighbour(toward.with_x(0.0))]
     }
 
     #[inline(always)]

@@ -76,6 +76,23 @@ fn every_witness_in_the_bundled_cases_is_part_of_its_pixels_interval() {
     assert!(2 * witnessed > pixels, "{witnessed} of {pixels}");
 }
 
+#[test]
+fn so_is_one_whose_neighbour_looks_along_the_horizon() {
+    let case = case_of(json!({
+        "width": 64,
+        "height": 33,
+        "camera": { "position": [0, 1, 0], "target": [0, 1, -1], "fovYDeg": 50, "far": 200 },
+        "textures": [{ "name": "checks", "rows": ["000000 ffffff 000000", "ffffff 000000 ffffff", "000000 ffffff 000000"] }],
+        "objects": [{
+            "quad": { "center": [0, 0, -50], "u": [60, 0, 0], "v": [0, 0, -49] },
+            "material": { "type": "unlit", "texture": { "name": "checks", "colorSpace": "linear", "filter": "linear" } },
+        }],
+    }));
+    let mut sceptic = Sceptic::default();
+    oracle(&case, WEBGPU).show(17, &mut sceptic);
+    assert_eq!((sceptic.wrong.first(), sceptic.witnessed), (None, 64));
+}
+
 fn large_case(objects: Value, sun_shadow: Value, environment: Value) -> Case {
     let code = |x: u32, y: u32| (x / 2 * 31 + y / 2 * 977).wrapping_mul(0x9e37_79b9);
     let rows = |texel: &dyn Fn(u32) -> String| {
@@ -175,6 +192,20 @@ fn a_large_image_that_lacks_a_doubtful_shadow_is_blocked() {
     let standings =
         [&case, &bare].map(|drawn| standing(&judged(Judge::with_witnesses(&case), &exact_capture(drawn))).to_owned());
     assert_eq!(standings, ["pass", "capture-in-doubt"]);
+}
+
+#[test]
+fn no_witness_holds_a_value_past_the_ceiling_of_a_declared_format() {
+    let material = json!({ "type": "unlit", "color": [70_000, 1, 1] });
+    let case = large_case(objects([&material; 3]), Value::Null, Value::Null);
+    let mut capture = exact_capture(&case);
+    for (at, pixel) in capture.pixels.iter_mut().enumerate() {
+        pixel[0] = if at % 1009 == 0 { pixel[0] } else { pixel[0].min(65504.0) };
+    }
+    let stores = Store::behind(case.color_domain, Format::F32, Some(Format::F16));
+    let [whole, quick] = [Judge::new(&case), Judge::with_witnesses(&case)]
+        .map(|judge| judge.judge(WEBGPU, &capture, &stores, Sampling::default()));
+    assert!(whole.figures.failed_pixels > 100 && whole.failed == quick.failed);
 }
 
 fn assert_small_faults_get_the_same_verdicts(case: &Case, exact: &Capture, trials: u32) {
